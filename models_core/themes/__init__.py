@@ -1,0 +1,1 @@
+"""Themes of short texts: several models behind the one interface in `model.py`."""
