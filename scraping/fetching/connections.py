@@ -1,0 +1,131 @@
+"""One HTTP exchange, over a checked address and under a deadline.
+
+A timeout for each read lets a server that drips bytes hold us for ever, so every socket operation
+gets only what is left of the exchange's time. That needs httpcore, the layer under httpx. Going
+around httpx's client also avoids its log line, which would show an API key in the address.
+"""
+
+import re
+import ssl
+import time
+from collections.abc import Collection, Iterable
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+import httpcore
+import httpx
+
+from scraping.errors import HostUnavailableError, NotTextError, ScrapeError
+from scraping.fetching.addresses import checked_addresses
+from scraping.fetching.reply import Reply, read_body
+
+_SECONDS_FOR_EACH_ADDRESS = 5.0
+_NOT_TEXT = re.compile(r"(audio|video|image|font|multipart)/|application/(pdf|zip|ogg)|text/event-")
+_deadline: ContextVar[float] = ContextVar("deadline")
+
+
+class Connections:
+    """A pool of connections that threads may share."""
+
+    def __init__(self, allow: Collection[str], ssl_context: ssl.SSLContext | None = None) -> None:
+        self._pool = httpcore.ConnectionPool(
+            ssl_context=ssl_context or _default_ssl_context(),
+            network_backend=_GuardedBackend(allow),
+            max_connections=None,
+            max_keepalive_connections=32,
+            keepalive_expiry=4,
+        )
+
+    def get(self, url: httpx.URL, headers: dict[str, str], seconds: float) -> Reply:
+        _deadline.set(time.monotonic() + seconds)
+        target = httpcore.URL(
+            scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
+        )
+        sent = httpx.Headers({"Host": url.netloc.decode(), **headers}).raw
+        try:
+            with self._pool.stream("GET", target, headers=sent) as response:
+                received = httpx.Headers(response.headers)
+                content_type = received.get("content-type", "").split(";")[0].lower()
+                if httpx.codes.is_success(response.status) and _NOT_TEXT.match(content_type):
+                    raise NotTextError(f"This is a file of type {content_type}, not a page.")
+                body = read_body(response.iter_stream(), received.get("content-encoding", ""))
+        except (httpcore.ConnectError, httpcore.ConnectTimeout) as error:
+            raise HostUnavailableError(_why_no_connection(url.host, error)) from None
+        except httpcore.TimeoutException:
+            raise ScrapeError("The server took too long to answer.", temporary=True) from None
+        except (httpcore.NetworkError, httpcore.ProtocolError):
+            raise ScrapeError("The server broke off its answer.", temporary=True) from None
+        return Reply(str(url), response.status, received, body)
+
+    def close(self) -> None:
+        self._pool.close()
+
+
+@cache
+def _default_ssl_context() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
+
+
+def _why_no_connection(host: str, error: Exception) -> str:
+    cause = error.args[0] if error.args else None
+    if isinstance(cause, ssl.SSLCertVerificationError):
+        return f"The certificate of {host} is not trusted: {cause.verify_message.rstrip('.')}."
+    if isinstance(cause, ssl.SSLError):
+        return f"No secure connection to {host} could be made."
+    return f"No connection to {host} could be made."
+
+
+def _seconds_left() -> float:
+    left = _deadline.get() - time.monotonic()
+    if left <= 0:
+        raise httpcore.ReadTimeout
+    return left
+
+
+class _GuardedBackend(httpcore.NetworkBackend):
+    def __init__(self, allow: Collection[str]) -> None:
+        self._allow = allow
+
+    def connect_tcp(
+        self,
+        host: str,
+        port: int,
+        timeout: float | None = None,
+        local_address: str | None = None,
+        socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
+    ) -> httpcore.NetworkStream:
+        *earlier, last = checked_addresses(host, port, self._allow, _seconds_left())
+        sockets = httpcore.SyncBackend()
+        for address in earlier:
+            patience = min(_seconds_left(), _SECONDS_FOR_EACH_ADDRESS)
+            try:
+                return _TimedStream(sockets.connect_tcp(address, port, patience))
+            except (httpcore.ConnectError, httpcore.ConnectTimeout):
+                continue
+        return _TimedStream(sockets.connect_tcp(last, port, _seconds_left()))
+
+
+class _TimedStream(httpcore.NetworkStream):
+    def __init__(self, stream: httpcore.NetworkStream) -> None:
+        self._stream = stream
+
+    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        return self._stream.read(max_bytes, _seconds_left())
+
+    def write(self, buffer: bytes, timeout: float | None = None) -> None:
+        self._stream.write(buffer, _seconds_left())
+
+    def start_tls(
+        self,
+        ssl_context: ssl.SSLContext,
+        server_hostname: str | None = None,
+        timeout: float | None = None,
+    ) -> httpcore.NetworkStream:
+        return _TimedStream(self._stream.start_tls(ssl_context, server_hostname, _seconds_left()))
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def get_extra_info(self, info: str) -> Any:
+        return self._stream.get_extra_info(info)

@@ -1,0 +1,173 @@
+"""GET an address: redirects, retries, robots.txt and the pace, within one allowance of time."""
+
+import ssl
+import threading
+import time
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import httpx
+
+from scraping.errors import (
+    DisallowedError,
+    HostUnavailableError,
+    RedirectError,
+    RefusedAddressError,
+    ScrapeError,
+    StoppedError,
+)
+from scraping.fetching.addresses import is_listed
+from scraping.fetching.connections import Connections
+from scraping.fetching.pacing import LocalPacer, Pacer
+from scraping.fetching.reply import Reply, StatusError, Validators
+from scraping.fetching.robots import PRODUCT_TOKEN, RobotsCache, Rules
+from scraping.urls import outlet_name, web_url
+
+USER_AGENT = f"{PRODUCT_TOKEN}/1 (self-hosted news and comment analysis; obeys robots.txt)"
+_HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip"}
+_REDIRECTS = (301, 302, 303, 307, 308)
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 20  # for one address, with its redirects and retries
+    redirects: int = 5
+    tries: int = 3
+    backoff: float = 0.5  # before the second try; it then doubles
+    gap: float = 1  # between requests to one host
+    longest_gap: float = 60  # caps Crawl-delay; a host closed for longer is left for later
+    longest_hold: float = 24 * 3600  # caps Retry-After
+
+
+@dataclass
+class _Request:
+    headers: dict[str, str]
+    seconds_left: float
+    secret: Mapping[str, str]
+    obey_robots: bool
+
+
+class Fetcher:
+    """Threads may share one. `allow` names private hosts; `unthrottled` ones also skip the pace."""
+
+    def __init__(
+        self,
+        *,
+        allow: Collection[str] = (),
+        unthrottled: Collection[str] = (),
+        pacer: Pacer | None = None,
+        limits: Limits | None = None,
+        ssl_context: ssl.SSLContext | None = None,
+    ) -> None:
+        self._unthrottled = unthrottled
+        self._pacer = pacer or LocalPacer()
+        self._limits = limits or Limits()
+        self._connections = Connections([*allow, *unthrottled], ssl_context)
+        self._robots = RobotsCache(lambda url: self.get(str(url), obey_robots=False))
+        self._stopped = threading.Event()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+        self._connections.close()
+
+    def stop(self) -> None:
+        """Make every thread's present wait or next request raise `StoppedError`."""
+        self._stopped.set()
+
+    def rules_for(self, url: str) -> Rules:
+        return self._robots.rules_for(_parse(url))
+
+    def get(
+        self,
+        url: str,
+        *,
+        validators: Validators | None = None,
+        secret: Mapping[str, str] | None = None,
+        obey_robots: bool = True,
+    ) -> Reply:
+        """A successful reply, "not modified" if `validators` still hold, or else a `ScrapeError`.
+
+        `secret` parameters go to this address alone, and appear in no reply or error.
+        """
+        headers = dict(_HEADERS)
+        if validators and validators.etag:
+            headers["If-None-Match"] = validators.etag
+        if validators and validators.last_modified:
+            headers["If-Modified-Since"] = validators.last_modified
+        request = _Request(headers, self._limits.seconds, secret or {}, obey_robots)
+        target = _parse(url)
+        for _ in range(self._limits.redirects + 1):
+            reply = self._get_with_retries(target, request)
+            if httpx.codes.is_success(reply.status) or (reply.not_modified and headers != _HEADERS):
+                return reply
+            location = reply.headers.get("location")
+            if reply.status not in _REDIRECTS or not location or secret:
+                raise StatusError(reply)
+            target = _parse(location, base=reply.url)
+        raise RedirectError(f"The address redirects more than {self._limits.redirects} times.")
+
+    def _get_with_retries(self, url: httpx.URL, request: _Request) -> Reply:
+        gap = self._limits.gap
+        if request.obey_robots:
+            rules = self._robots.rules_for(url)
+            if not rules.allows(str(url)):
+                raise DisallowedError("The site's robots.txt does not allow this address.")
+            gap = min(max(gap, rules.crawl_delay), self._limits.longest_gap)
+        tries = 0
+        while True:
+            self._wait_for_turn(url, gap)
+            try:
+                return self._exchange(url, request)
+            except ScrapeError as error:
+                pause = self._limits.backoff * 2**tries
+                tries += 1
+                if isinstance(error, StatusError) and (asked := error.reply.retry_after):
+                    pause = max(pause, min(asked, self._limits.longest_hold))
+                    self._pacer.hold(outlet_name(str(url)), pause)
+                request.seconds_left -= pause
+                if not error.temporary or tries == self._limits.tries or request.seconds_left <= 0:
+                    raise
+            self._stopped.wait(pause)
+
+    def _exchange(self, url: httpx.URL, request: _Request) -> Reply:
+        sent = url.copy_merge_params(request.secret) if request.secret else url
+        started = time.monotonic()
+        try:
+            reply = self._connections.get(sent, request.headers, request.seconds_left)
+        finally:
+            request.seconds_left -= time.monotonic() - started
+        reply = replace(reply, url=str(url))
+        if httpx.codes.is_error(reply.status) and (error := StatusError(reply)).temporary:
+            raise error
+        return reply
+
+    def _wait_for_turn(self, url: httpx.URL, gap: float) -> None:
+        port = url.port or (443 if url.scheme == "https" else 80)
+        unthrottled = is_listed(url.host, port, self._unthrottled)
+        while not self._stopped.is_set():
+            wait = 0 if unthrottled else self._pacer.take_turn(outlet_name(str(url)), gap)
+            if not wait:
+                return
+            if wait > self._limits.longest_gap:
+                raise HostUnavailableError(
+                    f"{url.host} asked not to be contacted for another {wait / 60:.0f} minutes."
+                )
+            self._stopped.wait(wait)
+        raise StoppedError
+
+
+def _parse(link: str, base: str = "") -> httpx.URL:
+    try:
+        url = httpx.URL(web_url(link, base) or "")
+        valid = bool(url.host)
+    except (httpx.InvalidURL, UnicodeError):
+        valid = False
+    if not valid:
+        raise RefusedAddressError("Only well-formed http and https addresses are fetched.")
+    if url.userinfo:
+        raise RefusedAddressError("Addresses with a user name or password are not fetched.")
+    return url.copy_with(fragment=None)

@@ -1,0 +1,68 @@
+"""robots.txt, as RFC 9309 has it."""
+
+import threading
+import time
+from collections.abc import Callable
+
+import httpx
+from protego import Protego
+
+from scraping.errors import HostUnavailableError, RedirectError, RefusedAddressError, ScrapeError
+from scraping.fetching.reply import Reply, StatusError
+
+PRODUCT_TOKEN = "Topicsite"
+_PARSED_BYTES = 512 * 1024
+_SECONDS_KEPT = 24 * 3600
+_SECONDS_KEPT_AFTER_FAILURE = 300
+
+
+class Rules:
+    """What one site's robots.txt tells this program."""
+
+    def __init__(self, body: bytes = b"") -> None:
+        self._parsed = Protego.parse(body[:_PARSED_BYTES].decode("utf-8-sig", errors="replace"))
+
+    def allows(self, url: str) -> bool:
+        return self._parsed.can_fetch(url, PRODUCT_TOKEN)
+
+    @property
+    def crawl_delay(self) -> float:
+        return self._parsed.crawl_delay(PRODUCT_TOKEN) or 0
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self._parsed.sitemaps)
+
+
+class RobotsCache:
+    """Fetches each site's rules once, however many threads ask."""
+
+    def __init__(self, fetch: Callable[[httpx.URL], Reply]) -> None:
+        self._fetch = fetch
+        self._known: dict[httpx.URL, tuple[float, Rules | ScrapeError]] = {}
+        self._locks: dict[httpx.URL, threading.Lock] = {}
+
+    def rules_for(self, url: httpx.URL) -> Rules:
+        """The rules that govern `url`. Raises while they cannot be read: then nothing is allowed."""
+        location = url.copy_with(raw_path=b"/robots.txt", fragment=None)
+        with self._locks.setdefault(location, threading.Lock()):
+            expires, outcome = self._known.get(location, (0, None))
+            if outcome is None or expires < time.monotonic():
+                outcome = self._read(location)
+                kept = _SECONDS_KEPT if isinstance(outcome, Rules) else _SECONDS_KEPT_AFTER_FAILURE
+                self._known[location] = (time.monotonic() + kept, outcome)
+        if isinstance(outcome, ScrapeError):
+            raise outcome.with_traceback(None)
+        return outcome
+
+    def _read(self, location: httpx.URL) -> Rules | ScrapeError:
+        try:
+            return Rules(self._fetch(location).body)
+        except (RefusedAddressError, HostUnavailableError) as error:
+            return error
+        except ScrapeError as error:
+            if isinstance(error, StatusError | RedirectError) and not error.temporary:
+                return Rules()  # "unavailable": the site sets no rules
+            return HostUnavailableError(
+                f"Nothing is fetched from {location.host} until its robots.txt can be read. {error}"
+            )
