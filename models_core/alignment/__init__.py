@@ -1,0 +1,1 @@
+"""Ties each comment to the sentences that it answers, and finds the irrelevant ones."""

@@ -1,0 +1,63 @@
+"""What the linker takes and what it gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+Label = Literal["specific", "general", "irrelevant"]
+
+
+class Comment(NamedTuple):
+    text: str
+    """Plain text. A quoted paragraph starts with ">"."""
+    parent: int | None = None
+    """The position of the comment that this answers, if the thread has it."""
+    is_reply: bool = False
+    """True for a reply, even if its parent is absent."""
+
+
+@dataclass(frozen=True)
+class Thread:
+    """An article with its comments, in no particular order."""
+
+    title: str
+    sentences: Sequence[str]
+    comments: Sequence[Comment]
+    language: str = "en"
+
+
+class Link(NamedTuple):
+    sentence: int
+    score: float
+
+
+class Verdict(NamedTuple):
+    label: Label
+    relevance: float
+    """From 0 to 1."""
+    reason: str
+    nearest: int | None
+    """The likeliest sentence, whatever the label. None only if there is no sentence."""
+    links: tuple[Link, ...]
+    """Best first. Empty unless the label is "specific"."""
+
+
+class Subject(NamedTuple):
+    """One of the few topics that an article's sentences fall into."""
+
+    words: tuple[str, ...]
+    sentences: tuple[int, ...]
+    comments: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class ThreadReading:
+    verdicts: Sequence[Verdict]
+    """One for each comment, in order."""
+    subjects: Sequence[Subject]
+    model: str
+    """What judged the thread: "encoder", "words", "sctm" or "corrlda"."""
+    comment_vectors: np.ndarray | None = None
+    """The encoder's pooled vectors, if it was used: (comments, dimensions)."""

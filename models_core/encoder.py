@@ -1,0 +1,98 @@
+"""A small pretrained sentence encoder, run with ONNX Runtime."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+from models_core.cores import usable_cores
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MAX_TOKENS = 256
+_MAX_CHARACTERS = 16 * MAX_TOKENS
+_WEIGHTS = "onnx/model_quantized.onnx"
+
+
+class EncoderUnavailable(Exception):
+    """The model is neither on this machine nor to be downloaded."""
+
+
+class Encoded(NamedTuple):
+    pooled: np.ndarray  # float32 (dimensions,), unit length
+    token_ids: np.ndarray  # int64 (tokens,), without the start and end marks
+    token_vectors: np.ndarray  # float32 (tokens, dimensions), unit length
+
+
+class Encoder:
+    """Encodes English text, reading the first MAX_TOKENS tokens of each.
+
+    Texts go through the model one at a time. An int8 model scales its activations over the whole
+    batch, so in a batch a text's vector would depend on its neighbours.
+    """
+
+    language = "en"
+
+    def __init__(self, model: str = DEFAULT_MODEL, threads: int | None = None) -> None:
+        """`model` is a Hugging Face name, or a folder laid out like the default model's."""
+        self.name = model
+        self.threads = threads or usable_cores()
+        tokenizer = Tokenizer.from_file(str(_model_file(model, "tokenizer.json")))
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(max_length=MAX_TOKENS)
+        self.tokenizer = tokenizer.compile()
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            _model_file(model, _WEIGHTS), options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = [node.name for node in self._session.get_inputs()]
+        self.dimensions: int = self._session.get_outputs()[0].shape[-1]
+
+    def encode_one(self, text: str) -> Encoded:
+        """One text on the calling thread. Safe to call from several threads."""
+        ids = np.array([self.tokenizer.encode(text[:_MAX_CHARACTERS]).ids], np.int64)
+        feed = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        states = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
+        return Encoded(unit(states.mean(axis=0)), ids[0, 1:-1], unit(states[1:-1]))
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        """The pooled vectors, using every core: float32 (texts, dimensions)."""
+        vectors = np.empty((len(texts), self.dimensions), np.float32)
+
+        def fill(first: int) -> None:
+            for row in range(first, len(texts), self.threads):
+                vectors[row] = self.encode_one(texts[row]).pooled
+
+        with ThreadPoolExecutor(self.threads) as pool:
+            list(pool.map(fill, range(self.threads)))
+        return vectors
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """The vectors (along the last axis) at length one; a zero vector stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def _model_file(model: str, name: str) -> Path:
+    if Path(model).is_dir():
+        if not (path := Path(model, name)).is_file():
+            raise EncoderUnavailable(f"The encoder folder {model} has no {name}.")
+        return path
+
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        # Asking the cache first keeps a machine that has the model off the network.
+        cached = try_to_load_from_cache(model, name)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
+    except Exception as error:  # The hub client passes on its HTTP library's errors unwrapped.
+        raise EncoderUnavailable(f"The encoder {model} could not be downloaded.") from error

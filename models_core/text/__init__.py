@@ -1,0 +1,1 @@
+"""The one text pipeline that all models share."""

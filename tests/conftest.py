@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    """The real default encoder. Offline its tests are skipped, but never in CI."""
+    from models_core.encoder import Encoder, EncoderUnavailable
+
+    try:
+        return Encoder()
+    except EncoderUnavailable as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+
+
+@pytest.fixture
+def with_encoder(settings, encoder):
+    """Switches the application's encoder on. Tests run with it off unless they ask."""
+    settings.ENCODER = encoder.name

@@ -1,0 +1,3 @@
+from topicsite.cli import main
+
+main()

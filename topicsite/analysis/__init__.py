@@ -1,0 +1,1 @@
+"""Runs the models over the corpus, and stores and publishes their results."""

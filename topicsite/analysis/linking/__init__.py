@@ -1,0 +1,1 @@
+"""Labels, links and hot-spots for the stored comments."""

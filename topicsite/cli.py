@@ -1,0 +1,50 @@
+"""The `topicsite` command. Help and version answer without starting Django."""
+
+import ast
+import os
+import sys
+from pathlib import Path
+
+from topicsite import __version__
+from topicsite.errors import UserError
+
+_COMMANDS = Path(__file__).parent / "management" / "commands"
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["-h"], ["--help"], ["help"]):
+        print(_overview())
+    elif arguments == ["--version"]:
+        print(__version__)
+    else:
+        try:
+            _run(arguments)
+        except UserError as error:
+            sys.exit(str(error))
+        except KeyboardInterrupt:
+            sys.exit(130)
+        except BrokenPipeError:
+            # The reader, such as `head`, has seen enough. Keep Python from flushing to it again.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+
+
+def _run(arguments: list[str]) -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "topicsite.settings"
+    if arguments[0] == "demo":
+        from topicsite.demo.environment import enter_demo
+
+        enter_demo()
+
+    from django.core.management import execute_from_command_line
+
+    execute_from_command_line(["topicsite", *arguments])
+
+
+def _overview() -> str:
+    lines = ["usage: topicsite COMMAND [OPTIONS]", "", "commands:"]
+    for path in sorted(_COMMANDS.glob("[a-z]*.py")):
+        summary = ast.get_docstring(ast.parse(path.read_text(encoding="utf8"))) or ""
+        lines.append(f"  {path.stem:<15} {summary.partition(chr(10))[0]}")
+    return "\n".join([*lines, "", "`topicsite COMMAND --help` lists a command's options."])

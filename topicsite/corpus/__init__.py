@@ -1,0 +1,1 @@
+"""Outlets, articles and comments: the one place where records are stored."""

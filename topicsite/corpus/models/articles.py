@@ -1,0 +1,57 @@
+from django.db import models
+from django.utils import timezone
+
+from topicsite.corpus.models.outlets import Outlet
+from topicsite.corpus.models.published import Published
+
+
+class Article(Published):
+    outlet = models.ForeignKey(Outlet, models.CASCADE, related_name="articles", db_index=False)
+    source_id = models.TextField(help_text="The source's id or, where it gave none, the URL.")
+    has_own_id = models.BooleanField(default=False)
+    url = models.TextField(blank=True)
+    url_key = models.TextField(blank=True, db_index=True, help_text="Equal for variants of a URL.")
+    title = models.TextField(blank=True)
+    byline = models.TextField(blank=True)
+    language = models.CharField(max_length=12, blank=True)
+    day = models.DateField(
+        default=timezone.localdate,
+        help_text="What date filters use: the day of publication, else the day first stored.",
+    )
+    first_stored = models.DateTimeField(default=timezone.now)
+    comment_count = models.PositiveIntegerField(default=0)
+    revision = models.PositiveIntegerField(
+        default=1, help_text="Rises when the article or the wording of its comments changes."
+    )
+    text_revision = models.PositiveIntegerField(
+        default=1, help_text="Rises when the article itself changes."
+    )
+    # Last, because SQLite reads through a long column to reach those after it.
+    text = models.TextField(blank=True, help_text="Empty while only the URL is known.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["outlet", "source_id"], name="one_article_per_id")
+        ]
+        indexes = [
+            models.Index(fields=["day", "outlet", "comment_count"], name="articles_by_day"),
+            models.Index(fields=["outlet", "day"], name="articles_by_outlet"),
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.url or self.source_id
+
+
+class Sentence(models.Model):
+    """A sentence keeps its row for as long as its wording survives the article's edits."""
+
+    article = models.ForeignKey(Article, models.CASCADE, related_name="sentences")
+    number = models.PositiveIntegerField()
+    paragraph = models.PositiveIntegerField()
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["number"]
+
+    def __str__(self) -> str:
+        return self.text

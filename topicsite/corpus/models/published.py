@@ -1,0 +1,53 @@
+"""A time of publication, with how much of it the source told."""
+
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from typing import NamedTuple
+
+from django.db import models
+
+
+class Precision(models.TextChoices):
+    EXACT = "exact", "time and zone"
+    NO_ZONE = "no zone", "time without a zone"
+    DAY = "day", "date only"
+
+
+class StoredTime(NamedTuple):
+    """The three columns of `Published`."""
+
+    published: datetime | None = None
+    precision: str = ""
+    utc_offset: int = 0
+
+    @classmethod
+    def of(cls, told: datetime | date | None) -> "StoredTime":
+        if told is None:
+            return cls()
+        if not isinstance(told, datetime):
+            return cls(datetime.combine(told, time(), UTC), Precision.DAY.value)
+        if (offset := told.utcoffset()) is None:
+            return cls(told.replace(tzinfo=UTC), Precision.NO_ZONE.value)
+        return cls(told.astimezone(UTC), Precision.EXACT.value, offset // timedelta(minutes=1))
+
+    def as_told(self) -> datetime | date | None:
+        if self.published is None:
+            return None
+        if self.precision == Precision.DAY:
+            return self.published.date()
+        if self.precision == Precision.NO_ZONE:
+            return self.published.replace(tzinfo=None)
+        return self.published.astimezone(timezone(timedelta(minutes=self.utc_offset)))
+
+
+class Published(models.Model):
+    # For sorting, a date stands at midnight and a time without a zone counts as UTC.
+    published = models.DateTimeField(null=True, blank=True)
+    precision = models.CharField(max_length=8, choices=Precision, blank=True)
+    utc_offset = models.SmallIntegerField(default=0, help_text="In minutes.")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def published_as_told(self) -> datetime | date | None:
+        return StoredTime(self.published, self.precision, self.utc_offset).as_told()

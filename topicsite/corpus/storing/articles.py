@@ -1,0 +1,124 @@
+"""Stores articles, with their sentences and comments."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from django.db import transaction
+
+from models_core.text.language import detect_language
+from scraping import records
+from scraping.urls import url_key
+from topicsite.corpus.models import Article, Outlet
+from topicsite.corpus.models.published import StoredTime
+from topicsite.corpus.storing.cleaning import clean_key, clean_line, clean_text, clean_url, digest
+from topicsite.corpus.storing.comments import store_thread
+from topicsite.corpus.storing.counts import Counts
+from topicsite.corpus.storing.sentences import store_sentences
+
+_ANALYSED_FIELDS = {"title", "text", "language", "published", "precision"}
+
+
+@dataclass
+class Stored:
+    articles: Counts = field(default_factory=Counts)
+    comments: Counts = field(default_factory=Counts)
+    article_ids: list[int] = field(default_factory=list)
+    """The primary key of each record's article, in order."""
+
+
+def outlet_named(name: str) -> Outlet:
+    """The outlet of that name in any letter case, created if there is none."""
+    name = clean_line(name)[:255]
+    found = Outlet.objects.filter(name__iexact=name).first()
+    return found or Outlet.objects.get_or_create(name=name)[0]
+
+
+@transaction.atomic
+def store_articles(outlet: Outlet, articles: Iterable[records.Article]) -> Stored:
+    """Stores all of the records or none. Pass a few hundred at most: other writers wait."""
+    # Two workers with the same new article take turns, so the second finds it.
+    Outlet.objects.select_for_update(no_key=True).get(pk=outlet.pk)
+    stored = Stored()
+    for record in articles:
+        article = _store_article(outlet, record, stored.articles)
+        stored.article_ids.append(article.pk)
+        for thread in record.threads:
+            stored.comments += store_thread(article, thread)
+    return stored
+
+
+def _store_article(outlet: Outlet, record: records.Article, counts: Counts) -> Article:
+    told = _told_fields(record)
+    article = _find(outlet, told)
+    if article is None:
+        wording = f"{told.get('title')}\n{told.get('text')}"
+        told.setdefault("source_id", clean_key(told.get("url", "")) or digest(wording))
+        article = Article(outlet=outlet, **told)
+        article.language = article.language or detect_language(article.text or article.title)
+        article.save()
+        store_sentences(article, is_new=True)
+        counts.new += 1
+        return article
+
+    article.outlet = outlet
+    _keep_what_is_better_known(article, told)
+    changed = {name for name, value in told.items() if value != getattr(article, name)}
+    if not changed:
+        counts.known += 1
+        return article
+    for name in changed:
+        setattr(article, name, told[name])
+    if "text" in changed and "language" not in told:
+        article.language = detect_language(article.text)
+    if changed & _ANALYSED_FIELDS:
+        article.revision += 1
+        article.text_revision += 1
+    article.save()
+    if changed & {"text", "language"}:
+        store_sentences(article, is_new=False)
+    counts.changed += 1
+    return article
+
+
+def _told_fields(record: records.Article) -> dict[str, Any]:
+    """The record's values under the model's field names, without those that it doesn't tell."""
+    url = clean_url(record.url)
+    values: dict[str, Any] = {
+        "source_id": clean_key(record.id),
+        "has_own_id": bool(clean_key(record.id)),
+        "url": url,
+        "url_key": url and clean_key(url_key(url)),
+        "title": clean_line(record.title),
+        "byline": clean_line(record.byline),
+        "text": clean_text(record.text),
+        "language": clean_line(record.language).lower().replace("_", "-").partition("-")[0][:12],
+    }
+    told = {name: value for name, value in values.items() if value}
+    if when := record.published:
+        told |= StoredTime.of(when)._asdict() | {"day": date(when.year, when.month, when.day)}
+    return told
+
+
+def _find(outlet: Outlet, told: dict[str, Any]) -> Article | None:
+    """By the source's id, else by URL. Two different ids are never one article."""
+    articles = Article.objects.select_for_update().filter(outlet=outlet)
+    if "source_id" in told:
+        if found := articles.filter(source_id=told["source_id"]).first():
+            return found
+        articles = articles.filter(has_own_id=False)
+    if "url_key" in told:
+        return articles.filter(url_key=told["url_key"]).first()
+    if "source_id" in told:
+        return None
+    return articles.filter(source_id=digest(f"{told.get('title')}\n{told.get('text')}")).first()
+
+
+def _keep_what_is_better_known(article: Article, told: dict[str, Any]) -> None:
+    """Drops a variant of the stored URL, and a bare date for a day whose time is stored."""
+    if told.get("url_key") == article.url_key:
+        del told["url"]
+    if told.get("precision") == "day" and article.published and told["day"] == article.day:
+        for name in StoredTime._fields:
+            del told[name]

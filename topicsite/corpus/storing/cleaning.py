@@ -1,0 +1,33 @@
+"""Values as both databases can hold them and pages can safely show them."""
+
+import hashlib
+import re
+
+# PostgreSQL refuses NUL, and no encoding has half a surrogate pair.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_WEB_URL = re.compile(r"https?://\S", re.IGNORECASE)
+# PostgreSQL cannot index a value of more than about 2,700 bytes.
+_LONGEST_KEY = 600
+
+
+def clean_text(text: str) -> str:
+    return _UNSTORABLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+def clean_line(text: str) -> str:
+    return " ".join(_UNSTORABLE.sub("", text).split())
+
+
+def clean_key(text: str) -> str:
+    key = clean_line(text)
+    return key if len(key) <= _LONGEST_KEY else digest(key)
+
+
+def clean_url(url: str) -> str:
+    """Pages link to stored URLs, so anything but a web address (`javascript:`) is dropped."""
+    url = clean_line(url)
+    return url if _WEB_URL.match(url) else ""
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:24]

@@ -1,0 +1,99 @@
+"""Stores an article's comments."""
+
+from typing import Any
+
+from django.db import connection, transaction
+
+from scraping import records
+from topicsite.bulk import batched, insert_rows
+from topicsite.corpus.models import Article, Comment, ErasedCommenter
+from topicsite.corpus.models.published import StoredTime
+from topicsite.corpus.pseudonyms import Pseudonyms
+from topicsite.corpus.storing.cleaning import clean_key, clean_line, clean_text, clean_url
+from topicsite.corpus.storing.counts import Counts
+
+_FIELDS = (
+    "source_id", "source", "parent_source_id", "author", "url", "votes", "text",
+    *StoredTime._fields,
+)  # fmt: skip
+_ANALYSED_FIELDS = {"text", "parent_source_id"}
+_MOST_VOTES = 2**31 - 1
+
+Values = dict[str, Any]
+
+
+@transaction.atomic
+def store_thread(article: Article, thread: records.Thread) -> Counts:
+    """Adds and updates comments. It removes those that the source marks as removed and, only if
+    the thread is complete, those from the same source that it no longer has.
+    """
+    locked = Article.objects.select_for_update().only("revision").get(pk=article.pk)
+    stored = {row["source_id"]: row for row in article.comments.values("pk", *_FIELDS)}
+    told = _told_comments(thread, Pseudonyms(article.outlet))
+
+    counts, added, needs_analysis = Counts(), [], False
+    for source_id, values in told.items():
+        if (row := stored.get(source_id)) is None:
+            added.append(values)
+        elif changes := _changes(row, values):
+            Comment.objects.filter(pk=row["pk"]).update(**changes)
+            needs_analysis |= not _ANALYSED_FIELDS.isdisjoint(changes)
+            counts.changed += 1
+        else:
+            counts.known += 1
+    _insert(article, added)
+
+    marked = set(map(clean_key, thread.removed))
+    gone = [
+        row["pk"]
+        for source_id, row in stored.items()
+        if source_id not in told
+        and (source_id in marked or (thread.complete and row["source"] == thread.source))
+    ]
+    for batch in batched(gone):
+        Comment.objects.filter(pk__in=batch).only("pk").delete()
+
+    counts.new, counts.removed = len(added), len(gone)
+    if added or gone or needs_analysis:
+        article.revision = locked.revision + 1
+        article.comment_count = len(stored) + len(added) - len(gone)
+        article.save(update_fields=["revision", "comment_count"])
+    return counts
+
+
+def _told_comments(thread: records.Thread, pseudonyms: Pseudonyms) -> dict[str, Values]:
+    told = {}
+    for comment in thread.comments:
+        source_id = clean_key(comment.id)
+        parent = clean_key(comment.parent or "")
+        votes = comment.votes and max(-_MOST_VOTES, min(comment.votes, _MOST_VOTES))
+        told[source_id] = {
+            "source_id": source_id,
+            "source": thread.source,
+            "parent_source_id": "" if parent == source_id else parent,
+            "author": pseudonyms.of(clean_line(comment.author)),
+            "url": clean_url(comment.url),
+            "votes": votes,
+            "text": clean_text(comment.text),
+            **StoredTime.of(comment.published)._asdict(),
+        }
+    erased = set(ErasedCommenter.objects.values_list("pk", flat=True))
+    return {key: values for key, values in told.items() if values["author"] not in erased}
+
+
+def _changes(stored: Values, told: Values) -> Values:
+    """A source that says less (a feed has no parents, a file no votes) erases nothing."""
+    untold = () if told["published"] else StoredTime._fields
+    return {
+        field: value
+        for field, value in told.items()
+        if value != stored[field] and value not in ("", None) and field not in untold
+    }
+
+
+def _insert(article: Article, comments: list[Values]) -> None:
+    adapt_time = connection.ops.adapt_datetimefield_value
+    for values in comments:
+        values["published"] = adapt_time(values["published"])
+    rows = ((article.pk, *(values[field] for field in _FIELDS)) for values in comments)
+    insert_rows(Comment, ["article", *_FIELDS], rows)

@@ -1,0 +1,1 @@
+"""The pages: a package for each feature, with its queries, charts and views."""

@@ -1,0 +1,1 @@
+"""A fictional, model-written newsroom to try the product on."""

@@ -1,0 +1,34 @@
+"""Typed reads of the TOPICSITE_* variables. A bad value stops the start."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from topicsite.errors import UserError
+
+_FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+
+
+def text(name: str, default: str = "") -> str:
+    return os.environ.get(f"TOPICSITE_{name}", "").strip() or default
+
+
+def choice(name: str, options: Sequence[str], default: str) -> str:
+    value = text(name, default).lower()
+    if value not in options:
+        raise UserError(f"TOPICSITE_{name} is {value!r}, but must be one of: {', '.join(options)}.")
+    return value
+
+
+def flag(name: str) -> bool:
+    return _FLAGS[choice(name, list(_FLAGS), "false")]
+
+
+def items(name: str) -> list[str]:
+    return [item.strip() for item in text(name).split(",") if item.strip()]
+
+
+def data_dir() -> Path:
+    return Path(text("DATA_DIR") or user_data_path("topicsite")).expanduser().resolve()

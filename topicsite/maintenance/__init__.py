@@ -1,0 +1,1 @@
+"""Backup, restore, pruning and erasure."""

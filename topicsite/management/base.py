@@ -1,0 +1,55 @@
+"""What all commands share: a prepared database, progress, and errors in one sentence."""
+
+import sys
+import time
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from topicsite.errors import UserError
+
+_SECONDS_BETWEEN_LINES = 2.0
+
+
+class Command(BaseCommand):
+    """Subclasses write `handle`. The module's docstring is the command's help."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        "--version", "--verbosity", "--settings", "--pythonpath", "--traceback", "--no-color",
+        "--force-color",
+    }  # fmt: skip
+    needs_database = True
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.help = sys.modules[type(self).__module__].__doc__ or ""
+        self._last_stage = ""
+        self._last_line_at = 0.0
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        try:
+            if self.needs_database:
+                prepare_database()
+            return super().execute(*args, **options)
+        except OperationalError as error:
+            cause = str(error).partition("\n")[0]
+            raise UserError(f"The database cannot be used: {cause}.") from error
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        now = time.monotonic()
+        if stage != self._last_stage or now - self._last_line_at >= _SECONDS_BETWEEN_LINES:
+            self._last_stage, self._last_line_at = stage, now
+            self.stderr.write(f"{stage}: {done:,} of {total:,}" if total else stage, str)
+
+
+def prepare_database() -> None:
+    """Creates or upgrades the tables. Commands that start together take turns."""
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)

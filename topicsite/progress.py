@@ -1,0 +1,10 @@
+"""How long work tells its caller, a terminal or a job, where it is."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, int, int], None]
+"""Called with (stage, done, total); total is 0 if unknown. It may raise to cancel the work."""
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """For callers that show no progress."""

@@ -1,0 +1,15 @@
+from django.contrib import admin
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("topicsite.dashboard.overview.urls")),
+    path("articles/", include("topicsite.dashboard.articles.urls")),
+    path("articles/", include("topicsite.dashboard.reader.urls")),
+    path("stories/", include("topicsite.dashboard.stories.urls")),
+    path("topics/", include("topicsite.dashboard.topics.urls")),
+    path("compare/", include("topicsite.dashboard.compare.urls")),
+    path("themes/", include("topicsite.dashboard.themes.urls")),
+    path("search/", include("topicsite.dashboard.search.urls")),
+    path("sources/", include("topicsite.dashboard.sources.urls")),
+    path("admin/", admin.site.urls),
+]
