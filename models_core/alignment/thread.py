@@ -2,11 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast, get_args
 
 import numpy as np
 
 Label = Literal["specific", "general", "irrelevant"]
+Method = Literal["default", "sctm", "corrlda"]
+METHODS = get_args(Method)
+
+
+def check_method(name: str) -> Method:
+    if name not in METHODS:
+        raise ValueError(f"The linking method must be one of {', '.join(METHODS)}, not {name!r}.")
+    return cast(Method, name)
 
 
 class Comment(NamedTuple):

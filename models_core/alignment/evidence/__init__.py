@@ -1,0 +1,1 @@
+"""What can be measured about a comment and the sentences it may answer. Nothing here is learned."""

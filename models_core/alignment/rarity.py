@@ -1,0 +1,49 @@
+"""How much a shared word says, from its frequency in the language at large.
+
+Counts from the corpus would make a verdict depend on what else was imported, and say nothing
+when there is one article.
+"""
+
+import math
+from collections.abc import Mapping
+from functools import cache, lru_cache
+
+import wordfreq
+from wordfreq.numbers import digit_freq, smash_numbers
+
+from models_core.text.stopwords import stop_words
+
+_RAREST = 5e-7  # The lists end at one word in a million.
+_COMMONEST = 4e-3
+_LEAST_RARITY = 0.2
+_LIST_NAMES = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}
+
+
+@cache
+def word_list(language: str) -> Mapping[str, float]:
+    """Case-folded words with their frequencies. Empty for a language without a list."""
+    name = _LIST_NAMES.get(language, language)
+    if name not in wordfreq.available_languages("small"):
+        return {}
+    return wordfreq.get_frequency_dict(name, "small")
+
+
+@lru_cache(maxsize=1 << 17)
+def frequency(word: str, language: str) -> float:
+    """The share of running text that is this lower-case word."""
+    listed = word_list(language)
+    if not listed:
+        # Short words are the common ones in every language.
+        guess = _COMMONEST if word in stop_words(language) else 10 ** (-2 - 0.4 * len(word))
+        return max(guess, _RAREST)
+    pattern = smash_numbers(word.casefold())
+    found = listed.get(pattern, 0.0)
+    if found and pattern != word.casefold():
+        found *= digit_freq(word)
+    return max(found, _RAREST)
+
+
+@lru_cache(maxsize=1 << 17)
+def rarity(word: str, language: str) -> float:
+    """Like an inverse document frequency: 0.2 for "the", 9 for a word in no list."""
+    return max(math.log(_COMMONEST / frequency(word, language)), _LEAST_RARITY)

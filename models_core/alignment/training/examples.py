@@ -1,0 +1,88 @@
+"""Threads with known answers, read from a folder of articles.jsonl.xz and answers.jsonl.xz."""
+
+import json
+import lzma
+import random
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from models_core.alignment.thread import Comment, Thread
+from models_core.text.sentences import Span, sentence_spans
+
+_REPLY_SHARE = 0.55
+
+
+class Answer(NamedTuple):
+    kind: str
+    """A label; "quoted" if a quotation was cut out; "stray" or "spam" if planted; or "unknown"."""
+    sentences: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Example:
+    thread: Thread
+    answers: list[Answer]
+    article: dict[str, Any]
+    """The row that the thread was read from."""
+
+
+def read_examples(folder: Path) -> list[Example]:
+    articles, answers = (_rows(folder / f"{name}.jsonl.xz") for name in ("articles", "answers"))
+    return [_example(*pair) for pair in zip(articles, answers, strict=True)]
+
+
+def with_planted_replies(example: Example, seed: int) -> Example:
+    """Moves planted comments under real ones, as often as real comments are replies.
+
+    They are all planted at the top level, and a model must not learn that from them.
+    """
+    draw = random.Random(seed)
+    planted = [answer.kind in ("stray", "spam") for answer in example.answers]
+    real = [number for number, is_planted in enumerate(planted) if not is_planted]
+    comments = list(example.thread.comments)
+    # Parents are drawn as real replies chose theirs, so that depth gives nothing away either.
+    parents = [comments[number].parent for number in real if comments[number].is_reply]
+    for number, is_planted in enumerate(planted):
+        if is_planted and parents and draw.random() < _REPLY_SHARE:
+            comments[number] = Comment(comments[number].text, draw.choice(parents), True)
+    return replace(example, thread=replace(example.thread, comments=comments))
+
+
+def _rows(path: Path) -> list[dict[str, Any]]:
+    with lzma.open(path, "rt", encoding="utf8") as lines:
+        return [json.loads(line) for line in lines if line.strip()]
+
+
+def _example(article: dict[str, Any], key: dict[str, Any]) -> Example:
+    spans = sentence_spans(article["text"])
+    places = {comment["id"]: place for place, comment in enumerate(article["comments"])}
+    thread = Thread(
+        article["title"],
+        [article["text"][start:end] for start, end in spans],
+        [
+            Comment(comment["text"], places.get(comment["parent"]), comment["parent"] is not None)
+            for comment in article["comments"]
+        ],
+    )
+
+    def ours(numbers: list[int]) -> frozenset[int]:
+        return _sentences_within([key["sentences"][number] for number in numbers], spans)
+
+    def answer(comment: str) -> Answer:
+        if label := key["labels"].get(comment):
+            return Answer(label["label"], ours(label["sentences"]))
+        if quoted := key["quoted"].get(comment):
+            return Answer("quoted", ours(quoted))
+        return Answer(key["planted"].get(comment, "unknown"))
+
+    return Example(thread, [answer(comment["id"]) for comment in article["comments"]], article)
+
+
+def _sentences_within(wanted: list[list[int]], spans: list[Span]) -> frozenset[int]:
+    """The answers split sentences their own way: ours count where their middles fall."""
+    return frozenset(
+        number
+        for number, (start, end) in enumerate(spans)
+        if any(first <= (start + end) // 2 < last for first, last in wanted)
+    )
