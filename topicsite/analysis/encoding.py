@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-OFF = "none"
 _SECONDS_BEFORE_RETRY = 600
 
 _lock = threading.Lock()
@@ -23,7 +22,7 @@ _retry_at: dict[str, float] = {}
 def current_encoder() -> "Encoder | None":
     """None if it is switched off, or cannot be downloaded just now."""
     name = settings.ENCODER
-    if name.lower() == OFF:
+    if is_switched_off():
         return None
 
     from models_core.encoder import Encoder, EncoderUnavailable
@@ -36,3 +35,7 @@ def current_encoder() -> "Encoder | None":
                 logger.warning("%s Until it is there, analyses use words alone.", error)
                 _retry_at[name] = time.monotonic() + _SECONDS_BEFORE_RETRY
         return _loaded.get(name)
+
+
+def is_switched_off() -> bool:
+    return settings.ENCODER.lower() == "none"

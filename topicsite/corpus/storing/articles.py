@@ -117,6 +117,8 @@ def _find(outlet: Outlet, told: dict[str, Any]) -> Article | None:
 
 def _keep_what_is_better_known(article: Article, told: dict[str, Any]) -> None:
     """Drops a variant of the stored URL, and a bare date for a day whose time is stored."""
+    if told.get("source_id") == article.source_id:
+        del told["has_own_id"]  # An export gives the URL as the id of an article that has none.
     if told.get("url_key") == article.url_key:
         del told["url"]
     if told.get("precision") == "day" and article.published and told["day"] == article.day:

@@ -1,5 +1,6 @@
 """Stores an article's comments."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.db import connection, transaction
@@ -59,6 +60,20 @@ def store_thread(article: Article, thread: records.Thread) -> Counts:
         article.comment_count = len(stored) + len(added) - len(gone)
         article.save(update_fields=["revision", "comment_count"])
     return counts
+
+
+@transaction.atomic
+def erase_commenter(pseudonym: str) -> int:
+    """Deletes a commenter's comments, refuses them from now on, and says how many there were."""
+    ErasedCommenter.objects.get_or_create(pseudonym=pseudonym)
+    theirs = Comment.objects.filter(author=pseudonym)
+    ids_by_article = defaultdict(list)
+    for article_id, source_id in theirs.values_list("article", "source_id"):
+        ids_by_article[article_id].append(source_id)
+    return sum(
+        store_thread(Article.objects.get(pk=pk), records.Thread(removed=tuple(ids))).removed
+        for pk, ids in sorted(ids_by_article.items())
+    )
 
 
 def _told_comments(thread: records.Thread, pseudonyms: Pseudonyms) -> dict[str, Values]:

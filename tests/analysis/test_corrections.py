@@ -1,0 +1,80 @@
+import pytest
+
+from scraping.records import Thread
+from tests.factories import FERRY, article, comment, store
+from topicsite.analysis.exports import comment_rows
+from topicsite.analysis.linking.corrections import correct, undo
+from topicsite.analysis.models.linking import Hotspot, Reading, Verdict
+from topicsite.analysis.pipeline import analyze
+from topicsite.corpus.models import Comment
+from topicsite.corpus.storing.comments import store_thread
+from topicsite.errors import UserError
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def stored():
+    stored = store(article(comments=[comment()]))
+    analyze()
+    return stored
+
+
+def exported():
+    return next(comment_rows(Comment.objects.all()))
+
+
+def hot_sentences():
+    return [hotspot.sentence.text[:6] for hotspot in Hotspot.objects.all()]
+
+
+def move_to_the_islanders(stored):
+    correct(Comment.objects.get(), "specific", stored.sentences.get(number=2), None)
+
+
+def test_hot_spots_and_counts_follow_a_correction_at_once_and_undo_restores_all(stored):
+    before = exported()
+    move_to_the_islanders(stored)
+    assert hot_sentences() == ["Island"]
+    correct(Comment.objects.get(), "irrelevant", None, None)
+    assert (hot_sentences(), Reading.objects.get().irrelevant_count) == ([], 1)
+    assert exported()["corrected"]
+    undo(Comment.objects.get())
+    assert (exported(), hot_sentences()) == (before, ["Ticket"])
+
+
+def test_a_correction_survives_an_edit_of_the_article_and_a_refit(stored):
+    move_to_the_islanders(stored)
+    store(article(text="Updated at noon. " + FERRY))
+    analyze(refit=True)
+    assert hot_sentences() == ["Island"]
+    undo(Comment.objects.get())
+    assert hot_sentences() == ["Ticket"]
+
+
+def test_a_comment_stays_on_topic_when_its_corrected_sentence_is_edited_away(stored):
+    move_to_the_islanders(stored)
+    store(article(text=FERRY.partition("\n")[0]))
+    analyze()
+    assert (exported()["label"], exported()["corrected"]) == ("general", True)
+
+
+def test_a_correction_holds_for_a_comment_that_is_removed_and_put_back(stored):
+    correct(Comment.objects.get(), "irrelevant", None, None)
+    store_thread(stored, Thread(removed=("c1",)))
+    store(article(comments=[comment()]))
+    analyze()
+    assert exported()["label"] == "irrelevant"
+
+
+def test_a_comment_can_be_corrected_before_it_is_analysed():
+    move_to_the_islanders(store(article(comments=[comment()])))
+    assert hot_sentences() == ["Island"]
+    undo(Comment.objects.get())
+    assert not Verdict.objects.exists()
+
+
+def test_a_sentence_of_another_article_is_refused(stored):
+    elsewhere = store(article("a2")).sentences.first()
+    with pytest.raises(UserError, match="of this article"):
+        correct(Comment.objects.get(), "specific", elsewhere, None)

@@ -1,0 +1,101 @@
+import pytest
+
+from scraping.records import Thread
+from tests.factories import FERRY, article, comment, store
+from topicsite.analysis import pipeline
+from topicsite.analysis.exports import comment_rows
+from topicsite.analysis.models.linking import FittedBackground, Hotspot, Reading, Verdict
+from topicsite.corpus.models import Comment
+from topicsite.corpus.storing.comments import store_thread
+
+pytestmark = pytest.mark.django_db
+
+TICKETS = "Tickets for cyclists will double in price to pay for a new diesel engine."
+GERMAN = "Die Fähre fährt ab dem Frühjahr sonntags nicht mehr. Die Fahrkarten werden teurer."
+
+
+@pytest.fixture
+def corpus():
+    return [store(article(f"a{number}", [comment()])) for number in range(3)]
+
+
+def link_everything():
+    for batch in pipeline.begin():
+        pipeline.link_batch(batch)
+
+
+def test_a_quotation_is_exported_with_its_sentence_and_makes_it_a_hot_spot(corpus):
+    pipeline.analyze()
+    row = next(comment_rows(Comment.objects.all()))
+    assert (row["label"], row["nearest"], row["model"]) == ("specific", TICKETS, "words")
+    assert [link["text"] for link in row["links"]] == [TICKETS]
+    hotspot = corpus[0].hotspots.get()
+    assert (hotspot.sentence.text, hotspot.heat, hotspot.rank) == (TICKETS, 1, 1)
+    assert hotspot.representatives == [corpus[0].comments.get().pk]
+
+
+def test_only_articles_that_changed_are_read_again(corpus):
+    assert pipeline.analyze() == 3
+    assert pipeline.analyze() == 0
+    store_thread(corpus[1], Thread((comment("c2"),)))
+    assert pipeline.begin() == [[corpus[1].pk]]
+
+
+def test_a_refit_comes_on_request_or_when_the_corpus_has_doubled(corpus):
+    pipeline.analyze()
+    assert pipeline.analyze(refit=True) == 3
+    store(article("big", [comment(str(number)) for number in range(5)]))
+    assert pipeline.analyze() == 4
+    assert FittedBackground.objects.get().corpus_size == 12
+
+
+def test_nothing_shows_before_the_end_and_staged_work_is_not_repeated(corpus):
+    link_everything()
+    assert not Verdict.objects.exists()
+    assert pipeline.begin() == []
+    assert pipeline.finish() == Verdict.objects.count() == 3
+
+
+def test_a_failure_while_publishing_leaves_the_previous_results(corpus):
+    def lose_the_lease():
+        raise TimeoutError
+
+    pipeline.analyze()
+    store_thread(corpus[0], Thread((comment("c2"),)))
+    link_everything()
+    with pytest.raises(TimeoutError):
+        pipeline.finish(guard=lose_the_lease)
+    assert (Verdict.objects.count(), corpus[0].hotspots.get().heat) == (3, 1)
+
+
+def test_a_scrape_during_the_analysis_is_caught_up_by_the_next(corpus):
+    link_everything()
+    store(article("a0", text=FERRY.replace(TICKETS, "")))
+    store_thread(corpus[1], Thread((comment("c2"),), removed=("c1",)))
+    corpus[2].delete()
+    pipeline.finish()
+    assert list(Verdict.objects.values_list("label", flat=True)) == ["general"]
+    assert not Hotspot.objects.exists()
+    assert pipeline.analyze() == 2
+
+
+def test_the_encoder_judges_english_once_it_is_there_and_never_german(corpus, encoder, settings):
+    store(article("de", [comment(text="Die Fahrkarten sind jetzt schon zu teuer.")], text=GERMAN))
+    pipeline.analyze()
+    settings.ENCODER = encoder.name
+    assert pipeline.analyze() == 3
+    judges = set(Reading.objects.values_list("article__language", "model"))
+    assert judges == {("en", "encoder"), ("de", "words")}
+
+
+def test_an_encoder_out_of_reach_leaves_its_results_alone(corpus, with_encoder, settings, tmp_path):
+    pipeline.analyze()
+    settings.ENCODER = str(tmp_path)
+    assert pipeline.analyze() == 0
+
+
+def test_an_empty_corpus_and_an_article_without_text_are_fine():
+    assert pipeline.analyze() == 0
+    store(article(text="", comments=[comment()]))
+    assert pipeline.analyze() == 0
+    assert next(comment_rows(Comment.objects.all()))["label"] is None

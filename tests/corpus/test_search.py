@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scraping.records import Thread
+from tests.factories import article, comment, store
+from topicsite.corpus.models import Article, Comment
+from topicsite.corpus.search import matching
+from topicsite.corpus.search.matching import search
+from topicsite.corpus.storing.comments import store_thread
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def stored():
+    texts = ["The night ferry is late", "A ferry at night, ferry by day, ferry always", "Cyclists"]
+    return store(article(comments=[comment(str(n), text) for n, text in enumerate(texts)]))
+
+
+def found(typed):
+    return [each.source_id for each in search(Comment.objects.all(), typed).records]
+
+
+def test_words_match_in_any_form_and_the_best_comes_first(stored):
+    assert found("FERRIES") == ["1", "0"]
+    assert found("cyclist") == ["2"]
+
+
+def test_quotes_keep_words_together_and_a_minus_rules_a_word_out(stored):
+    assert found('"night ferry" late') == found("“ferry is late”") == ["0"]
+    assert found("ferry -late") == ["1"]
+
+
+def test_articles_match_by_title_or_text_within_the_given_filter(stored):
+    assert search(Article.objects.all(), "lose hospital").total == 1
+    assert search(Article.objects.filter(outlet__name="other"), "hospital").total == 0
+
+
+def test_the_index_follows_edits_and_removals(stored):
+    store_thread(stored, Thread((comment("2", "Walkers"),), removed=("0",)))
+    assert (found("cyclists"), found("walkers"), found("late")) == ([], ["2"], [])
+
+
+def test_too_many_matches_come_latest_first_without_a_total(stored, monkeypatch):
+    monkeypatch.setattr(matching, "MOST_RANKED", 1)
+    assert search(Comment.objects.all(), "night").total is None
+    assert found("night") == ["1", "0"]
+
+
+@given(st.lists(st.sampled_from([*"\"'*^:(){}-+\\%\0 ", "NEAR", "OR", "NOT", "text"])))
+def test_operators_are_only_text(pieces):
+    assert found("".join(pieces)) == []

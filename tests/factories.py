@@ -1,0 +1,38 @@
+"""Small records for tests. All text here is fictional and model-written."""
+
+from datetime import UTC, datetime
+
+from scraping import records
+from topicsite.corpus.models import Article
+from topicsite.corpus.storing.articles import outlet_named, store_articles
+
+FERRY = (
+    "The harbour ferry will stop running on Sundays from next spring, the council said. "
+    "Tickets for cyclists will double in price to pay for a new diesel engine.\n\n"
+    "Island residents say that the night crossing is their only way to reach the hospital. "
+    "A public meeting about the timetable takes place in the library on Tuesday."
+)
+QUOTING = (
+    "> Tickets for cyclists will double in price to pay for a new diesel engine.\n\n"
+    "So the people who burn no fuel are to pay for the fuel burner."
+)
+
+
+def comment(id="c1", text=QUOTING, **fields):
+    return records.Comment(id=id, text=text, **fields)
+
+
+def article(id="a1", comments=(), **fields):
+    defaults = {
+        "url": f"https://ledger.example/{id}",
+        "title": "Ferry to lose its Sunday service",
+        "text": FERRY,
+        "published": datetime(2026, 3, 1, 9, tzinfo=UTC),
+        "threads": (records.Thread(tuple(comments)),),
+    }
+    return records.Article(id=id, **defaults | fields)
+
+
+def store(record, outlet="ledger.example"):
+    """Stores one record and gives its row."""
+    return Article.objects.get(pk=store_articles(outlet_named(outlet), [record]).article_ids[0])

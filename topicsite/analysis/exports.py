@@ -1,0 +1,107 @@
+"""The corpus with its results as flat rows, for the command line, downloads and the API."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import QuerySet
+
+from topicsite.analysis.models.corrections import Correction
+from topicsite.analysis.models.linking import Hotspot, Link
+from topicsite.bulk import batched
+from topicsite.corpus.models import Article, Comment
+from topicsite.corpus.models.published import StoredTime
+
+Row = dict[str, Any]
+
+# Each table is {column: ORM path}.
+_ARTICLES = {
+    "id": "source_id",
+    "outlet": "outlet__name",
+    "url": "url",
+    "title": "title",
+    "byline": "byline",
+    "published": "published",
+    "language": "language",
+    "comment_count": "comment_count",
+    "story": "in_story__story",
+    "topic": "main_topic__topic",
+    "text": "text",
+}
+_COMMENTS = {
+    "outlet": "article__outlet__name",
+    "article": "article__source_id",
+    "id": "source_id",
+    "parent": "parent_source_id",
+    "author": "author",
+    "published": "published",
+    "url": "url",
+    "votes": "votes",
+    "text": "text",
+    "label": "verdict__label",
+    "relevance": "verdict__relevance",
+    "reason": "verdict__reason",
+    "nearest": "verdict__nearest__text",
+    "links": "pk",  # The key by which comment_rows looks them up.
+    "model": "article__reading__model",
+    "corrected": "verdict__corrected",
+}
+_HOTSPOTS = {
+    "outlet": "article__outlet__name",
+    "article": "article__source_id",
+    "title": "article__title",
+    "rank": "rank",
+    "sentence": "sentence__text",
+    "heat": "heat",
+    "comment_count": "comment_count",
+}
+_CORRECTIONS = {
+    "outlet": "article__outlet__name",
+    "article": "article__source_id",
+    "comment": "comment_source_id",
+    "label": "label",
+    "sentence": "sentence__text",
+    "editor": "editor__username",
+    "made": "made",
+}
+ARTICLE_COLUMNS = list(_ARTICLES)
+COMMENT_COLUMNS = list(_COMMENTS)
+HOTSPOT_COLUMNS = list(_HOTSPOTS)
+CORRECTION_COLUMNS = list(_CORRECTIONS)
+
+
+def article_rows(articles: QuerySet[Article]) -> Iterator[Row]:
+    return _rows(articles, _ARTICLES)
+
+
+def comment_rows(comments: QuerySet[Comment]) -> Iterator[Row]:
+    """A comment that is not analysed yet has no label, relevance, reason or model."""
+    for rows in batched(_rows(comments, _COMMENTS)):
+        links = defaultdict(list)
+        found = Link.objects.filter(comment__in=[row["links"] for row in rows])
+        for comment, text, score in found.values_list("comment", "sentence__text", "score"):
+            links[comment].append({"text": text, "score": score})
+        for row in rows:
+            yield row | {
+                "parent": row["parent"] or None,
+                "links": links[row["links"]],
+                "model": row["label"] and row["model"],
+                "corrected": bool(row["corrected"]),
+            }
+
+
+def hotspot_rows(hotspots: QuerySet[Hotspot]) -> Iterator[Row]:
+    return _rows(hotspots, _HOTSPOTS)
+
+
+def correction_rows(corrections: QuerySet[Correction]) -> Iterator[Row]:
+    return _rows(corrections, _CORRECTIONS)
+
+
+def _rows(records: QuerySet[Any], table: dict[str, str]) -> Iterator[Row]:
+    time_fields = StoredTime._fields if "published" in table else ()
+    for values in records.values(*{*table.values(), *time_fields}).iterator(chunk_size=500):
+        row = {column: values[path] for column, path in table.items()}
+        if time_fields:
+            row["published"] = StoredTime(*(values[name] for name in time_fields)).as_told()
+        yield row

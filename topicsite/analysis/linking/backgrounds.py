@@ -1,0 +1,96 @@
+"""Fits the linker's corpus model for each language, when it is due."""
+
+import hashlib
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Count, Sum
+
+from topicsite import __version__
+from topicsite.analysis.encoding import current_encoder
+from topicsite.analysis.linking.threads import analysable_articles, load_threads
+from topicsite.analysis.models.linking import FittedBackground
+from topicsite.progress import Progress
+
+if TYPE_CHECKING:
+    from models_core.alignment.background import Background
+    from models_core.alignment.linker import Linker
+    from models_core.encoder import Encoder
+
+SEED = 0
+# A refit has every article read again. At each doubling, that at most doubles the total work.
+REFIT_GROWTH = 2
+# The fit sees a sample, so its time and memory don't grow with the corpus.
+SAMPLE_ARTICLES = 1000
+SAMPLE_COMMENTS = 40_000
+
+
+def fit_due_backgrounds(progress: Progress, refit: bool, guard: Callable[[], None]) -> None:
+    recipe = f"{settings.LINKER} {__version__}"
+    fitted = {each.language: each for each in FittedBackground.objects.defer("data")}
+    sizes = analysable_articles().values_list("language")
+    for language, size in sizes.annotate(size=Count("pk") + Sum("comment_count")):
+        old = fitted.get(language)
+        if old and old.recipe == recipe and size < REFIT_GROWTH * old.corpus_size and not refit:
+            continue
+        progress(f"Learning the corpus's vocabulary and topics ({language})", 0, 0)
+        data = _fit(language)
+        with transaction.atomic():
+            # A new row has a new number, which is what puts the old readings out of date.
+            FittedBackground.objects.filter(language=language).delete()
+            FittedBackground.objects.create(
+                language=language, recipe=recipe, corpus_size=size, data=data
+            )
+            guard()
+
+
+def encoder_for(language: str) -> "Encoder | None":
+    if settings.LINKER != "default":
+        return None
+    encoder = current_encoder()
+    return encoder if encoder and encoder.language == language else None
+
+
+def linker_for(language: str) -> "tuple[int, Linker] | None":
+    """The background's number and a linker on it, or None if the language has none yet."""
+    from models_core.alignment.linker import Linker
+
+    fitted = FittedBackground.objects.filter(language=language).first()
+    if fitted is None:
+        return None
+    background = _decoded(bytes(fitted.data))
+    return fitted.pk, Linker(background, encoder_for(language), settings.LINKER)
+
+
+@lru_cache(maxsize=2)
+def _decoded(data: bytes) -> "Background":
+    from models_core.alignment.background import Background
+
+    return Background.from_bytes(data)
+
+
+def _fit(language: str) -> bytes:
+    from models_core.alignment.background import fit_background
+
+    threads = [stored.thread for stored in load_threads(_sample(language))]
+    return fit_background(threads, language=language, method=settings.LINKER, seed=SEED).to_bytes()
+
+
+def _sample(language: str) -> list[int]:
+    """Articles with comments first. The draw depends on ids alone, not on the order of arrival."""
+    articles = analysable_articles().filter(language=language)
+    drawn = sorted(
+        (not comments, hashlib.sha256(f"{outlet}\n{source_id}".encode()).digest(), pk, comments)
+        for pk, outlet, source_id, comments in articles.values_list(
+            "pk", "outlet__name", "source_id", "comment_count"
+        )
+    )
+    sample, room = [], SAMPLE_COMMENTS
+    for _, _, pk, comments in drawn:
+        if len(sample) < SAMPLE_ARTICLES and (comments <= room or not sample):
+            sample.append(pk)
+            room = max(0, room - comments)
+    return sample

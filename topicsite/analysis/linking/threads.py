@@ -1,0 +1,72 @@
+"""Stored articles as the linker's plain threads."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from models_core.alignment import thread
+from topicsite.bulk import batched
+from topicsite.corpus.models import Article, Comment, Sentence
+
+
+class StoredThread(NamedTuple):
+    """A thread, with the primary keys that its positions stand for."""
+
+    article_id: int
+    revision: int
+    sentence_ids: list[int]
+    comment_ids: list[int]
+    thread: thread.Thread
+
+
+def analysable_articles() -> QuerySet[Article]:
+    return Article.objects.exclude(text="")
+
+
+def load_threads(article_ids: Sequence[int]) -> list[StoredThread]:
+    """In the given order, without articles that have been deleted meanwhile."""
+    return [stored for batch in batched(article_ids) for stored in _load(batch)]
+
+
+def threaded(comments: Sequence[tuple[str, str, str]]) -> list[thread.Comment]:
+    """(id, parent's id or "", text) as the linker's comments."""
+    position: Mapping[str, int] = {key: at for at, (key, _, _) in enumerate(comments)}
+    return [
+        thread.Comment(text, position.get(parent) if parent else None, is_reply=bool(parent))
+        for _, parent, text in comments
+    ]
+
+
+def _load(article_ids: list[int]) -> list[StoredThread]:
+    # The revision is read first: if the article changes meanwhile, the result counts as stale.
+    articles = Article.objects.only("title", "language", "revision").in_bulk(article_ids)
+    sentences, comments = defaultdict(list), defaultdict(list)
+    for sentence in Sentence.objects.filter(article__in=article_ids).values_list(
+        "article", "pk", "text", named=True
+    ):
+        sentences[sentence.article].append(sentence)
+    # Ordered by the source's id, so that results don't depend on the order of arrival.
+    found = Comment.objects.filter(article__in=article_ids).values_list(
+        "source_id", "parent_source_id", "text", "article", "pk", named=True
+    )
+    for comment in sorted(found):
+        comments[comment.article].append(comment)
+
+    return [
+        StoredThread(
+            pk,
+            articles[pk].revision,
+            [sentence.pk for sentence in sentences[pk]],
+            [comment.pk for comment in comments[pk]],
+            thread.Thread(
+                articles[pk].title,
+                [sentence.text for sentence in sentences[pk]],
+                threaded([comment[:3] for comment in comments[pk]]),
+                articles[pk].language,
+            ),
+        )
+        for pk in article_ids
+        if pk in articles
+    ]

@@ -1,0 +1,57 @@
+"""An analysis: `begin`, then `link_batch` for each batch on any worker, then `finish`.
+
+Nothing that pages show changes until the one transaction in `finish`. Every step can be killed
+and run again, and work that was staged is not repeated. `guard` is called last in each
+transaction, and raises if the caller has lost the right to store results.
+"""
+
+from collections.abc import Callable
+from itertools import count
+
+from django.db import transaction
+
+from topicsite.analysis.linking.backgrounds import fit_due_backgrounds
+from topicsite.analysis.linking.publishing import publish_readings
+from topicsite.analysis.linking.staging import outdated_batches, stage_readings
+from topicsite.analysis.stories import stage as stories
+from topicsite.analysis.topics import stage as topics
+from topicsite.progress import Progress, silent
+
+Guard = Callable[[], None]
+_LINKING = "Tying comments to sentences"
+
+
+def _unguarded() -> None:
+    pass
+
+
+def begin(
+    progress: Progress = silent, refit: bool = False, guard: Guard = _unguarded
+) -> list[list[int]]:
+    """Fits what is due, and gives the articles that need linking, in batches."""
+    fit_due_backgrounds(progress, refit, guard)
+    return outdated_batches()
+
+
+def link_batch(batch: list[int], progress: Progress = silent, guard: Guard = _unguarded) -> None:
+    done = count(1)
+    stage_readings(batch, lambda: progress(_LINKING, next(done), len(batch)), guard)
+
+
+def finish(progress: Progress = silent, guard: Guard = _unguarded) -> int:
+    """Finds topics and stories, and publishes everything. Gives the number of articles linked."""
+    publishers = [topics.prepare(progress), stories.prepare(progress)]
+    progress("Publishing the results", 0, 0)
+    with transaction.atomic():
+        linked = publish_readings()
+        for publish in publishers:
+            publish()
+        guard()
+    return linked
+
+
+def analyze(progress: Progress = silent, refit: bool = False) -> int:
+    """The whole analysis in this process, for a caller that has the database to itself."""
+    for batch in begin(progress, refit):
+        link_batch(batch, progress)
+    return finish(progress)

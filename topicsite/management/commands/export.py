@@ -1,0 +1,51 @@
+"""Write articles, comments, hot-spots or corrections to standard output."""
+
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from topicsite import tables
+from topicsite.analysis import exports
+from topicsite.analysis.models.corrections import Correction
+from topicsite.analysis.models.linking import Hotspot
+from topicsite.corpus.models import Article, Comment
+from topicsite.management import base
+
+_BY_ARTICLE = ("article__outlet__name", "article__source_id")
+_KINDS: dict[str, tuple[list[str], Any, Any]] = {
+    "articles": (
+        exports.ARTICLE_COLUMNS,
+        exports.article_rows,
+        Article.objects.order_by("outlet__name", "source_id"),
+    ),
+    "comments": (
+        exports.COMMENT_COLUMNS,
+        exports.comment_rows,
+        Comment.objects.order_by(*_BY_ARTICLE, "source_id"),
+    ),
+    "hotspots": (
+        exports.HOTSPOT_COLUMNS,
+        exports.hotspot_rows,
+        Hotspot.objects.order_by(*_BY_ARTICLE, "rank"),
+    ),
+    "corrections": (
+        exports.CORRECTION_COLUMNS,
+        exports.correction_rows,
+        Correction.objects.order_by(*_BY_ARTICLE, "comment_source_id"),
+    ),
+}
+
+
+class Command(base.Command):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("kind", choices=_KINDS)
+        parser.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        columns, rows_of, records = _KINDS[options["kind"]]
+        rows = rows_of(records)
+        as_csv = options["format"] == "csv"
+        # As bytes, so that the file is UTF-8 with its own line ends whatever the terminal uses.
+        for line in tables.csv_lines(columns, rows) if as_csv else tables.jsonl_lines(rows):
+            sys.stdout.buffer.write(line.encode())
+        sys.stdout.buffer.flush()
