@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from topicsite.dashboard.common import job_progress, plotly_script
 
 app_name = "overview"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("jobs/<int:pk>/progress/", job_progress.job_progress, name="job"),
+    path("plotly.js", plotly_script.serve, name="plotly"),
+]

@@ -1,0 +1,1 @@
+"""What every page builds on: scope, paging, charts, downloads and links."""

@@ -1,0 +1,98 @@
+"""Tags for the shared pieces of a page."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django import template
+from django.core.paginator import Page
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join, json_script
+
+from topicsite.dashboard.common import charts, links, plotly_script
+
+register = template.Library()
+register.simple_tag(links.sentence_url)
+register.simple_tag(links.comment_url)
+register.filter("series", charts.series_name)
+
+
+@register.simple_block_tag
+def how_to_read(content: str, title: str = "How to read this") -> str:
+    return render_to_string("partials/how_to_read.html", {"content": content, "title": title})
+
+
+@register.simple_block_tag
+def empty_state(content: str, title: str) -> str:
+    return render_to_string("partials/empty.html", {"content": content, "title": title})
+
+
+@register.inclusion_tag("partials/downloads.html", takes_context=True)
+def downloads(context: template.RequestContext, name: str, path: str = "") -> dict[str, str]:
+    """Links to what `requested_download` answers under this name, with the page's filters."""
+    query = context.request.GET.copy()
+    for parameter in ("page", "download"):
+        query.pop(parameter, None)
+    query["download"] = name
+    return {
+        "name": name.replace("-", " "),
+        "url": f"{path or context.request.path}?{query.urlencode()}",
+    }
+
+
+@register.inclusion_tag("partials/paging.html", takes_context=True)
+def paging(context: template.RequestContext, page: Page) -> dict[str, Any]:
+    return {"page": page, "request": context.request}
+
+
+@register.inclusion_tag("partials/chart_scripts.html")
+def chart_scripts() -> dict[str, Any]:
+    script = plotly_script.script()
+    url = f"{reverse('overview:plotly')}?v={script.fingerprint}"
+    return {"url": url, "style_ids": script.style_ids}
+
+
+@register.simple_tag
+def chart(figure: Mapping[str, Any], description: str) -> str:
+    """`description` says what the chart shows to those who cannot see it."""
+    return format_html(
+        '<figure class="chart" data-chart>{}<div role="img" aria-label="{}">'
+        '<svg width="1" height="{}"></svg></div></figure>',
+        json_script(figure),
+        description,
+        figure["layout"]["height"],  # Holds the chart's room, so that the page does not jump.
+    )
+
+
+@register.simple_tag
+def bar(value: float, most: float = 1, colour: str = "") -> str:
+    """Decoration for a number that is also written out."""
+    percent = min(100, 100 * value / most) if value and most else 0
+    return format_html(
+        '<svg class="bar {}" aria-hidden="true"><rect width="{}%" height="100%"/></svg>',
+        colour,
+        f"{percent:.1f}",
+    )
+
+
+@register.simple_tag
+def sparkline(values: Sequence[float], description: str = "", colour: str = "") -> str:
+    """Small columns from left to right, scaled to the largest."""
+    most = max(values, default=0)
+    columns = format_html_join(
+        "",
+        '<rect x="{0}.1" y="-{1}" width="0.8" height="{1}"/>',
+        ((place, f"{value / most:.3f}") for place, value in enumerate(values) if value),
+    )
+    role = (
+        format_html('role="img" aria-label="{}"', description)
+        if description
+        else "aria-hidden=true"
+    )
+    return format_html(
+        '<svg class="sparkline {}" {} viewBox="0 -1 {} 1" preserveAspectRatio="none">{}</svg>',
+        colour,
+        role,
+        len(values) or 1,
+        columns,
+    )
