@@ -57,7 +57,8 @@ def _install_sqlite(cursor: CursorWrapper, table: str) -> None:
         "content_rowid=id, tokenize='porter unicode61 remove_diacritics 2')",
         f"CREATE TRIGGER {index}_insert AFTER INSERT ON {table} BEGIN {add} END",
         f"CREATE TRIGGER {index}_delete AFTER DELETE ON {table} BEGIN {drop} END",
-        f"CREATE TRIGGER {index}_update AFTER UPDATE OF {columns} ON {table} BEGIN {drop} {add} END",
+        f"CREATE TRIGGER {index}_update AFTER UPDATE OF {columns} ON {table} "
+        f"BEGIN {drop} {add} END",
         f"INSERT INTO {index} ({index}) VALUES ('rebuild')",
     ):
         cursor.execute(statement)
