@@ -1,0 +1,1 @@
+"""What the collapsed Gibbs samplers share: compiling, drawing, word counts and threads."""

@@ -1,0 +1,97 @@
+"""How often each topic has used each word."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from models_core.gibbs.compiled import inlined, kernel
+
+# Keeps the reciprocal finite for a topic that has no words at all.
+_LEAST_TOTAL = 1e-20
+
+
+class WordTable(NamedTuple):
+    """p(word v | topic k) = (counts[v, k] + prior) * scales[k].
+
+    Word-major float32, so that the loop over topics vectorises. A word that a topic may not use
+    has the count `-prior`, which makes its probability zero with no second table to read.
+    """
+
+    counts: np.ndarray  # float32 (words, topics)
+    sizes: np.ndarray  # float64 (topics,): tokens in each topic
+    prior_mass: np.ndarray  # float64 (topics,): the prior, summed over the words it may use
+    scales: np.ndarray  # float32 (topics,): 1 / (sizes + prior_mass)
+    prior: np.float32
+    learning: bool  # False for frozen topics, which do not count the tokens being sampled
+    moves: np.ndarray  # uint32 (capacity, 3): word, old topic, new topic; for the other shards
+    move_count: np.ndarray  # int64 (1,)
+
+
+def count_words(
+    words: np.ndarray, topics: np.ndarray, shape: tuple[int, int], prior: float
+) -> WordTable:
+    """The table of tokens `words` assigned to `topics`, where every topic may use every word."""
+    counts = np.zeros(shape, np.float32)
+    np.add.at(counts.ravel(), words.astype(np.int64) * shape[1] + topics, np.float32(1))
+    sizes = counts.sum(axis=0, dtype=np.float64)
+    prior_mass = np.full(shape[1], float(np.float32(prior)) * shape[0])
+    scales = (1 / (sizes + prior_mass)).astype(np.float32)
+    return WordTable(counts, sizes, prior_mass, scales, np.float32(prior), True, *_move_log(0))
+
+
+def frozen_words(probabilities: np.ndarray) -> WordTable:
+    """A table that never changes, from p(word | topic) as float32 (words, topics)."""
+    width = probabilities.shape[1]
+    totals = np.zeros(width), np.ones(width), np.ones(width, np.float32)
+    return WordTable(probabilities, *totals, np.float32(0), False, *_move_log(0))
+
+
+def private_copy(table: WordTable, tokens: int) -> WordTable:
+    """A copy for a shard of `tokens` tokens to sample against."""
+    arrays = table.counts.copy(), table.sizes.copy(), table.prior_mass.copy(), table.scales.copy()
+    return WordTable(*arrays, table.prior, table.learning, *_move_log(tokens))
+
+
+def _move_log(capacity: int) -> tuple[np.ndarray, np.ndarray]:
+    return np.empty((capacity, 3), np.uint32), np.zeros(1, np.int64)
+
+
+@inlined
+def rescale(table: WordTable, topic: int) -> None:
+    table.scales[topic] = 1 / max(table.sizes[topic] + table.prior_mass[topic], _LEAST_TOTAL)
+
+
+@inlined
+def probability_without_token(table: WordTable, word: int, topic: int) -> float:
+    """p(word | topic) with one token of that word, now in that topic, left out."""
+    own = np.float32(table.learning)
+    mass = table.counts[word, topic] - own + table.prior
+    return mass / (table.sizes[topic] - own + table.prior_mass[topic])
+
+
+@inlined
+def move_token(table: WordTable, word: int, old: int, new: int) -> None:
+    if not table.learning:
+        return
+    table.counts[word, old] -= 1
+    table.counts[word, new] += 1
+    table.sizes[old] -= 1
+    table.sizes[new] += 1
+    rescale(table, old)
+    rescale(table, new)
+    entry = np.uint64(table.move_count[0])
+    table.moves[entry, 0], table.moves[entry, 1], table.moves[entry, 2] = word, old, new
+    table.move_count[0] += 1
+
+
+@kernel
+def replay(table: WordTable, moves: np.ndarray) -> None:
+    """Catch up with the moves that another shard made."""
+    for entry in range(len(moves)):
+        word, old, new = moves[entry, 0], moves[entry, 1], moves[entry, 2]
+        table.counts[word, old] -= 1
+        table.counts[word, new] += 1
+        table.sizes[old] -= 1
+        table.sizes[new] += 1
+    for topic in range(len(table.sizes)):
+        rescale(table, topic)

@@ -1,0 +1,1 @@
+"""The compiled Gibbs steps. docs/methods/sctm.md gives their equations."""

@@ -1,0 +1,134 @@
+"""The arrays that the kernels work on. K is the number of topics and J of topic vectors."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from models_core.sctm.corpus import Corpus, article_lengths
+from models_core.sctm.settings import Settings
+
+
+class Priors(NamedTuple):
+    topic: np.float32
+    stick_take: float
+    stick_pass: float
+    selection_log_odds: float  # infinite when every sentence is selected
+    relevant: float
+    irrelevant: float  # zero without an irrelevant topic
+
+
+class State(NamedTuple):
+    """The latent variables."""
+
+    article_topics: np.ndarray  # z: uint32 (article tokens,)
+    article_vectors: np.ndarray  # j: uint32 (article tokens,)
+    comment_topics: np.ndarray  # y: uint32 (comment tokens,)
+    relevant: np.ndarray  # t: bool (comment tokens,)
+    selected: np.ndarray  # bool (pairs,)
+    streams: np.ndarray  # uint64 (threads,): each thread's own random stream
+
+
+class Thread(NamedTuple):
+    """Where one thread lies in the corpus."""
+
+    first_sentence: int
+    sentences: int
+    first_comment: int
+    comments: int
+    first_pair: int
+
+
+class ArticleCounts(NamedTuple):
+    """Counts of the article being sampled. One worker's, rebuilt for each thread in each sweep."""
+
+    vector_topics: np.ndarray  # n_djk: int32 (J, K)
+    vector_sizes: np.ndarray  # n_dj: int32 (J,)
+    sentence_vectors: np.ndarray  # n_sj of the current sentence: int32 (J,)
+    vector_weights: np.ndarray  # float32 (J,)
+    topic_weights: np.ndarray  # float32 (K,)
+
+
+class CommentCounts(NamedTuple):
+    """Counts of the comments being sampled, and of the sentences that they select. Likewise."""
+
+    sentence_topics: np.ndarray  # n_sk: int32 (sentences, K)
+    offered: np.ndarray  # m_ek, the topics of a comment's selected sentences: int32 (comments, K)
+    offered_sizes: np.ndarray  # m_e: int32 (comments,)
+    taken: np.ndarray  # c_ek, the topics of a comment's own words: int32 (comments, K)
+    taken_topics: np.ndarray  # the topics with c_ek > 0: uint32 (comments, K)
+    taken_topic_counts: np.ndarray  # how many those are: int32 (comments,)
+    logs: np.ndarray  # log(n) for every count that can occur
+
+
+class Pull(NamedTuple):
+    """How the comments that select the current sentence weigh on the topics of its words."""
+
+    comments: np.ndarray  # those comments: uint32 (comments,)
+    log_gain: np.ndarray  # for a word that joins a topic: float64 (K,)
+    log_loss: np.ndarray  # for a word that is in it already: float64 (K,)
+    gain: np.ndarray  # exp(log_gain), up to a common factor: float32 (K,)
+
+
+class Workspace(NamedTuple):
+    article: ArticleCounts
+    comments: CommentCounts
+    pull: Pull
+
+
+def priors_of(settings: Settings) -> Priors:
+    rate = settings.selection_rate
+    take, leave = settings.stick_prior
+    relevant, irrelevant = settings.relevance_prior or (1, 0)
+    return Priors(
+        np.float32(settings.topic_prior),
+        float(take),
+        float(leave),
+        math.inf if rate == 1 else math.log(rate / (1 - rate)),
+        float(relevant),
+        float(irrelevant),
+    )
+
+
+def new_state(corpus: Corpus, streams: np.ndarray) -> State:
+    return State(
+        np.zeros(len(corpus.article_words), np.uint32),
+        np.zeros(len(corpus.article_words), np.uint32),
+        np.zeros(len(corpus.comment_words), np.uint32),
+        np.ones(len(corpus.comment_words), np.bool_),
+        np.zeros(corpus.thread_pair_starts[-1], np.bool_),
+        streams,
+    )
+
+
+def new_workspace(corpus: Corpus, settings: Settings) -> Workspace:
+    """Room for the largest thread of the corpus."""
+    topics, vectors = settings.n_topics, settings.n_vectors
+    sentences = np.diff(corpus.thread_sentence_starts).max(initial=0)
+    comments = np.diff(corpus.thread_comment_starts).max(initial=0)
+    with np.errstate(divide="ignore"):
+        logs = np.log(np.arange(article_lengths(corpus).max(initial=0) + 2))
+    return Workspace(
+        ArticleCounts(
+            vector_topics=np.zeros((vectors, topics), np.int32),
+            vector_sizes=np.zeros(vectors, np.int32),
+            sentence_vectors=np.zeros(vectors, np.int32),
+            vector_weights=np.zeros(vectors, np.float32),
+            topic_weights=np.zeros(topics, np.float32),
+        ),
+        CommentCounts(
+            sentence_topics=np.zeros((sentences, topics), np.int32),
+            offered=np.zeros((comments, topics), np.int32),
+            offered_sizes=np.zeros(comments, np.int32),
+            taken=np.zeros((comments, topics), np.int32),
+            taken_topics=np.zeros((comments, topics), np.uint32),
+            taken_topic_counts=np.zeros(comments, np.int32),
+            logs=logs,
+        ),
+        Pull(
+            comments=np.zeros(comments, np.uint32),
+            log_gain=np.zeros(topics),
+            log_loss=np.zeros(topics),
+            gain=np.ones(topics, np.float32),
+        ),
+    )
