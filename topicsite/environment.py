@@ -1,6 +1,7 @@
 """Typed reads of the TOPICSITE_* variables. A bad value stops the start."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -28,6 +29,21 @@ def flag(name: str) -> bool:
 
 def items(name: str) -> list[str]:
     return [item.strip() for item in text(name).split(",") if item.strip()]
+
+
+def url(name: str, schemes: Sequence[str]) -> str:
+    value = text(name)
+    if value and not value.startswith(tuple(f"{scheme}://" for scheme in schemes)):
+        # The value may hold a password, so it is not repeated.
+        raise UserError(f"TOPICSITE_{name} must start with {':// or '.join(schemes)}://.")
+    return value
+
+
+def site_url() -> str:
+    value = url("URL", ["https", "http"]).lower().rstrip("/")
+    if value and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?", value):
+        raise UserError("TOPICSITE_URL must be a host without a path, like https://example.org.")
+    return value
 
 
 def data_dir() -> Path:

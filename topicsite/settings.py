@@ -1,56 +1,25 @@
 """Django's settings, from the environment. docs/settings.md lists the variables."""
 
-import secrets
+import re
 from pathlib import Path
-from typing import Any
+from urllib.parse import urlsplit
 
-import dj_database_url
-from filelock import FileLock
-
-from topicsite import environment
-from topicsite.errors import UserError
+from topicsite import environment, storage
 
 DATA_DIR = environment.data_dir()
 PUBLIC = environment.flag("PUBLIC")
 FETCH_ALLOW = environment.items("FETCH_ALLOW")
-FETCH_UNTHROTTLED: list[str] = []
+FETCH_UNTHROTTLED = environment.items("FETCH_UNTHROTTLED")
 DISQUS_KEY = environment.text("DISQUS_KEY")
 ENCODER = environment.text("ENCODER", "Xenova/all-MiniLM-L6-v2")
 LINKER = environment.choice("LINKER", ["default", "sctm", "corrlda"], "default")
+REDIS_URL = environment.url("REDIS_URL", ["redis", "rediss", "unix"])
+SITE_URL = environment.site_url()
+TRUSTED_PROXY = environment.text("PROXY", "127.0.0.1" if SITE_URL else "")
 
-
-def _stored_secret() -> str:
-    path = DATA_DIR / "secret-key"
-    try:
-        DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(DATA_DIR / "setup.lock"):
-            if not path.exists() or not path.stat().st_size:
-                path.touch(mode=0o600)
-                path.write_text(secrets.token_urlsafe(50))
-            return path.read_text()
-    except OSError as error:
-        raise UserError(f"The data folder {DATA_DIR} cannot be used: {error.strerror}.") from error
-
-
-def _database() -> dict[str, Any]:
-    if url := environment.text("DATABASE_URL"):
-        return dict(dj_database_url.parse(url))
-    return {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / "topicsite.sqlite3",
-        "OPTIONS": {
-            # A transaction that starts as a reader cannot wait for the write lock; this one can.
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 120,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-        },
-    }
-
-
-SECRET_KEY = _stored_secret()
+SECRET_KEY = storage.open_data_folder(DATA_DIR)
+DATABASES = {"default": storage.database(DATA_DIR)}
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-DATABASES = {"default": _database()}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 ROOT_URLCONF = "topicsite.urls"
 TIME_ZONE = "UTC"
@@ -64,7 +33,7 @@ INSTALLED_APPS = [
     "topicsite.jobs",
     "topicsite.maintenance",
     "topicsite.dashboard",
-    "django.contrib.admin",
+    "topicsite.access.admin_app.AdminApp",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -77,13 +46,56 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "topicsite.access.headers.HeadersMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "topicsite.access.gate.GateMiddleware",
+    "topicsite.dashboard.middleware.PageMiddleware",
+    # Innermost, because the session is saved on the way out.
+    "topicsite.snapshot.SnapshotMiddleware",
 ]
+
+LOGIN_URL = "access:sign_in"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ["MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity"]
+]
+
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+if SITE_URL:
+    ALLOWED_HOSTS.append(re.sub(r":\d+$", "", urlsplit(SITE_URL).netloc))
+    CSRF_TRUSTED_ORIGINS = [SITE_URL]
+if SITE_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_REDIRECT_EXEMPT = ["^health/?$"]  # Monitors ask from inside, past the proxy.
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"redacted": {"class": "topicsite.logs.RedactingFormatter"}},
+    "filters": {"outages": {"()": "topicsite.logs.OutageFilter"}},
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": "redacted",
+            "filters": ["outages"],
+        }
+    },
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # Not every 404.
+        "waitress.queue": {"level": "ERROR"},  # Not every request that waits for a thread.
+        "huey.consumer.Worker": {"level": "CRITICAL"},  # Housekeeping reports a lost queue, once.
+    },
+}
 
 # templates/ and static/ stand beside the package in a checkout, and inside it in the wheel.
 _PACKAGE = Path(__file__).parent

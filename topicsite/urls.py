@@ -1,6 +1,10 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from topicsite.jobs.health import health
+
+handler500 = "topicsite.access.errors.server_error"
+
 urlpatterns = [
     path("", include("topicsite.dashboard.overview.urls")),
     path("articles/", include("topicsite.dashboard.articles.urls")),
@@ -11,5 +15,7 @@ urlpatterns = [
     path("themes/", include("topicsite.dashboard.themes.urls")),
     path("search/", include("topicsite.dashboard.search.urls")),
     path("sources/", include("topicsite.dashboard.sources.urls")),
+    path("account/", include("topicsite.access.urls")),
+    path("health/", health, name="health"),
     path("admin/", admin.site.urls),
 ]

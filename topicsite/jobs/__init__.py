@@ -1,1 +1,1 @@
-"""Background work: the queue, the schedule, progress and recovery."""
+"""Background work: the queue, the workers, the schedule and recovery."""

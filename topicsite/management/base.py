@@ -2,15 +2,20 @@
 
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, call_command
+from django.db import Error as DatabaseError
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from topicsite.errors import UserError
+from topicsite.logs import redact
+from topicsite.outages import explain_outage
 
 _SECONDS_BETWEEN_LINES = 2.0
 
@@ -36,9 +41,13 @@ class Command(BaseCommand):
             if self.needs_database:
                 prepare_database()
             return super().execute(*args, **options)
-        except OperationalError as error:
-            cause = str(error).partition("\n")[0]
-            raise UserError(f"The database cannot be used: {cause}.") from error
+        except (DatabaseError, OSError) as error:
+            cause = redact(str(error).partition("\n")[0])
+            if outage := explain_outage(error):
+                raise UserError(f"{outage} ({cause})") from error
+            if isinstance(error, OperationalError):
+                raise UserError(f"The database cannot be used: {cause}.") from error
+            raise
 
     def progress(self, stage: str, done: int, total: int) -> None:
         now = time.monotonic()
@@ -49,7 +58,20 @@ class Command(BaseCommand):
 
 def prepare_database() -> None:
     """Creates or upgrades the tables. Commands that start together take turns."""
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
+    with FileLock(settings.DATA_DIR / "migrate.lock"), _turn_among_machines():
         executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def _turn_among_machines() -> Iterator[None]:
+    if connection.vendor != "postgresql":
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('topicsite migrations'))")
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock_all()")

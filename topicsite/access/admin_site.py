@@ -1,0 +1,44 @@
+"""Django's admin, behind the same sign-in and roles as the rest of the site."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from topicsite.access.decorators import staff_required
+
+
+class AdminSite(admin.AdminSite):
+    site_title = "Topicsite"
+    site_header = "Topicsite admin"
+    index_title = "Outlets, jobs and users"
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        return staff_required(super().admin_view(view, cacheable))
+
+    @login_not_required
+    def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        """The admin's own form has no rate limit, so it is never shown or checked."""
+        return redirect("admin:index")
+
+
+class StaffAdmin(admin.ModelAdmin):
+    """Open to all staff: there are roles here, not Django's permissions for each model."""
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_staff
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False

@@ -1,0 +1,67 @@
+"""Who may do what. A new view is covered without its author doing anything.
+
+Reading needs a sign-in, unless the site is public. Any change, and the admin, needs staff.
+"""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from topicsite.access.tokens import user_for_token
+
+API_PREFIX = "/api/"
+READING_METHODS = ("GET", "HEAD", "OPTIONS")
+
+
+class GateMiddleware(MiddlewareMixin):
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., Any], args: Any, kwargs: Any
+    ) -> HttpResponse | None:
+        if not getattr(view, "login_required", True):  # Django's own `login_not_required`
+            return None
+        if request.path.startswith(API_PREFIX):
+            return _guard_api(request)
+        is_change = request.method not in READING_METHODS
+        if is_change and not getattr(view, "readers_may_post", False):
+            return None if request.user.is_staff else turn_away(request)
+        return None if _may_read(request) else turn_away(request)
+
+
+def turn_away(request: HttpRequest) -> HttpResponse:
+    if request.user.is_authenticated:
+        raise PermissionDenied
+    if page := request.headers.get("HX-Current-URL"):
+        # A redirect would put the sign-in form inside the fragment that htmx asked for.
+        destination = urlsplit(page)._replace(scheme="", netloc="").geturl()
+        sign_in = redirect_to_login(destination)["Location"]
+        return HttpResponse(status=HTTPStatus.UNAUTHORIZED, headers={"HX-Redirect": sign_in})
+    return redirect_to_login(request.get_full_path() if request.method == "GET" else "/")
+
+
+def _may_read(request: HttpRequest) -> bool:
+    return settings.PUBLIC or request.user.is_authenticated
+
+
+def _guard_api(request: HttpRequest) -> HttpResponse | None:
+    """A token works for every call. A session, or a public site, is good for reading only."""
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        if user := user_for_token(token.strip()):
+            request.user = user
+            return None
+    elif request.method in READING_METHODS and _may_read(request):
+        return None
+    elif request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
+        return turn_away(request)
+    return JsonResponse(
+        {"detail": "This needs a valid API token, sent as 'Authorization: Bearer TOKEN'."},
+        status=HTTPStatus.UNAUTHORIZED,
+        headers={"WWW-Authenticate": "Bearer"},
+    )

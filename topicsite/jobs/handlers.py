@@ -1,0 +1,78 @@
+"""What each kind of job does. Services are imported on use, so the web process never loads them."""
+
+from typing import TYPE_CHECKING
+
+from topicsite.corpus.models import Article, Outlet
+from topicsite.errors import UserError
+from topicsite.jobs.models import Job
+
+if TYPE_CHECKING:
+    from topicsite.jobs.attempt import Attempt
+
+
+def scrape_all(attempt: "Attempt") -> str:
+    from topicsite.jobs.parts import spread
+
+    followed = Outlet.objects.filter(plan__isnull=False).values_list("pk", flat=True)
+    parts = spread(
+        attempt, "Scraping outlets", "scrape_outlet", [{"outlet_id": pk} for pk in followed]
+    )
+    failed = [part for part in parts if part.state == Job.State.FAILED]
+    if failed and len(failed) == len(parts):
+        raise UserError(f"No outlet could be scraped. {failed[0].error}")
+    scraped = sum(part.state == Job.State.DONE for part in parts)
+    return f"{scraped} of {len(parts)} outlets scraped"
+
+
+def scrape_outlet(attempt: "Attempt", outlet_id: int) -> str:
+    from topicsite.corpus.harvest import services
+
+    outlet = Outlet.objects.filter(pk=outlet_id).first()
+    if outlet is None:
+        raise UserError("The outlet has been deleted.")
+    return str(services.scrape_outlet(outlet, attempt.progress))
+
+
+def scrape_article(attempt: "Attempt", article_id: int) -> str:
+    from topicsite.corpus.harvest import services
+
+    article = Article.objects.filter(pk=article_id).first()
+    if article is None:
+        raise UserError("The article has been deleted.")
+    return str(services.scrape_article(article, attempt.progress))
+
+
+def scrape_url(attempt: "Attempt", url: str) -> str:
+    from topicsite.corpus.harvest import services
+
+    return str(services.scrape_url(url, attempt.progress))
+
+
+def import_upload(attempt: "Attempt", upload_id: int) -> str:
+    from topicsite.corpus import uploads
+
+    return str(uploads.import_upload(upload_id, attempt.progress))
+
+
+def analyze(attempt: "Attempt", refit: bool = False) -> str:
+    from topicsite.analysis import pipeline
+    from topicsite.jobs.parts import spread
+
+    batches = pipeline.begin(attempt.progress, refit, attempt.guard)
+    stage = "Tying comments to sentences, in batches"
+    for part in spread(attempt, stage, "link_batch", [{"batch": batch} for batch in batches]):
+        if part.state != Job.State.DONE:
+            raise UserError(part.error or "A part of the analysis was cancelled.")
+    return f"articles analysed: {pipeline.finish(attempt.progress, attempt.guard):,}"
+
+
+def link_batch(attempt: "Attempt", batch: list[int]) -> None:
+    from topicsite.analysis import pipeline
+
+    pipeline.link_batch(batch, attempt.progress, attempt.guard)
+
+
+def theme_run(attempt: "Attempt", run_id: int) -> None:
+    from topicsite.analysis.themes import lab
+
+    lab.run_model(run_id, attempt.progress)

@@ -1,0 +1,57 @@
+"""What every worker does besides its jobs, so that no single one is indispensable."""
+
+import time
+from datetime import timedelta
+from typing import Any
+
+from django.utils import timezone
+
+from topicsite.jobs import leases, presence
+from topicsite.jobs.broker import Channel
+from topicsite.jobs.kinds import KINDS
+from topicsite.jobs.models import Job, Worker
+from topicsite.jobs.queue import enqueue
+
+REPORT_SECONDS = 20
+# An outlet whose scrape keeps crashing stays due. It must not be tried in a tight loop.
+SCRAPE_PAUSE = timedelta(minutes=5)
+
+
+class Housekeeper:
+    def __init__(self, queue: str, channel: Channel) -> None:
+        self.queue = queue
+        self.channel = channel
+        self._report_due = 0.0
+
+    def tick(self) -> None:
+        # First, so that a worker which cannot reach the queue does not report as alive.
+        is_queue_empty = self.channel.huey.pending_count() == 0
+        leases.recover()
+        if time.monotonic() >= self._report_due:
+            self._report(seen_at=timezone.now())
+            self._report_due = time.monotonic() + REPORT_SECONDS
+            run_schedule()
+            self._report(scheduled_at=timezone.now())
+        if is_queue_empty:
+            ready = Job.objects.ready().filter(queue=self.queue).order_by("pk")
+            self.channel.send(list(ready.values_list("pk", flat=True)))
+
+    def _report(self, **times: Any) -> None:
+        identity = {"name": presence.process_name(), "queue": self.queue}
+        Worker.objects.update_or_create(pk=presence.process_id(), defaults=identity | times)
+
+
+def run_schedule() -> None:
+    from topicsite.corpus.harvest.schedule import outlets_due
+
+    for outlet in outlets_due(timezone.now()):
+        _enqueue_unless_recent("scrape_outlet", SCRAPE_PAUSE, outlet_id=outlet.pk)
+    for name, kind in KINDS.items():
+        if kind.every is not None:
+            _enqueue_unless_recent(name, kind.every)
+
+
+def _enqueue_unless_recent(kind: str, pause: timedelta, **arguments: Any) -> None:
+    same = Job.objects.filter(kind=kind, arguments=arguments)
+    if not same.filter(finished_at__gt=timezone.now() - pause).exists():
+        enqueue(kind, **arguments)

@@ -1,0 +1,116 @@
+"""Who may run a job: taking a lease, keeping it, and taking it back from the dead."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from topicsite.jobs import presence
+from topicsite.jobs.kinds import KINDS
+from topicsite.jobs.models import Job, JobQuerySet, Worker
+from topicsite.jobs.queue import cancel_parts, end
+
+LEASE = timedelta(minutes=2)
+MAX_DEATHS = 3
+MAX_RETRY_DELAY_SECONDS = 600
+
+
+def claim(job_id: int) -> Job | None:
+    """Start the next attempt at a job, unless it is taken, over, or has to wait."""
+    ready = Job.objects.ready().filter(pk=job_id)
+    if not ready.exists():  # Spares SQLite's write lock when the message is stale.
+        return None
+    try:
+        with transaction.atomic():
+            job = ready.select_for_update().first()
+            if job is not None:
+                _start(job)
+    except IntegrityError:  # Another job took the lock just now.
+        return None
+    return job
+
+
+def renew(job: Job, **changes: Any) -> bool:
+    """Extend this attempt's lease, or return False if it has been lost."""
+    return bool(held(job).update(lease_until=timezone.now() + LEASE, **changes))
+
+
+def held(job: Job) -> JobQuerySet:
+    """The job's row, if the attempt that `job` was claimed for still holds it."""
+    return Job.objects.running().filter(pk=job.pk, attempts=job.attempts)
+
+
+@transaction.atomic
+def succeed(job: Job, result: Any) -> None:
+    if current := held(job).select_for_update().first():
+        current.result, current.error = result, ""
+        current.stage, current.done, current.total = "", 0, 0
+        end(current, Job.State.DONE, "Done.")
+
+
+@transaction.atomic
+def fail(job: Job, error: str) -> None:
+    if current := held(job).select_for_update().first():
+        current.error = error
+        end(current, Job.State.FAILED, error)
+
+
+@transaction.atomic
+def postpone(job: Job, outage: str) -> None:
+    """Try again later, for as long as it takes: an outage is not the job's fault."""
+    if current := held(job).select_for_update().first():
+        delay = min(2**current.attempts, MAX_RETRY_DELAY_SECONDS)
+        current.not_before = timezone.now() + timedelta(seconds=delay)
+        current.error = outage
+        _put_back(current, f"{outage} Trying again in {delay} seconds.")
+
+
+def hand_back() -> None:
+    """Give up this process's jobs before it stops, so that another can start on them at once."""
+    holder = presence.process_id()
+    with transaction.atomic():
+        Worker.objects.filter(pk=holder).delete()
+        own = Job.objects.running().filter(holder=holder).select_for_update()
+        while job := own.order_by("pk").first():
+            _put_back(job, "Its worker was stopped. Waiting for another.")
+
+
+def recover() -> None:
+    """Take up the jobs of workers that died or fell silent."""
+    dead = presence.dead_processes()
+    abandoned = Job.objects.running().filter(Q(holder__in=dead) | Q(lease_until__lt=timezone.now()))
+    if not dead and not abandoned.exists():
+        return
+    with transaction.atomic():
+        Worker.objects.filter(pk__in=dead).delete()
+        # One at a time and parents first, since putting a job back cancels its parts.
+        while job := abandoned.select_for_update().order_by("pk").first():
+            job.deaths += 1
+            if job.deaths < MAX_DEATHS:
+                _put_back(job, "Its worker died. Trying again.")
+            else:
+                job.error = f"Its worker died {job.deaths} times. It may have run out of memory."
+                end(job, Job.State.FAILED, job.error)
+    presence.forget(dead)
+
+
+def _start(job: Job) -> None:
+    now = timezone.now()
+    job.state, job.holder = Job.State.RUNNING, presence.process_id()
+    job.attempts += 1
+    job.started_at = job.progressed_at = now
+    job.lease_until = now + LEASE
+    if not KINDS[job.kind].joins_running:
+        job.request_key = None
+    job.note(f"Attempt {job.attempts} started on {presence.process_name()}.")
+    job.save()
+
+
+def _put_back(job: Job, event: str) -> None:
+    job.state, job.holder, job.lease_until = Job.State.QUEUED, "", None
+    job.stage, job.done, job.total = "", 0, 0
+    job.note(event)
+    job.save()
+    cancel_parts(job)

@@ -1,0 +1,127 @@
+"""Jobs and the workers that run them. The queue only carries a job's id; its state lives here."""
+
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+WORKER_SILENCE = timedelta(minutes=2)
+STALL = timedelta(hours=1)
+HISTORY_LENGTH = 50
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def active(self) -> "JobQuerySet":
+        return self.filter(state__in=Job.ACTIVE_STATES)
+
+    def running(self) -> "JobQuerySet":
+        return self.filter(state=Job.State.RUNNING)
+
+    def ready(self) -> "JobQuerySet":
+        """Queued jobs that could start now."""
+        taken_locks = Job.objects.running().values("lock")
+        queued = self.filter(state=Job.State.QUEUED, not_before__lte=timezone.now())
+        return queued.exclude(lock__in=taken_locks)
+
+    def stalled(self) -> "JobQuerySet":
+        return self.running().filter(progressed_at__lt=timezone.now() - STALL)
+
+    def top_level(self) -> "JobQuerySet":
+        return self.filter(parent=None)
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued", "Waiting"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE_STATES = (State.QUEUED, State.RUNNING)
+
+    kind = models.CharField(max_length=40)
+    arguments = models.JSONField(default=dict)
+    title = models.TextField()
+    queue = models.CharField(max_length=20)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
+    follow_up = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+
+    # Set while a repeated request should join this job; the database keeps it to one.
+    request_key = models.CharField(max_length=64, null=True, unique=True)
+    # Of the jobs with one lock, at most one runs at a time.
+    lock = models.CharField(max_length=64)
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    stage = models.TextField(blank=True)
+    done = models.BigIntegerField(default=0)
+    total = models.BigIntegerField(default=0)
+    result = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+    history = models.JSONField(default=list)
+
+    # The lease. Only the holder of the latest attempt may store results.
+    attempts = models.PositiveIntegerField(default=0)
+    deaths = models.PositiveIntegerField(default=0)
+    holder = models.CharField(max_length=32, blank=True)
+    lease_until = models.DateTimeField(null=True)
+
+    created_at = models.DateTimeField(default=timezone.now)
+    not_before = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    progressed_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [models.Index(fields=["state", "queue"]), models.Index(fields=["lock"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["lock"], condition=models.Q(state="running"), name="one_running_job_a_lock"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in self.ACTIVE_STATES
+
+    @property
+    def is_stalled(self) -> bool:
+        if self.state != self.State.RUNNING or self.progressed_at is None:
+            return False
+        return self.progressed_at < timezone.now() - STALL
+
+    @property
+    def percent(self) -> int | None:
+        """How far the current stage is, if its size is known."""
+        return min(100, 100 * self.done // self.total) if self.total else None
+
+    def note(self, event: str) -> None:
+        """Add a line to the history. The caller saves."""
+        entry = {"at": timezone.now().isoformat(timespec="seconds"), "event": event}
+        self.history = [*self.history, entry][-HISTORY_LENGTH:]
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> "WorkerQuerySet":
+        return self.filter(seen_at__gt=timezone.now() - WORKER_SILENCE)
+
+
+class Worker(models.Model):
+    """A worker process, as it last reported."""
+
+    id = models.CharField(max_length=32, primary_key=True)
+    name = models.TextField()
+    queue = models.CharField(max_length=20)
+    seen_at = models.DateTimeField()
+    scheduled_at = models.DateTimeField(null=True)
+
+    objects = WorkerQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name

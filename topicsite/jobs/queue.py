@@ -1,0 +1,78 @@
+"""Ask for work, and call it off."""
+
+import hashlib
+import json
+from functools import partial
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from topicsite.jobs.broker import announce
+from topicsite.jobs.kinds import KINDS
+from topicsite.jobs.models import Job
+
+
+def enqueue(kind: str, **arguments: Any) -> Job:
+    """Queue a job for the workers, or return the same job if it has been asked for already."""
+    job = add_job(kind, arguments)
+    transaction.on_commit(partial(announce, [job]))
+    return job
+
+
+def add_job(kind: str, arguments: dict[str, Any], parent: Job | None = None) -> Job:
+    """Like `enqueue`, but tell no worker."""
+    definition = KINDS[kind]
+    key = request_key(kind, arguments)
+    job = Job(
+        kind=kind,
+        arguments=arguments,
+        title=definition.describe(arguments),
+        queue=definition.queue,
+        request_key=key,
+        lock=definition.lock or key,
+        parent=parent,
+    )
+    job.note("Queued.")
+    try:
+        with transaction.atomic():
+            # Locked, so that it cannot start before the caller's changes are there for it to read.
+            if existing := Job.objects.select_for_update().filter(request_key=key).first():
+                return existing
+            job.save()
+    except IntegrityError:  # The same request came in at the same moment.
+        return Job.objects.filter(kind=kind, arguments=arguments).latest("pk")
+    return job
+
+
+def request_key(kind: str, arguments: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps([kind, arguments], sort_keys=True).encode()).hexdigest()
+
+
+@transaction.atomic
+def cancel(job: Job, reason: str = "Cancelled.") -> bool:
+    """Stop a job and its parts; what they have stored stays. False if it had already ended."""
+    active = Job.objects.select_for_update().active().filter(pk=job.pk).first()
+    if active is not None:
+        end(active, Job.State.CANCELLED, reason)
+    return active is not None
+
+
+def cancel_parts(job: Job) -> None:
+    for part in job.parts.active().order_by("pk"):
+        cancel(part, "Cancelled with the job that it is part of.")
+
+
+def end(job: Job, state: Job.State, event: str) -> None:
+    """Close a job whose row the caller has locked, and queue what follows it."""
+    job.state, job.finished_at = state, timezone.now()
+    job.request_key = job.lease_until = None
+    job.note(event)
+    cancel_parts(job)
+    # Even a scrape that failed or was cancelled may have stored something.
+    follow_up = KINDS[job.kind].follow_up
+    if follow_up and job.attempts and job.parent_id is None:
+        job.follow_up = enqueue(follow_up)
+    job.save()
+    if next_in_line := list(Job.objects.ready().filter(lock=job.lock).order_by("pk")[:1]):
+        transaction.on_commit(partial(announce, next_in_line))

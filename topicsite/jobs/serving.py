@@ -1,0 +1,78 @@
+"""The web server and its workers, started and stopped together."""
+
+import errno
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+from django.db import connection
+from django.urls import get_resolver
+from waitress import create_server
+
+from topicsite.access import accounts
+from topicsite.errors import UserError
+from topicsite.jobs.supervisor import until_stopped, workers_running
+
+DEFAULT_PORT = 8000
+LOOPBACK = "127.0.0.1"
+WEB_THREADS = 8
+# The server takes in a whole request before Django can ask who sent it.
+MAX_REQUEST_BYTES = 256 * 2**20
+
+
+def serve(
+    port: int = DEFAULT_PORT,
+    host: str = LOOPBACK,
+    *,
+    workers: bool = True,
+    new_password: bool = False,
+) -> None:
+    """Serve until Ctrl-C or SIGTERM. Port 0 takes any free one.
+
+    The admin's sign-in is printed on the first start, or on every start with `new_password`.
+    """
+    server = _listen(host, port)
+    with workers_running() if workers else until_stopped():
+        get_resolver().check()  # Loads the views now, rather than during the first request.
+        _print_welcome(_address(server, host), new_password)
+        connection.close()
+        server.run()
+
+
+def _listen(host: str, port: int) -> Any:
+    proxy = {
+        "trusted_proxy": settings.TRUSTED_PROXY,
+        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
+    }
+    application = get_wsgi_application()
+    try:
+        return create_server(
+            application,
+            host=host,
+            port=port,
+            threads=WEB_THREADS,
+            max_request_body_size=MAX_REQUEST_BYTES,
+            ident="topicsite",
+            **(proxy if settings.TRUSTED_PROXY else {}),
+        )
+    except (OSError, ValueError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise UserError(f"Port {port} is in use; choose another with --port.") from error
+        raise UserError(f"Cannot listen on {host}, port {port}: {error}") from error
+
+
+def _address(server: Any, host: str) -> str:
+    # A name with both an IPv4 and an IPv6 address gets a server for each.
+    port = server.effective_listen[0][1] if hasattr(server, "effective_listen") else None
+    local = "localhost" if host != LOOPBACK else host
+    return settings.SITE_URL or f"http://{local}:{port or server.effective_port}"
+
+
+def _print_welcome(address: str, new_password: bool) -> None:
+    if new_password or accounts.first_admin() is None:
+        print(f"Sign in as the admin with:\n{accounts.describe_sign_in(*accounts.reset_admin())}")
+        if not new_password:
+            print("This is shown once. `topicsite password` makes a new one.")
+    print(f"Topicsite is at {address}/ (Ctrl-C stops it)")
+    sys.stdout.flush()

@@ -1,0 +1,42 @@
+"""Tell trouble that passes (a full disk, a database restart) from a fault in the program."""
+
+import errno
+import sqlite3
+
+from django.db import InterfaceError, OperationalError
+
+DISK_FULL = "The disk is full. Free some space; nothing already stored is lost."
+DISK_FAILING = "The database cannot be read or written. Check that its disk has free space."
+DATABASE_BUSY = "The database is busy with another change. Try again in a moment."
+DATABASE_AWAY = "The database cannot be reached. Check that it is running."
+
+_SQLITE_CODES = {
+    sqlite3.SQLITE_FULL: DISK_FULL,
+    sqlite3.SQLITE_IOERR: DISK_FAILING,
+    sqlite3.SQLITE_CANTOPEN: DISK_FAILING,
+    sqlite3.SQLITE_BUSY: DATABASE_BUSY,
+}
+# Prefixes of PostgreSQL's error codes, the most specific first.
+_POSTGRES_STATES = {
+    "53100": DISK_FULL,
+    "53": DATABASE_BUSY,  # out of connections or memory
+    "40": DATABASE_BUSY,  # deadlock
+    "08": DATABASE_AWAY,
+    "57P": DATABASE_AWAY,  # shutting down or starting up
+}
+
+
+def explain_outage(error: BaseException) -> str | None:
+    """Say what is wrong and what to do, or return None if `error` is not an outage."""
+    if isinstance(error, OSError):
+        return DISK_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else None
+    if not isinstance(error, OperationalError | InterfaceError):
+        return None
+    driver_error = error.__cause__
+    if isinstance(driver_error, sqlite3.Error):
+        # The low byte of an extended result code is the primary one.
+        return _SQLITE_CODES.get(getattr(driver_error, "sqlite_errorcode", 0) & 0xFF)
+    state = getattr(driver_error, "sqlstate", None)
+    if state is None:  # No answer from the server at all.
+        return DATABASE_AWAY
+    return next((text for code, text in _POSTGRES_STATES.items() if state.startswith(code)), None)

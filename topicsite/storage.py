@@ -1,0 +1,71 @@
+"""Where the data lives: the private data folder, and the database's settings."""
+
+import secrets
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import dj_database_url
+from filelock import FileLock
+
+from topicsite import environment
+from topicsite.errors import UserError
+
+SQLITE_FILE = "topicsite.sqlite3"
+
+_SQLITE_OPTIONS = {
+    # A transaction that starts as a reader cannot wait for the write lock; this one can.
+    "transaction_mode": "IMMEDIATE",
+    "timeout": 120,
+    "init_command": (
+        "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
+        # Without a limit, the write-ahead log stays as large as the largest transaction.
+        f"PRAGMA journal_size_limit={64 * 2**20}"
+    ),
+}
+
+
+def open_data_folder(folder: Path) -> str:
+    """Create the folder if need be, and return the secret key that is kept in it."""
+    path = folder / "secret-key"
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(folder / "setup.lock"):
+            if not path.exists() or not path.stat().st_size:
+                path.touch(mode=0o600)
+                path.write_text(secrets.token_urlsafe(50))
+            return path.read_text()
+    except OSError as error:
+        raise UserError(f"The data folder {folder} cannot be used: {error.strerror}.") from error
+
+
+def database(folder: Path) -> dict[str, Any]:
+    url = environment.url("DATABASE_URL", ["postgresql", "postgres"])
+    chosen = _postgres(url) if url else _sqlite(folder / SQLITE_FILE)
+    return {**chosen, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+
+
+def sqlite_settings(path: Path) -> dict[str, Any]:
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": {**_SQLITE_OPTIONS}}
+
+
+def _sqlite(path: Path) -> dict[str, Any]:
+    # SQLite would let everyone read a new file. Its side files copy this one's permissions.
+    if not path.exists():
+        path.touch(mode=0o600)
+    return sqlite_settings(path)
+
+
+def _postgres(url: str) -> dict[str, Any]:
+    if find_spec("psycopg") is None:
+        raise UserError(
+            'PostgreSQL needs its extra: run pip install ".[postgres]" in the checkout.'
+        )
+    try:
+        parsed: dict[str, Any] = dict(dj_database_url.parse(url))
+    except ValueError:
+        raise UserError(
+            "TOPICSITE_DATABASE_URL cannot be read. Percent-encode any / # ? or @ in its password."
+        ) from None
+    parsed["OPTIONS"] = {"connect_timeout": 10, **parsed.get("OPTIONS", {})}
+    return parsed
