@@ -1,5 +1,18 @@
 from topicsite.corpus.models.articles import Article, Sentence
 from topicsite.corpus.models.comments import Comment, ErasedCommenter, PseudonymSalt
 from topicsite.corpus.models.outlets import Outlet
+from topicsite.corpus.models.scrapes import HostTurn, Listing, ScrapePlan, ScrapeReport, TrackedPage
 
-__all__ = ["Article", "Comment", "ErasedCommenter", "Outlet", "PseudonymSalt", "Sentence"]
+__all__ = [
+    "Article",
+    "Comment",
+    "ErasedCommenter",
+    "HostTurn",
+    "Listing",
+    "Outlet",
+    "PseudonymSalt",
+    "ScrapePlan",
+    "ScrapeReport",
+    "Sentence",
+    "TrackedPage",
+]

@@ -1,0 +1,154 @@
+"""What scraping remembers between runs. Workers share nothing but these tables."""
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.utils import timezone
+
+from topicsite.corpus.models.articles import Article
+from topicsite.corpus.models.outlets import Outlet
+
+
+def validate_selector(css: str) -> None:
+    from lxml.cssselect import CSSSelector, SelectorError
+
+    try:
+        CSSSelector(css, translator="html")
+    except SelectorError as error:
+        raise ValidationError(f"This is not a CSS selector that can be used: {error}") from None
+
+
+def _selector(help_text: str) -> models.CharField:
+    return models.CharField(
+        max_length=300, blank=True, validators=[validate_selector], help_text=help_text
+    )
+
+
+class ScrapePlan(models.Model):
+    """How an outlet is followed. An outlet that came from a file has none."""
+
+    outlet = models.OneToOneField(Outlet, models.CASCADE, primary_key=True, related_name="plan")
+    interval_minutes = models.PositiveIntegerField(
+        "minutes between scrapes", default=60, help_text="0 scrapes only when asked."
+    )
+    backfill_to = models.DateField(
+        null=True,
+        blank=True,
+        help_text="Fetch every article back to this date, where a sitemap or an API lists them.",
+    )
+    hacker_news = models.BooleanField(
+        "add Hacker News threads",
+        default=False,
+        help_text="Sends each article's address to Hacker News's search service.",
+    )
+    comment_selector = _selector("For other comment systems: one whole comment, as li.comment.")
+    text_selector = _selector("Within a comment: its text. Empty takes all of it.")
+    author_selector = _selector("Within a comment: its author.")
+    time_selector = _selector("Within a comment: its time.")
+    votes_selector = _selector("Within a comment: its votes.")
+    next_page_selector = _selector("The link to the next page of comments.")
+
+    def __str__(self) -> str:
+        return f"Scraping of {self.outlet}"
+
+
+class Listing(models.Model):
+    """An address that names an outlet's articles: a front page, a feed, a sitemap or an API."""
+
+    class Origin(models.TextChoices):
+        PASTED = "pasted"
+        ADVERTISED = "advertised"
+        GUESSED = "guessed"
+
+    outlet = models.ForeignKey(Outlet, models.CASCADE, related_name="listings")
+    url = models.TextField()
+    origin = models.CharField(max_length=10, choices=Origin, default=Origin.PASTED)
+    found_on = models.ForeignKey(
+        "self", models.CASCADE, null=True, blank=True, related_name="found"
+    )
+    kind = models.CharField(max_length=12, blank=True, help_text="Empty until it has been read.")
+    problem = models.TextField(blank=True)
+    # These stand for "all that it listed is in TrackedPage", so they are saved with those rows.
+    etag = models.TextField(blank=True)
+    last_modified = models.TextField(blank=True)
+    read_at = models.DateTimeField(null=True, blank=True)
+    read_back_to = models.DateField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["outlet", "url"], name="one_listing_per_url")
+        ]
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class TrackedPage(models.Model):
+    """An address that may hold an article, and what came of visiting it."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        STORED = "stored"
+        FAILED = "failed"
+        NOT_AN_ARTICLE = "not an article"
+        VARIANT = "variant", "another address of a stored article"
+        TOO_OLD = "too old", "older than the backfill date"
+
+    outlet = models.ForeignKey(Outlet, models.CASCADE, related_name="pages", db_index=False)
+    url = models.TextField()
+    key = models.TextField(help_text="Equal for variants of a URL.")
+    state = models.CharField(max_length=14, choices=State, default=State.WAITING)
+    # The row outlives its article, so that one deleted by hand is not fetched again.
+    article = models.ForeignKey(
+        Article, models.SET_NULL, null=True, blank=True, related_name="pages"
+    )
+    dated = models.DateTimeField(default=timezone.now, help_text="Publication, as best known.")
+    visited_at = models.DateTimeField(null=True, blank=True)
+    due_at = models.DateTimeField(null=True, blank=True, help_text="Empty if no visit is planned.")
+    failures = models.PositiveSmallIntegerField(default=0, help_text="In a row.")
+    problem = models.TextField(blank=True, help_text="Why the last visit failed, if it did.")
+    note = models.TextField(blank=True, help_text="What keeps comments from being read, by line.")
+    platforms = models.CharField(max_length=200, blank=True)
+    guid = models.TextField(blank=True, db_index=True, help_text="A feed's id for the article.")
+    listed = models.JSONField(default=dict, blank=True, help_text="What its listings said of it.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["outlet", "key"], name="one_page_per_key")]
+        indexes = [models.Index(fields=["outlet", "due_at"], name="pages_due")]
+
+    def __str__(self) -> str:
+        return self.url
+
+
+class ScrapeReport(models.Model):
+    """One finished scrape of an outlet."""
+
+    outlet = models.ForeignKey(Outlet, models.CASCADE, related_name="reports")
+    finished_at = models.DateTimeField(default=timezone.now)
+    problem = models.TextField(blank=True, help_text="Empty if the scrape succeeded.")
+    new = models.PositiveIntegerField(default=0)
+    changed = models.PositiveIntegerField(default=0)
+    known = models.PositiveIntegerField(default=0)
+    failed = models.PositiveIntegerField(default=0)
+    new_comments = models.PositiveIntegerField(default=0)
+    changed_comments = models.PositiveIntegerField(default=0)
+    removed_comments = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["-finished_at", "-pk"]
+
+    def __str__(self) -> str:
+        return (
+            f"articles: {self.new:,} new, {self.changed:,} edited, {self.known:,} known, "
+            f"{self.failed:,} failed; comments: {self.new_comments:,} new, "
+            f"{self.changed_comments:,} changed, {self.removed_comments:,} removed"
+        )
+
+
+class HostTurn(models.Model):
+    """When a host may next be asked by any worker, on the database's clock."""
+
+    host = models.CharField(max_length=300, primary_key=True)
+    opens_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.host
