@@ -1,0 +1,1 @@
+"""How alike outlets are, by their topics and by their shares of coverage."""

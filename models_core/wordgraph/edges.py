@@ -1,0 +1,88 @@
+"""Co-occurrence counts, made a block of rows at a time so that pruning never sees them all."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+_PAIRS_IN_A_BLOCK = 3_000_000
+
+
+class Cooccurrence(NamedTuple):
+    rows: Callable[[int, int], sparse.csr_array]  # the counts of nodes start to stop with all nodes
+    pairs: np.ndarray  # (nodes,): the work of counting each row
+    frequency: np.ndarray  # (nodes,): the contexts that hold each node
+    contexts: float
+
+    def blocks(self) -> Iterator[tuple[int, sparse.csr_array]]:
+        block = np.cumsum(self.pairs) // _PAIRS_IN_A_BLOCK
+        starts = np.flatnonzero(np.diff(block, prepend=-1)).tolist()
+        for start, stop in zip(starts, [*starts[1:], len(block)], strict=True):
+            yield start, self.rows(start, stop)
+
+
+def articles_in_common(holds: sparse.csr_array) -> Cooccurrence:
+    """`holds` is (articles, nodes), and 1 where an article holds a node."""
+    held_by = holds.T.tocsr()
+    return Cooccurrence(
+        rows=lambda start, stop: held_by[start:stop] @ holds,
+        pairs=held_by @ np.diff(holds.indptr),
+        frequency=np.diff(held_by.indptr),
+        contexts=holds.shape[0],
+    )
+
+
+def within_window(node: np.ndarray, sentence: np.ndarray, size: int, window: int) -> Cooccurrence:
+    """How often two of `size` nodes fall among `window` consecutive ones of a sentence."""
+    offsets = [offset for offset in range(1 - window, window) if offset]
+    sentence = np.pad(sentence, (0, window), constant_values=-1)  # Also read at negative indices.
+
+    def rows(start: int, stop: int) -> sparse.csr_array:
+        here = np.flatnonzero((node >= start) & (node < stop))
+        near = [here[sentence[here + offset] == sentence[here]] for offset in offsets]
+        row = node[np.concatenate(near)] - start
+        column = node[np.concatenate([at + by for at, by in zip(near, offsets, strict=True)])]
+        ones = np.ones(len(row), np.float32)
+        return sparse.csr_array((ones, (row, column)), shape=(stop - start, size))
+
+    here = np.arange(len(node))
+    company = sum(sentence[here + offset] == sentence[here] for offset in offsets)
+    pairs = np.bincount(node, company, size)
+    return Cooccurrence(rows, pairs, pairs, pairs.sum())
+
+
+def raw_weights(counts: Cooccurrence) -> sparse.csr_array:
+    """Every pair that occurs together, weighted by its count."""
+    whole = sparse.vstack([block for _, block in counts.blocks()], format="csr")
+    above = sparse.triu(whole, k=1, format="csr")
+    return above + above.T
+
+
+def association_weights(counts: Cooccurrence, neighbours: int, least: int) -> sparse.csr_array:
+    """Each node's strongest edges by NPMI × log(1 + count), of pairs seen `least` times or more."""
+    # One imagined context without any node keeps NPMI defined for a pair that is everywhere.
+    log_contexts = np.log(counts.contexts + 1)
+    surprise = log_contexts - np.log(np.maximum(counts.frequency, 1))
+    kept = []
+    for start, block in counts.blocks():
+        entry = np.flatnonzero(block.data >= least)
+        row = np.searchsorted(block.indptr, entry, "right") - 1 + start
+        column, count = block.indices[entry], block.data[entry]
+        npmi = (surprise[row] + surprise[column]) / (log_contexts - np.log(count)) - 1
+        weight = npmi * np.log1p(count)
+        entry = np.flatnonzero((weight > 0) & (row != column))
+        entry = entry[best_in_each_row(row[entry], column[entry], weight[entry], neighbours)]
+        kept.append((weight[entry], row[entry], column[entry]))
+    weight, row, column = map(np.concatenate, zip(*kept, strict=True))
+    chosen = sparse.csr_array((weight, (row, column)), shape=(len(surprise),) * 2)
+    return chosen.maximum(chosen.T)
+
+
+def best_in_each_row(
+    row: np.ndarray, column: np.ndarray, value: np.ndarray, limit: int
+) -> np.ndarray:
+    """The indices of each row's `limit` highest values; ties go to the lower column."""
+    order = np.lexsort((column, -value, row))
+    ordered = row[order]
+    return order[np.arange(len(order)) - np.searchsorted(ordered, ordered) < limit]

@@ -1,0 +1,109 @@
+"""From a corpus to its weighted graph."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from models_core.wordgraph import edges
+from models_core.wordgraph.corpus import Corpus
+from models_core.wordgraph.nodes import find_nodes
+from models_core.wordgraph.settings import Settings
+
+# Raw weights join nearly every pair, so their graph grows with the square of this.
+MAX_NODES = {"association": 20_000, "raw": 1_500}
+# Under association weights only an article's key words are linked. It keeps asides and long
+# articles from blurring topics, and leaves a fiftieth of the pairs to count.
+KEY_WORDS = 40
+_HEADLINE_WEIGHT = 3
+_COUNT_DAMPING = 0.75
+# (key words in the corpus, how often a pair must be seen): a small corpus has few repeats.
+_EVIDENCE = ((400 * KEY_WORDS, 3), (15 * KEY_WORDS, 2))
+# With fewer articles, a word need not recur to be a node, and each article tends to be a topic.
+_FEWEST_TO_GROUP = 4
+
+
+class WordGraph(NamedTuple):
+    terms: list[str]
+    labels: list[str]
+    adjacency: sparse.csr_array  # (nodes, nodes), symmetric
+    tfidf: sparse.csr_array  # (articles, nodes), of rows that had unit length over all words
+
+    def only(self, nodes: np.ndarray) -> "WordGraph":
+        return WordGraph(
+            [self.terms[node] for node in nodes],
+            [self.labels[node] for node in nodes],
+            self.adjacency[nodes][:, nodes],
+            self.tfidf[:, nodes],
+        )
+
+
+def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
+    """The graph, without isolated nodes. Nodes are numbered by falling TF-IDF mass."""
+    nodes = find_nodes(corpus, settings.nodes)
+    uses = np.where(corpus.in_headline[nodes.token], _HEADLINE_WEIGHT, 1).astype(np.float32)
+    shape = corpus.article_count, len(nodes.terms)
+    counts = sparse.csr_array((uses, (corpus.article[nodes.token], nodes.node)), shape=shape)
+    spread = np.bincount(counts.indices, minlength=len(nodes.terms))
+    tfidf = _tfidf(counts, spread)
+    mass = tfidf.sum(axis=0)
+
+    key_words = np.minimum(np.diff(counts.indptr), KEY_WORDS).sum()
+    least_pairs = next((least for size, least in _EVIDENCE if key_words >= size), 1)
+    if settings.nodes == "phrases":  # They recur far less than words.
+        least_pairs = min(least_pairs, 2)
+    can_be_grouped = corpus.article_count >= _FEWEST_TO_GROUP and (spread > 1).sum() > 1
+    least_spread = max(least_pairs, 2 if can_be_grouped else 1)
+
+    kept = np.lexsort((-mass, -spread))[: settings.max_nodes or MAX_NODES[settings.weights]]
+    kept = kept[spread[kept] >= least_spread]
+    # Ties between edges go to the lower number, which this order makes the weightier word.
+    kept = kept[np.argsort(-mass[kept], kind="stable")]
+    tfidf = tfidf[:, kept]
+    if not len(kept):
+        return WordGraph([], [], sparse.csr_array((0, 0)), tfidf)
+
+    if settings.edges == "window":
+        number = np.full(len(nodes.terms), -1)
+        number[kept] = np.arange(len(kept))
+        node, sentence = number[nodes.node], corpus.sentence[nodes.token]
+        at = node >= 0
+        together = edges.within_window(node[at], sentence[at], len(kept), settings.window)
+    else:
+        linked = KEY_WORDS if settings.weights == "association" else len(kept)
+        together = edges.articles_in_common(_strongest(tfidf, linked))
+    if settings.weights == "raw":
+        adjacency = edges.raw_weights(together)
+    else:
+        adjacency = edges.association_weights(together, settings.neighbours, least_pairs)
+
+    terms, labels = [nodes.terms[node] for node in kept], [nodes.labels[node] for node in kept]
+    linked_nodes = np.flatnonzero(np.diff(adjacency.indptr))
+    return WordGraph(terms, labels, adjacency, tfidf).only(linked_nodes)
+
+
+def join_graphs(graphs: Sequence[WordGraph], articles: np.ndarray) -> WordGraph:
+    """Graphs of different articles side by side. `articles` gives each of their rows its place."""
+    tfidf = sparse.block_diag([graph.tfidf for graph in graphs], format="csr")
+    return WordGraph(
+        [term for graph in graphs for term in graph.terms],
+        [label for graph in graphs for label in graph.labels],
+        sparse.block_diag([graph.adjacency for graph in graphs], format="csr"),
+        tfidf[np.argsort(articles)],
+    )
+
+
+def _tfidf(counts: sparse.csr_array, spread: np.ndarray) -> sparse.csr_array:
+    rarity = np.log((counts.shape[0] + 1) / np.maximum(spread, 1))
+    weights = counts.power(_COUNT_DAMPING) @ sparse.diags_array(rarity)
+    length = np.sqrt(weights.power(2).sum(axis=1))
+    return (sparse.diags_array(1 / np.where(length > 0, length, 1)) @ weights).tocsr()
+
+
+def _strongest(tfidf: sparse.csr_array, limit: int) -> sparse.csr_array:
+    """Ones at each article's `limit` highest weights."""
+    entries = tfidf.tocoo()
+    best = edges.best_in_each_row(entries.row, entries.col, entries.data, limit)
+    ones = np.ones(len(best), np.float32)
+    return sparse.csr_array((ones, (entries.row[best], entries.col[best])), shape=tfidf.shape)

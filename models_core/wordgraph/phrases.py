@@ -1,0 +1,75 @@
+"""A topic's words as people write them: "Bernie Sanders" in place of "Sanders" and "Bernie"."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from models_core.wordgraph.corpus import Corpus
+
+_LONGEST_PHRASE = 3
+_BOUND = 0.5  # A word with this share of its uses next to another is bound to that one.
+_NOTICEABLE = 0.1
+_BEFORE, _AFTER = 0, -1
+
+
+class _Partner(NamedTuple):
+    spelling: str
+    term: str
+    share: float  # of the uses of the word that it stands next to
+    mutual: bool  # each is bound to the other
+
+
+class Phrasebook:
+    """The pairs of neighbouring words of which at least one is bound to the other."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        size = len(corpus.spellings)
+        second = np.flatnonzero(corpus.joined)
+        keys = corpus.spelling[second - 1].astype(np.int64) * size + corpus.spelling[second]
+        keys, counts = np.unique(keys, return_counts=True)
+        pairs = np.column_stack(np.divmod(keys, size))
+        shares = counts[:, None] / np.bincount(corpus.spelling, minlength=size)[pairs]
+        bound = np.flatnonzero((counts > 1) & (shares.max(axis=1) >= _BOUND))
+
+        self._partners: dict[tuple[str, int], list[_Partner]] = defaultdict(list)
+        for pair in bound[np.argsort(-counts[bound], kind="stable")].tolist():
+            mutual = shares[pair].min() >= _BOUND
+            for side, word, partner in ((_AFTER, 0, 1), (_BEFORE, 1, 0)):
+                if shares[pair, word] >= _NOTICEABLE:
+                    spelling = pairs[pair, partner]
+                    term = corpus.terms[corpus.term_of_spelling[spelling]]
+                    self._partners[corpus.spellings[pairs[pair, word]], side].append(
+                        _Partner(corpus.spellings[spelling], term, shares[pair, word], mutual)
+                    )
+
+    def phrases(self, terms: Sequence[str], labels: Sequence[str], limit: int) -> list[str]:
+        """The first `limit` of a topic's ranked words, each within its usual phrase and once."""
+        in_topic, shown = set(terms), set()
+        found: list[str] = []
+        for term, label in zip(terms, labels, strict=True):
+            if term in shown:
+                continue
+            shown.add(term)
+            phrase = [label]
+            for side in (_AFTER, _BEFORE):
+                while len(phrase) < _LONGEST_PHRASE and (
+                    partner := self._next(phrase, side, in_topic, shown)
+                ):
+                    phrase.insert(len(phrase) if side == _AFTER else 0, partner.spelling)
+                    shown.add(partner.term)
+            found.append(" ".join(phrase))
+            if len(found) == limit:
+                break
+        return found
+
+    def _next(
+        self, phrase: list[str], side: int, in_topic: set[str], shown: set[str]
+    ) -> _Partner | None:
+        for partner in self._partners.get((phrase[side], side), ()):
+            belongs = partner.share >= _BOUND or partner.term in in_topic
+            # A third word needs more, or a name would bring its title along.
+            if partner.term not in shown and (belongs if len(phrase) == 1 else partner.mutual):
+                return partner
+        return None

@@ -1,0 +1,84 @@
+"""An article reduced to what word graphs need, as a string that can be stored.
+
+Each paragraph is a line, the headline first. A line holds `written/term` for each content word,
+BREAK where a stop word or punctuation ends a phrase, and STOP after each sentence.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from models_core.text.sentences import sentences
+from models_core.text.tokens import term, words
+
+BREAK = "|"
+STOP = "."
+# Raise it when tokenize changes, so that stored tokens are made again.
+VERSION = 1
+
+_BREAKS = re.compile(r"\|(?: \|)+")
+_ADDRESS = re.compile(r"@|\w\.(?:com|org|net)/")
+_POSSESSIVE = re.compile(r"['’]s$", re.IGNORECASE)
+_INITIALS_IN_A_DOMAIN = 2
+_SHORTEST_WORD_AFTER_INITIALS = 4
+
+
+class TokenizedArticle(NamedTuple):
+    tokens: str
+    language: str = "en"
+    outlet: str = ""
+
+
+def tokenize(text: str, language: str = "en", outlet: str = "") -> TokenizedArticle:
+    """The tokens of `text`, whose first line is its headline, without the outlet's own name."""
+    if own_name := _own_name(outlet):
+        text = own_name.sub(lambda found: found[0] if found[0].islower() else BREAK, text)
+    lines = [
+        " ".join(_sentence(sentence, language) for sentence in sentences(paragraph, language))
+        for paragraph in text.splitlines()
+        if paragraph.strip()
+    ]
+    return TokenizedArticle(_BREAKS.sub(BREAK, "\n".join(lines)), language, outlet)
+
+
+def _sentence(sentence: str, language: str) -> str:
+    return " ".join([*(_chunk(chunk, language) for chunk in sentence.split()), STOP])
+
+
+@lru_cache(maxsize=1 << 17)
+def _chunk(chunk: str, language: str) -> str:
+    """The tokens of what stands between two spaces."""
+    found = [] if _ADDRESS.search(chunk) else words(chunk)
+    if not found:
+        return BREAK
+    tokens = [_token(word, language) for word in found]
+    if not chunk.startswith(found[0]):
+        tokens.insert(0, BREAK)
+    if not chunk.endswith(found[-1]) or _POSSESSIVE.search(chunk):
+        tokens.append(BREAK)
+    return " ".join(tokens)
+
+
+def _token(word: str, language: str) -> str:
+    lemma = None if word[0].isdigit() else term(word, language)
+    return f"{_POSSESSIVE.sub('', word)}/{lemma.replace(' ', '_')}" if lemma else BREAK
+
+
+@lru_cache(maxsize=1024)
+def _own_name(outlet: str) -> re.Pattern[str] | None:
+    """Matches how an outlet writes its name: "nytimes.com" as "NYTimes" or "New York Times"."""
+    labels = outlet.lower().split(".")
+    if " " in outlet or len(labels) == 1:
+        names = ["".join(labels)]
+    else:  # Either label before a domain's ending may be the name: bbc.co.uk, news.yahoo.com.
+        names = [label for label in labels[:-1] if label not in ("www", "news", "co", "com")]
+    stems = {"".join(filter(str.isalnum, name)) for name in names}
+    stems |= {stem.removesuffix("news") for stem in stems}
+    spellings = [
+        "".join(rf"{letter}\w+ " for letter in stem[:initials]) + "[ -]?".join(stem[initials:])
+        for stem in sorted(stems, reverse=True)
+        if len(stem) > 1
+        for initials in range(_INITIALS_IN_A_DOMAIN + 1)
+        if not initials or len(stem) - initials >= _SHORTEST_WORD_AFTER_INITIALS
+    ]
+    return re.compile(rf"\b(?:{'|'.join(spellings)})\b", re.IGNORECASE) if spellings else None

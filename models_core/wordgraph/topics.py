@@ -1,0 +1,163 @@
+"""Topics from tokenised articles: graph, communities, ranked words, and each article's topic."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from models_core.wordgraph.communities import find_communities
+from models_core.wordgraph.corpus import build_corpus
+from models_core.wordgraph.graph import WordGraph, build_graph, join_graphs
+from models_core.wordgraph.phrases import Phrasebook
+from models_core.wordgraph.ranking import pageranks
+from models_core.wordgraph.settings import Settings
+from models_core.wordgraph.tokens import TokenizedArticle
+
+DEFAULTS = Settings()
+NO_TOPIC = -1
+SHOWN_PHRASES = 12
+_SEARCH_STEPS = 8
+# (articles in the corpus, articles that a topic must lead, words that it must have)
+_LEAST_SIZE = ((200, 3, 5), (15, 2, 4), (0, 1, 2))
+# Below this cosine, an article has only a stray word or two of the topic.
+_LEAST_FIT = 0.06
+# How much stronger an edge counts when an earlier run had its two words in one topic.
+_LOYALTY = 2.0
+
+
+class Topic(NamedTuple):
+    """A community's words, by falling PageRank."""
+
+    nodes: np.ndarray
+    ranks: np.ndarray  # sums to 1
+    terms: list[str]  # lemmas, which identify a word
+    words: list[str]  # the same words as they are written
+    phrases: list[str]  # the first words, joined into the phrases that they are used in
+
+
+class Topics(NamedTuple):
+    graph: WordGraph
+    topics: list[Topic]  # for each language, those with most articles first
+    fit: np.ndarray  # (articles, topics): the cosine of an article's words and a topic's
+
+    @property
+    def shares(self) -> np.ndarray:
+        """(articles, topics): a row sums to 1, or to 0 for an article with no topic's words."""
+        total = self.fit.sum(axis=1, keepdims=True)
+        return self.fit / np.where(total > 0, total, 1)
+
+    @property
+    def assignments(self) -> np.ndarray:
+        """Each article's main topic, or NO_TOPIC."""
+        return _main_topics(self.fit)
+
+
+def find_topics(
+    articles: Sequence[TokenizedArticle],
+    settings: Settings = DEFAULTS,
+    earlier: Sequence[Collection[str]] = (),
+) -> Topics:
+    """The topics of one or more articles. Each language has a graph of its own.
+
+    `earlier` holds the terms of topics found before in mostly the same articles. Where the
+    evidence is close, words then stay together as they were.
+    """
+    if not articles:
+        raise ValueError("There are no articles to find topics in.")
+    by_language = defaultdict(list)
+    for number, article in enumerate(articles):
+        by_language[article.language].append(number)
+    groups = sorted(by_language.values(), key=len, reverse=True)
+
+    parts = []
+    for numbers in groups:
+        count = settings.topic_count
+        count = count and max(1, round(count * len(numbers) / len(articles)))
+        parts.append(_in_one_language([articles[n] for n in numbers], settings, earlier, count))
+
+    places = np.concatenate(groups)
+    topics: list[Topic] = []
+    fit = np.zeros((len(articles), sum(len(part.topics) for part in parts)), np.float32)
+    first_node = 0
+    for numbers, part in zip(groups, parts, strict=True):
+        fit[numbers, len(topics) : len(topics) + len(part.topics)] = part.fit
+        topics += [topic._replace(nodes=topic.nodes + first_node) for topic in part.topics]
+        first_node += len(part.graph.terms)
+    return Topics(join_graphs([part.graph for part in parts], places), topics, fit)
+
+
+def _in_one_language(
+    articles: Sequence[TokenizedArticle],
+    settings: Settings,
+    earlier: Sequence[Collection[str]],
+    count: int | None,
+) -> Topics:
+    corpus = build_corpus(articles, settings.stop_words)
+    graph = build_graph(corpus, settings)
+    adjacency = _favouring(graph, earlier)
+
+    resolution = settings.resolution or _resolution(len(articles), settings)
+    ranks = _ranked_topics(graph, find_communities(adjacency, settings, resolution))
+    if count and settings.method != "cpm":
+        tries, step = [ranks], 4.0
+        while tries[-1].shape[0] != count and len(tries) <= _SEARCH_STEPS:
+            resolution *= step if tries[-1].shape[0] < count else 1 / step
+            step **= 0.6
+            tries.append(_ranked_topics(graph, find_communities(adjacency, settings, resolution)))
+        ranks = min(tries, key=lambda tried: (tried.shape[0] < count, abs(tried.shape[0] - count)))
+    ranks = ranks[:count]
+
+    phrasebook = Phrasebook(corpus)
+    topics = [_topic(graph, ranks[[row]], phrasebook) for row in range(ranks.shape[0])]
+    return Topics(graph, topics, _fit(graph, ranks))
+
+
+def _resolution(article_count: int, settings: Settings) -> float:
+    """Modularity's own 1 merges distinct stories in a large corpus, and splits them in a tiny one."""
+    if settings.weights == "raw":
+        return 1.0
+    return float(np.interp(np.log(article_count), np.log([1, 10, 500]), [0.5, 0.9, 1.5]))
+
+
+def _favouring(graph: WordGraph, earlier: Sequence[Collection[str]]) -> sparse.csr_array:
+    topic_of = {term: number for number, terms in enumerate(earlier) for term in terms}
+    topic = np.array([topic_of.get(term, NO_TOPIC) for term in graph.terms], int)
+    links = graph.adjacency.tocoo(copy=True)
+    links.data[(topic[links.row] == topic[links.col]) & (topic[links.row] != NO_TOPIC)] *= _LOYALTY
+    return links.tocsr()
+
+
+def _ranked_topics(graph: WordGraph, communities: list[np.ndarray]) -> sparse.csr_array:
+    """The PageRanks of the communities that are large enough, those with most articles first."""
+    size = graph.tfidf.shape[0]
+    articles, words = next(least[1:] for least in _LEAST_SIZE if size >= least[0])
+    words = min(words, max(map(len, communities), default=0))
+    communities = [members for members in communities if len(members) >= words]
+    if not communities:
+        return sparse.csr_array((0, len(graph.terms)))
+    ranks = pageranks(graph, communities)
+    main = _main_topics(_fit(graph, ranks))
+    led = np.bincount(main[main != NO_TOPIC], minlength=len(communities))
+    order = np.argsort(-led, kind="stable")
+    return ranks[order[led[order] >= articles]]
+
+
+def _fit(graph: WordGraph, ranks: sparse.csr_array) -> np.ndarray:
+    # Ranks sum to 1, so their roots have unit length: a large community gains nothing by its size.
+    return (graph.tfidf @ ranks.sqrt().T).astype(np.float32).toarray()
+
+
+def _main_topics(fit: np.ndarray) -> np.ndarray:
+    if not fit.shape[1]:
+        return np.full(len(fit), NO_TOPIC)
+    return np.where(fit.max(axis=1) >= _LEAST_FIT, fit.argmax(axis=1), NO_TOPIC)
+
+
+def _topic(graph: WordGraph, ranks: sparse.csr_array, phrasebook: Phrasebook) -> Topic:
+    order = np.lexsort((ranks.indices, -ranks.data))
+    nodes = ranks.indices[order]
+    terms, words = [graph.terms[node] for node in nodes], [graph.labels[node] for node in nodes]
+    phrases = phrasebook.phrases(terms, words, SHOWN_PHRASES)
+    return Topic(nodes, ranks.data[order], terms, words, phrases)
