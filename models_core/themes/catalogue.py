@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from models_core.themes.model import ThemeModel
 
+MAX_THEMES = 1000
 NEURAL_INSTALL_COMMAND = 'pip install ".[neural]"'
 
 

@@ -1,20 +1,22 @@
 """The interface that every theme model has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from models_core.cores import usable_cores
 from models_core.text.vocabulary import Documents, Vocabulary
+from models_core.themes.catalogue import MAX_THEMES
 from models_core.themes.texts import Texts
 
 if TYPE_CHECKING:
     from models_core.encoder import Encoder
 
 NO_THEME = -1
-MAX_THEMES = 1000
+
+SweepProgress = Callable[[int, int], None]
 
 
 class Fit(NamedTuple):
@@ -30,6 +32,7 @@ class ThemeModel(ABC):
         assignments_   int (texts,): each text's main theme, or NO_THEME
         word_weights_  (themes, vocabulary)
         vocabulary_    the terms that the columns of `word_weights_` stand for
+        documents_     the texts as ids in that vocabulary
 
     A model implements `_fit` and `_transform`.
     """
@@ -57,19 +60,22 @@ class ThemeModel(ABC):
         if not 0 <= seed < 2**32:
             raise ValueError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
         self.chooses_k = k is None and self.default_k is None
-        self.k = k or self.default_k or 0
+        self.k = self._asked_k = k or self.default_k or 0
         self.seed = seed
         self.sweeps = sweeps or self.default_sweeps
         self.language = language
         self.encoder = encoder
         self.threads = threads or usable_cores()
 
-    def fit(self, texts: Sequence[str] | Texts) -> Self:
+    def fit(self, texts: Sequence[str] | Texts, progress: SweepProgress | None = None) -> Self:
+        """Models that take many sweeps call `progress(done, total)`, which may raise to stop."""
+        self._progress = progress or _silent
         texts = self._prepared(texts)
         self.language, self.encoder = texts.language, texts.encoder
         self.vocabulary_ = Vocabulary.of(texts.terms, self.min_documents, self.max_terms)
-        documents = self.vocabulary_.encode(texts.terms)
+        documents = self.documents_ = self.vocabulary_.encode(texts.terms)
         self._check(documents)
+        self.k = self._asked_k
         shares, self.word_weights_ = self._fit(documents, texts)
         self.k = len(self.word_weights_)
         self.shares_ = self._where_readable(shares, documents, texts)
@@ -109,7 +115,9 @@ class ThemeModel(ABC):
 
     def typicality(self) -> np.ndarray:
         """How well each fitted text shows its main theme; only the order has meaning."""
-        return self.shares_.max(axis=1, initial=0)
+        # A text of two words is all in one theme by accident; a few more make it an example.
+        lengths = np.diff(self.documents_.starts)
+        return self.shares_.max(axis=1, initial=0) * lengths / (lengths + 3)
 
     @abstractmethod
     def _fit(self, documents: Documents, texts: Texts) -> Fit:
@@ -145,3 +153,7 @@ def main_themes(shares: np.ndarray) -> np.ndarray:
     if not shares.size:
         return np.full(len(shares), NO_THEME)
     return np.where(shares.any(axis=1), shares.argmax(axis=1), NO_THEME)
+
+
+def _silent(done: int, total: int) -> None:
+    pass

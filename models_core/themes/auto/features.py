@@ -1,0 +1,63 @@
+"""What a text means and which words it uses, as one similarity."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from models_core.themes.geometry import inverse_document_frequency, nearest, tf_idf, unit_rows
+
+_WORD_SHARE = np.float32(0.3)
+_LATENT_DIMENSIONS = 200
+
+
+class Features(NamedTuple):
+    meaning: np.ndarray  # float32 (texts, dimensions), unit length
+    words: csr_array  # TF-IDF (texts, vocabulary), unit length
+
+    def neighbours_among(self, others: "Features", count: int, threads: int) -> csr_array:
+        """(these texts, others): the similarity to each of the `count` most similar."""
+        other_words = others.words.T.tocsr() * (_WORD_SHARE / (1 - _WORD_SHARE))
+
+        def similarities(rows: slice) -> np.ndarray:
+            block = self.meaning[rows] @ others.meaning.T
+            block += (self.words[rows] @ other_words).toarray()
+            return block
+
+        return nearest(similarities, (len(self.meaning), len(others.meaning)), count, threads)
+
+
+class FeatureSpace:
+    """Meaning comes from sentence vectors or, without them, from latent semantic analysis."""
+
+    def __init__(
+        self, counts: csr_array, vectors: np.ndarray | None, random: np.random.Generator
+    ) -> None:
+        self._idf = inverse_document_frequency(counts)
+        self._axes = None
+        if vectors is None:
+            words = tf_idf(counts, self._idf)
+            self._axes = _main_axes(words, random)
+            vectors = unit_rows(words @ self._axes)
+        # What all the texts share, such as their article's subject, tells none of them apart.
+        self._centre = vectors.mean(axis=0, dtype=np.float32)
+
+    @property
+    def reads_vectors(self) -> bool:
+        return self._axes is None
+
+    def features(self, counts: csr_array, vectors: np.ndarray | None) -> Features:
+        words = tf_idf(counts, self._idf)
+        if self._axes is not None:
+            vectors = unit_rows(words @ self._axes)
+        if vectors is None:
+            raise ValueError("This model was fitted with sentence vectors, so it needs them here.")
+        return Features(unit_rows(vectors.astype(np.float32) - self._centre), words)
+
+
+def _main_axes(words: csr_array, random: np.random.Generator) -> np.ndarray:
+    """(vocabulary, dimensions), by subspace iteration: scipy's solver takes longer to import."""
+    axes = random.standard_normal((words.shape[1], min(_LATENT_DIMENSIONS, *words.shape)))
+    for _ in range(3):
+        axes = np.linalg.qr(words.T @ (words @ axes.astype(np.float32)))[0]
+    return axes

@@ -1,0 +1,1 @@
+"""The semantic cover of Venkatesaramani, Downey, Malin and Vorobeychik (2019)."""

@@ -1,0 +1,1 @@
+"""A fitted model's themes in the words that people wrote."""

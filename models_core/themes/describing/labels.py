@@ -1,0 +1,54 @@
+"""A short label for each theme: the few telling words that together cover its texts."""
+
+from itertools import chain, islice
+
+import numpy as np
+
+from models_core.themes.cover.greedy import greedy_cover
+from models_core.themes.describing.wording import Phrase, as_written, everyday_frequency, is_noun
+from models_core.themes.model import ThemeModel
+from models_core.themes.texts import Texts
+
+_LABEL_PARTS = 3
+_CANDIDATES = 40
+_UNCOVERED_SHARE = 0.4
+
+
+def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
+    """Up to three words or phrases for each theme of a model that was fitted on `texts`.
+
+    A theme gets none if no two of its texts share a word.
+    """
+    presence = model.documents_.counts(len(model.vocabulary_)).sign()
+    typicality = model.typicality()
+    labels = []
+    for weights, members in zip(model.word_weights_, model.typical_texts(len(texts)), strict=True):
+        candidates = np.argsort(-weights, kind="stable")[:_CANDIDATES]
+        terms = [model.vocabulary_.terms[word] for word in candidates]
+        covers = presence[members][:, candidates]
+        spread = covers.sum(axis=0)
+        # A word is worth more if it is distinctive, a rare noun, and from the theme's core.
+        worth = weights[candidates] * [_label_value(term, texts.language) for term in terms]
+        worth *= np.maximum(typicality[members] @ covers, 0.01) * (spread - 1).clip(0)
+        worth /= np.maximum(spread, 1) ** 2
+        cover = greedy_cover(covers, _UNCOVERED_SHARE, worth / np.maximum(spread, 1))
+        # Where one word covers enough, the next best still say which side of it is meant.
+        runners_up = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]
+
+        parts: list[Phrase] = []
+        for choice in chain(islice(cover, _LABEL_PARTS), runners_up):
+            if len(parts) == _LABEL_PARTS:
+                break
+            if not any(part.has(terms[choice]) for part in parts):
+                having = [texts.texts[members[row]] for row in covers[:, [choice]].nonzero()[0]]
+                phrase = as_written(terms[choice], having, texts.language)
+                if not any(part.has(term) for part in parts for term in phrase.terms):
+                    parts.append(phrase)
+        labels.append([part.written for part in parts])
+    return labels
+
+
+def _label_value(term: str, language: str) -> float:
+    """From next to nothing for words such as "people" to 1 for nouns as rare as "tariff"."""
+    rarity = np.clip((-np.log10(everyday_frequency(term, language)) - 3.2) / 1.5, 0.03, 1)
+    return float(rarity) * (1 if is_noun(term, language) else 0.25)

@@ -1,0 +1,65 @@
+"""What comments bring up that their articles do not."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import log
+from typing import NamedTuple
+
+from models_core.text import tokens
+from models_core.themes.describing.wording import (
+    Phrase,
+    as_written,
+    everyday_frequency,
+    is_noun,
+    stem,
+)
+from models_core.themes.texts import Texts
+
+_FEWEST_COMMENTS = 3
+_ABOUT_THE_PAGE = {"article", "author", "comment", "link", "page", "post", "story", "thread"}
+_LEAST_LIFT = 12  # times as frequent as in general use
+_LEAST_UNPROMPTED = 0.75  # of the comments with a term, those whose own article lacks it
+
+
+class Raised(NamedTuple):
+    phrase: str
+    comments: list[int]  # positions of those that use it although their article does not
+
+
+def raised_by_readers(
+    comments: Texts, articles: Iterable[tuple[str, Sequence[int]]], count: int = 8
+) -> list[Raised]:
+    """`articles` gives each article's text with the positions of its comments."""
+    unprompted: defaultdict[str, list[int]] = defaultdict(list)
+    mentions: defaultdict[str, int] = defaultdict(int)
+    for text, positions in articles:
+        article_terms = (tokens.term(word, comments.language) for word in set(tokens.words(text)))
+        covered = {stem(term) for term in article_terms if term}
+        for position in positions:
+            for term in set(comments.terms[position]):
+                mentions[term] += 1
+                if stem(term) not in covered:
+                    unprompted[term].append(position)
+
+    # Stop words, which the terms leave out, are about half of what people write.
+    word_count = 2 * sum(map(len, comments.terms))
+    keyness = {}
+    for term, positions in unprompted.items():
+        if len(positions) >= max(_FEWEST_COMMENTS, _LEAST_UNPROMPTED * mentions[term]):
+            lift = len(positions) / word_count / everyday_frequency(term, comments.language)
+            if lift >= _LEAST_LIFT and term not in _ABOUT_THE_PAGE:
+                keyness[term] = len(positions) * log(lift)
+
+    phrases: list[Phrase] = []
+    raised: list[Raised] = []
+    for term in sorted(keyness, key=lambda term: (-keyness[term], term)):
+        if len(raised) == count:
+            break
+        if not any(phrase.has(term) for phrase in phrases):
+            positions = sorted(unprompted[term])
+            having = [comments.texts[position] for position in positions]
+            phrase = as_written(term, having, comments.language)
+            if is_noun(phrase.written.split()[-1], comments.language):
+                phrases.append(phrase)
+                raised.append(Raised(phrase.written, positions))
+    return sorted(raised, key=lambda each: -len(each.comments))

@@ -1,0 +1,97 @@
+"""From a term, such as "tariff", to what a reader should see, such as "steel tariffs"."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import regex
+import wordfreq
+
+from models_core.text import tokens
+from models_core.wordgraph import tagging
+
+_RAREST = 1e-6  # where wordfreq's small lists end
+_TEXTS_READ = 30
+_LONGEST_PHRASE = 3
+_CLAUSE_END = regex.compile(r"[,;:!?()\"“”/\n]|\.(?=\s|\p{Lu}\p{Ll})|\s[-–—]\s|—")
+_CHATTER = frozenset(
+    """afaik aka btw cheers damn dude edit folk folks fwiw guy stuff haha hah hey hmm huh iirc imho imo kinda lmao lol
+    nah nope omg op sorta tbh ugh uh um wow wtf yep yup""".split()  # noqa: SIM905
+)
+
+
+class Phrase(NamedTuple):
+    terms: tuple[str, ...]
+    written: str
+
+    def has(self, term: str) -> bool:
+        return any(stem(term) == stem(own) for own in self.terms)
+
+
+def stem(term: str) -> str:
+    """Crude, but enough to keep "regulator" from being listed beside "regulation"."""
+    return term[:6]
+
+
+def is_noun(word: str, language: str) -> bool:
+    """Only English has a tagger; in other languages any word passes."""
+    return language != "en" or tagging.word_class(word) == tagging.NOUN
+
+
+def everyday_frequency(term: str, language: str) -> float:
+    """The term's share of all words in general use. Numbers and chatter count as very common."""
+    if not term[0].isalpha() or term in _CHATTER:
+        return 1.0
+    if language not in _languages():
+        return _RAREST
+    return wordfreq.get_frequency_dict(language, "small").get(term, _RAREST)
+
+
+def as_written(term: str, texts: Sequence[str], language: str) -> Phrase:
+    """The longest phrase in which these texts usually have the term, in its commonest spelling."""
+    texts = texts[:_TEXTS_READ]
+    spellings: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    for text in texts:
+        for terms, written in dict(_phrases_with(term, text, language)).items():
+            spellings[terms][written] += 1
+    usual = max(2, len(texts) / 2)
+    choices = [terms for terms in spellings if len(terms) == 1 or spellings[terms].total() >= usual]
+    if not choices:
+        return Phrase((term,), term)
+    terms = max(choices, key=lambda terms: (len(terms), spellings[terms].total()))
+    # On a tie the lower case wins: a capital may only mark the start of a sentence.
+    return Phrase(terms, max(spellings[terms], key=lambda text: (spellings[terms][text], text)))
+
+
+@cache
+def _languages() -> frozenset[str]:
+    return frozenset(wordfreq.available_languages("small"))
+
+
+def _is_noun_phrase(words: list[str], language: str) -> bool:
+    if language != "en" or len(words) == 1:
+        return True
+    return is_noun(words[-1], language) and tagging.OTHER not in map(tagging.word_class, words)
+
+
+def _phrases_with(term: str, text: str, language: str) -> list[Phrase]:
+    """The term itself, and each short noun phrase with it that no stop word interrupts."""
+    found = []
+    for clause in _CLAUSE_END.split(tokens.URL.sub("\n", text)):
+        words = tokens.words(clause)
+        terms = [tokens.term(word, language) or "" for word in words]
+        for place in (place for place, other in enumerate(terms) if other == term):
+            for start in range(max(0, place - _LONGEST_PHRASE + 1), place + 1):
+                for end in range(place + 1, min(len(words), start + _LONGEST_PHRASE) + 1):
+                    run = words[start:end]
+                    is_phrase = all(terms[start:end]) and _is_noun_phrase(run, language)
+                    if is_phrase and (written := _joined(run, clause)):
+                        found.append(Phrase(tuple(terms[start:end]), written))
+    return found
+
+
+def _joined(words: list[str], clause: str) -> str:
+    """The words as the clause joins them (by a space, a hyphen or nothing), less a final 's."""
+    joined = next((text for gap in (" ", "-", "") if (text := gap.join(words)) in clause), "")
+    return joined.removesuffix("'s").removesuffix("’s")

@@ -1,0 +1,62 @@
+"""Texts as points: TF-IDF, nearest neighbours and cluster centres."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from scipy.sparse import csr_array
+
+# Similarities are worked out this many at a time, which bounds memory at any size.
+_BLOCK_CELLS = 2_000_000
+
+
+def unit_rows(matrix: np.ndarray) -> np.ndarray:
+    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
+
+
+def inverse_document_frequency(counts: csr_array) -> np.ndarray:
+    spread = np.bincount(counts.indices, minlength=counts.shape[1])
+    return np.log((counts.shape[0] + 1) / np.maximum(spread, 1)).astype(np.float32)
+
+
+def tf_idf(counts: csr_array, idf: np.ndarray) -> csr_array:
+    """Rows of (1 + log count) × idf, at length one."""
+    weighted = counts.copy()
+    weighted.data = (1 + np.log(weighted.data)) * idf[weighted.indices]
+    lengths = np.sqrt((weighted * weighted).sum(axis=1))
+    weighted.data /= np.repeat(np.maximum(lengths, 1e-12), np.diff(weighted.indptr))
+    return weighted
+
+
+def membership(labels: np.ndarray, clusters: int) -> csr_array:
+    """(clusters, points), so that `membership @ points` sums each cluster. -1 is in none."""
+    members = np.flatnonzero(labels >= 0)
+    ones = np.ones(len(members), np.float32)
+    return csr_array((ones, (labels[members], members)), shape=(clusters, len(labels)))
+
+
+def nearest(
+    similarities: Callable[[slice], np.ndarray], shape: tuple[int, int], count: int, threads: int
+) -> csr_array:
+    """Each row's `count` highest similarities, where above zero, without the dense matrix.
+
+    `similarities(rows)` gives those rows of a matrix of the given shape.
+    """
+    height, width = shape
+    count = min(count, width)
+    columns = np.empty((height, count), np.int32)
+    values = np.empty((height, count), np.float32)
+    step = max(1, _BLOCK_CELLS // width)
+
+    def fill(first: int) -> None:
+        rows = slice(first, first + step)
+        block = similarities(rows)
+        columns[rows] = np.argpartition(block, -count, axis=1)[:, -count:]
+        values[rows] = np.take_along_axis(block, columns[rows], axis=1)
+
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(fill, range(0, height, step)))
+    starts = np.arange(height + 1) * count
+    graph = csr_array((values.clip(0).ravel(), columns.ravel(), starts), shape=shape)
+    graph.eliminate_zeros()
+    return graph

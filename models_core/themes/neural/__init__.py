@@ -1,0 +1,1 @@
+"""The models that need PyTorch, from the `neural` extra."""

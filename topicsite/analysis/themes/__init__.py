@@ -1,0 +1,1 @@
+"""Themes of any set of comments, and researchers' comparisons of the theme models."""

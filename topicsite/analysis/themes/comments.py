@@ -1,0 +1,60 @@
+"""Stored comments as the theme models take them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import Sum
+
+from models_core.text.language import UNKNOWN
+from models_core.themes.texts import Texts
+from topicsite.analysis.themes.selection import ON_TOPIC_COUNT, Selection
+from topicsite.analysis.vectors import unpack
+from topicsite.bulk import batched
+from topicsite.corpus.models import Comment
+
+
+class LoadedComments(NamedTuple):
+    ids: list[int]
+    article_ids: list[int]
+    texts: Texts
+    encoder: str  # that made the vectors; empty without them
+
+
+def choose_comments(selection: Selection, limit: int, seed: int = 0) -> tuple[list[int], str]:
+    """The ids of the comments in the set's main language, sampled down to `limit`; that language.
+
+    Mixed languages would only give one theme for each.
+    """
+    by_language = selection.readings().values_list("article__language")
+    main = by_language.annotate(size=Sum(ON_TOPIC_COUNT)).order_by("-size", "article__language")
+    language = next((row[0] for row in main[:1]), UNKNOWN)
+    verdicts = selection.verdicts().filter(article__language=language)
+    ids = sorted(verdicts.values_list("pk", flat=True))
+    if len(ids) > limit:
+        ids = np.sort(np.random.default_rng(seed).choice(ids, limit, replace=False)).tolist()
+    return ids, language
+
+
+def load_comments(comment_ids: list[int], language: str) -> LoadedComments:
+    """Those that still exist, with their stored vectors if one encoder made them all."""
+    rows = [
+        row
+        for batch in batched(comment_ids)
+        for row in Comment.objects.filter(pk__in=batch)
+        .order_by("pk")
+        .values_list("pk", "article", "text", "vector__data", "article__reading__encoder")
+    ]
+    # A comment that an editor labelled before any analysis has no vector yet.
+    encoded = [row for row in rows if row[3] is not None]
+    makers = {(encoder, len(vector)) for *_, vector, encoder in encoded}
+    vectors, encoder = None, ""
+    if len(makers) == 1 and len(encoded) >= 0.9 * len(rows):
+        rows, encoder = encoded, encoded[0][4] or ""
+        vectors = unpack([row[3] for row in rows])
+    texts = Texts([own_words(row[2]) for row in rows], language=language, vectors=vectors)
+    return LoadedComments([row[0] for row in rows], [row[1] for row in rows], texts, encoder)
+
+
+def own_words(text: str) -> str:
+    """A comment without the paragraphs that it quotes, unless that is all of it."""
+    return "\n\n".join(part for part in text.split("\n\n") if not part.startswith("> ")) or text

@@ -1,0 +1,70 @@
+"""Runs the default model over a set of comments."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from math import isqrt
+
+from models_core.themes.auto.model import AutoThemes
+from models_core.themes.describing.labels import theme_labels
+from models_core.themes.describing.raised import raised_by_readers
+from topicsite.analysis.themes.comments import LoadedComments, choose_comments, load_comments
+from topicsite.analysis.themes.selection import Selection, digest
+from topicsite.analysis.themes.store import Theme, ThemeSet
+from topicsite.bulk import batched
+from topicsite.corpus.models import Article
+
+MOST_COMMENTS = 50_000
+_SMALLEST_THEME = 3
+_MOST_THEMES = 16
+
+
+def find_themes(selection: Selection, previous: ThemeSet | None = None) -> ThemeSet:
+    comment_count, state = selection.state()
+    comments = load_comments(*choose_comments(selection, MOST_COMMENTS))
+    raised = [
+        Theme(_key("raised", phrase.lower()), phrase, [comments.ids[row] for row in rows])
+        for phrase, rows in raised_by_readers(comments.texts, _articles(comments))
+    ]
+    themes = _keeping_keys(_themes(comments), previous.themes if previous else [])
+    by_meaning = comments.texts.vectors is not None
+    return ThemeSet(state, comment_count, len(comments.ids), by_meaning, themes, raised)
+
+
+def _themes(comments: LoadedComments) -> list[Theme]:
+    # As many as an editor will read, and for a big set more than its few broadest subjects.
+    root = isqrt(len(comments.ids))
+    k_range = min(root // 3, _MOST_THEMES - 4), min(root, _MOST_THEMES)
+    model = AutoThemes(k_range=k_range).fit(comments.texts)
+    labels = theme_labels(model, comments.texts)
+    themes = []
+    for parts, rows in zip(labels, model.typical_texts(len(comments.ids)), strict=True):
+        if parts and len(rows) >= _SMALLEST_THEME:
+            ids = [comments.ids[row] for row in rows]
+            themes.append(Theme(_key(sorted(ids)), " · ".join(parts), ids))
+    return sorted(themes, key=lambda theme: -theme.size)
+
+
+def _keeping_keys(themes: list[Theme], earlier: list[Theme]) -> list[Theme]:
+    """A theme that has mostly the same comments as before keeps its key, and so its address."""
+    kept = []
+    for theme in themes:
+        members = set(theme.comment_ids)
+        for old in earlier:
+            if 2 * len(members.intersection(old.comment_ids)) > max(theme.size, old.size):
+                theme = theme._replace(key=old.key)
+        kept.append(theme)
+    return kept
+
+
+def _articles(comments: LoadedComments) -> Iterator[tuple[str, list[int]]]:
+    rows_of = defaultdict(list)
+    for row, article_id in enumerate(comments.article_ids):
+        rows_of[article_id].append(row)
+    for batch in batched(rows_of, 100):
+        articles = Article.objects.filter(pk__in=batch).values_list("pk", "title", "text")
+        for pk, title, text in articles:
+            yield f"{title}\n{text}", rows_of[pk]
+
+
+def _key(*values: object) -> str:
+    return digest(*values)[:8]

@@ -1,0 +1,106 @@
+"""The staff pages that run theme models and set them side by side."""
+
+from django.contrib import messages
+from django.db import transaction
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from models_core.themes import catalogue
+from topicsite.access.decorators import staff_required
+from topicsite.analysis.models.themes import ThemeExperiment
+from topicsite.analysis.themes.lab import plan_experiment
+from topicsite.dashboard.common import parameters
+from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.common.scope import Scope
+from topicsite.dashboard.themes import lab_queries as queries
+from topicsite.dashboard.themes.forms import ExperimentForm
+from topicsite.dashboard.themes.selecting import describe, requested_selection, subject_limits
+from topicsite.errors import UserError
+from topicsite.jobs.queue import cancel, enqueue
+
+_SIDE_BY_SIDE = 4
+
+
+@staff_required
+def lab(request: HttpRequest) -> HttpResponse:
+    selection = requested_selection(request)
+    description = describe(selection)
+    form = ExperimentForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            with transaction.atomic():
+                planned = plan_experiment(selection, description, **form.cleaned_data)
+                _queue_unfinished(planned)
+            return redirect("themes:experiment", planned.pk)
+        except UserError as error:
+            form.add_error(None, str(error))
+    experiments = ThemeExperiment.objects.defer("comment_ids").annotate(
+        run_count=Count("runs"), finished_count=Count("runs__finished")
+    )
+    context = {
+        "form": form,
+        "scope": Scope.from_request(request),
+        "subjects": subject_limits(selection),
+        "description": description,
+        "comment_count": selection.state()[0],
+        "install_command": not catalogue.is_installed("etm") and catalogue.NEURAL_INSTALL_COMMAND,
+        "page": paginate(request, experiments.order_by("-pk"), 20),
+    }
+    return render(request, "themes/lab.html", context)
+
+
+@staff_required
+def experiment(request: HttpRequest, pk: int) -> HttpResponseBase:
+    found = get_object_or_404(ThemeExperiment.objects.defer("comment_ids"), pk=pk)
+    for name, columns, rows in (
+        ("runs", queries.RUN_COLUMNS, queries.run_rows),
+        ("run-themes", queries.THEME_COLUMNS, queries.theme_rows),
+        ("assignments", queries.ASSIGNMENT_COLUMNS, queries.assignment_rows),
+    ):
+        if file := requested_download(request, name, columns, rows(found)):
+            return file
+    runs = queries.shown_runs(found)
+    finished = [shown for shown in runs if shown.run.finished]
+    ticked = parameters.numbers(request.GET, "run")
+    same_k = [shown for shown in finished if shown.run.k] or finished
+    compared = [shown for shown in finished if shown.run.pk in ticked] or [
+        shown for shown in same_k if shown.run.k == same_k[0].run.k
+    ][:_SIDE_BY_SIDE]
+    active = [shown.job for shown in runs if shown.job and shown.job.is_active]
+    themes = queries.themes_with_examples([shown.run for shown in compared])
+    context = {
+        "experiment": found,
+        "runs": runs,
+        "compared": compared,
+        "columns": list(zip(compared, themes, strict=True)),
+        "next_job": min(active, key=lambda job: job.pk, default=None),
+        "can_resume": len(finished) + len(active) < len(runs),
+    }
+    return render(request, "themes/experiment.html", context)
+
+
+@staff_required
+@require_POST
+def resume(request: HttpRequest, pk: int) -> HttpResponse:
+    _queue_unfinished(get_object_or_404(ThemeExperiment, pk=pk))
+    return redirect("themes:experiment", pk)
+
+
+@staff_required
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(ThemeExperiment, pk=pk)
+    for shown in queries.shown_runs(found):
+        if shown.job:
+            cancel(shown.job)
+    found.delete()
+    messages.success(request, "The experiment was deleted.")
+    return redirect("themes:lab")
+
+
+def _queue_unfinished(planned: ThemeExperiment) -> None:
+    for run_id in planned.runs.filter(finished=None).values_list("pk", flat=True):
+        enqueue("theme_run", run_id=run_id)

@@ -1,0 +1,64 @@
+"""What readers talk about: a page of its own, a fragment for other pages, and one theme."""
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+
+from topicsite.analysis.exports import COMMENT_COLUMNS
+from topicsite.analysis.themes.queries import current_themes, find_theme
+from topicsite.analysis.themes.selection import still_shown
+from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.common.scope import Scope
+from topicsite.dashboard.themes import queries
+from topicsite.dashboard.themes.selecting import (
+    describe,
+    query_of,
+    requested_selection,
+    subject_limits,
+)
+from topicsite.errors import UserError
+
+_DEFAULT_DAYS = 30
+
+
+def index(request: HttpRequest) -> HttpResponse:
+    subjects = subject_limits(requested_selection(request))
+    scope = Scope.from_request(request, None if subjects else _DEFAULT_DAYS)
+    selection = requested_selection(request, scope)
+    context = {
+        "scope": scope,
+        "subjects": subjects,
+        "description": describe(selection),
+        "query": query_of(selection),
+    }
+    return render(request, "themes/index.html", context)
+
+
+def panel(request: HttpRequest) -> HttpResponseBase:
+    selection = requested_selection(request)
+    answer = current_themes(selection)
+    context = {"answer": answer, "selection": selection, "query": query_of(selection)}
+    if found := answer.themes:
+        rows = queries.theme_rows(found)
+        if file := requested_download(request, "themes", queries.THEME_COLUMNS, rows):
+            return file
+        context["shown"] = queries.with_typical_comments(found.themes, found.read_count)
+    elif "download" in request.GET:
+        raise UserError("There are no themes to download yet.")
+    if answer.is_pending and request.headers.get("HX-Trigger") == "themes-pending":
+        return HttpResponse(status=204)  # Leaves the page as it is, with whatever is open in it.
+    return render(request, "themes/found.html", context)
+
+
+def theme(request: HttpRequest, key: str) -> HttpResponseBase:
+    selection = requested_selection(request)
+    found = find_theme(selection, key)
+    context = {"theme": found, "description": describe(selection), "query": query_of(selection)}
+    if found is None:
+        return render(request, "themes/theme.html", context, status=404)
+    rows = queries.comment_rows(found.comment_ids)
+    if file := requested_download(request, "comments", COMMENT_COLUMNS, rows):
+        return file
+    page = paginate(request, found.comment_ids)
+    comments = still_shown(list(page))
+    return render(request, "themes/theme.html", context | {"page": page, "comments": comments})
