@@ -15,6 +15,7 @@ urlpatterns = [
     path("themes/", include("topicsite.dashboard.themes.urls")),
     path("search/", include("topicsite.dashboard.search.urls")),
     path("sources/", include("topicsite.dashboard.sources.urls")),
+    path("api/", include("topicsite.api.urls")),
     path("account/", include("topicsite.access.urls")),
     path("health/", health, name="health"),
     path("admin/", admin.site.urls),

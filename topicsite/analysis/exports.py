@@ -70,13 +70,13 @@ HOTSPOT_COLUMNS = list(_HOTSPOTS)
 CORRECTION_COLUMNS = list(_CORRECTIONS)
 
 
-def article_rows(articles: QuerySet[Article]) -> Iterator[Row]:
-    return _rows(articles, _ARTICLES)
+def article_rows(articles: QuerySet[Article], **more_columns: str) -> Iterator[Row]:
+    return _rows(articles, _ARTICLES | more_columns)
 
 
-def comment_rows(comments: QuerySet[Comment]) -> Iterator[Row]:
+def comment_rows(comments: QuerySet[Comment], **more_columns: str) -> Iterator[Row]:
     """A comment that is not analysed yet has no label, relevance, reason or model."""
-    for rows in batched(_rows(comments, _COMMENTS)):
+    for rows in batched(_rows(comments, _COMMENTS | more_columns)):
         links = defaultdict(list)
         found = Link.objects.filter(comment__in=[row["links"] for row in rows])
         for comment, text, score in found.values_list("comment", "sentence__text", "score"):
@@ -90,8 +90,8 @@ def comment_rows(comments: QuerySet[Comment]) -> Iterator[Row]:
             }
 
 
-def hotspot_rows(hotspots: QuerySet[Hotspot]) -> Iterator[Row]:
-    return _rows(hotspots, _HOTSPOTS)
+def hotspot_rows(hotspots: QuerySet[Hotspot], **more_columns: str) -> Iterator[Row]:
+    return _rows(hotspots, _HOTSPOTS | more_columns)
 
 
 def correction_rows(corrections: QuerySet[Correction]) -> Iterator[Row]:
@@ -99,6 +99,7 @@ def correction_rows(corrections: QuerySet[Correction]) -> Iterator[Row]:
 
 
 def _rows(records: QuerySet[Any], table: dict[str, str]) -> Iterator[Row]:
+    """In the order of the query set."""
     time_fields = StoredTime._fields if "published" in table else ()
     for values in records.values(*{*table.values(), *time_fields}).iterator(chunk_size=500):
         row = {column: values[path] for column, path in table.items()}

@@ -9,10 +9,16 @@ from django.db import transaction
 
 from models_core.text.language import detect_language
 from scraping import records
-from scraping.urls import url_key
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.models.published import StoredTime
-from topicsite.corpus.storing.cleaning import clean_key, clean_line, clean_text, clean_url, digest
+from topicsite.corpus.storing.cleaning import (
+    clean_key,
+    clean_line,
+    clean_text,
+    clean_url,
+    digest,
+    stored_url_key,
+)
 from topicsite.corpus.storing.comments import store_thread
 from topicsite.corpus.storing.counts import Counts
 from topicsite.corpus.storing.sentences import store_sentences
@@ -89,7 +95,7 @@ def _told_fields(record: records.Article) -> dict[str, Any]:
         "source_id": clean_key(record.id),
         "has_own_id": bool(clean_key(record.id)),
         "url": url,
-        "url_key": url and clean_key(url_key(url)),
+        "url_key": url and stored_url_key(url),
         "title": clean_line(record.title),
         "byline": clean_line(record.byline),
         "text": clean_text(record.text),

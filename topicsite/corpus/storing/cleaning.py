@@ -3,6 +3,8 @@
 import hashlib
 import re
 
+from scraping.urls import url_key
+
 # PostgreSQL refuses NUL, and no encoding has half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _WEB_URL = re.compile(r"https?://\S", re.IGNORECASE)
@@ -27,6 +29,10 @@ def clean_url(url: str) -> str:
     """Pages link to stored URLs, so anything but a web address (`javascript:`) is dropped."""
     url = clean_line(url)
     return url if _WEB_URL.match(url) else ""
+
+
+def stored_url_key(url: str) -> str:
+    return clean_key(url_key(url))
 
 
 def digest(text: str) -> str:

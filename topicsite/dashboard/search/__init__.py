@@ -1,1 +1,1 @@
-"""The search pages."""
+"""Full-text search over articles and comments."""

@@ -10,6 +10,7 @@ from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models import Article, Comment
 from topicsite.management import base
+from topicsite.snapshot import iterate_in_snapshot
 
 _BY_ARTICLE = ("article__outlet__name", "article__source_id")
 _KINDS: dict[str, tuple[list[str], Any, Any]] = {
@@ -46,6 +47,7 @@ class Command(base.Command):
         rows = rows_of(records)
         as_csv = options["format"] == "csv"
         # As bytes, so that the file is UTF-8 with its own line ends whatever the terminal uses.
-        for line in tables.csv_lines(columns, rows) if as_csv else tables.jsonl_lines(rows):
+        lines = tables.csv_lines(columns, rows) if as_csv else tables.jsonl_lines(rows)
+        for line in iterate_in_snapshot(lines):
             sys.stdout.buffer.write(line.encode())
         sys.stdout.buffer.flush()

@@ -1,0 +1,57 @@
+from datetime import date, datetime
+from functools import partial
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Schema
+
+from topicsite.analysis.exports import comment_rows
+from topicsite.analysis.models.linking import Label
+from topicsite.api.parameters import Key, Page, Searching
+from topicsite.dashboard.search.queries import Selection
+
+router = Router(tags=["Comments"])
+
+
+class LinkOut(Schema):
+    text: str
+    score: float
+
+
+class CommentOut(Schema):
+    pk: int
+    article_pk: int
+    outlet: str
+    article: str = Field(description="The source's id of the article.")
+    id: str = Field(description="The source's id.")
+    parent: str | None
+    author: str = Field(description="A pseudonym.")
+    published: datetime | date | None
+    url: str
+    votes: int | None
+    text: str
+    label: Label | None = Field(description="Null until the comment is analysed.")
+    relevance: float | None
+    reason: str | None
+    nearest: str | None = Field(description="The likeliest sentence, whatever the label.")
+    links: list[LinkOut] = Field(description="Best first; empty unless the label is specific.")
+    model: str | None
+    corrected: bool
+
+
+class CommentFilters(Searching):
+    article: Key | None = None
+    sentence: Key | None = Field(None, description="Only comments that answer this sentence.")
+    label: Label | None = None
+
+
+@router.get("/comments", response=Page[CommentOut])
+def comments(request: HttpRequest, filters: Query[CommentFilters]) -> dict[str, Any]:
+    """In the order they were stored or, with `q`, best match first."""
+    found = Selection(filters.scope, filters.topic, filters.label or "").comments().order_by("pk")
+    if filters.article is not None:
+        found = found.filter(article=filters.article)
+    if filters.sentence is not None:
+        found = found.filter(links__sentence=filters.sentence)
+    rows = partial(comment_rows, pk="pk", article_pk="article")
+    return filters.page(request, found, rows, filters.q)

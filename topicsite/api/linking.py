@@ -1,0 +1,100 @@
+"""The call by which a newsroom's own site has a thread read."""
+
+import threading
+from typing import Any
+
+from django.http import HttpRequest
+from ninja import Field, Router, Schema
+from ninja.errors import HttpError
+from pydantic import ConfigDict, model_validator
+
+from topicsite.analysis.models.linking import Label
+
+router = Router(tags=["Linking"])
+
+MOST_COMMENTS = 25_000
+MOST_ARTICLE_CHARACTERS = 200_000
+# Each call holds one of the web server's threads, and the pages need the others.
+_turns = threading.BoundedSemaphore(2)
+
+
+class CommentIn(Schema):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = Field(min_length=1)
+    parent: str | None = None
+    text: str = Field(description='Plain text. A quoted paragraph starts with "> ".')
+
+
+class ThreadIn(Schema):
+    title: str = ""
+    text: str = Field(pattern=r"\S", max_length=MOST_ARTICLE_CHARACTERS)
+    comments: list[CommentIn] = Field(max_length=MOST_COMMENTS)
+
+    @model_validator(mode="after")
+    def _ids_differ(self) -> "ThreadIn":
+        if len({comment.id for comment in self.comments}) < len(self.comments):
+            raise ValueError("two comments have the same id")
+        return self
+
+
+class SentenceHeat(Schema):
+    text: str
+    heat: float
+
+
+class SentenceLink(Schema):
+    sentence: int = Field(description="A position in `sentences`.")
+    text: str
+    score: float
+
+
+class VerdictOut(Schema):
+    id: str
+    label: Label
+    relevance: float
+    reason: str
+    nearest: str | None
+    links: list[SentenceLink]
+
+
+class ReadingOut(Schema):
+    language: str
+    model: str
+    sentences: list[SentenceHeat]
+    comments: list[VerdictOut]
+
+
+@router.post("/link", response=ReadingOut)
+def link(request: HttpRequest, sent: ThreadIn) -> dict[str, Any]:
+    """Labels an article's comments and ties them to its sentences. Nothing is stored."""
+    from models_core.alignment.hotspots import heat
+    from topicsite.analysis.linking.unstored import read_thread
+
+    if not _turns.acquire(timeout=2):
+        raise HttpError(429, "Two other threads are being read. Try again in a moment.")
+    try:
+        comments = [(each.id, each.parent or "", each.text) for each in sent.comments]
+        thread, reading = read_thread(sent.title, sent.text, comments)
+    finally:
+        _turns.release()
+
+    sentences = thread.sentences
+    heats = heat(([at for at, _ in each.links] for each in reading.verdicts), len(sentences))
+    return {
+        "language": thread.language,
+        "model": reading.model,
+        "sentences": [{"text": s, "heat": h} for s, h in zip(sentences, heats, strict=True)],
+        "comments": [
+            {
+                **verdict._asdict(),
+                "id": comment.id,
+                "nearest": None if verdict.nearest is None else sentences[verdict.nearest],
+                "links": [
+                    {"sentence": at, "text": sentences[at], "score": score}
+                    for at, score in verdict.links
+                ],
+            }
+            for comment, verdict in zip(sent.comments, reading.verdicts, strict=True)
+        ],
+    }

@@ -1,0 +1,72 @@
+"""The query parameters that lists share, and the page that they answer with."""
+
+from collections.abc import Callable, Iterable
+from datetime import date
+from typing import Annotated, Any, Generic, TypeVar
+
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from ninja import Field, Schema
+
+from topicsite.corpus.search.matching import search
+from topicsite.dashboard.common.scope import Scope
+
+Item = TypeVar("Item")
+Key = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Page(Schema, Generic[Item]):
+    count: int | None = Field(description="Null if a search matches too many to count.")
+    next: str | None = Field(description="The path of the next page, if there is one.")
+    items: list[Item]
+
+
+class Paging(Schema):
+    limit: int = Field(100, ge=1, le=500)
+    offset: int = Field(0, ge=0, le=10**9)
+
+    def page(
+        self,
+        request: HttpRequest,
+        records: QuerySet[Any],
+        rows_of: Callable[[QuerySet[Any]], Iterable[dict[str, Any]]],
+        words: str = "",
+    ) -> dict[str, Any]:
+        """`rows_of` gives rows with a "pk". With `words`, only records that match, best first."""
+        records, count = search(records, words) if words else (records, records.count())
+        # Skipping to the offset is quick as long as only keys are read.
+        keys = list(records.values_list("pk", flat=True)[self.offset :][: self.limit + 1])
+        shown = keys[: self.limit]
+        rows = {row["pk"]: row for row in rows_of(records.model.objects.filter(pk__in=shown))}
+        return self._answer(request, [rows[pk] for pk in shown], count, len(keys) > self.limit)
+
+    def slice(self, request: HttpRequest, items: list[Any]) -> dict[str, Any]:
+        end = self.offset + self.limit
+        return self._answer(request, items[self.offset : end], len(items), end < len(items))
+
+    def _answer(
+        self, request: HttpRequest, items: list[Any], count: int | None, has_more: bool
+    ) -> dict[str, Any]:
+        following = request.GET.copy()
+        following["offset"] = str(self.offset + self.limit)
+        path = f"{request.path}?{following.urlencode()}"
+        return {"count": count, "next": path if has_more else None, "items": items}
+
+
+class Scoped(Schema):
+    outlet: list[Key] = Field([], description="Primary keys; repeat it for several.")
+    start: date | None = Field(None, alias="from", description="Of the article's publication.")
+    end: date | None = Field(None, alias="to", description="The last day, itself included.")
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(tuple(sorted(set(self.outlet))), self.start, self.end)
+
+
+class ScopedPaging(Scoped, Paging):
+    pass
+
+
+class Searching(ScopedPaging):
+    q: str = Field("", description='Words that must all occur; "a phrase"; -not.')
+    topic: Key | None = None

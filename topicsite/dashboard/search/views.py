@@ -1,0 +1,71 @@
+from typing import Any
+
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.shortcuts import render
+
+from topicsite.analysis import exports
+from topicsite.analysis.models.linking import Label
+from topicsite.analysis.models.topics import Topic
+from topicsite.corpus.models import Article, Comment
+from topicsite.corpus.search.matching import MOST_RANKED, Matches, search
+from topicsite.corpus.search.query import Query
+from topicsite.dashboard.common import parameters
+from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.common.scope import Scope
+from topicsite.dashboard.search.queries import Selection
+from topicsite.dashboard.search.snippets import snippet
+
+
+def index(request: HttpRequest) -> HttpResponseBase:
+    typed = parameters.text(request.GET, "q")
+    selection = Selection(
+        Scope.from_request(request),
+        parameters.number(request.GET, "topic"),
+        parameters.choice(request.GET, "label", Label.values),
+    )
+    articles = search(selection.articles(), typed)
+    comments = search(selection.comments(), typed)
+    article_rows = exports.article_rows(articles.records)
+    comment_rows = exports.comment_rows(comments.records)
+    if file := requested_download(
+        request, "articles", exports.ARTICLE_COLUMNS, article_rows
+    ) or requested_download(request, "comments", exports.COMMENT_COLUMNS, comment_rows):
+        return file
+
+    comments_first = selection.label or (articles.total == 0 and comments.total != 0)
+    kind = parameters.choice(request.GET, "in", ["articles", "comments"]) or (
+        "comments" if comments_first else "articles"
+    )
+    context = {
+        "typed": typed,
+        "kind": kind,
+        "selection": selection,
+        "scope": selection.scope,
+        "topics": sorted(Topic.objects.filter(members__isnull=False).distinct(), key=str),
+        "labels": Label.choices,
+        "totals": {"articles": _total(articles), "comments": _total(comments)},
+    }
+    context |= _results(request, articles if kind == "articles" else comments, typed)
+    return render(request, "search/index.html", context)
+
+
+def _total(matches: Matches[Any]) -> str:
+    return f"{MOST_RANKED:,}+" if matches.total is None else f"{matches.total:,}"
+
+
+def _results(request: HttpRequest, matches: Matches[Any], typed: str) -> dict[str, Any]:
+    page = paginate(request, list(matches.records.values_list("pk", flat=True)[:MOST_RANKED]), 20)
+    found: dict[int, Any]
+    if matches.records.model is Article:
+        found = Article.objects.select_related("outlet").in_bulk(page.object_list)
+    else:
+        with_context = Comment.objects.select_related("verdict", "article__outlet")
+        found = with_context.defer("article__text").in_bulk(page.object_list)
+    query = Query.parse(typed)
+    return {
+        "page": page,
+        "is_ranked": matches.total is not None,
+        "results": [(found[pk], snippet(found[pk].text, query)) for pk in page.object_list],
+    }
