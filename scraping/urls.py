@@ -63,6 +63,14 @@ def same_site(url: str, other: str) -> bool:
     return bool(shorter) and (longer == shorter or longer.endswith("." + shorter))
 
 
+def home_url(url: str) -> str:
+    return urljoin(url, "/")
+
+
+def is_front_page(url: str) -> bool:
+    return url_key(url) == outlet_name(url)
+
+
 def clean_url(url: str) -> str:
     """An address fit to store and show: without tracking parameters or a fragment."""
     parts = urlsplit(url.strip())
@@ -89,7 +97,7 @@ def pasted_url(text: str) -> str | None:
     """What a user typed as an address: "example.org/news" is taken to be on https."""
     text = text.strip()
     url = web_url(text if _SCHEME.match(text) else "https://" + text)
-    return None if url is None or re.search(r"\s", urlsplit(url).netloc) else url
+    return None if url is None or re.search(r"[\s@]", urlsplit(url).netloc) else url
 
 
 def with_query(url: str, **parameters: str | int) -> str:

@@ -1,4 +1,4 @@
-"""Which addresses may be connected to. Pages choose what we fetch, so they must not reach inside."""
+"""Which addresses may be connected to: pages choose what we fetch, and must not reach inside."""
 
 import socket
 import threading

@@ -3,7 +3,7 @@
 import ssl
 import threading
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -49,7 +49,11 @@ class _Request:
 
 
 class Fetcher:
-    """Threads may share one. `allow` names private hosts; `unthrottled` ones also skip the pace."""
+    """Threads may share one.
+
+    `allow` names private hosts that may be fetched; `unthrottled` ones also skip the pace.
+    `before_request` may raise, to cancel work that runs to many requests.
+    """
 
     def __init__(
         self,
@@ -59,7 +63,9 @@ class Fetcher:
         pacer: Pacer | None = None,
         limits: Limits | None = None,
         ssl_context: ssl.SSLContext | None = None,
+        before_request: Callable[[], None] = lambda: None,
     ) -> None:
+        self._before_request = before_request
         self._unthrottled = unthrottled
         self._pacer = pacer or LocalPacer()
         self._limits = limits or Limits()
@@ -71,7 +77,9 @@ class Fetcher:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.stop()
+        self.close()
+
+    def close(self) -> None:
         self._connections.close()
 
     def stop(self) -> None:
@@ -119,6 +127,7 @@ class Fetcher:
             gap = min(max(gap, rules.crawl_delay), self._limits.longest_gap)
         tries = 0
         while True:
+            self._before_request()
             self._wait_for_turn(url, gap)
             try:
                 return self._exchange(url, request)

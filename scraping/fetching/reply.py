@@ -100,8 +100,13 @@ def read_body(chunks: Iterable[bytes], encoding: str = "") -> bytes:
     for chunk in chunks:
         body += chunk
         if len(body) > MAX_BYTES:
-            raise ScrapeError(f"The answer is larger than {MAX_BYTES // 2**20} MiB.")
+            raise ScrapeError(f"The content is larger than {MAX_BYTES // 2**20} MiB.")
     return bytes(body)
+
+
+def unpacked(body: bytes) -> bytes:
+    """The content of a body that may be a gzip file, as sitemaps are whatever their headers say."""
+    return read_body([body], "gzip") if body.startswith(b"\x1f\x8b") else body
 
 
 def _inflate(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -43,7 +43,7 @@ class RobotsCache:
         self._locks: dict[httpx.URL, threading.Lock] = {}
 
     def rules_for(self, url: httpx.URL) -> Rules:
-        """The rules that govern `url`. Raises while they cannot be read: then nothing is allowed."""
+        """The rules that govern `url`. Raises, allowing nothing, while they cannot be read."""
         location = url.copy_with(raw_path=b"/robots.txt", fragment=None)
         with self._locks.setdefault(location, threading.Lock()):
             expires, outcome = self._known.get(location, (0, None))

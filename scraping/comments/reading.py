@@ -1,0 +1,94 @@
+"""Finds the platforms on a page and reads their threads."""
+
+from dataclasses import dataclass, field, replace
+
+from scraping.comments.discourse import Discourse
+from scraping.comments.disqus import Disqus
+from scraping.comments.guardian import Guardian
+from scraping.comments.hacker_news import HackerNews
+from scraping.comments.in_page import OutletSelectors
+from scraping.comments.platform import Options, Partial, Platform, Removed
+from scraping.comments.schema_org import SchemaOrg
+from scraping.comments.substack import Substack
+from scraping.comments.unreadable import Coral, OpenWeb, Viafoura, XenForo
+from scraping.comments.wordpress import WordPress
+from scraping.errors import ScrapeError
+from scraping.fetching.fetcher import Fetcher
+from scraping.page import Page
+from scraping.records import Comment, Thread
+
+PLATFORMS: tuple[type[Platform], ...] = (
+    WordPress, Disqus, Guardian, Discourse, Substack, Coral, OpenWeb, Viafoura, XenForo,
+)  # fmt: skip
+MOST_COMMENTS = 100_000
+
+
+@dataclass
+class Reading:
+    threads: list[Thread] = field(default_factory=list)
+    platforms: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    errors: list[ScrapeError] = field(default_factory=list)
+
+
+def read_comments(page: Page, fetcher: Fetcher, options: Options) -> Reading:
+    """Never raises for a platform's failure: what arrived before it is kept, as a partial thread."""
+    reading = Reading()
+
+    def read(*kinds: type[Platform]) -> None:
+        for platform in (kind(page, fetcher, options) for kind in kinds):
+            if platform.is_present():
+                read_platform(platform, reading)
+
+    # An outlet's own selectors and schema.org show the same comments under other ids.
+    read(OutletSelectors)
+    if not reading.platforms:
+        read(*PLATFORMS)
+    if not reading.errors and not any(thread.comments for thread in reading.threads):
+        read(SchemaOrg)
+    read(HackerNews)
+    return reading
+
+
+def read_platform(platform: Platform, reading: Reading) -> None:
+    comments: dict[str, Comment] = {}
+    removed, complete = [], True
+    try:
+        for finding in platform.read():
+            if isinstance(finding, Partial):
+                complete = False
+                reading.notes += [finding.note] if finding.note else []
+            elif isinstance(finding, Removed):
+                removed.append(finding.id)
+            elif finding.text:
+                comments[finding.id] = finding
+            if len(comments) >= MOST_COMMENTS:
+                raise ScrapeError(f"Only the first {MOST_COMMENTS:,} comments were read.")
+    except ScrapeError as error:
+        complete = False
+        message = f"{platform.label} comments: {error}"
+        reading.errors.append(ScrapeError(message, temporary=error.temporary))
+    except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        # Adapters take a reply's documented shape for granted; this is where that is checked.
+        complete = False
+        reading.errors.append(ScrapeError(f"{platform.label} comments came in an unknown form."))
+    kept = _without_copies(list(comments.values()), reading.threads)
+    reading.threads.append(Thread(kept, platform.name, complete, tuple(removed)))
+    reading.platforms.append(platform.label)
+
+
+def _without_copies(comments: list[Comment], earlier: list[Thread]) -> tuple[Comment, ...]:
+    """Plugins copy Disqus's and Discourse's comments into WordPress. The first platform's stay."""
+    known = {_wording(c): c.id for thread in earlier for c in thread.comments}
+    if not known:
+        return tuple(comments)
+    originals = {c.id: known[_wording(c)] for c in comments if _wording(c) in known}
+    return tuple(
+        replace(comment, parent=originals.get(comment.parent or "", comment.parent))
+        for comment in comments
+        if comment.id not in originals
+    )
+
+
+def _wording(comment: Comment) -> tuple[str, str]:
+    return comment.author, "".join(filter(str.isalnum, comment.text))

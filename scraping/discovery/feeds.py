@@ -1,0 +1,103 @@
+"""RSS and Atom."""
+
+import io
+import re
+from collections import Counter
+from datetime import UTC, date, datetime
+from typing import Any
+
+import feedparser
+
+from scraping.dates import parse_time
+from scraping.discovery.entries import Entry, Found, Kind
+from scraping.errors import ScrapeError
+from scraping.fetching.reply import Reply
+from scraping.markup import html_to_line, html_to_text
+from scraping.urls import home_url, outlet_name, same_site, web_url
+
+_SHORTEST_WHOLE_ARTICLE = 1000  # characters
+_EXCERPT_END = re.compile(
+    r"…|\.\.\.|read (more|the (full|rest))|continue reading|weiterlesen", re.I
+)
+_FEED_END = re.compile(rb"</(rss|feed|rdf:RDF)\s*>", re.IGNORECASE)
+_EMAIL = re.compile(r"\S+@\S+")
+
+
+def parse_feed(reply: Reply) -> Any:
+    """The feed as feedparser gives it."""
+    # As a stream: given bytes or a string, feedparser may open them as a file or an address.
+    feed = feedparser.parse(
+        io.BytesIO(reply.body.lstrip()),
+        response_headers={"content-type": reply.headers.get("content-type", "application/xml")},
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
+    if not feed.get("version") and not feed.entries:
+        raise ScrapeError("The server sent something else where a feed was due.", temporary=True)
+    return feed
+
+
+def read_feed(reply: Reply) -> Found:
+    feed = parse_feed(reply)
+    site = web_url(feed.feed.get("link"), reply.url) or reply.url
+    guids = Counter(item.get("id") for item in feed.entries)
+    entries = [
+        Entry(
+            url=url,
+            title=_title(item),
+            byline=_EMAIL.sub("", html_to_line(item.get("author", ""))).strip(" ()"),
+            published=item_time(item, "published") or item_time(item, "updated"),
+            modified=item_time(item, "updated"),
+            guid=item.get("id", "") if guids[item.get("id")] == 1 else "",
+            text=_whole_text(item),
+        )
+        for item in feed.entries
+        if (url := _link(item, site, reply.url))
+    ]
+    cut_short = feed.bozo and not _FEED_END.search(reply.body.replace(b"\0", b""))
+    problem = "The feed is cut short." if cut_short else ""
+    return Found(Kind.FEED, entries, _site_url(site, reply.url, entries), problem=problem)
+
+
+def item_time(item: Any, name: str) -> datetime | date | None:
+    # dict's own `get`, because feedparser answers for a missing `updated` with a warning.
+    written, in_utc = dict.get(item, name), dict.get(item, f"{name}_parsed")
+    if not written:
+        return None
+    return parse_time(written) or (in_utc and datetime(*in_utc[:5], min(in_utc[5], 59), tzinfo=UTC))
+
+
+def _title(item: Any) -> str:
+    title = item.get("title", "")
+    is_plain = item.get("title_detail", {}).get("type") == "text/plain" and "&" not in title
+    return " ".join(title.split()) if is_plain else html_to_line(title)
+
+
+def _link(item: Any, site: str, base: str) -> str | None:
+    """The item's page. A link blog's main link leads elsewhere, and its own page is "related"."""
+    main = item.get("feedburner_origlink") or item.get("link")
+    if item.get("guidislink") and main == item.get("id") and not re.match(r"/|https?:", main):
+        return None  # feedparser takes a bare id for a link
+    related = (link.get("href") for link in item.get("links", []) if link.get("rel") == "related")
+    links = [url for link in (main, *related) if (url := web_url(link, base))]
+    return next((url for url in links if same_site(url, site)), links[0] if links else None)
+
+
+def _whole_text(item: Any) -> str:
+    markup = max(
+        (content.get("value", "") for content in item.get("content", [])), key=len, default=""
+    )
+    text = html_to_text(markup, mark_quotes=False)
+    is_whole = len(text) >= _SHORTEST_WHOLE_ARTICLE and not _EXCERPT_END.search(text[-200:])
+    return text if is_whole else ""
+
+
+def _site_url(declared: str, feed_url: str, entries: list[Entry]) -> str:
+    """Feeds often live on a host of their own; the outlet is where the articles are."""
+    if not entries:
+        return home_url(feed_url)
+    if any(same_site(entry.url, declared) for entry in entries):
+        return home_url(declared)
+    site, count = Counter(outlet_name(entry.url) for entry in entries).most_common(1)[0]
+    usual = next(entry.url for entry in entries if outlet_name(entry.url) == site)
+    return home_url(usual if count > len(entries) / 2 else feed_url)

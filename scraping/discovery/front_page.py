@@ -1,0 +1,78 @@
+"""A home or section page: the articles that it links to, and the listings that it names."""
+
+import re
+from urllib.parse import urljoin, urlsplit
+
+from lxml.html import HtmlElement
+
+from scraping import newspaper4k, wordpress
+from scraping.discovery.entries import Entry, Found, Kind
+from scraping.discovery.sitemaps import may_list_articles, news_first
+from scraping.discovery.wordpress import POSTS_ROUTE
+from scraping.page import Page
+from scraping.urls import home_url, is_front_page, outlet_name, url_key, web_url
+
+_MOST_LINKS = 200
+_MOST_OF_A_KIND = 3
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
+_FEED_LINK = re.compile(r"(/(feed|rss|atom)(\.xml|/)?|\.(rss|atom))$")
+_COMMENT_FEED = re.compile(r"comments?[/.-](feed|rss|atom|default)|feeds?/comments|feed=comments")
+_NO_ARTICLE = re.compile(
+    r"/(tags?|category|authors?|topics?|page|search|log-?in|feed|wp-\w+)(/|$)|/\d{4}(/\d\d){0,2}/?$"
+    r"|[?&](cat|tag|author|paged?|m|s|feed)=|\.(jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|xml)$"
+)
+
+
+def read_front_page(page: Page, pasted_url: str, sitemaps: list[str]) -> Found:
+    """`sitemaps` are those in robots.txt. A section gets no listing of the whole site's."""
+    section = "" if is_front_page(pasted_url) else urlsplit(pasted_url).path.rstrip("/")
+
+    def within_section(urls: list[str]) -> list[str]:
+        return [url for url in urls if (urlsplit(url).path + "/").startswith(section + "/")]
+
+    feeds = _feeds(page)
+    feeds = (within_section(feeds) or feeds)[:_MOST_OF_A_KIND]
+    sitemaps = [url for link in sitemaps if (url := web_url(link, page.url))]
+    sitemaps = within_section(list(filter(may_list_articles, sitemaps + page.links("sitemap"))))
+    api = wordpress.endpoint(page, POSTS_ROUTE)
+    advertised = [*feeds, *news_first(sitemaps)[:_MOST_OF_A_KIND]]
+    # Every WordPress page names the API, also where it is shut, so its failing is no news.
+    guessed = within_section([api] if api else [])
+    if not section:
+        guessed += [] if feeds else [urljoin(page.url, "/feed")]
+        guessed += [] if sitemaps else [urljoin(page.url, "/sitemap.xml")]
+    return Found(Kind.PAGE, _article_links(page), home_url(page.url), advertised, guessed)
+
+
+def _feeds(page: Page) -> list[str]:
+    feeds = page.links("alternate", *_FEED_TYPES)
+    if not feeds:
+        linked = (page.resolve(anchor.get("href")) for anchor in page.tree.iter("a"))
+        feeds = [url for url in linked if url and _FEED_LINK.search(url)]
+    return [url for url in dict.fromkeys(feeds) if not _COMMENT_FEED.search(url)]
+
+
+def _article_links(page: Page) -> list[Entry]:
+    site, links = outlet_name(page.url), {url_key(page.url): ""}
+    for anchor in page.tree.iter("a"):
+        url = page.resolve(anchor.get("href"))
+        if not url or outlet_name(url) != site or is_front_page(url) or _NO_ARTICLE.search(url):
+            continue
+        if url_key(url) not in links and (
+            _is_headline(anchor) or newspaper4k.looks_like_article_url(url)
+        ):
+            links[url_key(url)] = url
+        if len(links) > _MOST_LINKS:
+            break
+    return [Entry(url, certain=False) for url in links.values() if url]
+
+
+def _is_headline(anchor: HtmlElement) -> bool:
+    """newspaper4k judges the address alone, and so misses short ones such as /posts/ferry."""
+    if anchor.xpath("ancestor::nav or ancestor::footer"):
+        return False
+    words = len(anchor.text_content().split())
+    in_heading = anchor.xpath(
+        "(ancestor::* | descendant::*)[self::h2 or self::h3 or self::article]"
+    )
+    return words >= (2 if in_heading else 5)

@@ -1,0 +1,72 @@
+"""Reads any address that lists articles, telling its kind from what the server sends."""
+
+import re
+from dataclasses import replace
+
+from scraping.discovery.entries import Entry, Found, Kind, Window
+from scraping.discovery.feeds import read_feed
+from scraping.discovery.front_page import read_front_page
+from scraping.discovery.sitemaps import read_sitemap
+from scraping.discovery.wordpress import is_posts_api, read_posts
+from scraping.errors import ScrapeError
+from scraping.extraction.article import extract, is_article
+from scraping.fetching.fetcher import Fetcher
+from scraping.fetching.reply import Reply, Validators, unpacked
+from scraping.page import Page
+from scraping.urls import home_url, is_front_page
+
+_ROOT_ELEMENT = re.compile(
+    rb"<(?:\w+:)?(rss|feed|rdf|urlset|sitemapindex|html|body|div)[\s>]", re.I
+)
+_KINDS = {
+    b"rss": Kind.FEED, b"feed": Kind.FEED, b"rdf": Kind.FEED,
+    b"urlset": Kind.SITEMAP, b"sitemapindex": Kind.SITEMAP,
+}  # fmt: skip
+
+
+def read_listing(
+    url: str,
+    fetcher: Fetcher,
+    window: Window,
+    *,
+    validators: Validators | None = None,
+    expected: Kind | None = None,
+) -> Found | None:
+    """What `url` lists, or None if it has not changed since it gave `validators`.
+
+    Only an address with no `expected` kind can turn out to be a single article.
+    """
+    if is_posts_api(url):
+        found = read_posts(url, fetcher, window)
+    else:
+        reply = fetcher.get(url, validators=validators)
+        if reply.not_modified:
+            return None
+        kind = _kind_of(reply)
+        if kind is Kind.SITEMAP:
+            found = read_sitemap(reply, fetcher, window)
+        elif kind is Kind.FEED:
+            found = replace(read_feed(reply), validators=reply.validators)
+        elif expected in (None, Kind.PAGE):
+            found = replace(_read_page(url, reply, fetcher, expected), validators=reply.validators)
+        else:
+            raise ScrapeError("The server sent a web page where a feed or a sitemap was due.")
+    found.entries = [e for e in found.entries if not window.excludes(e.published or e.modified)]
+    return found
+
+
+def _kind_of(reply: Reply) -> Kind:
+    # Content types are no guide: feeds come as text/html and pages as text/xml.
+    root = _ROOT_ELEMENT.search(unpacked(reply.body)[:8192].replace(b"\0", b""))
+    return _KINDS.get(root[1].lower(), Kind.PAGE) if root else Kind.PAGE
+
+
+def _read_page(url: str, reply: Reply, fetcher: Fetcher, expected: Kind | None) -> Found:
+    page = Page.from_reply(reply)
+    found = read_front_page(page, url, fetcher.rules_for(page.url).sitemaps)
+    if expected or is_front_page(url):
+        return found
+    # A page that lists nothing is taken for an article too, whose visit then says what is wrong.
+    if not (found.entries or found.advertised) or is_article(page, extract(page).article):
+        return Found(Kind.ARTICLE, [Entry(url)], home_url(url))
+    return found

@@ -1,0 +1,112 @@
+"""Sitemaps, news sitemaps and their indexes."""
+
+import re
+from collections import deque
+from datetime import UTC, datetime
+from itertools import chain
+
+from lxml import etree
+
+from scraping.dates import parse_time
+from scraping.discovery.entries import Entry, Found, Kind, Window
+from scraping.errors import HostUnavailableError, ScrapeError
+from scraping.fetching.fetcher import Fetcher
+from scraping.fetching.reply import Reply, unpacked
+from scraping.urls import home_url, is_front_page, web_url
+
+NEWEST_ENTRIES = 100  # of a general sitemap, unless backfilling
+_FILES_WHEN_FOLLOWING = 5
+_FILES_WHEN_BACKFILLING = 1000
+_NOT_ARTICLES = re.compile(
+    r"[/_=-](categor(y|ies)|(post_)?tags?|taxonom(y|ies)|authors?|users|topics?|sections?|videos?"
+    r"|images?|attachments?|products?)[/_.-]|/page-sitemap|sitemap-pages|posts-page-"
+)
+_OLDEST = datetime.min.replace(tzinfo=UTC)
+
+
+def read_sitemap(reply: Reply, fetcher: Fetcher, window: Window) -> Found:
+    """The entries of a sitemap, or of the likeliest files of an index."""
+    found = Found(Kind.SITEMAP, site_url=home_url(reply.url))
+    entries, files = parse_sitemap(reply)
+    if not files:
+        # An index can stay the same while its files change, so it is never asked conditionally.
+        found.validators = reply.validators
+    backfilling = window.back_to and not window.unread_since
+    allowance = _FILES_WHEN_BACKFILLING if backfilling else _FILES_WHEN_FOLLOWING
+    waiting, seen = deque(_worth_reading(files, window)), {reply.url}
+    while waiting and len(seen) <= allowance:
+        if (url := waiting.popleft()) in seen:
+            continue
+        seen.add(url)
+        try:
+            more_entries, more_files = parse_sitemap(fetcher.get(url))
+        except ScrapeError as error:
+            found.problem = f"A file of the sitemap could not be read. {error}"
+            if isinstance(error, HostUnavailableError):
+                break
+        else:
+            entries += (e for e in more_entries if not window.excludes(e.published or e.modified))
+            waiting.extendleft(reversed(_worth_reading(more_files, window)))
+    found.entries = entries if window.back_to else _newest(entries, window)
+    return found
+
+
+def parse_sitemap(reply: Reply) -> tuple[list[Entry], list[Entry]]:
+    """A file's pages and, if it is an index, its further files."""
+    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
+    try:
+        root = etree.fromstring(unpacked(reply.body).lstrip(), parser)
+    except etree.XMLSyntaxError:
+        root = None
+    if root is None or not root.tag.endswith(("urlset", "sitemapindex")):
+        raise ScrapeError("The server sent something else where a sitemap was due.", temporary=True)
+    if any(error.type_name == "ERR_TAG_NOT_FINISHED" for error in parser.error_log):
+        raise ScrapeError("The sitemap is cut short.", temporary=True)
+    pages = [entry for entry in _entries(root, "url", reply.url) if not is_front_page(entry.url)]
+    return pages, _entries(root, "sitemap", reply.url)
+
+
+def may_list_articles(url: str) -> bool:
+    return not _NOT_ARTICLES.search(url.removeprefix(home_url(url)[:-1]))
+
+
+def news_first(urls: list[str]) -> list[str]:
+    return sorted(urls, key=lambda url: "news" not in url.removeprefix(home_url(url)).lower())
+
+
+def _entries(root: etree._Element, tag: str, base: str) -> list[Entry]:
+    return [
+        Entry(
+            url=url,
+            title=" ".join(element.findtext("{*}news/{*}title", "").split()),
+            published=parse_time(element.findtext("{*}news/{*}publication_date", "")),
+            modified=parse_time(element.findtext("{*}lastmod", "")),
+            certain=element.find("{*}news") is not None,
+        )
+        for element in root.iterfind("{*}" + tag)
+        if (url := web_url(element.findtext("{*}loc"), base))
+    ]
+
+
+def _worth_reading(files: list[Entry], window: Window) -> list[str]:
+    files = [f for f in files if may_list_articles(f.url) and not window.has_passed(f.modified)]
+    # Without dates, the newest file is at one end of the index; generators differ on which.
+    ends_first = chain.from_iterable(zip(reversed(files), files, strict=True))
+    by_date = sorted(dict.fromkeys(ends_first), key=_moment, reverse=True)
+    return news_first([file.url for file in by_date])
+
+
+def _newest(entries: list[Entry], window: Window) -> list[Entry]:
+    """All news entries and all since the last reading, but only the newest of the archive."""
+    ordered = sorted(entries, key=_moment, reverse=True)
+    return [
+        entry
+        for rank, entry in enumerate(ordered)
+        if entry.certain
+        or rank < NEWEST_ENTRIES
+        or (window.unread_since and _moment(entry) >= window.unread_since)
+    ]
+
+
+def _moment(entry: Entry) -> datetime:
+    return entry.moment or _OLDEST

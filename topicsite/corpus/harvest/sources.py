@@ -1,0 +1,46 @@
+"""Adding what a user pastes. Nothing here touches the network."""
+
+from django.db import transaction
+
+from scraping.urls import clean_url, home_url, outlet_name, pasted_url
+from topicsite.corpus.models import Listing, Outlet, ScrapePlan
+from topicsite.corpus.storing.articles import outlet_named
+from topicsite.errors import UserError
+
+LONGEST_URL = 2000
+
+
+@transaction.atomic
+def add_source(url: str, name: str = "") -> Outlet:
+    """Follow a home page, section, feed or sitemap, or track one article, from the next scrape."""
+    url = checked_url(url)
+    return add_listing(url, home_url(url), name).outlet
+
+
+def checked_url(text: str) -> str:
+    url = pasted_url(text)
+    if url is None or len(url.encode(errors="replace")) > LONGEST_URL:
+        raise UserError("Give a web address such as https://example.org, without a password in it.")
+    return clean_url(url)
+
+
+def add_listing(url: str, site_url: str, name: str = "") -> Listing:
+    known = Listing.objects.filter(url=url).select_related("outlet").first()
+    outlet = known.outlet if known else _outlet_at(site_url, name)
+    ScrapePlan.objects.get_or_create(outlet=outlet)
+    pasted = {"origin": Listing.Origin.PASTED, "found_on": None}
+    return Listing.objects.update_or_create(outlet=outlet, url=url, defaults=pasted)[0]
+
+
+def _outlet_at(site_url: str, name: str) -> Outlet:
+    site = outlet_name(site_url)
+    if not name:
+        # By its home page, because users rename outlets.
+        for outlet in Outlet.objects.filter(url__icontains=site):
+            if outlet_name(outlet.url) == site:
+                return outlet
+    outlet = outlet_named(name or site)
+    if not outlet.url:
+        outlet.url = site_url
+        outlet.save(update_fields=["url"])
+    return outlet

@@ -1,0 +1,60 @@
+"""How an outlet's scraping stands, for its page. Reads only."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+
+from topicsite.corpus.models import Listing, Outlet, ScrapePlan, ScrapeReport, TrackedPage
+
+_FAILURES_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class ScrapeStatus:
+    last_report: ScrapeReport | None
+    last_success: datetime | None
+    next_scrape: datetime | None
+    listings: list[Listing]
+    failures: list[TrackedPage]
+    failure_count: int
+    waiting: int
+    platforms: list[tuple[str, int]]
+    """Each comment platform that was seen, with the number of articles."""
+    notes: list[tuple[str, int]]
+    """What keeps comments from being read, with the number of articles."""
+
+
+def scrape_status(outlet: Outlet) -> ScrapeStatus:
+    last = outlet.reports.first()
+    success = outlet.reports.filter(problem="").first()
+    failed = outlet.pages.exclude(problem="")
+    return ScrapeStatus(
+        last_report=last,
+        last_success=success.finished_at if success else None,
+        next_scrape=_next_scrape(outlet, last),
+        listings=list(
+            outlet.listings.exclude(origin=Listing.Origin.GUESSED, kind="").order_by("pk")
+        ),
+        failures=list(failed.defer("listed").order_by("-visited_at")[:_FAILURES_SHOWN]),
+        failure_count=failed.count(),
+        waiting=outlet.pages.filter(state=TrackedPage.State.WAITING).count(),
+        platforms=_tally(outlet.pages.all(), "platforms", ", "),
+        notes=_tally(outlet.pages.all(), "note", "\n"),
+    )
+
+
+def _next_scrape(outlet: Outlet, last: ScrapeReport | None) -> datetime | None:
+    plan = ScrapePlan.objects.filter(outlet=outlet, interval_minutes__gt=0).first()
+    if plan is None:
+        return None
+    return last.finished_at + timedelta(minutes=plan.interval_minutes) if last else timezone.now()
+
+
+def _tally(pages: QuerySet[TrackedPage], field: str, separator: str) -> list[tuple[str, int]]:
+    counts: Counter[str] = Counter()
+    for joined, count in pages.exclude(**{field: ""}).values_list(field).annotate(Count("pk")):
+        counts.update(dict.fromkeys(joined.split(separator), count))
+    return counts.most_common()

@@ -1,0 +1,120 @@
+"""Visiting one tracked page: its article and its comments. Nothing here writes."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from django.conf import settings
+
+from scraping import records
+from scraping.comments.platform import Options, Selectors
+from scraping.comments.reading import Reading, read_comments
+from scraping.dates import parse_time
+from scraping.discovery.entries import Window
+from scraping.errors import NotTextError, ScrapeError
+from scraping.extraction.article import Extraction, declares_article, extract, is_article
+from scraping.extraction.metadata import best_time
+from scraping.extraction.walls import Wall
+from scraping.fetching.fetcher import Fetcher
+from scraping.fetching.reply import StatusError
+from scraping.page import Page
+from scraping.urls import is_front_page
+from topicsite.corpus.harvest.identity import is_same_story
+from topicsite.corpus.models import Article, ScrapePlan, TrackedPage
+
+State = TrackedPage.State
+
+_REFUSALS = (401, 403)
+
+
+@dataclass
+class Visit:
+    state: State
+    record: records.Article = field(default_factory=records.Article)
+    reading: Reading = field(default_factory=Reading)
+    text_is_from_feed: bool = False
+
+
+def visit(tracked: TrackedPage, plan: ScrapePlan, fetcher: Fetcher) -> Visit:
+    """Raises `ScrapeError` if there is nothing to store."""
+    certain = tracked.article is not None or tracked.listed.get("certain", False)
+    try:
+        page = Page.from_reply(fetcher.get(tracked.url))
+    except NotTextError:
+        if certain:
+            raise
+        return Visit(State.NOT_AN_ARTICLE)
+    except StatusError as error:
+        if error.reply.status not in _REFUSALS:
+            raise
+        return _from_feed(tracked, error)
+    extraction = extract(page)
+    if not certain and _is_something_else(page, extraction):
+        return Visit(State.NOT_AN_ARTICLE)
+    if (
+        is_front_page(page.url)
+        and not is_front_page(tracked.url)
+        and extraction.wall is not Wall.CONSENT
+    ):
+        raise ScrapeError("The address now leads to the front page.")
+    if extraction.wall is Wall.PAYWALL:
+        raise ScrapeError(extraction.wall.value)
+    if extraction.wall:
+        return _from_feed(tracked, ScrapeError(extraction.wall.value))
+
+    record = _with_listed(extraction.article, tracked)
+    if tracked.article:
+        _check_replacement(tracked.article, record, page)
+    elif not certain and Window(plan.backfill_to).excludes(record.published):
+        return Visit(State.TOO_OLD, record)
+    return Visit(State.STORED, record, read_comments(page, fetcher, _options(plan)))
+
+
+def _is_something_else(page: Page, extraction: Extraction) -> bool:
+    # What is behind these walls cannot be known, and the user should hear of them.
+    if extraction.wall in (Wall.CONSENT, Wall.BOT_CHECK, Wall.SHELL):
+        return False
+    return not is_article(page, extraction.article)
+
+
+def _from_feed(tracked: TrackedPage, error: ScrapeError) -> Visit:
+    """The whole text that the outlet put in its feed, where the page gives none."""
+    if "text" not in tracked.listed:
+        raise error
+    record = _with_listed(records.Article(url=tracked.url, text=tracked.listed["text"]), tracked)
+    note = f"{error} The text is taken from the feed, without comments."
+    return Visit(State.STORED, record, Reading(notes=[note]), text_is_from_feed=True)
+
+
+def _with_listed(record: records.Article, tracked: TrackedPage) -> records.Article:
+    listed = tracked.listed
+    # A page's title often carries the site's name, which a feed's does not.
+    title = listed.get("title", "")
+    is_bare_title = title and re.match(rf"{re.escape(title)}\s+[-–—|·»:]+\s", record.title)
+    return replace(
+        record,
+        title=title if is_bare_title else record.title or title,
+        byline=record.byline or listed.get("byline", ""),
+        published=best_time(record.published, parse_time(listed.get("published", ""))),
+    )
+
+
+def _check_replacement(stored: Article, record: records.Article, page: Page) -> None:
+    """An error page or half a page, served as a success, must not overwrite the article."""
+    if len(record.text) < len(stored.text) and not page.is_whole:
+        raise ScrapeError("The page was cut short, so the stored text is kept.", temporary=True)
+    if stored.text and not is_same_story(stored, record) and not declares_article(page):
+        raise ScrapeError(
+            "The page no longer shows this article, so the stored text is kept.", temporary=True
+        )
+
+
+def _options(plan: ScrapePlan) -> Options:
+    selectors = Selectors(
+        comment=plan.comment_selector,
+        text=plan.text_selector,
+        author=plan.author_selector,
+        time=plan.time_selector,
+        votes=plan.votes_selector,
+        next_page=plan.next_page_selector,
+    )
+    return Options(settings.DISQUS_KEY, plan.hacker_news, selectors if selectors.comment else None)

@@ -1,0 +1,67 @@
+"""Add and scrape outlets, feeds or single articles; with no URL, scrape every outlet."""
+
+from argparse import ArgumentParser
+from datetime import date
+from typing import Any
+
+from django.utils import timezone
+
+from topicsite.corpus.harvest.schedule import followed_outlets, outlets_due
+from topicsite.corpus.harvest.scrapes import scrape_outlets, scrape_urls
+from topicsite.corpus.harvest.status import scrape_status
+from topicsite.corpus.models import ScrapePlan, ScrapeReport
+from topicsite.errors import UserError
+from topicsite.management import base
+
+_FAILURES_SHOWN = 20
+
+
+class Command(base.Command):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("urls", nargs="*", metavar="URL")
+        parser.add_argument(
+            "--since",
+            type=date.fromisoformat,
+            metavar="YYYY-MM-DD",
+            help="backfill to this date, where a sitemap or an API allows; it is remembered",
+        )
+        parser.add_argument(
+            "--due", action="store_true", help="only what the schedule has due, for cron"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        outcomes = self._scrape(options["urls"], options["since"], due=options["due"])
+        problems = [str(outcome) for outcome in outcomes if isinstance(outcome, UserError)]
+        for report in outcomes:
+            if isinstance(report, ScrapeReport):
+                self._show(report)
+                problems += [f"{report.outlet}: {report.problem}"] if report.problem else []
+        if problems:
+            raise UserError("\n".join(problems))
+
+    def _scrape(
+        self, urls: list[str], since: date | None, *, due: bool
+    ) -> list[ScrapeReport | UserError]:
+        if urls and due:
+            raise UserError("Give either addresses or --due.")
+        if since and since > timezone.localdate():
+            raise UserError("The date after --since is in the future.")
+        if urls:
+            return scrape_urls(urls, self.progress, backfill_to=since)
+        if not followed_outlets().exists():
+            raise UserError("There is no outlet to scrape yet: give the address of one.")
+        if since:
+            ScrapePlan.objects.update(backfill_to=since)
+        outlets = outlets_due(timezone.now()) if due else followed_outlets()
+        return [*scrape_outlets(outlets, self.progress, scheduled=due)]
+
+    def _show(self, report: ScrapeReport) -> None:
+        self.stdout.write(f"{report.outlet}: {report}")
+        status = scrape_status(report.outlet)
+        for item in (*status.listings, *status.failures[:_FAILURES_SHOWN]):
+            if item.problem:
+                self.stderr.write(f"  {item}: {item.problem}", str)
+        if status.failure_count > _FAILURES_SHOWN:
+            self.stderr.write(f"  and {status.failure_count - _FAILURES_SHOWN:,} more", str)
+        for note, articles in status.notes:
+            self.stderr.write(f"  {note} (articles: {articles:,})", str)
