@@ -1,0 +1,66 @@
+"""What a reader is told about a file, and what it finds there."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from scraping.dates import DateOrder
+from scraping.records import Article
+
+Kind = Literal["articles", "comments"]
+
+
+class FileError(Exception):
+    """The file as a whole cannot be read. `option` names the field of `Options` that would help."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option
+
+
+@dataclass(frozen=True)
+class Options:
+    """The user's word on what a table does not say itself. Empty means "work it out"."""
+
+    kind: Kind | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """Field to column name. An empty name leaves the field unread."""
+    date_order: DateOrder | None = None
+    sheet: str = ""
+    encoding: str = ""
+    html: bool = False
+    """Whether texts are markup, to be reduced to their words."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    place: str
+    """Where in the file, as its user would look it up: "line 12"."""
+    article: Article
+    only_comments: bool = False
+    """The article is only named, by id or URL, to say where its comments belong."""
+
+
+@dataclass(frozen=True, slots=True)
+class Feed:
+    place: str
+    url: str
+    title: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    """A row that is at fault. The cause never repeats a comment or its author's name."""
+
+    place: str
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class LeftOut:
+    """Something sound that is not wanted, such as a draft. These are counted, not listed."""
+
+    what: str
+
+
+Entry = Found | Feed | Rejected | LeftOut

@@ -1,0 +1,74 @@
+"""Opens any supported file. Its content decides the format, whatever its name."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from scraping.files.clashes import without_clashes
+from scraping.files.disqus import read_disqus
+from scraping.files.entries import Entry, FileError, Options
+from scraping.files.opml import read_opml
+from scraping.files.tables.delimited import delimited_table
+from scraping.files.tables.json_rows import json_tables
+from scraping.files.tables.rows import read_tables
+from scraping.files.tables.table import Table
+from scraping.files.tables.workbook import workbook_tables
+from scraping.files.unpacking import ZIP, first_bytes, unpacked
+from scraping.files.wordpress import read_wordpress
+from scraping.files.xml_stream import root_name
+
+_SUPPORTED = "JSON Lines, JSON, CSV, xlsx, a WordPress or Disqus export, or OPML"
+_XML_FORMATS = {
+    "rss": ("WordPress export", read_wordpress),
+    "disqus": ("Disqus export", read_disqus),
+    "opml": ("OPML", read_opml),
+}
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class OpenFile:
+    format: str
+    _read: Callable[[], Iterator[Entry]]
+    tables: list[Table] = field(default_factory=list)
+    """Empty for the formats whose fields are fixed."""
+
+    def entries(self) -> Iterator[Entry]:
+        """Reads from the start. A fault of the whole file may raise `FileError` at any point."""
+        return without_clashes(self._read())
+
+
+@contextmanager
+def open_file(path: Path, options: Options | None = None) -> Iterator[OpenFile]:
+    options = options or Options()
+    with ExitStack() as cleanup:
+        path = cleanup.enter_context(unpacked(path))
+        head = first_bytes(path)
+        opening = head.decode(json.detect_encoding(head), "replace").lstrip()
+        if opening.startswith("<"):
+            yield _open_xml(path)
+            return
+        if head.startswith(ZIP):
+            name, tables = "xlsx", cleanup.enter_context(workbook_tables(path, options))
+        elif head.startswith(_OLD_OFFICE):
+            raise FileError("This workbook is .xls or has a password; save it as plain xlsx.")
+        elif opening.startswith(("{", "[")):
+            name, tables = "JSON", json_tables(path, options)
+        elif "\0" in opening or opening.startswith("%PDF"):
+            raise FileError(f"This is not a file that can be imported; use {_SUPPORTED}.")
+        else:
+            name, tables = "CSV", delimited_table(path, options)
+        if not tables:
+            raise FileError("The file is empty.")
+        yield OpenFile(name, partial(read_tables, tables, options), tables)
+
+
+def _open_xml(path: Path) -> OpenFile:
+    root = root_name(path)
+    if root not in _XML_FORMATS:
+        raise FileError(f"A file of <{root[:40]}> cannot be imported; use {_SUPPORTED}.")
+    name, read = _XML_FORMATS[root]
+    return OpenFile(name, partial(read, path))

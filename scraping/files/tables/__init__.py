@@ -1,0 +1,1 @@
+"""Files of rows with named columns, whether CSV, xlsx, JSON or JSON Lines."""

@@ -1,0 +1,89 @@
+"""Compressed files, told by their first bytes and unpacked within limits."""
+
+import gzip
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from scraping.files.entries import FileError
+
+MIB = 2**20
+MAX_BYTES = 2048 * MIB
+# Text packs about 4 to 1, and a repetitive export 50 to 1. Small files may pack any amount.
+MAX_RATIO = 250
+_HARMLESS_BYTES = 32 * MIB
+
+ZIP = b"PK\x03\x04"
+_GZIP = b"\x1f\x8b"
+_XZ = b"\xfd7zXZ\x00"
+_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+
+
+def first_bytes(path: Path, count: int = 4096) -> bytes:
+    with path.open("rb") as file:
+        return file.read(count)
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[Path]:
+    """`path` itself or, if it is compressed, a temporary file of its content."""
+    packed_size = path.stat().st_size
+    check_size(packed_size, packed_size)
+    with TemporaryDirectory(prefix="topicsite-") as folder:
+        try:
+            if packed := _open_packed(path):
+                path = Path(folder, "unpacked")
+                _copy(packed, path, packed_size)
+        except _DAMAGE as error:
+            raise FileError("The archive is damaged or cut short; download it again.") from error
+        yield path
+
+
+def check_size(size: int, packed_size: int) -> None:
+    if size > MAX_BYTES:
+        raise FileError(f"The file holds more than {MAX_BYTES // MIB:,} MiB; split it into parts.")
+    if size > max(_HARMLESS_BYTES, MAX_RATIO * packed_size):
+        raise FileError(
+            f"The file unpacks to more than {MAX_RATIO} times its size, which real exports do "
+            "not; if you trust it, unpack it yourself."
+        )
+
+
+def _open_packed(path: Path) -> IO[bytes] | BufferedIOBase | None:
+    head = first_bytes(path)
+    if head.startswith(_GZIP):
+        return gzip.open(path)
+    if head.startswith(_XZ):
+        return lzma.open(path)
+    return _only_member(path) if head.startswith(ZIP) else None
+
+
+def _only_member(path: Path) -> IO[bytes] | None:
+    """None for an xlsx workbook, which is read as the zip file that it is."""
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if not name.startswith("__MACOSX/")]
+        if "xl/workbook.xml" in names:
+            return None
+        files = [name for name in names if not name.endswith("/")]
+        if len(files) != 1:
+            raise FileError(
+                "This is neither an xlsx workbook nor a zip of one file; unpack it, or save it "
+                "as xlsx or CSV."
+            )
+        try:
+            return archive.open(files[0])
+        except RuntimeError as error:
+            raise FileError("The zip file is encrypted or of a rare kind; unpack it.") from error
+
+
+def _copy(packed: IO[bytes] | BufferedIOBase, target: Path, packed_size: int) -> None:
+    with packed, target.open("wb") as file:
+        while piece := packed.read(MIB):
+            check_size(file.tell() + len(piece), packed_size)
+            file.write(piece)

@@ -1,0 +1,1 @@
+"""Brings files into the corpus, from the command line or as uploads."""

@@ -1,0 +1,114 @@
+"""Gathers a file's entries, and stores them in transactions that keep no other writer waiting."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from scraping import records
+from scraping.files.entries import Found, Rejected
+from topicsite.bulk import batched
+from topicsite.corpus.importing.destinations import CommentedArticles, NoSuchArticleError, Outlets
+from topicsite.corpus.importing.report import ImportReport
+from topicsite.corpus.models import Article, Outlet
+from topicsite.corpus.storing.articles import Stored, store_articles
+
+# Storing an article costs about as much as storing this many comments.
+_ARTICLE_WEIGHT = 25
+_TRANSACTION_WEIGHT = 5_000
+# A table lists comments in any order, and each visit to an article reads all that it has.
+_GATHERED_WEIGHT = 50_000
+
+Placed = tuple[Outlet, records.Article]
+
+
+def weight_of(article: records.Article) -> int:
+    comments = sum(len(thread.comments) for thread in article.threads)
+    return max(1, comments + _ARTICLE_WEIGHT * bool(article.text))
+
+
+class Batches:
+    def __init__(self, outlets: Outlets, report: ImportReport) -> None:
+        self._outlets, self._report = outlets, report
+        self._articles: list[records.Article] = []
+        self._comments: defaultdict[tuple[str, str, str], list[Found]] = defaultdict(list)
+        self._weight = 0
+        self._article_ids: set[int] = set()
+
+    def add(self, entry: Found) -> None:
+        article = entry.article
+        if entry.only_comments:
+            self._comments[article.outlet, article.id, article.url].append(entry)
+        else:
+            self._articles.append(article)
+        self._weight += weight_of(article)
+
+    @property
+    def is_full(self) -> bool:
+        return self._weight >= (_GATHERED_WEIGHT if self._comments else _TRANSACTION_WEIGHT)
+
+    def store(self) -> Iterator[int]:
+        """Stores what has been gathered, and yields the weight of each transaction."""
+        placed = [(self._outlets.of(article), article) for article in self._articles]
+        for stored, weight in self._in_transactions(placed):
+            self._report.articles += stored.articles
+            yield weight
+        for stored, weight in self._in_transactions(list(self._placed_comments())):
+            # An article that comments only name is news if it had to be created or changed.
+            self._report.articles += replace(stored.articles, known=0)
+            yield weight
+        self._articles.clear()
+        self._comments.clear()
+        self._weight = 0
+
+    def count_without_text(self) -> int:
+        waiting = Article.objects.filter(text="").exclude(url="")
+        return sum(waiting.filter(pk__in=ids).count() for ids in batched(self._article_ids))
+
+    def _placed_comments(self) -> Iterator[Placed]:
+        groups = list(self._comments.values())
+        stored = CommentedArticles(self._outlets, [group[0].article for group in groups])
+        for group in groups:
+            named = _joined(group)
+            try:
+                outlet, article = stored.place(named)
+            except NoSuchArticleError as error:
+                for entry in group:
+                    self._report.reject(Rejected(entry.place, str(error)))
+                continue
+            # A page whose comments were all deleted is no reason to create an article.
+            if named.threads[0].comments or not article.url:
+                yield outlet, article
+
+    def _in_transactions(self, placed: list[Placed]) -> Iterator[tuple[Stored, int]]:
+        by_outlet = defaultdict(list)
+        for outlet, article in placed:
+            by_outlet[outlet].append(article)
+        for outlet, articles in by_outlet.items():
+            for batch in _of_limited_weight(articles):
+                stored = store_articles(outlet, batch)
+                self._report.comments += stored.comments
+                self._article_ids.update(stored.article_ids)
+                yield stored, sum(map(weight_of, batch))
+
+
+def _joined(group: list[Found]) -> records.Article:
+    """One record with the comments of all rows. Some files give the article's text only once."""
+    threads = [thread for entry in group for thread in entry.article.threads]
+    thread = records.Thread(
+        comments=tuple(comment for thread in threads for comment in thread.comments),
+        removed=tuple(removed for thread in threads for removed in thread.removed),
+    )
+    fullest = max((entry.article for entry in group), key=lambda article: len(article.text))
+    return replace(fullest, threads=(thread,))
+
+
+def _of_limited_weight(articles: list[records.Article]) -> Iterator[list[records.Article]]:
+    batch, weight = [], 0
+    for article in articles:
+        batch.append(article)
+        weight += weight_of(article) + (0 if article.text else _ARTICLE_WEIGHT)
+        if weight >= _TRANSACTION_WEIGHT:
+            yield batch
+            batch, weight = [], 0
+    if batch:
+        yield batch

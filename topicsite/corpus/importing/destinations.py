@@ -1,0 +1,97 @@
+"""Finds the outlet that a file's article belongs to, and the article that its comments do."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from scraping import records
+from scraping.urls import outlet_name, url_key, web_url
+from topicsite.bulk import batched
+from topicsite.corpus.models import Article, Outlet
+from topicsite.corpus.storing.articles import outlet_named
+from topicsite.corpus.storing.cleaning import clean_key, clean_line
+
+
+class NoSuchArticleError(Exception):
+    """Why comments have nowhere to go, as a sentence."""
+
+
+class Outlets:
+    def __init__(self, chosen: str, last_resort: str) -> None:
+        """`chosen` overrules the file. `last_resort` is for articles with no outlet and no URL."""
+        self._chosen, self._last_resort = chosen, last_resort
+        stored = list(Outlet.objects.all())
+        # By host as well, so that an outlet which was given a nicer name is still found.
+        self._by_name = {outlet_name(outlet.url): outlet for outlet in stored if outlet.url}
+        self._by_name |= {outlet.name.casefold(): outlet for outlet in stored}
+
+    def name_for(self, article: records.Article) -> str:
+        """Empty if neither the user nor the file says."""
+        name = clean_line(self._chosen or article.outlet)
+        if name.startswith(("https://", "http://")):
+            name = outlet_name(name)
+        return name or outlet_name(article.url)
+
+    def stored(self, name: str) -> Outlet | None:
+        return self._by_name.get(name.casefold())
+
+    def of(self, article: records.Article) -> Outlet:
+        name = self.name_for(article) or self._last_resort
+        if name.casefold() not in self._by_name:
+            self._by_name[name.casefold()] = outlet_named(name)
+        return self._by_name[name.casefold()]
+
+
+class _Stored(NamedTuple):
+    outlet: Outlet
+    source_id: str
+
+
+class CommentedArticles:
+    """The stored articles that a batch of comments may be naming."""
+
+    def __init__(self, outlets: Outlets, named: list[records.Article]) -> None:
+        self._outlets = outlets
+        self._by_id = _stored_by("source_id", (clean_key(article.id) for article in named))
+        self._by_url = _stored_by("url_key", map(_url_key, named))
+
+    def place(self, named: records.Article) -> tuple[Outlet, records.Article]:
+        """The record to store. Only a new article takes its title and date from a comment's row."""
+        if not named.text and (stored := self._find(named)):
+            return stored.outlet, records.Article(id=stored.source_id, threads=named.threads)
+        if not named.url and web_url(named.id):
+            named = replace(named, id="", url=named.id)
+        if not named.url and not named.text:
+            raise NoSuchArticleError(
+                f"No article with the id “{named.id[:60]}” is stored; import the articles first, "
+                "or give each comment its article’s address."
+            )
+        return self._outlets.of(named), named
+
+    def _find(self, named: records.Article) -> _Stored | None:
+        with_id = self._by_id.get(clean_key(named.id), [])
+        with_url = self._by_url.get(_url_key(named), [])
+        if name := self._outlets.name_for(named):
+            outlet = self._outlets.stored(name)
+            in_outlet = [stored for stored in with_id + with_url if stored.outlet == outlet]
+            return next(iter(in_outlet + with_url), None)
+        if len(with_id) > 1 and not with_url:
+            raise NoSuchArticleError(
+                f"Several outlets have an article with the id “{named.id[:60]}”; name the outlet."
+            )
+        return next(iter(with_id + with_url), None)
+
+
+def _url_key(article: records.Article) -> str:
+    url = article.url or web_url(article.id)
+    return clean_key(url_key(url)) if url else ""
+
+
+def _stored_by(field: str, values: Iterable[str]) -> dict[str, list[_Stored]]:
+    found = defaultdict(list)
+    for batch in batched(set(values) - {""}):
+        articles = Article.objects.filter(**{f"{field}__in": batch}).order_by("pk")
+        for article in articles.select_related("outlet").only(field, "source_id", "outlet"):
+            found[getattr(article, field)].append(_Stored(article.outlet, article.source_id))
+    return found

@@ -1,0 +1,54 @@
+"""What came of importing one file."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from scraping.files.entries import Rejected
+from topicsite.corpus.storing.counts import Counts
+
+MAX_LISTED = 10_000
+
+
+@dataclass
+class ImportReport:
+    articles: Counts = field(default_factory=Counts)
+    comments: Counts = field(default_factory=Counts)
+    feeds: Counts = field(default_factory=Counts)
+    followed_outlets: list[int] = field(default_factory=list)
+    """The outlets of the file's feeds, which have yet to be scraped."""
+    without_text: int = 0
+    """How many of the file's articles are known only by their address."""
+    left_out: dict[str, int] = field(default_factory=dict)
+    rejected_count: int = 0
+    rejected: list[Rejected] = field(default_factory=list)
+    """The first `MAX_LISTED` of them."""
+
+    def reject(self, row: Rejected) -> None:
+        self.rejected_count += 1
+        if len(self.rejected) < MAX_LISTED:
+            self.rejected.append(row)
+
+    def leave_out(self, what: str) -> None:
+        self.left_out[what] = self.left_out.get(what, 0) + 1
+
+    @property
+    def counts(self) -> dict[str, Counts]:
+        """Of each thing that the file had."""
+        kinds = {"articles": self.articles, "comments": self.comments, "feeds": self.feeds}
+        return {name: counts for name, counts in kinds.items() if counts != Counts()}
+
+    def __str__(self) -> str:
+        parts = [
+            f"{name}: " + ", ".join(f"{n:,} {state}" for state, n in asdict(counts).items() if n)
+            for name, counts in self.counts.items()
+        ] or ["nothing imported"]
+        if self.rejected_count:
+            parts.append(f"rejected: {self.rejected_count:,}")
+        return "; ".join(parts)
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "ImportReport":
+        """The reverse of `dataclasses.asdict`."""
+        counts = {name: Counts(**values[name]) for name in ("articles", "comments", "feeds")}
+        rejected = [Rejected(**row) for row in values["rejected"]]
+        return cls(**values | counts | {"rejected": rejected})

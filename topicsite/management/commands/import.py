@@ -1,0 +1,110 @@
+"""Import articles, comments or feeds from files.
+
+Reads JSON Lines, JSON, CSV, xlsx, WordPress and Disqus exports and OPML, plain or as .gz, .xz or
+.zip. Rejected rows are listed, and the rest is kept.
+"""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from scraping.files.entries import Options
+from topicsite.corpus.importing.report import ImportReport
+from topicsite.errors import UserError
+from topicsite.management import base
+
+_FLAG_OF_OPTION = {
+    "columns": "--column FIELD=NAME",
+    "date_order": "--date-order dmy or --date-order mdy",
+    "encoding": "--encoding, such as windows-1251",
+    "sheet": "--sheet",
+}
+
+
+def _field_and_column(text: str) -> tuple[str, str]:
+    field, equals, column = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError("write it as FIELD=NAME, such as text=Body")
+    return field.strip(), column.strip()
+
+
+class Command(base.Command):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add = parser.add_argument
+        add("files", metavar="FILE", nargs="+", type=Path)
+        add("--outlet", default="", help="store everything under this outlet")
+        add("--no-fetch", action="store_true", help="leave articles that have only a URL empty")
+        add = parser.add_argument_group("tables (CSV, xlsx, JSON)").add_argument
+        add("--kind", choices=["articles", "comments"], help="what the rows are")
+        add(
+            "--column",
+            dest="columns",
+            metavar="FIELD=NAME",
+            type=_field_and_column,
+            action="append",
+            default=[],
+            help="read a field from a column with an unusual name, as in text=Body; repeatable",
+        )
+        add("--date-order", choices=["dmy", "mdy"], help="01/02/2026 is 1 February, or January 2")
+        add("--sheet", default="", help="read only this sheet")
+        add("--encoding", default="", help="of a file that is not UTF-8, UTF-16 or Windows-1252")
+        add("--html", action="store_true", help="the texts are HTML; keep only their words")
+
+    def handle(self, *, files: list[Path], outlet: str, no_fetch: bool, **given: Any) -> None:
+        from topicsite.corpus.importing.preview import holds_only_comments
+
+        given["columns"] = dict(given["columns"])
+        options = Options(**{field.name: given[field.name] for field in fields(Options)})
+        if missing := [path for path in files if not path.is_file()]:
+            raise UserError(f"There is no file {missing[0]}.")
+        if len(files) > 1:  # Comments need their articles.
+            files = sorted(files, key=lambda path: holds_only_comments(path, options))
+
+        reports, failures = [], []
+        for path in files:
+            try:
+                reports.append(self._import(path, options, outlet))
+            except UserError as error:
+                failures.append(f"{path}: {error}")
+        if without_text := sum(report.without_text for report in reports):
+            self._fetch_texts(without_text, no_fetch)
+        if any(report.followed_outlets for report in reports):
+            self.stdout.write("`topicsite scrape` fetches the feeds’ articles now.")
+        if failures:
+            raise UserError("\n".join(failures))
+
+    def _import(self, path: Path, options: Options, outlet: str) -> ImportReport:
+        from topicsite.corpus.importing.files import UnreadableFileError, import_file
+
+        try:
+            report = import_file(path, options, outlet=outlet, progress=self.progress)
+        except UnreadableFileError as error:
+            flag = _FLAG_OF_OPTION.get(error.option)
+            raise UserError(f"{str(error)[:-1]} ({flag})." if flag else str(error)) from error
+        except PermissionError as error:
+            raise UserError(f"The file cannot be read: {error.strerror}.") from error
+
+        for row in report.rejected:
+            self.stderr.write(_printable(f"{path}, {row.place}: {row.cause}"), str)
+        if unlisted := report.rejected_count - len(report.rejected):
+            self.stderr.write(f"{path}: {unlisted:,} more rows were rejected.", str)
+        for what, count in report.left_out.items():
+            self.stderr.write(_printable(f"{path}: left out {what}: {count:,}"), str)
+        if not report.counts:
+            raise UserError("Nothing in the file could be imported.")
+        self.stdout.write(f"{path}: {report}")
+        return report
+
+    def _fetch_texts(self, count: int, no_fetch: bool) -> None:
+        self.stdout.write(f"Articles known only by their address: {count:,}")
+        if not no_fetch:
+            from topicsite.corpus.harvest.scrapes import fetch_missing_texts
+
+            for scrape in fetch_missing_texts(self.progress):
+                self.stdout.write(_printable(f"{scrape.outlet}: {scrape.problem or scrape}"))
+
+
+def _printable(line: str) -> str:
+    """Causes quote the file, whose control characters must not reach the terminal."""
+    return "".join(character if character.isprintable() else " " for character in line)
