@@ -23,10 +23,10 @@ def workers_in_threads():
             worker.channel.close()
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, pause=0.05):
     """Gives the condition's first true value. The limit is only there to end a hung test."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value

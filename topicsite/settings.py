@@ -21,6 +21,7 @@ SECRET_KEY = storage.open_data_folder(DATA_DIR)
 DATABASES = {"default": storage.database(DATA_DIR)}
 DEBUG = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20  # Any request body but an uploaded file.
 ROOT_URLCONF = "topicsite.urls"
 TIME_ZONE = "UTC"
 USE_I18N = False

@@ -45,15 +45,11 @@ def database(folder: Path) -> dict[str, Any]:
     return {**chosen, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 
-def sqlite_settings(path: Path) -> dict[str, Any]:
-    return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": {**_SQLITE_OPTIONS}}
-
-
 def _sqlite(path: Path) -> dict[str, Any]:
     # SQLite would let everyone read a new file. Its side files copy this one's permissions.
     if not path.exists():
         path.touch(mode=0o600)
-    return sqlite_settings(path)
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": _SQLITE_OPTIONS}
 
 
 def _postgres(url: str) -> dict[str, Any]:

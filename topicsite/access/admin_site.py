@@ -7,6 +7,8 @@ from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import URLPattern, path
+from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
 
@@ -27,6 +29,11 @@ class AdminSite(admin.AdminSite):
 
 class StaffAdmin(admin.ModelAdmin):
     """Open to all staff: there are roles here, not Django's permissions for each model."""
+
+    def button(self, route: str, view: Callable[[HttpRequest], HttpResponse]) -> URLPattern:
+        """The URL that a button posts to, named like the admin's own after the model and view."""
+        name = f"{self.opts.app_label}_{self.opts.model_name}_{view.__name__}"
+        return path(route, self.admin_site.admin_view(require_POST(view)), name=name)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from topicsite.corpus.models import Article, Outlet
+from topicsite.corpus.models.scrapes import ScrapeReport
 from topicsite.errors import UserError
 from topicsite.jobs.models import Job
 
@@ -24,28 +25,34 @@ def scrape_all(attempt: "Attempt") -> str:
     return f"{scraped} of {len(parts)} outlets scraped"
 
 
-def scrape_outlet(attempt: "Attempt", outlet_id: int) -> str:
-    from topicsite.corpus.harvest import services
+def scrape_outlet(attempt: "Attempt", outlet_id: int, scheduled: bool = False) -> str:
+    from topicsite.corpus.harvest import scrapes
 
     outlet = Outlet.objects.filter(pk=outlet_id).first()
     if outlet is None:
         raise UserError("The outlet has been deleted.")
-    return str(services.scrape_outlet(outlet, attempt.progress))
+    return _summary(scrapes.scrape_outlet(outlet, attempt.progress, scheduled))
 
 
 def scrape_article(attempt: "Attempt", article_id: int) -> str:
-    from topicsite.corpus.harvest import services
+    from topicsite.corpus.harvest import scrapes
 
     article = Article.objects.filter(pk=article_id).first()
     if article is None:
         raise UserError("The article has been deleted.")
-    return str(services.scrape_article(article, attempt.progress))
+    return _summary(scrapes.scrape_article(article, attempt.progress))
 
 
 def scrape_url(attempt: "Attempt", url: str) -> str:
-    from topicsite.corpus.harvest import services
+    from topicsite.corpus.harvest import scrapes
 
-    return str(services.scrape_url(url, attempt.progress))
+    return _summary(scrapes.scrape_url(url, attempt.progress))
+
+
+def _summary(report: ScrapeReport) -> str:
+    if report.problem:
+        raise UserError(report.problem)
+    return str(report)
 
 
 def import_upload(attempt: "Attempt", upload_id: int) -> str:

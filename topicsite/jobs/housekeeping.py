@@ -4,13 +4,14 @@ import time
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 
 from topicsite.jobs import leases, presence
 from topicsite.jobs.broker import Channel
 from topicsite.jobs.kinds import KINDS
 from topicsite.jobs.models import Job, Worker
-from topicsite.jobs.queue import enqueue
+from topicsite.jobs.queue import enqueue, lock_of
 
 REPORT_SECONDS = 20
 # An outlet whose scrape keeps crashing stays due. It must not be tried in a tight loop.
@@ -45,13 +46,13 @@ def run_schedule() -> None:
     from topicsite.corpus.harvest.schedule import outlets_due
 
     for outlet in outlets_due(timezone.now()):
-        _enqueue_unless_recent("scrape_outlet", SCRAPE_PAUSE, outlet_id=outlet.pk)
+        _enqueue_unless_recent("scrape_outlet", SCRAPE_PAUSE, outlet_id=outlet.pk, scheduled=True)
     for name, kind in KINDS.items():
         if kind.every is not None:
             _enqueue_unless_recent(name, kind.every)
 
 
 def _enqueue_unless_recent(kind: str, pause: timedelta, **arguments: Any) -> None:
-    same = Job.objects.filter(kind=kind, arguments=arguments)
-    if not same.filter(finished_at__gt=timezone.now() - pause).exists():
+    same = Job.objects.filter(kind=kind, lock=lock_of(kind, arguments))
+    if not same.filter(Q(finished_at=None) | Q(finished_at__gt=timezone.now() - pause)).exists():
         enqueue(kind, **arguments)

@@ -22,7 +22,7 @@ class Kind:
     """Takes the attempt and the arguments, returns a result for JSON, and is safe to repeat."""
     queue: str = ANALYSIS
     lock: str = ""
-    """Kinds that share a lock never run at the same time."""
+    """Jobs that share a lock never run at the same time. It may name arguments, in braces."""
     joins_running: bool = True
     """Whether asking again while it runs is answered by that run."""
     follow_up: str = ""
@@ -32,8 +32,8 @@ class Kind:
         return self.title if isinstance(self.title, str) else self.title(**arguments)
 
 
-def _intake(title: str | Callable[..., str], handler: Callable[..., Any]) -> Kind:
-    return Kind(title, handler, INTAKE, follow_up="analyze")
+def _intake(title: str | Callable[..., str], handler: Callable[..., Any], lock: str = "") -> Kind:
+    return Kind(title, handler, INTAKE, lock, follow_up="analyze")
 
 
 def outlet_name(outlet_id: int) -> str:
@@ -47,7 +47,9 @@ def _article_name(article_id: int) -> str:
 KINDS = {
     "scrape_all": _intake("Scrape all outlets", handlers.scrape_all),
     "scrape_outlet": _intake(
-        lambda outlet_id: f"Scrape {outlet_name(outlet_id)}", handlers.scrape_outlet
+        lambda outlet_id, **how: f"Scrape {outlet_name(outlet_id)}",
+        handlers.scrape_outlet,
+        lock="outlet {outlet_id}",
     ),
     "scrape_article": _intake(
         lambda article_id: f"Scrape “{_article_name(article_id)}”", handlers.scrape_article

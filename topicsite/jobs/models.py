@@ -7,6 +7,7 @@ from django.utils import timezone
 
 WORKER_SILENCE = timedelta(minutes=2)
 STALL = timedelta(hours=1)
+RECENT = timedelta(days=7)
 HISTORY_LENGTH = 50
 
 
@@ -29,6 +30,17 @@ class JobQuerySet(models.QuerySet["Job"]):
     def top_level(self) -> "JobQuerySet":
         return self.filter(parent=None)
 
+    def recent_failures(self) -> "JobQuerySet":
+        """Failures of the last week that no later run of the same job has made good."""
+        made_good = Job.objects.filter(
+            lock=models.OuterRef("lock"),
+            kind=models.OuterRef("kind"),
+            state=Job.State.DONE,
+            pk__gt=models.OuterRef("pk"),
+        )
+        failed = self.top_level().filter(state=Job.State.FAILED)
+        return failed.filter(~models.Exists(made_good), finished_at__gt=timezone.now() - RECENT)
+
 
 class Job(models.Model):
     class State(models.TextChoices):
@@ -48,7 +60,7 @@ class Job(models.Model):
     follow_up = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     # Set while a repeated request should join this job; the database keeps it to one.
-    request_key = models.CharField(max_length=64, null=True, unique=True)
+    request_key = models.CharField(max_length=64, null=True, unique=True)  # noqa: DJ001
     # Of the jobs with one lock, at most one runs at a time.
     lock = models.CharField(max_length=64)
 
@@ -103,7 +115,7 @@ class Job(models.Model):
 
     def note(self, event: str) -> None:
         """Add a line to the history. The caller saves."""
-        entry = {"at": timezone.now().isoformat(timespec="seconds"), "event": event}
+        entry = {"at": f"{timezone.now():%Y-%m-%d %H:%M:%S}", "event": event}
         self.history = [*self.history, entry][-HISTORY_LENGTH:]
 
 

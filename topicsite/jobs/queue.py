@@ -23,14 +23,14 @@ def enqueue(kind: str, **arguments: Any) -> Job:
 def add_job(kind: str, arguments: dict[str, Any], parent: Job | None = None) -> Job:
     """Like `enqueue`, but tell no worker."""
     definition = KINDS[kind]
-    key = request_key(kind, arguments)
+    key = _request_key(kind, arguments)
     job = Job(
         kind=kind,
         arguments=arguments,
         title=definition.describe(arguments),
         queue=definition.queue,
         request_key=key,
-        lock=definition.lock or key,
+        lock=lock_of(kind, arguments),
         parent=parent,
     )
     job.note("Queued.")
@@ -41,11 +41,15 @@ def add_job(kind: str, arguments: dict[str, Any], parent: Job | None = None) -> 
                 return existing
             job.save()
     except IntegrityError:  # The same request came in at the same moment.
-        return Job.objects.filter(kind=kind, arguments=arguments).latest("pk")
+        return Job.objects.filter(kind=kind, lock=job.lock).latest("pk")
     return job
 
 
-def request_key(kind: str, arguments: dict[str, Any]) -> str:
+def lock_of(kind: str, arguments: dict[str, Any]) -> str:
+    return KINDS[kind].lock.format(**arguments) or _request_key(kind, arguments)
+
+
+def _request_key(kind: str, arguments: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps([kind, arguments], sort_keys=True).encode()).hexdigest()
 
 

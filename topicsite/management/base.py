@@ -2,20 +2,18 @@
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, call_command
+from django.core.management import BaseCommand
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connections
 from django.db import Error as DatabaseError
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from topicsite.errors import UserError
 from topicsite.logs import redact
 from topicsite.outages import explain_outage
+from topicsite.schema import upgrade
 
 _SECONDS_BETWEEN_LINES = 2.0
 
@@ -58,20 +56,5 @@ class Command(BaseCommand):
 
 def prepare_database() -> None:
     """Creates or upgrades the tables. Commands that start together take turns."""
-    with FileLock(settings.DATA_DIR / "migrate.lock"), _turn_among_machines():
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-
-
-@contextmanager
-def _turn_among_machines() -> Iterator[None]:
-    if connection.vendor != "postgresql":
-        yield
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_lock(hashtext('topicsite migrations'))")
-        try:
-            yield
-        finally:
-            cursor.execute("SELECT pg_advisory_unlock_all()")
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        upgrade(connections[DEFAULT_DB_ALIAS])

@@ -1,0 +1,90 @@
+import pytest
+
+from tests import factories
+from topicsite.corpus.models import Article, Comment, Outlet
+from topicsite.corpus.models.scrapes import ScrapePlan
+from topicsite.jobs import leases
+from topicsite.jobs.models import Job
+from topicsite.jobs.queue import enqueue
+from topicsite.jobs.runner import run_job
+
+
+def act(editor, on, action, pk, **more):
+    fields = {"action": action, "_selected_action": pk, **more}
+    return editor.post(f"/admin/{on}/", fields, follow=True)
+
+
+def test_pressing_rescrape_twice_makes_one_job_for_all_one_outlet_or_one_article(editor, article):
+    for _ in range(2):
+        editor.post("/admin/corpus/outlet/rescrape-all/")
+        act(editor, "corpus/outlet", "rescrape", article.outlet_id)
+        page = act(editor, "corpus/article", "rescrape", article.pk)
+    assert list(Job.objects.order_by("pk").values_list("title", flat=True)) == [
+        "Scrape all outlets",
+        "Scrape ledger.example",
+        "Scrape “Ferry to lose its Sunday service”",
+    ]
+    assert "Waiting" in page.text
+    assert "No worker is running" in page.text
+
+
+def test_a_jobs_page_shows_its_progress_until_it_is_cancelled(editor):
+    job = leases.claim(enqueue("analyze").pk)
+    leases.renew(job, stage="Finding topics", done=1500, total=2000)
+    for path in ("", f"{job.pk}/change/", f"{job.pk}/progress/"):
+        page = editor.get(f"/admin/jobs/job/{path}").text
+        assert "1,500 of 2,000" in page
+        assert "hx-get" in page
+
+    page = act(editor, "jobs/job", "cancel", job.pk).text
+    assert "Cancelled by editor." in page
+    assert "hx-get" not in page
+    act(editor, "jobs/job", "run_again", job.pk)
+    assert Job.objects.ready().get().kind == "analyze"
+
+
+def test_records_cannot_be_edited_but_an_outlets_schedule_can(editor, article):
+    assert editor.post(f"/admin/corpus/article/{article.pk}/change/", {}).status_code == 403
+    ScrapePlan.objects.create(outlet=article.outlet)
+    fields = {"plan-TOTAL_FORMS": 1, "plan-INITIAL_FORMS": 1, "plan-0-outlet": article.outlet_id}
+    fields |= {"plan-0-interval_minutes": 15, "name": "renamed"}
+    editor.post(f"/admin/corpus/outlet/{article.outlet_id}/change/", fields)
+    outlet = Outlet.objects.get()
+    assert (outlet.name, outlet.plan.interval_minutes) == ("ledger.example", 15)
+
+
+@pytest.mark.parametrize(
+    ("model", "action", "comments_left"),
+    [
+        (Outlet, "delete_for_good", 0),
+        (Article, "delete_for_good", 0),
+        (Comment, "erase_commenters", 1),
+    ],
+)
+def test_deleting_asks_first(editor, model, action, comments_left):
+    on, pk = f"corpus/{model._meta.model_name}", model.objects.earliest("pk").pk
+    assert "cannot be undone" in act(editor, on, action, pk).text
+    assert not Job.objects.exists()
+
+    act(editor, on, action, pk, confirmed="yes")
+    run_job(Job.objects.get().pk)
+    assert Comment.objects.count() == comments_left
+
+
+@pytest.mark.parametrize(("typed", "found"), [("Jane Doe", {"c1", "c2"}), ("crossing", {"c3"})])
+def test_comments_are_found_by_their_authors_name_or_else_their_words(editor, typed, found):
+    listed = editor.get("/admin/corpus/comment/", {"q": typed}).context["cl"].result_list
+    assert {comment.source_id for comment in listed} == found
+
+
+def test_markup_in_a_name_stays_text(editor):
+    markup = "<img src=x>{0}"
+    article = factories.store(factories.article(title=markup), outlet=markup)
+    pages = [
+        act(editor, "corpus/outlet", "rescrape", article.outlet_id),
+        act(editor, "corpus/outlet", "delete_for_good", article.outlet_id),
+        *(editor.get(f"/admin/{on}/") for on in ("corpus/outlet", "corpus/article", "jobs/job")),
+    ]
+    for page in pages:
+        assert "&lt;img src=x&gt;{0}" in page.text
+        assert markup not in page.text

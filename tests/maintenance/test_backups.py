@@ -1,0 +1,140 @@
+import gzip
+import sqlite3
+import stat
+from contextlib import closing, contextmanager
+
+import pytest
+from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
+from django.core.management import call_command
+from django.utils import timezone
+
+from tests import factories
+from topicsite.access.tokens import issue_token
+from topicsite.analysis import pipeline
+from topicsite.analysis.linking.corrections import correct
+from topicsite.analysis.models.topics import Topic
+from topicsite.corpus.models import Article, Comment
+from topicsite.corpus.search.matching import search
+from topicsite.errors import UserError
+from topicsite.jobs import leases
+from topicsite.jobs.models import Job, Worker
+from topicsite.jobs.queue import enqueue
+from topicsite.maintenance.backups import back_up, restore
+from topicsite.maintenance.copying import all_tables
+
+
+@pytest.fixture
+def backup(article, tmp_path):
+    back_up(tmp_path / "backup")
+    return tmp_path / "backup"
+
+
+def every_row():
+    return {table: list(table._base_manager.order_by("pk").values()) for table in all_tables()}
+
+
+@contextmanager
+def edited(backup):
+    plain = backup.with_suffix(".sqlite3")
+    plain.write_bytes(gzip.decompress(backup.read_bytes()))
+    with closing(sqlite3.connect(plain, isolation_level=None)) as database:
+        yield database
+    backup.write_bytes(gzip.compress(plain.read_bytes()))
+
+
+def test_every_row_comes_back_and_the_data_goes_on_from_there(article, thread, tmp_path):
+    pipeline.analyze()
+    user = User.objects.create_user("editor", password="unusual enough")
+    issue_token(user, "site")
+    correct(Comment.objects.get(source_id="c2"), "irrelevant", None, user)
+    Topic.objects.create(name="Färjor ⛴\t\\N")
+    before = every_row()
+    back_up(tmp_path / "backup")
+
+    call_command("flush", interactive=False)
+    restore(tmp_path / "backup")
+    assert every_row() == before
+    assert search(Comment.objects.all(), "crossing").records.get().source_id == "c3"
+    later = factories.store(factories.article("a2", comments=thread))
+    assert {c.author for c in later.comments.all()} == {c.author for c in article.comments.all()}
+
+
+def test_a_backup_is_private_holds_no_session_and_leaves_nothing_behind(editor, tmp_path):
+    backup = tmp_path / "backup"
+    back_up(backup)
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+    assert Session.objects.get().pk.encode() not in gzip.decompress(backup.read_bytes())
+    assert list(tmp_path.iterdir()) == [backup]
+
+
+def test_neither_a_backup_nor_the_data_is_overwritten_unasked(backup):
+    saved = backup.read_bytes()
+    factories.store(factories.article("a2"))
+    with pytest.raises(UserError, match="already exists"):
+        back_up(backup)
+    with pytest.raises(UserError, match="already holds data"):
+        restore(backup)
+    assert (backup.read_bytes(), Article.objects.count()) == (saved, 2)
+
+    restore(backup, replace=True)
+    assert Article.objects.count() == 1
+
+
+def test_data_is_not_replaced_under_a_running_worker(backup):
+    Worker.objects.create(pk="elsewhere", seen_at=timezone.now())
+    with pytest.raises(UserError, match="stop it"):
+        restore(backup, replace=True)
+
+
+def test_a_job_that_was_running_is_taken_up_after_a_restore(article, tmp_path):
+    job = leases.claim(enqueue("analyze").pk)
+    back_up(tmp_path / "backup")
+    leases.succeed(job, None)
+    restore(tmp_path / "backup", replace=True)
+    leases.recover()
+    assert Job.objects.ready().get() == job
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:3000] + bytes([data[3000] ^ 1]) + data[3001:],
+        lambda data: gzip.compress(b'{"id": "a1"}'),
+        gzip.decompress,
+    ],
+    ids=["empty", "cut short", "one bit", "an export", "a bare database"],
+)
+def test_a_damaged_or_foreign_file_is_refused_and_nothing_is_lost(backup, damage):
+    backup.write_bytes(damage(backup.read_bytes()))
+    with pytest.raises(UserError, match="not a Topicsite backup"):
+        restore(backup, replace=True)
+    assert Comment.objects.count() == 3
+
+
+def test_a_backup_from_an_older_version_is_migrated(backup):
+    with edited(backup) as database:
+        database.execute("DROP TABLE access_apitoken")
+        database.execute("DROP TABLE access_signinattempt")
+        database.execute("DELETE FROM django_migrations WHERE app = 'access'")
+    restore(backup, replace=True)
+    assert issue_token(User.objects.create_user("bo"), "site")[0].pk
+    assert Comment.objects.count() == 3
+
+
+def test_a_backup_from_a_newer_version_is_refused(backup):
+    with edited(backup) as database:
+        database.execute(
+            "INSERT INTO django_migrations (app, name, applied) "
+            "VALUES ('corpus', '9999_later', '2099-01-01')"
+        )
+    with pytest.raises(UserError, match="newer version"):
+        restore(backup, replace=True)
+
+
+def test_a_missing_file_or_folder_is_named(transactional_db, tmp_path):
+    for use in (back_up, restore):
+        with pytest.raises(UserError, match="nowhere/backup cannot be used: No such file"):
+            use(tmp_path / "nowhere" / "backup")

@@ -1,0 +1,76 @@
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+from django.db import connection
+
+from tests import factories
+from tests.maintenance.conftest import RARE_WORD
+from topicsite.analysis import pipeline
+from topicsite.analysis.linking.corrections import correct
+from topicsite.analysis.models.corrections import Correction
+from topicsite.analysis.models.linking import Hotspot
+from topicsite.corpus.models import Article, Comment, Outlet
+from topicsite.errors import UserError
+from topicsite.jobs.models import Job
+from topicsite.jobs.queue import enqueue
+
+ERASE_JANE = ["erase", "commenter", "Jane Doe", "--outlet", "Ledger.example"]
+
+
+def test_an_erased_commenter_leaves_the_results_and_is_not_stored_again(article, thread):
+    pipeline.analyze()
+    hers, sentence = Comment.objects.get(source_id="c1"), article.sentences.get(number=1)
+    correct(hers, "specific", sentence, None)
+    assert Hotspot.objects.filter(sentence=sentence).exists()
+
+    call_command(*ERASE_JANE, "--yes")
+    assert not Hotspot.objects.filter(sentence=sentence).exists()
+    assert not Correction.objects.exists()
+
+    later = factories.comment("c4", "One more thing.", author="Jane Doe")
+    stored = factories.store(factories.article(comments=[*thread, later]))
+    assert [comment.source_id for comment in Comment.objects.all()] == ["c3"]
+    assert stored.comment_count == 1
+
+
+def test_erased_words_are_gone_from_sqlites_files(article):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL's files are its own affair")
+    database = Path(connection.settings_dict["NAME"])
+
+    def on_disk():
+        files = database.parent.glob(f"{database.name}*")
+        return any(RARE_WORD[:-1].encode() in file.read_bytes() for file in files)
+
+    assert on_disk()
+    call_command(*ERASE_JANE, "--yes")
+    assert not on_disk()
+
+
+def test_deleting_an_outlet_takes_all_of_it_and_nothing_else(article, thread):
+    other = factories.store(factories.article(comments=thread), outlet="gazette.example")
+    pipeline.analyze()
+    scrape = enqueue("scrape_outlet", outlet_id=article.outlet_id)
+
+    call_command("erase", "outlet", "ledger.example", "--yes")
+    assert Outlet.objects.get() == other.outlet
+    assert Article.objects.get() == other
+    assert Comment.objects.count() == len(thread)
+    assert Job.objects.get(pk=scrape.pk).state == "cancelled"
+    assert Job.objects.ready().get().kind == "analyze"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (ERASE_JANE, r"\(comments: 2\) for good\? Add --yes"),
+        (["erase", "commenter", "Jane Doe", "--yes"], "together with --outlet"),
+        (["erase", "commenter", " ", "--yes"], "No stored comment"),
+        (["erase", "outlet", "ledger", "--yes"], "outlets: ledger.example"),
+    ],
+)
+def test_nothing_is_erased_unasked_or_by_a_guess(article, arguments, message):
+    with pytest.raises(UserError, match=message):
+        call_command(*arguments)
+    assert Comment.objects.count() == 3

@@ -1,0 +1,39 @@
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from topicsite.jobs.models import Job
+from topicsite.jobs.queue import add_job, cancel
+from topicsite.maintenance.compaction import compact
+from topicsite.maintenance.pruning import prune
+
+
+def job_from(days_ago, name, ended=True):
+    job = add_job("scrape_url", {"url": name})
+    then = timezone.now() - timedelta(days=days_ago)
+    if ended:
+        cancel(job)
+    Job.objects.filter(pk=job.pk).update(created_at=then, finished_at=then if ended else None)
+    return job
+
+
+def test_old_job_logs_go_and_recent_or_unfinished_ones_stay(article):
+    job_from(31, "old")
+    kept = {job_from(29, "recent"), job_from(90, "still waiting", ended=False)}
+    assert prune() == 1
+    assert set(Job.objects.all()) == kept
+    assert article.comments.count() == 3
+
+
+def test_the_file_shrinks_again(transactional_db):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL reuses the space instead")
+    job_from(31, "long " * 1_000_000)
+    compact()
+    file = Path(connection.settings_dict["NAME"])
+    before = file.stat().st_size
+    prune()
+    assert file.stat().st_size < before / 4

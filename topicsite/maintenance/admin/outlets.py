@@ -1,0 +1,83 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.urls import URLPattern, reverse
+from django.utils.html import format_html
+
+from topicsite.access.admin_site import StaffAdmin
+from topicsite.corpus.models import Article, Outlet
+from topicsite.corpus.models.scrapes import ScrapePlan, ScrapeReport
+from topicsite.jobs.admin import show_jobs
+from topicsite.jobs.queue import enqueue
+from topicsite.maintenance.admin.confirming import ask_first
+
+
+class PlanInline(admin.StackedInline):
+    model = ScrapePlan
+    can_delete = False
+    max_num = 0
+    verbose_name = verbose_name_plural = "Scraping"
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff
+
+
+@admin.register(Outlet)
+class OutletAdmin(StaffAdmin):
+    list_display = ["name", "articles", "schedule", "last_scrape"]
+    list_select_related = ["plan"]
+    search_fields = ["name"]
+    # Pseudonyms are made from the outlet's name. Under a new one, erased commenters would return.
+    readonly_fields = ["name", "url"]
+    inlines = [PlanInline]
+    actions = ["rescrape", "delete_for_good"]
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.is_staff
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Outlet]:
+        reports = ScrapeReport.objects.filter(outlet=OuterRef("pk"))[:1]
+        return Outlet.objects.annotate(
+            article_count=Count("articles"),
+            scraped_at=Subquery(reports.values("finished_at")),
+            problem=Subquery(reports.values("problem")),
+        ).order_by("name")
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.button("rescrape-all/", self.rescrape_all), *super().get_urls()]
+
+    @admin.display(ordering="article_count")
+    def articles(self, outlet: Any) -> str:
+        url = reverse("admin:corpus_article_changelist", query={"outlet__id__exact": outlet.pk})
+        return format_html('<a href="{}">{}</a>', url, f"{outlet.article_count:,}")
+
+    @admin.display
+    def schedule(self, outlet: Outlet) -> str:
+        if not hasattr(outlet, "plan"):
+            return "Imported, not scraped"
+        minutes = outlet.plan.interval_minutes
+        return f"Every {minutes:,} minutes" if minutes else "When asked"
+
+    @admin.display(ordering="scraped_at")
+    def last_scrape(self, outlet: Any) -> str | None:
+        if outlet.scraped_at is None:
+            return None
+        return f"{outlet.scraped_at:%Y-%m-%d %H:%M} UTC. {outlet.problem}"
+
+    def rescrape_all(self, request: HttpRequest) -> HttpResponse:
+        return show_jobs([enqueue("scrape_all")])
+
+    @admin.action(description="Re-scrape")
+    def rescrape(self, request: HttpRequest, outlets: QuerySet[Outlet]) -> HttpResponse:
+        return show_jobs([enqueue("scrape_outlet", outlet_id=outlet.pk) for outlet in outlets])
+
+    @admin.action(description="Delete for good")
+    def delete_for_good(self, request: HttpRequest, outlets: QuerySet[Outlet]) -> HttpResponse:
+        names = ", ".join(outlet.name for outlet in outlets)
+        articles = Article.objects.filter(outlet__in=list(outlets)).count()
+        warning = f"Articles to go with them: {articles:,}, with their comments and corrections."
+        return ask_first(self, request, f"Delete {names}?", warning) or show_jobs(
+            [enqueue("delete_outlet", outlet_id=outlet.pk) for outlet in outlets]
+        )

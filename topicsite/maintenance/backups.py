@@ -1,0 +1,150 @@
+"""Backup and restore.
+
+A backup is a gzipped SQLite database, whichever database it was taken from. One from an older
+version is therefore upgraded by the ordinary migrations, and gzip's checksum shows any damage.
+"""
+
+import gzip
+import os
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import Permission
+from django.contrib.contenttypes.models import ContentType
+from django.contrib.sessions.models import Session
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.sqlite3.base import DatabaseWrapper
+from django.utils import timezone
+
+from topicsite.access.models import SignInAttempt
+from topicsite.analysis.themes.store import forget_themes
+from topicsite.corpus.models.scrapes import HostTurn
+from topicsite.errors import UserError
+from topicsite.jobs import leases
+from topicsite.jobs.models import Job, Worker
+from topicsite.maintenance.copying import Table, all_tables, copy_tables
+from topicsite.outages import explain_outage
+from topicsite.progress import Progress, silent
+from topicsite.schema import upgrade
+from topicsite.snapshot import snapshot
+
+_ALIAS = "backup"
+_SQLITE_HEADER = b"SQLite format 3\0"
+# Sessions would sign in whoever reads the file. The others describe a moment that has passed.
+_LEFT_OUT: list[Table] = [Session, SignInAttempt, Worker, HostTurn]
+_NOT_THE_USERS_DATA: list[Table] = [*_LEFT_OUT, ContentType, Permission, Job]
+
+
+def back_up(path: Path, progress: Progress = silent, *, replace: bool = False) -> None:
+    """Write the database as it is at one instant. The file appears whole or not at all."""
+    if path.exists() and not (replace and path.is_file()):
+        raise UserError(f"{path} already exists; choose another name, or add --replace.")
+    with _naming(path), TemporaryDirectory(prefix=".backup-", dir=path.parent) as scratch:
+        copy, packed = Path(scratch, "copy.sqlite3"), Path(scratch, "packed")
+        progress("Copying the database", 0, 0)
+        _copy_out(copy, progress)
+        progress("Compressing", 0, 0)
+        packed.touch(mode=0o600)
+        with packed.open("wb") as file:
+            # The fastest level, since compressing is most of the time that a backup takes.
+            with copy.open("rb") as plain, gzip.GzipFile("", "wb", 1, file) as compressing:
+                shutil.copyfileobj(plain, compressing, 2**20)
+            file.flush()
+            os.fsync(file.fileno())
+        packed.replace(path)
+
+
+def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -> None:
+    """Make the database equal to a backup or, on any error, leave it as it was."""
+    if not replace and _holds_data():
+        raise UserError("This database already holds data; add --replace to overwrite all of it.")
+    leases.recover()
+    if Worker.objects.alive().exists() or Job.objects.running().exists():
+        raise UserError("Topicsite is running on this database; stop it and its workers first.")
+    with TemporaryDirectory(prefix=".restore-", dir=settings.DATA_DIR) as scratch:
+        copy = Path(scratch, "copy.sqlite3")
+        progress("Unpacking", 0, 0)
+        with _naming(path):
+            _unpack(path, copy)
+        with _opened(copy) as backup:
+            if Job._meta.db_table not in backup.introspection.table_names():
+                raise UserError(f"{path} is not a Topicsite backup.")
+            upgrade(backup)
+            # Jobs that were running then have no worker now, and are taken up again at once.
+            Job.objects.using(_ALIAS).running().update(lease_until=timezone.now())
+            progress("Restoring", 0, 0)
+            _copy_in(backup, progress)
+    ContentType.objects.clear_cache()
+    forget_themes()
+
+
+def _copy_out(copy: Path, progress: Progress) -> None:
+    live = connections[DEFAULT_DB_ALIAS]
+    if live.vendor == "sqlite":
+        with live.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [str(copy)])
+    with _opened(copy) as backup:
+        if live.vendor != "sqlite":
+            upgrade(backup)
+            with snapshot():
+                copy_tables(live, backup, progress)
+        for table in _LEFT_OUT:
+            table._base_manager.using(_ALIAS).all().delete()
+
+
+def _copy_in(backup: Any, progress: Progress) -> None:
+    live = connections[DEFAULT_DB_ALIAS]
+    if live.vendor == "sqlite":
+        with live.wrap_database_errors:
+            backup.connection.backup(live.connection)  # Page by page, in one transaction.
+    else:
+        copy_tables(backup, live, progress)
+        with live.cursor() as cursor:
+            cursor.execute("ANALYZE")  # Or the first pages would be planned for empty tables.
+
+
+def _holds_data() -> bool:
+    tables = (table for table in all_tables() if table not in _NOT_THE_USERS_DATA)
+    return any(table._base_manager.exists() for table in tables)
+
+
+def _unpack(path: Path, copy: Path) -> None:
+    try:
+        with gzip.open(path) as packed, copy.open("wb") as plain:
+            if packed.read(len(_SQLITE_HEADER)) != _SQLITE_HEADER:
+                raise UserError(f"{path} is not a Topicsite backup.")
+            plain.write(_SQLITE_HEADER)
+            shutil.copyfileobj(packed, plain, 2**20)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise UserError(f"{path} is not a Topicsite backup, or it is damaged.") from error
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[DatabaseWrapper]:
+    """A scratch SQLite file as a second Django database."""
+    options = {"init_command": "PRAGMA synchronous=OFF; PRAGMA secure_delete=ON"}
+    described = {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+    complete = connections.configure_settings({DEFAULT_DB_ALIAS: described})[DEFAULT_DB_ALIAS]
+    connections[_ALIAS] = database = DatabaseWrapper(complete, _ALIAS)
+    try:
+        yield database
+    finally:
+        database.close()
+        del connections[_ALIAS]
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Turn a missing folder or a refused permission into a sentence."""
+    try:
+        yield
+    except OSError as error:
+        if explain_outage(error):
+            raise
+        raise UserError(f"{path} cannot be used: {error.strerror}.") from error

@@ -1,0 +1,71 @@
+"""Copy every table between SQLite and PostgreSQL, a few rows in memory at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import DataError, models, transaction
+from django.db.backends.base.base import BaseDatabaseWrapper
+
+from topicsite.errors import UserError
+from topicsite.progress import Progress
+
+Table = type[models.Model]
+
+
+def all_tables() -> list[Table]:
+    found = apps.get_models(include_auto_created=True)
+    return [table for table in found if table._meta.managed and not table._meta.proxy]
+
+
+def copy_tables(
+    source: BaseDatabaseWrapper, target: BaseDatabaseWrapper, progress: Progress
+) -> None:
+    """Replace all of the target's rows or, on any error, none. Both have this version's tables."""
+    tables = all_tables()
+    names = [table._meta.db_table for table in tables]
+    # Foreign keys are checked at the commit, so the order of the tables does not matter.
+    with transaction.atomic(target.alias), target.cursor() as cursor:
+        for statement in target.ops.sql_flush(no_style(), names):
+            cursor.execute(statement)
+        for done, table in enumerate(tables):
+            progress("Copying tables", done, len(tables))
+            try:
+                _copy_table(table, source, target)
+            except DataError as error:
+                cause = str(error).partition("\n")[0]
+                raise UserError(f"A row of {names[done]} cannot be stored: {cause}.") from error
+        for statement in target.ops.sequence_reset_sql(no_style(), tables):
+            cursor.execute(statement)
+
+
+def _copy_table(table: Table, source: BaseDatabaseWrapper, target: BaseDatabaseWrapper) -> None:
+    fields = [field for field in table._meta.local_concrete_fields if not field.generated]
+    quote = target.ops.quote_name
+    columns = ", ".join(quote(str(field.column)) for field in fields)
+    destination = f"{quote(table._meta.db_table)} ({columns})"
+    rows = _rows(table, fields, source, target)
+    with target.cursor() as cursor, target.wrap_database_errors:
+        if target.vendor == "postgresql":
+            with cursor.copy(f"COPY {destination} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            marks = ", ".join(["%s"] * len(fields))
+            cursor.executemany(f"INSERT INTO {destination} VALUES ({marks})", rows)
+
+
+def _rows(
+    table: Table, fields: list[Any], source: BaseDatabaseWrapper, target: BaseDatabaseWrapper
+) -> Iterator[list[Any]]:
+    has_blobs = any(isinstance(field, models.BinaryField) for field in fields)
+    rows = table._base_manager.using(source.alias).order_by("pk")
+    values = rows.values_list(*(field.attname for field in fields))
+    for row in values.iterator(chunk_size=50 if has_blobs else 1000):
+        yield [_for_target(value, field, target) for field, value in zip(fields, row, strict=True)]
+
+
+def _for_target(value: Any, field: Any, target: BaseDatabaseWrapper) -> Any:
+    # In a column that cannot be NULL, None is JSON's null.
+    return None if value is None and field.null else field.get_db_prep_value(value, target)

@@ -1,0 +1,58 @@
+"""Delete an outlet, or one commenter's comments, for good."""
+
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from topicsite.corpus.models import Comment, Outlet
+from topicsite.corpus.pseudonyms import Pseudonyms
+from topicsite.corpus.storing.cleaning import clean_line
+from topicsite.errors import UserError
+from topicsite.jobs.foreground import run_here
+from topicsite.management import base
+
+
+class Command(base.Command):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        what = parser.add_subparsers(dest="what", required=True)
+        outlet = what.add_parser("outlet", help="an outlet, with its articles and comments")
+        outlet.add_argument("name")
+        commenter = what.add_parser("commenter", help="their comments, now and in later scrapes")
+        commenter.add_argument("name", help="a pseudonym or, with --outlet, the name shown there")
+        commenter.add_argument("--outlet")
+        for each in (outlet, commenter):
+            each.add_argument("--yes", action="store_true", help="do not ask first")
+
+    def handle(self, *, what: str, name: str, yes: bool, **options: Any) -> None:
+        if what == "outlet":
+            outlet = _outlet_named(name)
+            self._confirm(f"Delete {outlet} (articles: {outlet.articles.count():,})", yes)
+            result = run_here("delete_outlet", self.progress, outlet_id=outlet.pk)
+        else:
+            pseudonym = clean_line(name)
+            if options["outlet"]:
+                pseudonym = Pseudonyms(_outlet_named(options["outlet"])).of(pseudonym)
+            count = Comment.objects.filter(author=pseudonym).count()
+            if not pseudonym or not count:
+                raise UserError(
+                    f"No stored comment is by {name!r}. Give a pseudonym, or a name exactly as "
+                    "the outlet shows it together with --outlet."
+                )
+            self._confirm(f"Erase {pseudonym} (comments: {count:,})", yes)
+            result = run_here("erase_commenters", self.progress, pseudonyms=[pseudonym])
+        self.stderr.write(f"Done; {result}. The next analysis updates topics and stories.", str)
+
+    def _confirm(self, action: str, is_confirmed: bool) -> None:
+        if is_confirmed:
+            return
+        if not sys.stdin.isatty():
+            raise UserError(f"{action} for good? Add --yes to go ahead.")
+        if input(f"{action} for good? [y/N] ").strip().lower() not in ("y", "yes"):
+            raise UserError("Nothing was deleted.")
+
+
+def _outlet_named(name: str) -> Outlet:
+    if outlet := Outlet.objects.filter(name__iexact=clean_line(name)).first():
+        return outlet
+    known = ", ".join(Outlet.objects.values_list("name", flat=True)[:20]) or "none yet"
+    raise UserError(f"There is no outlet named {name!r} (outlets: {known}).")

@@ -1,0 +1,11 @@
+"""Remove old job logs and unpinned results now. Workers do this daily."""
+
+from typing import Any
+
+from topicsite.jobs.foreground import run_here
+from topicsite.management import base
+
+
+class Command(base.Command):
+    def handle(self, **options: Any) -> None:
+        self.stderr.write(f"Done; {run_here('prune', self.progress)}.", str)

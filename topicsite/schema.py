@@ -1,0 +1,36 @@
+"""Bring a database's tables up to this version."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.core.management import call_command
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.migrations.executor import MigrationExecutor
+
+from topicsite.errors import UserError
+
+
+def upgrade(database: BaseDatabaseWrapper) -> None:
+    with _turn_among_machines(database):
+        executor = MigrationExecutor(database)
+        loader = executor.loader
+        squashed = {name for squash in loader.replacements.values() for name in squash.replaces}
+        if set(loader.applied_migrations) - set(loader.disk_migrations) - squashed:
+            raise UserError("This data was written by a newer version of Topicsite; upgrade first.")
+        if executor.migration_plan(loader.graph.leaf_nodes()):
+            call_command(
+                "migrate", database=database.alias, verbosity=0, interactive=False, skip_checks=True
+            )
+
+
+@contextmanager
+def _turn_among_machines(database: BaseDatabaseWrapper) -> Iterator[None]:
+    if database.vendor != "postgresql":
+        yield
+        return
+    with database.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('topicsite migrations'))")
+        try:
+            yield
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock_all()")
