@@ -4,6 +4,9 @@ from collections.abc import Collection, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+TOPIC_WORDS = 10
+"""How many of a community's leading words stand for it."""
+
 Words = Collection[str]
 
 

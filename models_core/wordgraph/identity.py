@@ -1,40 +1,48 @@
 """Recognising a topic again: after new articles, and from one period to the next."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from models_core.wordgraph.topics import Topic
+from models_core.wordgraph.topics import Topics
 
 Signature = Mapping[str, float]
-"""A topic's terms with their PageRanks."""
+"""The leading terms of a topic's articles, each with a weight."""
 
-LEAST_LIKENESS = 0.3
-# Among topics that are alike enough, one that held the same articles a run ago comes first.
-_PREDECESSOR_BONUS = 1.0
+_SIGNATURE_WORDS = 200
+
+# Lower joins unrelated subjects from month to month, such as prisons and the military.
+_LEAST_LIKENESS = 0.33
 
 
-def signature(topic: Topic) -> dict[str, float]:
-    return dict(zip(topic.terms, topic.ranks.round(6).tolist(), strict=True))
+def signatures_of(found: Topics) -> list[dict[str, float]]:
+    """For each topic. Its articles' words change less between months than its community does."""
+    main, signatures = found.assignments, []
+    for number in range(len(found.topics)):
+        mass = found.graph.tfidf[np.flatnonzero(main == number)].sum(axis=0)
+        # Roots, so that one leading word such as "police" cannot make two subjects one.
+        weights = np.sqrt(mass).round(3)
+        leading = np.argsort(-mass, kind="stable")[:_SIGNATURE_WORDS]
+        signatures.append({found.graph.terms[n]: float(weights[n]) for n in leading if weights[n]})
+    return signatures
 
 
 def likeness(these: Sequence[Signature], those: Sequence[Signature]) -> np.ndarray:
-    """(these, those): the cosine of PageRanks, from 0 without a shared word to 1."""
+    """(these, those): the cosine of the weights, from 0 without a shared word to 1."""
     columns: dict[str, int] = defaultdict(count().__next__)
     signatures = [*these, *those]
-    ranks = sparse.csr_array(
+    weights = sparse.csr_array(
         (
-            [rank for each in signatures for rank in each.values()],
+            [weight for each in signatures for weight in each.values()],
             [columns[term] for each in signatures for term in each],
             np.cumsum([0, *map(len, signatures)]),
         ),
         shape=(len(signatures), len(columns)),
     )
-    unit = sparse.diags_array(ranks.power(2).sum(axis=1) ** -0.5) @ ranks
+    unit = sparse.diags_array(weights.power(2).sum(axis=1) ** -0.5) @ weights
     return (unit[: len(these)] @ unit[len(these) :].T).toarray()
 
 
@@ -50,33 +58,31 @@ class Lineage:
     ) -> list[int]:
         """A different identity for each of one period's topics, which are then remembered.
 
-        `predecessors` are the topics that an earlier run found in mostly the same articles.
+        `predecessors` are the topics that an earlier run found in mostly the same articles. They
+        are matched first, and the likest pairs before the others.
         """
-        matched = self._match(signatures, predecessors)
-        identities = [
-            matched[number] if number in matched else next(self._new_identities)
+        identities: dict[int, int] = {}
+        for forms in (predecessors, self._known):
+            for _, number, identity in sorted(_candidates(signatures, forms), reverse=True):
+                if number not in identities and identity not in identities.values():
+                    identities[number] = identity
+        found = [
+            identities[number] if number in identities else next(self._new_identities)
             for number in range(len(signatures))
         ]
-        self._known += zip(identities, signatures, strict=True)
-        return identities
+        self._known += zip(found, signatures, strict=True)
+        return found
 
-    def _match(
-        self, signatures: Sequence[Signature], predecessors: Sequence[tuple[int, Signature]]
-    ) -> dict[int, int]:
-        forms = [*predecessors, *self._known]
-        if not forms or not signatures:
-            return {}
-        alike = likeness(signatures, [form for _, form in forms])
-        alike[alike < LEAST_LIKENESS] = 0
-        alike[:, : len(predecessors)] += _PREDECESSOR_BONUS * (alike[:, : len(predecessors)] > 0)
 
-        identities, owner = np.unique([identity for identity, _ in forms], return_inverse=True)
-        best = np.zeros((len(identities), len(signatures)))
-        np.maximum.at(best, owner, alike.T)
-        # The sparse solver takes a zero for no edge, so every pair gets a constant.
-        rows, columns = min_weight_full_bipartite_matching(sparse.csr_array(best + 1), True)
-        return {
-            int(column): int(identities[row])
-            for row, column in zip(rows, columns, strict=True)
-            if best[row, column]
-        }
+def _candidates(
+    signatures: Sequence[Signature], forms: Sequence[tuple[int, Signature]]
+) -> Iterator[tuple[float, int, int]]:
+    """(likeness, signature's number, identity) for each pair that is alike enough."""
+    if not signatures or not forms:
+        return
+    identities, owner = np.unique([identity for identity, _ in forms], return_inverse=True)
+    for number, row in enumerate(likeness(signatures, [form for _, form in forms])):
+        # The mean over a topic's forms, since the best of them would let it drift anywhere.
+        mean = np.bincount(owner, row) / np.bincount(owner)
+        for match in np.flatnonzero(mean >= _LEAST_LIKENESS):
+            yield float(mean[match]), number, int(identities[match])

@@ -115,7 +115,7 @@ def _in_one_language(
 
 
 def _resolution(article_count: int, settings: Settings) -> float:
-    """Modularity's own 1 merges distinct stories in a large corpus, and splits them in a tiny one."""
+    """Modularity's own 1 merges stories in a large corpus, and splits them in a tiny one."""
     if settings.weights == "raw":
         return 1.0
     return float(np.interp(np.log(article_count), np.log([1, 10, 500]), [0.5, 0.9, 1.5]))
