@@ -42,6 +42,15 @@ def check_available(name: str) -> None:
         )
 
 
+def check_settings(k: int | None, seed: int, sweeps: int | None) -> None:
+    if k is not None and not 1 <= k <= MAX_THEMES:
+        raise ValueError(f"The number of themes must be from 1 to {MAX_THEMES}, not {k}.")
+    if sweeps is not None and sweeps < 1:
+        raise ValueError(f"The number of sweeps must be at least 1, not {sweeps}.")
+    if not 0 <= seed < 2**32:
+        raise ValueError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+
+
 def model_class(name: str) -> "type[ThemeModel]":
     check_available(name)
     module, _, class_name = METHODS[name].location.partition(":")

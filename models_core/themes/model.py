@@ -8,7 +8,7 @@ import numpy as np
 
 from models_core.cores import usable_cores
 from models_core.text.vocabulary import Documents, Vocabulary
-from models_core.themes.catalogue import MAX_THEMES
+from models_core.themes.catalogue import check_settings
 from models_core.themes.texts import Texts
 
 if TYPE_CHECKING:
@@ -53,12 +53,7 @@ class ThemeModel(ABC):
         threads: int | None = None,
     ) -> None:
         """`sweeps` counts passes over the texts. `language` and `encoder` apply to plain lists."""
-        if k is not None and not 1 <= k <= MAX_THEMES:
-            raise ValueError(f"The number of themes must be from 1 to {MAX_THEMES}, not {k}.")
-        if sweeps is not None and sweeps < 1:
-            raise ValueError(f"The number of sweeps must be at least 1, not {sweeps}.")
-        if not 0 <= seed < 2**32:
-            raise ValueError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+        check_settings(k, seed, sweeps)
         self.chooses_k = k is None and self.default_k is None
         self.k = self._asked_k = k or self.default_k or 0
         self.seed = seed

@@ -28,5 +28,7 @@ def skip_gram_vectors(
             seed=seed,
             workers=1,
         )
-        texts.shared[key] = model.wv[vocabulary.terms]
+        vectors = model.wv[vocabulary.terms]
+        # Learned from few texts, they all point nearly the same way; what differs is the meaning.
+        texts.shared[key] = vectors - vectors.mean(axis=0)
     return texts.shared[key]

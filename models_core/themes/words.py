@@ -7,7 +7,7 @@ from models_core.themes.geometry import membership
 
 
 def distinctive_words(counts: csr_array, labels: np.ndarray, clusters: int) -> np.ndarray:
-    """(clusters, vocabulary): the share of a cluster's texts with a word, times the log of its lift."""
+    """(clusters, vocabulary): the share of its texts that have a word × the log of the lift."""
     members = membership(labels, clusters)
     inside = (members @ counts.sign()).toarray()
     sizes = members.sum(axis=1)[:, None]

@@ -28,7 +28,7 @@ class SemanticCover(ThemeModel):
     chosen; `covers_` holds each in full. `sweeps` counts the passes of the skip-gram training.
     """
 
-    default_sweeps = 10
+    default_sweeps = 20
     min_documents = 2
     max_terms = 20_000
 

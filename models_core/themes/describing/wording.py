@@ -16,8 +16,9 @@ _TEXTS_READ = 30
 _LONGEST_PHRASE = 3
 _CLAUSE_END = regex.compile(r"[,;:!?()\"“”/\n]|\.(?=\s|\p{Lu}\p{Ll})|\s[-–—]\s|—")
 _CHATTER = frozenset(
-    """afaik aka btw cheers damn dude edit folk folks fwiw guy stuff haha hah hey hmm huh iirc imho imo kinda lmao lol
-    nah nope omg op sorta tbh ugh uh um wow wtf yep yup""".split()  # noqa: SIM905
+    """afaik aka btw cheers damn dude edit folk folks fwiw guy stuff
+    haha hah hey hmm huh iirc imho imo kinda lmao lol nah nope omg op sorta
+    tbh ugh uh um wow wtf yep yup""".split()  # noqa: SIM905
 )
 
 
@@ -81,6 +82,7 @@ def _phrases_with(term: str, text: str, language: str) -> list[Phrase]:
     for clause in _CLAUSE_END.split(tokens.URL.sub("\n", text)):
         words = tokens.words(clause)
         terms = [tokens.term(word, language) or "" for word in words]
+        terms = ["" if other in _CHATTER else other for other in terms]
         for place in (place for place, other in enumerate(terms) if other == term):
             for start in range(max(0, place - _LONGEST_PHRASE + 1), place + 1):
                 for end in range(place + 1, min(len(words), start + _LONGEST_PHRASE) + 1):

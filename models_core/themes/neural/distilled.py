@@ -20,12 +20,18 @@ class _Student(nn.Module):
     def __init__(self, background: Tensor, topics: int) -> None:
         super().__init__()
         self.background = background
-        self.inference = Inference(len(background), topics, normalised=True)
+        self.inference = Inference(len(background), topics)
         self.deviations = nn.Linear(topics, len(background), bias=False)
+        self.normalise = nn.BatchNorm1d(len(background), affine=False)
 
-    def loss(self, counts: csr_array, taught: csr_array) -> Tensor:
+    def loss(self, counts: csr_array, taught: csr_array, done: float) -> Tensor:
         shares, divergence = self.inference(counts)
-        logits = self.deviations(shares) + self.background
+        logits = self.deviations(shares)
+        # As in SCHOLAR, a batch norm that gives rare words a voice fades out during training.
+        plain = min(1.0, done / 0.75)
+        if plain < 1:
+            logits = self.normalise(logits).lerp(logits, plain)
+        logits = logits + self.background
         from_teacher = TEMPERATURE**2 * cross_entropy(logits / TEMPERATURE, taught)
         from_text = cross_entropy(logits, counts)
         total = _TEACHER_WEIGHT * from_teacher + (1 - _TEACHER_WEIGHT) * from_text
@@ -46,7 +52,7 @@ class Distilled(NeuralTopicModel):
             student = self._student = _Student(log_frequencies(counts), self.k)
 
             def loss(rows: np.ndarray, done: float) -> Tensor:
-                return student.loss(counts[rows], taught[rows])
+                return student.loss(counts[rows], taught[rows], done)
 
             train(student, loss, counts, self.sweeps, _LEARNING_RATE, self._progress)
         weights = student.deviations.weight.detach().softmax(dim=0).numpy().T

@@ -12,16 +12,16 @@ from models_core.themes.skipgram import skip_gram_vectors
 from models_core.themes.texts import Texts
 
 _DIMENSIONS = 300
-_SKIP_GRAM_PASSES = 10
+_SKIP_GRAM_PASSES = 20
 _LEARNING_RATE = 0.005
 
 
 class _Network(nn.Module):
     def __init__(self, word_vectors: np.ndarray, topics: int) -> None:
         super().__init__()
-        self.word_vectors = torch.from_numpy(word_vectors - word_vectors.mean(axis=0))
+        self.word_vectors = torch.from_numpy(word_vectors)
         self.topic_vectors = nn.Linear(_DIMENSIONS, topics, bias=False)
-        self.inference = Inference(len(word_vectors), topics, normalised=False)
+        self.inference = Inference(len(word_vectors), topics)
 
     def word_probabilities(self) -> Tensor:
         """(words, topics)"""

@@ -21,14 +21,15 @@ _FEWEST_BATCHES = 40  # a sweep, so that a small set still takes enough steps
 class Inference(nn.Module):
     """From word counts to a logistic-normal posterior over topic shares."""
 
-    def __init__(self, words: int, topics: int, *, normalised: bool) -> None:
+    def __init__(self, words: int, topics: int) -> None:
         super().__init__()
         # A linear layer that reads only the few words a short text has.
         self.words = nn.EmbeddingBag(words, _HIDDEN, mode="sum", include_last_offset=True)
         nn.init.normal_(self.words.weight, std=0.1)
-        self.output = nn.Sequential(nn.Softplus(), nn.Linear(_HIDDEN, 2 * topics))
-        if normalised:
-            self.output.append(nn.BatchNorm1d(2 * topics, affine=False))
+        # Without the batch norm, short texts leave the posterior at the prior and topics collapse.
+        self.output = nn.Sequential(
+            nn.Softplus(), nn.Linear(_HIDDEN, 2 * topics), nn.BatchNorm1d(2 * topics, affine=False)
+        )
 
     def forward(self, counts: csr_array) -> tuple[Tensor, Tensor]:
         """The shares (a sample in training, else at the mean) and each text's KL divergence."""

@@ -1,0 +1,133 @@
+"""Fits any one of the project's topic models on plain documents, and stores nothing."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from statistics import median
+from typing import NamedTuple
+
+from models_core.text.language import UNKNOWN, detect_language
+from models_core.themes import catalogue
+from topicsite.analysis.encoding import current_encoder
+from topicsite.analysis.themes.documents import Document
+from topicsite.errors import UserError
+from topicsite.progress import Progress, silent
+
+GRAPH_METHODS = ("louvain", "leiden", "cpm")
+THREAD_METHODS = ("corrlda", "sctm")
+METHODS = (*catalogue.METHODS, *GRAPH_METHODS, *THREAD_METHODS)
+
+_WORDS = 20
+_ARTICLE_WORDS = 200  # `auto` takes texts that are usually longer than this for articles
+_THREAD_TOPICS = 20
+_LANGUAGE_SAMPLES = 9
+
+SweepProgress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Choice:
+    method: str = "auto"
+    k: int | None = None
+    seed: int = 0
+    sweeps: int | None = None
+    language: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            catalogue.check_settings(self.k, self.seed, self.sweeps)
+            if self.method not in GRAPH_METHODS + THREAD_METHODS:
+                catalogue.check_available(self.method)
+        except ValueError as error:
+            raise UserError(str(error)) from error
+
+
+class Found(NamedTuple):
+    words: list[list[str]]
+    assignments: list[int]  # -1 for a document that gives nothing to go on
+    labels: list[str] | None = None
+
+
+def fit_method(documents: Sequence[Document], choice: Choice, progress: Progress = silent) -> Found:
+    if not documents:
+        raise UserError("There are no documents to find topics in.")
+    stage = f"Fitting {choice.method} on {len(documents):,} documents"
+    progress(stage, 0, 0)
+    try:
+        if choice.method in THREAD_METHODS:
+            return _fit_threads(documents, choice, partial(progress, stage))
+        if choice.method in GRAPH_METHODS:
+            return _fit_graph(documents, choice, choice.method)
+        if choice.method == "auto" and _are_articles(documents):
+            found = _fit_graph(documents, choice, "leiden")
+            if found.words:
+                return found
+        return _fit_themes(documents, choice, partial(progress, stage))
+    except ValueError as error:
+        raise UserError(str(error)) from error
+
+
+def _fit_themes(documents: Sequence[Document], choice: Choice, progress: SweepProgress) -> Found:
+    from models_core.themes.describing.labels import theme_labels
+    from models_core.themes.texts import Texts
+
+    language = _language(documents, choice)
+    wants_encoder = catalogue.METHODS[choice.method].reads_vectors and language == "en"
+    texts = Texts(
+        [document.text for document in documents],
+        language=language,
+        encoder=current_encoder() if wants_encoder else None,
+    )
+    model = catalogue.model_class(choice.method)(choice.k, seed=choice.seed, sweeps=choice.sweeps)
+    model.fit(texts, progress)
+    labels = None
+    if choice.method == "auto":
+        labels = [" · ".join(parts) for parts in theme_labels(model, texts)]
+    return Found(model.topic_words(_WORDS), model.assignments_.tolist(), labels)
+
+
+def _fit_graph(documents: Sequence[Document], choice: Choice, method: str) -> Found:
+    from models_core.wordgraph.texts import topics_of_texts
+
+    words, assignments = topics_of_texts(
+        [document.text for document in documents],
+        method,
+        seed=choice.seed,
+        k=choice.k,
+        language=choice.language,
+        outlets=[document.outlet for document in documents],
+        top=_WORDS,
+    )
+    return Found(words, assignments)
+
+
+def _fit_threads(documents: Sequence[Document], choice: Choice, progress: SweepProgress) -> Found:
+    from models_core.themes.threads import thread_topics
+
+    words, assignments = thread_topics(
+        [(document.text, document.comments) for document in documents],
+        choice.k or _THREAD_TOPICS,
+        correspondence_only=choice.method == "corrlda",
+        language=_language(documents, choice),
+        seed=choice.seed,
+        sweeps=choice.sweeps,
+        progress=progress,
+    )
+    return Found([each[:_WORDS] for each in words], assignments)
+
+
+def _are_articles(documents: Sequence[Document]) -> bool:
+    return median(len(document.text.split()) for document in documents) > _ARTICLE_WORDS
+
+
+def _language(documents: Sequence[Document], choice: Choice) -> str:
+    """One short text cannot be told reliably, so samples of many vote."""
+    if choice.language:
+        return choice.language
+    samples = (documents[first::_LANGUAGE_SAMPLES][:20] for first in range(_LANGUAGE_SAMPLES))
+    votes = Counter(
+        detect_language(" ".join(document.text[:200] for document in sample)) for sample in samples
+    )
+    del votes[UNKNOWN]
+    return max(votes, key=votes.__getitem__, default="en")

@@ -1,0 +1,62 @@
+"""Fit one topic model, on the corpus or on a file, and print its topics."""
+
+import json
+import sys
+from argparse import ArgumentParser
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from topicsite.analysis.themes import documents
+from topicsite.analysis.themes.methods import METHODS, THREAD_METHODS, Choice, fit_method
+from topicsite.management import base
+
+
+class Command(base.Command):
+    needs_database = False  # not for a file
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--method", choices=METHODS, default="auto")
+        parser.add_argument(
+            "--k", type=int, help="how many topics; by default auto and the graphs choose, else 20"
+        )
+        parser.add_argument("--seed", type=int, default=0)
+        parser.add_argument("--sweeps", type=int, help="a sampler's sweeps, or a network's epochs")
+        source = parser.add_mutually_exclusive_group()
+        source.add_argument("--file", type=Path, help='JSON Lines with "text" (plain, .gz or .xz)')
+        source.add_argument(
+            "--comments", action="store_true", help="the corpus's comments, not its articles"
+        )
+        parser.add_argument("--language", help="a code such as en; by default it is detected")
+        parser.add_argument("--format", choices=["json", "text"], default="json")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        choice = Choice(*(options[name] for name in ("method", "k", "seed", "sweeps", "language")))
+        read = _documents(options)
+        found = fit_method(read, choice, self.progress)
+        sizes = Counter(found.assignments)
+        topics: list[dict[str, Any]] = [
+            {"words": words, "size": sizes[number]} for number, words in enumerate(found.words)
+        ]
+        for topic, label in zip(topics, found.labels or [], strict=False):
+            topic["label"] = label
+
+        if options["format"] == "text":
+            lines = [f"{each['size']:>7,}  {', '.join(each['words'][:10])}" for each in topics]
+        else:
+            result: dict[str, Any] = {"topics": topics, "assignments": found.assignments}
+            if not options["file"]:
+                result["documents"] = [document.source for document in read]
+            lines = [json.dumps(result, ensure_ascii=False)]
+        # As bytes, so that it is UTF-8 whatever the terminal uses.
+        sys.stdout.buffer.write("".join(f"{line}\n" for line in lines).encode())
+        sys.stdout.buffer.flush()
+
+
+def _documents(options: dict[str, Any]) -> list[documents.Document]:
+    if options["file"]:
+        return documents.file_documents(Path(options["file"]))
+    base.prepare_database()
+    if options["comments"]:
+        return documents.corpus_comments()
+    return documents.corpus_articles(with_comments=options["method"] in THREAD_METHODS)
