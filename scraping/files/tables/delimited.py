@@ -40,7 +40,7 @@ def _encoding(path: Path) -> str:
     fits = from_bytes(sample, cp_isolation=_ENCODINGS)
     if not fits:
         raise FileError(
-            "The text is not in a usual encoding; save the file as CSV UTF-8, or name its encoding.",
+            "The text is in an unusual encoding; save it as CSV UTF-8, or name its encoding.",
             "encoding",
         )
     names = [name for fit in fits for name in fit.could_be_from_charset]

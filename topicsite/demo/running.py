@@ -1,0 +1,111 @@
+"""Starts the sample's sites and, the first time, scrapes and analyses them."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from datetime import date
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db import models, transaction
+from django.db.models.functions import Replace
+from filelock import FileLock, Timeout
+
+from topicsite.corpus.harvest.scrapes import scrape_outlets
+from topicsite.corpus.harvest.sources import add_source
+from topicsite.corpus.models import Article, Comment, Listing, Outlet, ScrapePlan, TrackedPage
+from topicsite.demo.sample import yesterday
+from topicsite.demo.servers import SampleSites
+from topicsite.errors import UserError
+from topicsite.jobs.foreground import run_here
+from topicsite.progress import Progress
+
+_ADDRESS_FIELDS: dict[type[models.Model], list[str]] = {
+    Outlet: ["url"],
+    Listing: ["url"],
+    TrackedPage: ["url", "key", "guid"],
+    Article: ["url", "url_key", "source_id"],
+    Comment: ["url"],
+}
+
+
+@dataclass
+class _Memory:
+    """What one start leaves for the next."""
+
+    last_day: str = field(default_factory=lambda: yesterday().isoformat())
+    outlet_ids: dict[str, int] = field(default_factory=dict)
+    """By the sample's name for each, since the admin may rename them."""
+    is_populated: bool = False
+
+    def save(self, path: Path) -> None:
+        draft = path.with_suffix(".new")
+        draft.write_text(json.dumps(asdict(self)))
+        draft.replace(path)
+
+
+@contextmanager
+def sample_newsroom(progress: Progress) -> Iterator[SampleSites]:
+    """Within the block the sites are up, and have news that the corpus has not seen yet."""
+    path = settings.DATA_DIR / "demo.json"
+    with _only_demo():
+        memory = _Memory(**json.loads(path.read_text())) if path.exists() else _Memory()
+        stored = Outlet.objects.in_bulk(memory.outlet_ids.values())
+        outlets = {name: stored[pk] for name, pk in memory.outlet_ids.items() if pk in stored}
+        ports = {name: urlsplit(outlet.url).port or 0 for name, outlet in outlets.items()}
+        with SampleSites(date.fromisoformat(memory.last_day), ports) as sites:
+            settings.FETCH_UNTHROTTLED = sites.hosts
+            os.environ["TOPICSITE_FETCH_UNTHROTTLED"] = ",".join(sites.hosts)
+            for name, outlet in outlets.items():
+                _move(outlet.url, sites.homes[name])
+            if not memory.is_populated:
+                memory.outlet_ids = {
+                    name: _follow(name, home) for name, home in sites.homes.items()
+                }
+                memory.save(path)
+                _populate(list(memory.outlet_ids.values()), progress)
+                memory.is_populated = True
+                memory.save(path)
+            sites.publish_the_rest()
+            yield sites
+
+
+@contextmanager
+def _only_demo() -> Iterator[None]:
+    try:
+        lock = FileLock(settings.DATA_DIR / "demo.lock").acquire(blocking=False)
+    except Timeout:
+        raise UserError("The demo is running already; stop that one first.") from None
+    with lock:
+        yield
+
+
+def _follow(name: str, home: str) -> int:
+    outlet = add_source(home, name)
+    # The schedule would fetch the held-back news before anyone had pressed "Re-scrape".
+    ScrapePlan.objects.filter(outlet=outlet).update(interval_minutes=0)
+    return outlet.pk
+
+
+def _populate(outlet_ids: list[int], progress: Progress) -> None:
+    for report in scrape_outlets(Outlet.objects.filter(pk__in=outlet_ids), progress):
+        if report.problem:
+            raise UserError(f"The sample site {report.outlet} cannot be read: {report.problem}")
+    run_here("analyze", progress)
+
+
+@transaction.atomic
+def _move(old_home: str, new_home: str) -> None:
+    """Another program has taken a site's port, so what is stored follows it to the new one."""
+    if not old_home or old_home == new_home:
+        return
+    old, new = (f"{urlsplit(home).netloc}/" for home in (old_home, new_home))
+    for model, names in _ADDRESS_FIELDS.items():
+        for name in names:
+            moved = Replace(
+                name, models.Value(old), models.Value(new), output_field=models.TextField()
+            )
+            model._default_manager.filter(**{f"{name}__contains": old}).update(**{name: moved})
