@@ -2,6 +2,7 @@ from topicsite.corpus.models.articles import Article, Sentence
 from topicsite.corpus.models.comments import Comment, ErasedCommenter, PseudonymSalt
 from topicsite.corpus.models.outlets import Outlet
 from topicsite.corpus.models.scrapes import HostTurn, Listing, ScrapePlan, ScrapeReport, TrackedPage
+from topicsite.corpus.models.uploads import Upload, UploadPiece
 
 __all__ = [
     "Article",
@@ -15,4 +16,6 @@ __all__ = [
     "ScrapeReport",
     "Sentence",
     "TrackedPage",
+    "Upload",
+    "UploadPiece",
 ]

@@ -1,0 +1,89 @@
+"""An upload's life: kept in the database, previewed, imported by a worker, and forgotten."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.text import slugify
+
+from scraping.files.entries import Options
+from topicsite.corpus.harvest.scrapes import fetch_missing_texts, scrape_outlets
+from topicsite.corpus.importing.files import import_file
+from topicsite.corpus.importing.preview import Preview, preview_file
+from topicsite.corpus.importing.report import ImportReport
+from topicsite.corpus.models import Outlet, Upload, UploadPiece
+from topicsite.corpus.storing.cleaning import clean_line
+from topicsite.errors import UserError
+from topicsite.progress import Progress, silent
+
+MAX_UPLOAD_BYTES = 250 * 2**20
+FILES_KEPT_FOR = timedelta(days=1)
+REPORTS_KEPT_FOR = timedelta(days=30)
+_PIECE_BYTES = 4 * 2**20
+
+
+@transaction.atomic
+def save_upload(name: str, file: IO[bytes]) -> Upload:
+    upload = Upload.objects.create(name=clean_line(name)[:255], size=0)
+    for content in iter(partial(file.read, _PIECE_BYTES), b""):
+        UploadPiece.objects.create(upload=upload, content=content)
+        upload.size += len(content)
+    upload.save(update_fields=["size"])
+    return upload
+
+
+def preview_upload(upload: Upload, options: Options) -> Preview:
+    with _on_disk(upload) as path:
+        return preview_file(path, options)
+
+
+def import_upload(upload_id: int, progress: Progress = silent) -> ImportReport:
+    """Imports the file, then fetches what it only gave addresses of. Safe to repeat."""
+    upload = Upload.objects.filter(pk=upload_id).first()
+    if upload is None:
+        raise UserError("The file was discarded before it was imported; upload it again.")
+    if upload.report is None:
+        with _on_disk(upload) as path:
+            options = Options(**upload.options)
+            report = import_file(path, options, outlet=upload.outlet_name, progress=progress)
+        if not report.counts:
+            first = "".join(
+                f" {row.place.capitalize()}: {row.cause}" for row in report.rejected[:1]
+            )
+            raise UserError(f"Nothing in the file could be imported.{first}")
+        with transaction.atomic():
+            Upload.objects.filter(pk=upload_id).update(report=asdict(report), summary=str(report))
+            upload.pieces.all().delete()
+    else:
+        report = ImportReport.from_dict(upload.report)
+    if report.without_text:
+        fetch_missing_texts(progress)
+    if report.followed_outlets:
+        outlets = Outlet.objects.filter(pk__in=report.followed_outlets)
+        scrape_outlets(outlets, progress, scheduled=True)
+    return report
+
+
+def forget_old_uploads() -> None:
+    now = timezone.now()
+    Upload.objects.filter(summary="", uploaded_at__lt=now - FILES_KEPT_FOR).delete()
+    Upload.objects.filter(uploaded_at__lt=now - REPORTS_KEPT_FOR).delete()
+
+
+@contextmanager
+def _on_disk(upload: Upload) -> Iterator[Path]:
+    # The name matters, as the outlet of articles that name none.
+    stem = slugify(upload.name.partition(".")[0], allow_unicode=True)[:50]
+    with TemporaryDirectory(prefix="topicsite-") as folder:
+        path = Path(folder, f"{stem}.upload")
+        with path.open("wb") as file:
+            pieces = upload.pieces.order_by("pk").values_list("content", flat=True)
+            file.writelines(pieces.iterator(chunk_size=1))
+        yield path
