@@ -28,7 +28,10 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 });
 
 for (const failure of ["htmx:responseError", "htmx:sendError"]) {
-  document.addEventListener(failure, () => {
-    document.getElementById("request-failed").hidden = false;
+  document.addEventListener(failure, ({ detail: { xhr } }) => {
+    const notice = document.getElementById("request-failed");
+    const isExplained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+    notice.textContent = isExplained ? xhr.responseText : "That did not work. Reload the page and try again.";
+    notice.hidden = false;
   });
 }

@@ -1,30 +1,17 @@
-from collections.abc import Callable
-
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
 
 from topicsite.errors import UserError
 
-# The hash of nothing. Plotly makes empty style elements and attributes, then fills them by script.
-_EMPTY = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
-CONTENT_SECURITY_POLICY = (
-    f"default-src 'self'; style-src 'self' 'unsafe-hashes' {_EMPTY}; img-src 'self' data: blob:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
 
-
-class PageMiddleware:
-    """Gives each response its Content-Security-Policy, and each `UserError` a page."""
-
-    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
-        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
-        return response
+class PageMiddleware(MiddlewareMixin):
+    """Gives a `UserError` a page with its sentence."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, UserError):
-            return render(request, "400.html", {"message": str(error)}, status=400)
-        return None
+        if not isinstance(error, UserError):
+            return None
+        if "HX-Request" in request.headers:
+            # static/js/site.js shows it over the page that asked.
+            return HttpResponse(str(error), content_type="text/plain; charset=utf-8", status=400)
+        return render(request, "400.html", {"message": str(error)}, status=400)

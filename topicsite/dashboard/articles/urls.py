@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from topicsite.dashboard.articles import views
 
 app_name = "articles"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("", views.article_list, name="index")]

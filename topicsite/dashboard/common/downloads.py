@@ -35,3 +35,10 @@ def requested_download(
         content_type=content_type,
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )
+
+
+def first_requested(
+    request: HttpRequest, named_tables: Iterable[tuple[str, Sequence[str], Iterable[tables.Row]]]
+) -> StreamingHttpResponse | None:
+    """`requested_download` for a page with several tables."""
+    return next(filter(None, (requested_download(request, *table) for table in named_tables)), None)

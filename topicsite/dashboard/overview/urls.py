@@ -1,9 +1,11 @@
 from django.urls import path
 
 from topicsite.dashboard.common import job_progress, plotly_script
+from topicsite.dashboard.overview import views
 
 app_name = "overview"
 urlpatterns = [
+    path("", views.overview, name="index"),
     path("jobs/<int:pk>/progress/", job_progress.job_progress, name="job"),
     path("plotly.js", plotly_script.serve, name="plotly"),
 ]

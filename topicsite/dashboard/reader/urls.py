@@ -1,5 +1,13 @@
 from django.urls import path
-from django.views.generic import TemplateView
+
+from topicsite.dashboard.reader import editing, views
 
 app_name = "reader"
-urlpatterns = [path("<int:pk>/", TemplateView.as_view(template_name="base.html"), name="article")]
+urlpatterns = [
+    path("<int:pk>/", views.article_page, name="article"),
+    path("<int:pk>/discussion/", views.discussion_part, name="discussion"),
+    path("<int:pk>/panel/", views.panel_part, name="panel"),
+    path("<int:pk>/rescrape/", editing.rescrape, name="rescrape"),
+    path("comments/<int:pk>/related/", views.related_part, name="related"),
+    path("comments/<int:pk>/correct/", editing.correct, name="correct"),
+]

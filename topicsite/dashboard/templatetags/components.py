@@ -41,8 +41,15 @@ def downloads(context: template.RequestContext, name: str, path: str = "") -> di
 
 
 @register.inclusion_tag("partials/paging.html", takes_context=True)
-def paging(context: template.RequestContext, page: Page) -> dict[str, Any]:
-    return {"page": page, "request": context.request}
+def paging(
+    context: template.RequestContext, page: Page, path: str = "", anchor: str = ""
+) -> dict[str, Any]:
+    return {
+        "page": page,
+        "anchor": anchor,
+        "path": path or context.request.path,
+        "request": context.request,
+    }
 
 
 @register.inclusion_tag("partials/chart_scripts.html")

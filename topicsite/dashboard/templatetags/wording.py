@@ -1,5 +1,6 @@
 """Filters that put numbers, times and comments into words, the same way on every page."""
 
+import re
 from datetime import date, datetime
 
 from django import template
@@ -9,6 +10,10 @@ from django.utils.html import format_html, format_html_join
 from topicsite.corpus.models.published import Published
 
 register = template.Library()
+
+SHORTEST_QUOTATION = 5
+_WORD = re.compile(r"\w+")
+_AFTER_QUOTATION = re.compile(r"^[\s.,;:!?…\"”’»)\]–—-]+")
 
 
 @register.filter
@@ -55,11 +60,33 @@ def paragraphs(text: str) -> str:
 @register.filter
 def excerpt(text: str, length: int = 240) -> str:
     """The start of what a commenter says, leaving out what they quote."""
-    own = [words for tag, words in map(_block, text.split("\n\n")) if tag == "p"]
-    words = " ".join(own) or text.lstrip("> ")
+    words = _own_words(text)
     if len(words) <= length:
         return words
     return words[:length].rsplit(" ", 1)[0].rstrip(",.;:") + "…"
+
+
+@register.filter
+def without_quoting(text: str, sentence: str) -> str:
+    """Beside its sentence, a comment that opens by repeating it starts after the repeat."""
+    text = _own_words(text)
+    opening = list(_WORD.finditer(text[: len(sentence) + 200]))
+    quotable = set(_runs(_WORD.findall(sentence.casefold())))
+    runs = _runs([word[0].casefold() for word in opening])
+    repeats = [at for at, run in enumerate(runs) if run in quotable]
+    if not repeats:
+        return text
+    rest = _AFTER_QUOTATION.sub("", text[opening[repeats[-1] + SHORTEST_QUOTATION - 1].end() :])
+    return f"… {rest}" if len(rest) > 20 else text
+
+
+def _own_words(text: str) -> str:
+    own = [words for tag, words in map(_block, text.split("\n\n")) if tag == "p"]
+    return " ".join(own) or text.lstrip("> ")
+
+
+def _runs(words: list[str]) -> list[tuple[str, ...]]:
+    return list(zip(*(words[at:] for at in range(SHORTEST_QUOTATION)), strict=False))
 
 
 def _block(paragraph: str) -> tuple[str, str]:

@@ -1,0 +1,130 @@
+"""How fast pages and API lists answer with 10,000 articles and 300,000 comments.
+
+Requests go over loopback to the production web server, signed in as staff. Then Chromium opens
+the article that has 20,000 of the comments.
+"""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
+
+import django
+import httpx
+import numpy as np
+import waitress
+
+from benchmarks.common import argument_parser, print_table, timed
+from tests.browser.chromium import chromium
+
+PAGE_TARGET_MS, READABLE_TARGET_MS, CHOOSING_TARGET_MS = 150, 1000, 100
+
+READABLE = """async () => {
+  await document.fonts.ready;
+  await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
+  return performance.now();
+}"""
+CHOOSE = """(sentence) => new Promise((done) => {
+  const start = performance.now();
+  const drawn = () => requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+  document.addEventListener("reader:shown", drawn, { once: true });
+  sentence.click();
+})"""
+
+
+def main() -> None:
+    parser = argument_parser(__doc__)
+    parser.add_argument("--keep", type=Path, help="build the corpus here once, and reuse it")
+    parser.add_argument("--requests", type=int, default=20, help="timed requests for each page")
+    parser.add_argument("--only", default="", help="only the addresses that contain this")
+    arguments = parser.parse_args()
+    with TemporaryDirectory() as scratch:
+        prepare(arguments.data, arguments.keep or Path(scratch))
+        from benchmarks.page_addresses import addresses, long_thread_address, staff_cookies
+
+        cookies = staff_cookies()
+        with web_server() as site:
+            with httpx.Client(
+                base_url=site, cookies=cookies, trust_env=False, timeout=300
+            ) as client:
+                chosen = [address for address in addresses() if arguments.only in address]
+                header = ["Address", "First, ms", "Median, ms", "95th percentile, ms", "Target met"]
+                print_table(
+                    header, (time_page(client, each, arguments.requests) for each in chosen)
+                )
+            if arguments.only in long_thread_address():
+                time_long_thread(site + long_thread_address(), cookies)
+
+
+def prepare(data: Path, folder: Path) -> None:
+    for name in [name for name in os.environ if name.startswith("TOPICSITE_")]:
+        if not name.startswith("TOPICSITE_TEST_"):
+            del os.environ[name]
+    os.environ.update(
+        DJANGO_SETTINGS_MODULE="topicsite.settings",
+        TOPICSITE_DATA_DIR=str(folder),
+        TOPICSITE_ENCODER="none",
+    )
+    django.setup()
+    from benchmarks.large_corpus import build
+    from topicsite.corpus.models import Article
+    from topicsite.management.base import prepare_database
+
+    prepare_database()
+    if not Article.objects.exists():
+        print("Building the corpus. With --keep FOLDER this is done only once.", file=sys.stderr)
+        build(data)
+
+
+@contextmanager
+def web_server() -> Iterator[str]:
+    from django.core.wsgi import get_wsgi_application
+
+    server = waitress.create_server(get_wsgi_application(), host="127.0.0.1", port=0)
+    logging.getLogger("waitress").setLevel(logging.ERROR)
+    Thread(target=server.run, daemon=True).start()
+    yield f"http://127.0.0.1:{server.effective_port}"
+
+
+def time_page(client: httpx.Client, address: str, requests: int) -> list[object]:
+    times = []
+    for _ in range(1 + requests):
+        response, seconds = timed(partial(client.get, address))
+        response.raise_for_status()
+        times.append(1000 * seconds)
+    return [f"`{address}`", round(times[0]), *summary(times[1:], PAGE_TARGET_MS)]
+
+
+def time_long_thread(url: str, cookies: dict[str, str]) -> None:
+    readable, choosing = [], []
+    with chromium() as browser:
+        for _ in range(5):
+            with browser.new_context() as context:  # Each starts with an empty cache.
+                context.add_cookies(
+                    [{"name": name, "value": value, "url": url} for name, value in cookies.items()]
+                )
+                page = context.new_page()
+                page.goto(url)
+                readable.append(page.evaluate(READABLE))
+                choosing += [each.evaluate(CHOOSE) for each in page.locator("a.sentence").all()[:8]]
+    print_table(
+        ["20,000 comments, in Chromium", "Median, ms", "95th percentile, ms", "Target met"],
+        [
+            ["Readable", *summary(readable, READABLE_TARGET_MS)],
+            ["Choosing a sentence", *summary(choosing, CHOOSING_TARGET_MS)],
+        ],
+    )
+
+
+def summary(times: list[float], target: int) -> list[object]:
+    median, high = np.percentile(times, [50, 95])
+    return [round(median), round(high), "yes" if high < target else "no"]
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+// The address is the reader's state. Each part of the page owns some of its parameters, and is
+// fetched again when they change, whether by a click or by Back and Forward.
+
+const PARTS = {
+  panel: ["sentence", "comment", "part"],
+  discussion: ["label", "words", "theme", "subject", "strictness", "sort", "page"],
+};
+
+export const current = () => new URLSearchParams(location.search);
+
+const queryOf = (part, parameters) =>
+  new URLSearchParams([...parameters].filter(([name, value]) => value && PARTS[part].includes(name)));
+
+const shown = {
+  panel: String(queryOf("panel", current())),
+  discussion: String(queryOf("discussion", current())),
+};
+
+export function remember(parameters, method = "pushState") {
+  const query = String(parameters);
+  if (query === String(current())) return;
+  history[method](null, "", location.pathname + (query && `?${query}`));
+}
+
+/** Gives one part these parameters, and leaves the rest of the address as it is. */
+export function open(part, parameters) {
+  const others = [...current()].filter(([name]) => !PARTS[part].includes(name));
+  remember(new URLSearchParams([...queryOf(part, new URLSearchParams(parameters)), ...others]));
+  return load(part);
+}
+
+async function load(part) {
+  const element = document.getElementById(part);
+  shown[part] = String(queryOf(part, current()));
+  if (part === "panel" && !shown.panel) {
+    htmx.trigger(element, "htmx:abort");
+    element.replaceChildren();
+  } else {
+    await htmx.ajax("GET", `${element.dataset.url}?${shown[part]}`, { source: element, target: element });
+  }
+  element.dispatchEvent(new Event("reader:shown", { bubbles: true }));
+}
+
+addEventListener("popstate", () => {
+  for (const part in PARTS) {
+    if (shown[part] !== String(queryOf(part, current()))) load(part);
+  }
+});

@@ -1,0 +1,146 @@
+import pytest
+from django.urls import reverse
+
+from tests import factories
+from tests.dashboard.judged import downloaded, judged_article, parsed, specific, texts
+from topicsite.corpus.models import Article
+
+
+def read(client, article, **query):
+    return client.get(reverse("reader:article", args=[article.pk]), query)
+
+
+def ids(page, within):
+    return [text.split(":")[0] for text in texts(page, f"{within} .comment-text")]
+
+
+def test_the_hottest_sentence_comes_first_and_has_the_deepest_tint(client, article):
+    page = parsed(read(client, article))
+    assert [text.split()[0] for text in texts(page, ".hot-spots mark")] == ["Tickets", "Island"]
+    assert [text.split()[0] for text in texts(page, ".text .heat-2")] == ["Tickets"]
+    assert [text.split()[0] for text in texts(page, ".text .heat-1")] == ["Island"]
+    assert texts(page, ".note > b") == ["2", "1"]
+    assert len(page.cssselect(".text > p")) == 2
+
+
+def test_a_sentences_address_shows_its_comments(client, article):
+    page = parsed(read(client, article, sentence=article.sentences.get(number=1).pk))
+    assert sorted(ids(page, ".panel")) == ["both", "fare"]
+    assert page.cssselect(".panel a[href='https://ledger.example/a1#fare']")
+
+
+def test_a_comments_address_shows_its_thread_and_its_sentences(client, article):
+    page = parsed(read(client, article, comment=article.comments.get(source_id="both").pk))
+    assert ids(page, ".panel") == ["fare", "both", "drift"]
+    assert ids(page, ".panel [aria-current]") == ["both"]
+    quoted = texts(page, ".panel [aria-current] .quoted")
+    assert [text.split()[0] for text in quoted] == ["Tickets", "Island"]
+
+
+@pytest.mark.parametrize("kind", ["sentence", "comment"])
+def test_a_link_to_something_removed_still_opens_the_article(client, article, kind):
+    page = parsed(read(client, article, **{kind: 999_999}))
+    assert "since the link was made" in texts(page, ".panel")[0]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ({}, "fare both drift loose spam whole new"),
+        ({"sort": "oldest"}, "fare loose spam both drift whole new"),
+        ({"sort": "newest"}, "new whole drift both spam loose fare"),
+        ({"sort": "votes"}, "both fare loose drift whole new spam"),
+        ({"sort": "relevance"}, "fare both whole loose drift spam new"),
+        ({"label": "specific"}, "fare both"),
+        ({"label": "general"}, "loose whole"),
+        ({"label": "irrelevant"}, "drift spam"),
+        ({"label": "waiting"}, "new"),
+        ({"label": "irrelevant", "strictness": "lenient"}, "spam"),
+        ({"label": "irrelevant", "strictness": "strict"}, "drift loose spam"),
+        ({"words": "DEAR über"}, "both"),
+        ({"subject": 0}, "fare both loose whole"),
+        ({"theme": "unknown"}, ""),
+    ],
+)
+def test_the_list_and_its_downloads_follow_the_filters(client, article, query, expected):
+    assert ids(parsed(read(client, article, **query)), ".listing") == expected.split()
+    for name in ("comments.csv", "comments.json"):
+        rows = downloaded(read(client, article, download=name, **query))
+        assert [row["id"] for row in rows] == expected.split()
+
+
+def test_off_topic_comments_are_folded_with_a_count_and_a_reason(client, article):
+    page = parsed(read(client, article))
+    assert ids(page, "details.fold") == ["drift", "spam"]
+    assert texts(page, ".fold > summary")[1] == "1 off-topic comment: looks like spam"
+    assert "Off-topic 2" in texts(page, "#labels label")
+    assert not parsed(read(client, article, label="irrelevant")).cssselect(".fold")
+
+
+def test_a_reply_whose_parent_is_not_above_it_says_what_it_answers(client, article):
+    assert texts(parsed(read(client, article, words="hospital")), ".answering") == [
+        "Replying to Anonymous: fare: Too dear."
+    ]
+    assert texts(parsed(read(client, article)), ".answering") == [
+        "Replying to a comment that is not here"
+    ]
+
+
+def test_the_page_says_what_judged_the_thread_and_what_is_still_waiting(client, article):
+    words = texts(parsed(read(client, article)), "main")[0]
+    assert "Judged by shared words alone" in words
+    assert "1 comment is not analysed yet" in words
+
+
+def test_each_table_can_be_downloaded(client, article):
+    hotspots = downloaded(read(client, article, download="hot-spots.json"))
+    assert [(row["heat"], row["comment_count"]) for row in hotspots] == [(1.5, 2), (0.5, 1)]
+    island = article.sentences.get(number=2).pk
+    answers = downloaded(read(client, article, download="sentence-comments.csv", sentence=island))
+    assert [row["id"] for row in answers] == ["both"]
+    topics = downloaded(read(client, article, download="topics.json"))
+    assert [(row["topic"], row["comments"]) for row in topics] == [("A", 4), ("B", 0)]
+
+
+def test_the_report_is_one_file_that_needs_nothing_else(client, article):
+    response = read(client, article, download="report.html")
+    report = parsed(response)
+    assert "attachment" in response["Content-Disposition"]
+    assert not report.cssselect("script, link, [src]")
+    assert "url(" not in report.findtext(".//style")
+    assert "fare: Too dear." in texts(report, ".hot-spot")[0]
+
+
+@pytest.mark.parametrize("text", [factories.FERRY, ""])
+def test_an_article_that_is_not_analysed_can_be_read(client, db, text):
+    article = factories.store(factories.article(text=text, comments=[factories.comment()]))
+    page = parsed(read(client, article))
+    assert texts(page, ".listing .badge") == ["Not analysed yet"]
+    assert len(page.cssselect(".sentence")) == (4 if text else 0)
+
+
+def test_right_to_left_articles_run_right_to_left_whatever_their_first_word(client, article):
+    Article.objects.update(language="ar")
+    assert {each.get("dir") for each in parsed(read(client, article)).cssselect(".text > p")} == {
+        "rtl"
+    }
+
+
+@pytest.mark.parametrize("query", [{"sort": "best"}, {"sentence": "x"}, {"comment": "9" * 30}])
+def test_an_address_that_cannot_be_meant_names_its_fault(client, article, query):
+    response = read(client, article, **query)
+    assert response.status_code == 400
+    assert f"“{next(iter(query))}” must be" in response.text
+
+
+def test_a_long_thread_is_paged_and_downloaded_whole(client, db):
+    article = judged_article(
+        [(factories.comment(f"c{n}", f"c{n}: Yes."), specific(0)) for n in range(45)]
+    )
+    assert ids(parsed(read(client, article, page=2)), ".listing") == [
+        f"c{n}" for n in range(40, 45)
+    ]
+    assert len(downloaded(read(client, article, page=2, download="comments.csv"))) == 45
+    sentence = article.sentences.first().pk
+    parts = [parsed(read(client, article, sentence=sentence, part=part)) for part in range(1, 6)]
+    assert len({found for page in parts for found in ids(page, ".panel")}) == 45

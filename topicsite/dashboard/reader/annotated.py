@@ -1,0 +1,129 @@
+"""An article's sentences with their heat, topic and margin notes."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db.models import Count
+from django.utils.safestring import SafeString
+
+from topicsite.analysis.models.linking import Label
+from topicsite.corpus.models import Article, Comment
+from topicsite.dashboard.common.charts import series_name
+from topicsite.dashboard.common.voices import VoicedHotspot, with_voices
+
+HEAT_LEVELS = 4
+# The deepest tint takes at least this much heat, so that one stray comment is not a blaze.
+LEAST_FULL_HEAT = 3
+
+
+class Subject(NamedTuple):
+    """One of the article's own topics. Its letter tells it apart without colour."""
+
+    number: int
+    words: list[str]
+    sentence_ids: list[int]
+    comment_count: int
+
+    @property
+    def letter(self) -> str:
+        return ascii_uppercase[self.number % len(ascii_uppercase)]
+
+    @property
+    def colour(self) -> str:
+        return series_name(self.number)
+
+
+def subjects_of(article: Article) -> list[Subject]:
+    if not hasattr(article, "reading"):
+        return []
+    on_topic = article.verdicts.exclude(label=Label.IRRELEVANT)
+    comments = dict(on_topic.values_list("subject").annotate(Count("pk")))
+    return [
+        Subject(number, subject["words"], subject["sentences"], comments.get(number, 0))
+        for number, subject in enumerate(article.reading.subjects)
+    ]
+
+
+@dataclass
+class MarkedSentence:
+    pk: int
+    text: str
+    paragraph: int
+    start: float
+    """Where it begins, as a percentage of the article."""
+    width: float
+    subject: Subject | None
+    opens_subject: bool
+    heat_share: float = 0
+    """Its heat against the deepest tint's."""
+    rank: int = 0
+    comment_count: int = 0
+    voices: tuple[Comment, ...] = ()
+
+    @property
+    def classes(self) -> str:
+        heat = f"heat-{math.ceil(HEAT_LEVELS * self.heat_share)}" if self.heat_share else ""
+        return f"{heat} {self.subject.colour if self.subject else ''}".strip()
+
+    @property
+    def strip_place(self) -> str:
+        return SafeString(f'x="{self.start:.2f}%" width="{self.width:.2f}%"')
+
+    @property
+    def strip_height(self) -> int:
+        return round(15 + 85 * self.heat_share)
+
+
+class AnnotatedArticle:
+    def __init__(self, article: Article, voices_each: int = 2) -> None:
+        self.article = article
+        self.subjects = subjects_of(article)
+        self.hotspots: list[VoicedHotspot] = with_voices(
+            article.hotspots.order_by("rank"), voices_each
+        )
+
+    @property
+    def direction(self) -> str:
+        # "auto" goes by the first letter, which is wrong for Arabic that opens with a Latin name.
+        return "rtl" if self.article.language in settings.LANGUAGES_BIDI else "auto"
+
+    @cached_property
+    def sentences(self) -> list[MarkedSentence]:
+        rows = list(self.article.sentences.values_list("pk", "text", "paragraph"))
+        percent_a_letter = 100 / max(1, sum(len(text) for _, text, _ in rows))
+        subjects = {pk: subject for subject in self.subjects for pk in subject.sentence_ids}
+        sentences: dict[int, MarkedSentence] = {}
+        start, previous = 0.0, None
+        for pk, text, paragraph in rows:
+            width, subject = len(text) * percent_a_letter, subjects.get(pk)
+            opens = subject is not None and subject is not previous
+            sentences[pk] = MarkedSentence(pk, text, paragraph, start, width, subject, opens)
+            start, previous = start + width, subject
+        self._add_heat(sentences)
+        return list(sentences.values())
+
+    @property
+    def paragraphs(self) -> list[list[MarkedSentence]]:
+        return [list(run) for _, run in groupby(self.sentences, lambda each: each.paragraph)]
+
+    @cached_property
+    def hot_sentences(self) -> list[MarkedSentence]:
+        """In reading order."""
+        return [sentence for sentence in self.sentences if sentence.rank]
+
+    @property
+    def hottest_first(self) -> list[MarkedSentence]:
+        return sorted(self.hot_sentences, key=lambda sentence: sentence.rank)
+
+    def _add_heat(self, sentences: dict[int, MarkedSentence]) -> None:
+        full_heat = max([LEAST_FULL_HEAT, *(hotspot.heat for hotspot, _ in self.hotspots)])
+        for hotspot, voices in self.hotspots:
+            if sentence := sentences.get(hotspot.pk):
+                sentence.heat_share = hotspot.heat / full_heat
+                sentence.rank, sentence.comment_count = hotspot.rank, hotspot.comment_count
+                sentence.voices = tuple(voices)
