@@ -98,7 +98,8 @@ def count_known(cells: Iterable[str], mapped: Iterable[str]) -> int:
 def is_record(cells: Mapping[str, Any]) -> bool:
     """Whether a JSON object is an article or a comment, and not a wrapper around lists of them."""
     fields = match_columns(tuple(cells), "articles")
-    return any(isinstance(cells.get(fields.get(name, "")), str) for name in ("text", "url"))
+    has_text = isinstance(cells.get(fields.get("text", "")), str)
+    return has_text or fields.keys() >= {"url", "comments"}
 
 
 def guess_kind(columns: Sequence[str], sample: list[dict[str, Any]]) -> Kind:

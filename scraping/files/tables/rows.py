@@ -149,7 +149,8 @@ def _nested_comments(place: str, comments: Any) -> Iterator[tuple[str, Fields]]:
     while waiting:
         item, parent = waiting.pop()
         cells = item if isinstance(item, dict) else {"text": item}
-        fields = _named(cells, "comments", (("url", "url"),) if "url" in cells else ())
+        # Its article is known, so a plain "url" is the comment's own.
+        fields = _named({"article": place, **cells}, "comments", ())
         if parent is not None:
             fields["parent"] = parent
         number += 1
