@@ -1,0 +1,159 @@
+"""The two ways in, an address and a file, and the choices on how a table is read."""
+
+from datetime import date
+from typing import Any, cast
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from scraping.dates import DateOrder
+from scraping.files.entries import Kind, Options
+from scraping.files.tables.columns import FIELDS
+from topicsite.corpus.harvest.sources import checked_url
+from topicsite.corpus.importing.preview import Preview
+from topicsite.corpus.importing.uploads import MAX_UPLOAD_BYTES
+from topicsite.errors import UserError
+
+_TOO_LARGE = (
+    f"An upload may have {MAX_UPLOAD_BYTES // 2**20} MiB. Compress the file as .gz or .zip, or use "
+    "the command “topicsite import”."
+)
+_ENCODINGS = {
+    "": "Automatic",
+    "utf-8": "Unicode (UTF-8)",
+    "windows-1252": "Western European (Windows)",
+    "mac-roman": "Western European (Mac)",
+    "windows-1250": "Central European",
+    "windows-1251": "Cyrillic",
+    "windows-1253": "Greek",
+    "windows-1254": "Turkish",
+    "windows-1255": "Hebrew",
+    "windows-1256": "Arabic",
+    "cp932": "Japanese",
+    "gb18030": "Chinese",
+    "cp949": "Korean",
+}
+# A column's name may be anything, so its choice has a prefix that the other choices lack.
+_COLUMN, _UNREAD = "column:", "unread"
+
+
+class AddressForm(forms.Form):
+    url = forms.CharField(
+        label="Address",
+        widget=forms.TextInput(
+            {"placeholder": "https://example.org", "inputmode": "url", "autocapitalize": "off"}
+        ),
+    )
+    backfill_to = forms.DateField(
+        label="Go back to (optional)", required=False, widget=forms.DateInput({"type": "date"})
+    )
+
+    def clean_url(self) -> str:
+        try:
+            return checked_url(self.cleaned_data["url"])
+        except UserError as error:
+            raise forms.ValidationError(str(error)) from error
+
+    def clean_backfill_to(self) -> date | None:
+        day: date | None = self.cleaned_data["backfill_to"]
+        if day and day > timezone.localdate():
+            raise forms.ValidationError("Choose a day in the past.")
+        return day
+
+
+class FileForm(forms.Form):
+    file = forms.FileField(
+        label="File",
+        widget=forms.FileInput({"data-most-bytes": MAX_UPLOAD_BYTES, "data-too-large": _TOO_LARGE}),
+    )
+
+    def clean_file(self) -> UploadedFile:
+        file: UploadedFile = self.cleaned_data["file"]
+        if (file.size or 0) > MAX_UPLOAD_BYTES:
+            raise forms.ValidationError(_TOO_LARGE)
+        return file
+
+
+class ReadingForm(forms.Form):
+    """Every field starts at "automatic", so that only the user's own choices become options."""
+
+    kind = forms.ChoiceField(
+        label="Each row is",
+        choices={"": "Automatic", "articles": "An article", "comments": "A comment"},
+        required=False,
+    )
+    sheet = forms.CharField(label="Sheet", widget=forms.Select, strip=False, required=False)
+    date_order = forms.ChoiceField(
+        label="01/02/2026 means",
+        choices={"": "What the other dates show", "dmy": "1 February", "mdy": "January 2"},
+        required=False,
+    )
+    encoding = forms.ChoiceField(label="Alphabet", choices=_ENCODINGS, required=False)
+    html = forms.BooleanField(label="The texts are HTML: keep only their words", required=False)
+    outlet = forms.CharField(
+        label="Outlet",
+        max_length=255,
+        required=False,
+        widget=forms.TextInput({"placeholder": "As the file says"}),
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in {name for fields in FIELDS.values() for name in fields}:
+            self.fields[f"column_{name}"] = forms.CharField(
+                widget=forms.Select, strip=False, required=False
+            )
+
+    @classmethod
+    def of(cls, options: Options, outlet: str) -> "ReadingForm":
+        columns = {
+            f"column_{field}": _COLUMN + column if column else _UNREAD
+            for field, column in options.columns.items()
+        }
+        return cls(vars(options) | columns | {"outlet": outlet})
+
+    def options(self) -> Options:
+        """From the fields that are valid."""
+        self.is_valid()
+        given = self.cleaned_data
+        kind = cast(Kind | None, given.get("kind") or None)
+        names = FIELDS[kind] if kind else FIELDS["articles"] | FIELDS["comments"]
+        columns = {
+            name: "" if choice == _UNREAD else choice.removeprefix(_COLUMN)
+            for name in names
+            if (choice := given.get(f"column_{name}"))
+        }
+        return Options(
+            kind=kind,
+            columns=columns,
+            date_order=cast(DateOrder | None, given.get("date_order") or None),
+            sheet=given.get("sheet", ""),
+            encoding=given.get("encoding", ""),
+            html=given.get("html", False),
+        )
+
+    def offer(self, preview: Preview) -> list[forms.BoundField]:
+        """Fills the menus from what the file turned out to hold, and gives those for columns."""
+        self.fields["sheet"].widget.choices = [
+            ("", "All with usual column names"),
+            *((name, name) for name in preview.sheets),
+        ]
+        if preview.kind is None:
+            return []
+        columns = [
+            (_COLUMN + name, Truncator(f"{name}: {example}" if example else name).chars(48))
+            for name, example in preview.examples.items()
+        ]
+        menus = []
+        for name, field in FIELDS[preview.kind].items():
+            if name == "comments" and preview.format != "JSON":
+                continue
+            menu = self.fields[f"column_{name}"]
+            is_chosen = self.cleaned_data.get(f"column_{name}")
+            automatic = "Automatic" if is_chosen else preview.columns.get(name, "–")
+            menu.label = field.label
+            menu.widget.choices = [("", automatic), (_UNREAD, "Leave out"), ("Columns", columns)]
+            menus.append(self[f"column_{name}"])
+        return menus

@@ -1,0 +1,69 @@
+"""Follows a scrape or an import, and the analysis after it, and then leads to what they brought."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from topicsite.access.decorators import staff_required
+from topicsite.corpus.models import Article, Upload
+from topicsite.dashboard.sources.forms import AddressForm
+from topicsite.jobs.health import problems
+from topicsite.jobs.models import Job
+from topicsite.jobs.queue import cancel
+
+
+@staff_required
+def progress(request: HttpRequest, pk: int) -> HttpResponse:
+    job = get_object_or_404(Job.objects.select_related("follow_up"), pk=pk)
+    current = _current(job)
+    is_poll = "HX-Request" in request.headers
+    if is_poll and not current.is_active:
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    if current.state == Job.State.DONE:
+        messages.success(request, f"{job.title} is done: {job.result}.")
+        return redirect(_results(job))
+    context = {
+        "job": job,
+        "current": current,
+        "no_worker": current.state == Job.State.QUEUED and _waits_in_vain(current),
+        "back": _origin(job),
+        "address_form": AddressForm(initial=job.arguments) if job.kind == "scrape_url" else None,
+    }
+    return render(request, "sources/steps.html" if is_poll else "sources/progress.html", context)
+
+
+@require_POST
+@staff_required
+def stop(request: HttpRequest, pk: int) -> HttpResponse:
+    cancel(_current(get_object_or_404(Job, pk=pk)))
+    return redirect("sources:progress", pk)
+
+
+def _current(job: Job) -> Job:
+    return job.follow_up if job.state == Job.State.DONE and job.follow_up else job
+
+
+def _waits_in_vain(job: Job) -> bool:
+    return job.queue in problems().get("worker", "")
+
+
+def _origin(job: Job) -> str:
+    """The page on which to see more, or to try again."""
+    if Upload.objects.filter(pk=job.arguments.get("upload_id")).exists():
+        return reverse("sources:upload", args=[job.arguments["upload_id"]])
+    if "outlet_id" in job.arguments:
+        return reverse("sources:outlet", args=[job.arguments["outlet_id"]])
+    return reverse("sources:index")
+
+
+def _results(job: Job) -> str:
+    """The overview, unless there is something to look into first."""
+    has_results = Article.objects.exclude(text="").exists()
+    upload = Upload.objects.filter(pk=job.arguments.get("upload_id")).first()
+    has_gaps = upload and any(upload.report[key] for key in ("rejected_count", "without_text"))
+    is_addition = job.kind in ("scrape_url", "import", "analyze")
+    return (
+        reverse("overview:index") if is_addition and has_results and not has_gaps else _origin(job)
+    )

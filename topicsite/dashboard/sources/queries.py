@@ -1,0 +1,84 @@
+"""How the outlets and the recent work stand."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, Subquery, Sum
+from django.utils import timezone
+
+from scraping.urls import home_url, outlet_name
+from topicsite.corpus.models import Article, Outlet, ScrapePlan, ScrapeReport, Upload
+from topicsite.jobs.kinds import INTAKE
+from topicsite.jobs.models import Job
+
+_FAILURES_SHOWN_FOR = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class OutletRow:
+    outlet: Outlet
+    articles: int
+    comments: int
+    report: ScrapeReport | None
+
+
+def outlets_by_need() -> QuerySet[Outlet]:
+    """Those whose last scrape failed come first, and those that came from files last."""
+    latest = ScrapeReport.objects.filter(outlet=OuterRef("pk"))[:1]
+    outlets = Outlet.objects.annotate(
+        is_followed=Exists(ScrapePlan.objects.filter(outlet=OuterRef("pk"))),
+        report_id=Subquery(latest.values("pk")),
+    )
+    failed = ScrapeReport.objects.filter(pk=OuterRef("report_id")).exclude(problem="")
+    return outlets.annotate(is_failing=Exists(failed)).order_by(
+        "-is_failing", "-is_followed", "name"
+    )
+
+
+def outlet_rows(outlets: list[Outlet]) -> list[OutletRow]:
+    """`outlets` come from `outlets_by_need`."""
+    by_outlet = Article.objects.filter(outlet__in=outlets).values_list("outlet")
+    sizes = {pk: size for pk, *size in by_outlet.annotate(Count("pk"), Sum("comment_count"))}
+    report_ids = [outlet.report_id for outlet in outlets]  # type: ignore[attr-defined]
+    reports = {
+        report.outlet_id: report for report in ScrapeReport.objects.filter(pk__in=report_ids)
+    }
+    return [
+        OutletRow(outlet, *sizes.get(outlet.pk, (0, 0)), report=reports.get(outlet.pk))
+        for outlet in outlets
+    ]
+
+
+def holdings(outlet: Outlet) -> dict[str, object]:
+    return outlet.articles.aggregate(
+        articles=Count("pk"),
+        comments=Sum("comment_count"),
+        newest=Max("day"),
+        without_text=Count("pk", filter=Q(text="")),
+    )
+
+
+def address_to_follow(outlet: Outlet) -> str:
+    """For an outlet from a file: its site's home page, if scraping it would add to this outlet."""
+    url = outlet.url or outlet.articles.exclude(url="").values_list("url", flat=True).first()
+    return home_url(url) if url and (outlet.url or outlet_name(url) == outlet.name) else ""
+
+
+def current_work() -> list[Job]:
+    """What is under way, and addresses that failed lately: those have no outlet to show it."""
+    lately = timezone.now() - _FAILURES_SHOWN_FOR
+    failed = Q(kind="scrape_url", state=Job.State.FAILED, finished_at__gt=lately)
+    active = (Q(queue=INTAKE) | Q(kind="analyze")) & Q(state__in=Job.ACTIVE_STATES)
+    return list(Job.objects.top_level().filter(failed | active)[:8])
+
+
+def running_scrape(outlet: Outlet) -> Job | None:
+    return Job.objects.active().filter(kind="scrape_outlet", arguments__outlet_id=outlet.pk).first()
+
+
+def recent_uploads() -> list[Upload]:
+    return list(Upload.objects.defer("report", "options")[:8])
+
+
+def import_job(upload: Upload) -> Job | None:
+    return Job.objects.filter(kind="import", arguments__upload_id=upload.pk).first()

@@ -1,0 +1,82 @@
+"""An uploaded file: its preview with the choice of columns and, once imported, its report."""
+
+from dataclasses import asdict
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from scraping.files.entries import Options
+from topicsite.access.decorators import staff_required
+from topicsite.corpus.importing.report import ImportReport
+from topicsite.corpus.importing.uploads import preview_upload, save_upload
+from topicsite.corpus.models import Upload
+from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.sources import queries
+from topicsite.dashboard.sources.forms import FileForm, ReadingForm
+from topicsite.dashboard.sources.views import sources_page, start
+from topicsite.jobs.models import Job
+
+
+@require_POST
+@staff_required
+def receive(request: HttpRequest) -> HttpResponse:
+    form = FileForm(request.POST, request.FILES)
+    if not form.is_valid():
+        return sources_page(request, file_form=form)
+    file = form.cleaned_data["file"]
+    return redirect("sources:upload", save_upload(file.name, file).pk)
+
+
+@staff_required
+def upload(request: HttpRequest, pk: int) -> HttpResponseBase:
+    upload = get_object_or_404(Upload, pk=pk)
+    job = queries.import_job(upload)
+    if upload.report is not None:
+        return _report(request, upload, job)
+    if job and job.is_active:
+        return redirect("sources:progress", job.pk)
+    return _preview(request, upload, job)
+
+
+@require_POST
+@staff_required
+def discard(request: HttpRequest, pk: int) -> HttpResponse:
+    Upload.objects.filter(pk=pk).delete()
+    return redirect("sources:index")
+
+
+def _preview(request: HttpRequest, upload: Upload, earlier_job: Job | None) -> HttpResponse:
+    if request.method == "POST":
+        form = ReadingForm(request.POST)
+    else:
+        form = ReadingForm.of(Options(**upload.options), upload.outlet_name)
+    options = form.options()
+    preview = preview_upload(upload, options)
+    if "import" in request.POST and form.is_valid() and not preview.problem:
+        upload.options, upload.outlet_name = asdict(options), form.cleaned_data["outlet"]
+        upload.save(update_fields=["options", "outlet_name"])
+        return start("import", upload_id=upload.pk)
+    context = {
+        "upload": upload,
+        "form": form,
+        "column_menus": form.offer(preview),
+        "preview": preview,
+        "earlier_error": earlier_job.error if earlier_job else "",
+    }
+    return render(request, "sources/preview.html", context)
+
+
+def _report(request: HttpRequest, upload: Upload, job: Job | None) -> HttpResponseBase:
+    report = ImportReport.from_dict(upload.report or {})
+    rows = map(asdict, report.rejected)
+    if file := requested_download(request, "rejected-rows", ["place", "cause"], rows):
+        return file
+    context = {
+        "upload": upload,
+        "report": report,
+        "page": paginate(request, report.rejected, per_page=100),
+        "job": job,
+    }
+    return render(request, "sources/report.html", context)
