@@ -32,7 +32,7 @@ class Reading:
 
 
 def read_comments(page: Page, fetcher: Fetcher, options: Options) -> Reading:
-    """Never raises for a platform's failure: what arrived before it is kept, as a partial thread."""
+    """A platform's failure is not raised: what arrived before it is kept, as a partial thread."""
     reading = Reading()
 
     def read(*kinds: type[Platform]) -> None:

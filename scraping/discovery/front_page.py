@@ -5,10 +5,11 @@ from urllib.parse import urljoin, urlsplit
 
 from lxml.html import HtmlElement
 
-from scraping import newspaper4k, wordpress
+from scraping import wordpress
 from scraping.discovery.entries import Entry, Found, Kind
 from scraping.discovery.sitemaps import may_list_articles, news_first
 from scraping.discovery.wordpress import POSTS_ROUTE
+from scraping.libraries import looks_like_article_url
 from scraping.page import Page
 from scraping.urls import home_url, is_front_page, outlet_name, url_key, web_url
 
@@ -58,9 +59,7 @@ def _article_links(page: Page) -> list[Entry]:
         url = page.resolve(anchor.get("href"))
         if not url or outlet_name(url) != site or is_front_page(url) or _NO_ARTICLE.search(url):
             continue
-        if url_key(url) not in links and (
-            _is_headline(anchor) or newspaper4k.looks_like_article_url(url)
-        ):
+        if url_key(url) not in links and (_is_headline(anchor) or looks_like_article_url(url)):
             links[url_key(url)] = url
         if len(links) > _MOST_LINKS:
             break

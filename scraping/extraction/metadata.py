@@ -6,9 +6,9 @@ from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
-from trafilatura.metadata import extract_metadata
 
 from scraping.dates import parse_time
+from scraping.libraries import trafilatura
 from scraping.page import Page, types_of
 from scraping.urls import clean_url, is_front_page, same_site
 
@@ -36,7 +36,7 @@ class Metadata(NamedTuple):
 
 def read_metadata(page: Page, tree: HtmlElement) -> Metadata:
     """`tree` is the page without comments and side columns, whose names and dates mislead."""
-    found = extract_metadata(tree, page.url or None, _DATE_SEARCH, extensive=False)
+    found = trafilatura.extract_metadata(tree, page.url or None, _DATE_SEARCH, extensive=False)
     published = best_time(*_declared_times(page, tree)) or _written_date(found.date, page)
     return Metadata(found.title or "", found.author or "", published)
 

@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 
-import trafilatura
 from lxml.html import HtmlElement, tostring
 
-from scraping import newspaper4k
 from scraping.extraction.furniture import PROSE, prose_length, strip_furniture, text_length
+from scraping.libraries import parse_with_newspaper, trafilatura
 from scraping.markup import element_to_text, html_to_text
 from scraping.page import select
 
@@ -40,8 +39,8 @@ def story_text(tree: HtmlElement, title: str) -> str:
     # When its rules find nothing, trafilatura returns every word on the page as one paragraph.
     dumped = "\n" not in text and len(text) > 2 * prose + _SHORT
     if dumped or (prose > _SHORT and len(text) < 0.2 * prose):
-        found = newspaper4k.article_html(tostring(tree, encoding="unicode"))
-        second = html_to_text(found, mark_quotes=False)
+        found = parse_with_newspaper(tostring(tree, encoding="unicode"))
+        second = html_to_text(found.article_html if found else "", mark_quotes=False)
         text = second if len(second) > (0 if dumped else 2 * len(text)) else text
     return "\n\n".join(_trimmed(text.split("\n\n"), title))
 

@@ -1,6 +1,7 @@
 """Which stored article a page belongs to."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from scraping import records
 from topicsite.corpus.harvest.tracking import page_key
@@ -33,5 +34,4 @@ def is_same_story(stored: Article, record: records.Article) -> bool:
 
 
 def _word_pairs(text: str) -> set[tuple[str, str]]:
-    words = text.casefold().split()
-    return set(zip(words, words[1:], strict=False))
+    return set(pairwise(text.casefold().split()))

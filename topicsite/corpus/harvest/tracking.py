@@ -53,7 +53,7 @@ def track_article(article: Article) -> TrackedPage:
 
 
 def pages_to_visit(outlet: Outlet, back_to: date | None, *, scheduled: bool) -> list[int]:
-    """Primary keys: unread pages before revisits, the newest first. On request, more than is due."""
+    """Primary keys: unread pages, then revisits from new to old. On request, more than is due."""
     pages = outlet.pages.exclude(state=State.STORED, article=None)  # deleted by hand
     wanted = Q(due_at__lte=timezone.now())
     wanted |= Q(state=State.TOO_OLD) & (Q(dated__gte=as_moment(back_to)) if back_to else Q())
