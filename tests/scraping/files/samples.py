@@ -39,7 +39,9 @@ Fares <em>double</em>.]]></content:encoded>
       <wp:comment_author_email>zoe@mail.example</wp:comment_author_email>
       <wp:comment_date>2026-03-01 11:00:00</wp:comment_date>
       <wp:comment_date_gmt>0000-00-00 00:00:00</wp:comment_date_gmt>
-      <wp:comment_content><![CDATA[<blockquote>Fares double.</blockquote>Why?]]></wp:comment_content>
+      <wp:comment_content>
+        <![CDATA[<blockquote>Fares double.</blockquote>Why?]]>
+      </wp:comment_content>
       <wp:comment_approved>1</wp:comment_approved>
       <wp:comment_parent>0</wp:comment_parent>
     </wp:comment>

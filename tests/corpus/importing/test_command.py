@@ -1,0 +1,141 @@
+import json
+
+import pytest
+from django.core.management import call_command
+
+from tests.loopback import lookups  # noqa: F401
+from tests.scraping.files.samples import DISQUS, OPML, URL, WORDPRESS, written
+from topicsite.corpus.importing import batches
+from topicsite.corpus.models import Article, Comment, Outlet
+from topicsite.demo.sample import sample_outlets
+from topicsite.demo.servers import SampleSites
+from topicsite.errors import UserError
+
+pytestmark = pytest.mark.django_db
+
+STORY = {
+    "id": "a1",
+    "outlet": "ledger.example",
+    "url": URL,
+    "title": "=Ferry",
+    "published": "2026-03-01T09:00:00+01:00",
+    "text": "The ferry stops.\n\nFares double.",
+    "comments": [
+        {"id": "c1", "author": "Zoë", "published": "2026-03-02", "text": "+1, and '=that'"},
+        {"id": "c2", "parent": "c1", "votes": -2, "text": "'=SUM(A1)\n\n> Fares double."},
+    ],
+}
+
+
+@pytest.fixture
+def run_import(tmp_path, capsys):
+    def run(*contents, options=("--no-fetch",)):
+        paths = [written(tmp_path, content, f"file{n}") for n, content in enumerate(contents)]
+        call_command("import", *map(str, paths), *options)
+        return capsys.readouterr()
+
+    return run
+
+
+def lines(*rows):
+    return "\n".join(map(json.dumps, rows))
+
+
+@pytest.mark.parametrize(
+    "content", [lines(STORY), WORDPRESS, DISQUS], ids=["JSON", "WXR", "Disqus"]
+)
+def test_importing_again_adds_nothing(run_import, content):
+    assert "comments: 2 new" in run_import(content).out
+    before = list(Article.objects.values()), list(Comment.objects.values())
+    assert "comments: 2 known" in run_import(content).out
+    assert (list(Article.objects.values()), list(Comment.objects.values())) == before
+    assert "Zoë" not in str(before)
+    assert "mail.example" not in str(before)
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_an_export_imports_again_whichever_file_comes_first(run_import, capsys, format):
+    def exports():
+        for kind in "comments", "articles":
+            call_command("export", kind, "--format", format)
+            yield capsys.readouterr().out
+
+    without_id = {"url": f"{URL}-2", "text": "Buses too.", "comments": [{"text": "Oh no."}]}
+    run_import(lines(STORY, without_id))
+    exported = list(exports())
+    assert "new" not in run_import(*exported).out
+    assert list(exports()) == exported
+    Outlet.objects.all().delete()
+    run_import(*exported)
+    assert list(exports()) == exported
+
+
+def test_comments_join_a_stored_article_and_leave_it_as_it_is(run_import):
+    run_import(lines(STORY))
+    Outlet.objects.update(name="The Ledger")
+    run_import(f"url,title,comment\n{URL}/?utm_source=x,Old title,By address")
+    run_import("article,comment\na1,By id")
+    article = Article.objects.get()
+    assert (article.title, article.url, article.comment_count) == ("=Ferry", URL, 4)
+
+
+def test_an_id_that_names_no_one_article_is_rejected(run_import):
+    run_import(lines(STORY, STORY | {"outlet": "post.example", "url": "https://post.example/1"}))
+    said = run_import("article,outlet,comment\na1,,Which?\nzz,,None\na1,post.example,This one")
+    assert "line 2: Several outlets have an article with the id “a1”" in said.err
+    assert "line 3: No article with the id “zz”" in said.err
+    assert Comment.objects.get(text="This one").article.outlet.name == "post.example"
+
+
+def test_comments_of_one_article_may_be_spread_over_batches(run_import, monkeypatch):
+    monkeypatch.setattr(batches, "_GATHERED_WEIGHT", 3)
+    rows = "".join(f"{URL}{n % 2},{n},Comment {n}\n" for n in range(10))
+    assert "articles: 2 new; comments: 10 new" in run_import(f"url,id,comment\n{rows}").out
+
+
+def test_a_fault_late_in_a_file_stores_none_of_it_and_spares_other_files(run_import, monkeypatch):
+    monkeypatch.setattr(batches, "_GATHERED_WEIGHT", 1)
+    rows = "".join(f"https://post.example/1,Comment {n},2026-03-01\n" for n in range(300))
+    late = f"url,comment,date\n{rows}{URL},Last,01/02/2026"
+    with pytest.raises(UserError, match=r"line 302.*--date-order dmy"):
+        run_import(late, lines(STORY))
+    assert Comment.objects.count() == 2
+
+
+def test_a_file_with_nothing_usable_is_a_failure(run_import):
+    with pytest.raises(UserError, match="Nothing in the file"):
+        run_import("url,comment\n,No article")
+
+
+def test_the_outlet_is_the_users_else_the_rows_else_the_sites_else_the_files(run_import):
+    run_import(
+        lines(STORY | {"outlet": "Ledger"}, {"url": "www.post.example/1"}, {"text": "News."})
+    )
+    run_import(WORDPRESS, options=["--outlet", "Mine"])
+    names = set(Outlet.objects.values_list("name", flat=True))
+    assert names == {"Ledger", "post.example", "file0", "Mine"}
+
+
+def test_a_later_disqus_export_removes_what_was_deleted_since(run_import):
+    run_import(DISQUS)
+    run_import(DISQUS.replace("<isDeleted>false", "<isDeleted>true"))
+    assert [comment.text for comment in Comment.objects.all()] == ["Diesel."]
+    assert Article.objects.count() == 1
+
+
+def test_opml_adds_each_feed_once(run_import):
+    assert "feeds: 2 new; rejected: 1" in run_import(OPML).out
+    assert "feeds: 2 known" in run_import(OPML).out
+    assert Outlet.objects.filter(plan__isnull=False).count() == 2
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_article_known_only_by_its_address_is_fetched(run_import, settings):
+    outlet = sample_outlets(held_back=False)[0]
+    story = outlet.articles[0]
+    with SampleSites() as sites:
+        settings.FETCH_UNTHROTTLED = sites.hosts
+        url = sites.homes[outlet.name] + story.url.partition(".example/")[2]
+        run_import(f"url,comment\n{url},From the file", options=[])
+    article = Comment.objects.get(text="From the file").article
+    assert (article.title, article.text) == (story.title, story.text)
