@@ -10,6 +10,8 @@ from models_core.themes.geometry import membership
 _REASONABLE_SILHOUETTE = 0.45
 _STRONG_SILHOUETTE = 0.7
 _NEARLY_BEST = 0.96
+# Averaging neighbours makes clumps even within one subject. Clusters this alike are never parted.
+_SAME_SUBJECT = 0.45
 
 
 def choose_count(tree: Tree, neighbours: csr_array, fewest: int, most: int) -> int:
@@ -20,7 +22,7 @@ def choose_count(tree: Tree, neighbours: csr_array, fewest: int, most: int) -> i
     there the measure is modularity, how well a cut keeps neighbours together. Either way the
     answer is the fewest themes that do nearly as well as any number.
     """
-    most = min(most, len(tree.sizes))
+    most = min(most, 1 + sum(merge.similarity < _SAME_SUBJECT for merge in tree.merges))
     if most < 2:
         return 1
     by_leaf = membership(tree.leaf_of, len(tree.sizes))

@@ -25,19 +25,25 @@ class AutoThemes(ThemeModel):
 
     One short text is a noisy sample of its subject; its neighbourhood is a good one. `sweeps` is
     how often the averaging is repeated. With `k=None` the model chooses, within `k_range`.
+    Finding neighbours is quadratic, so past `most_clustered` texts a sample is clustered and the
+    rest are placed by their neighbours in it.
     """
 
     default_k = None
     default_sweeps = 2
     min_documents = 2
-    # Finding neighbours is quadratic, so beyond this a sample is clustered and the rest placed.
-    most_clustered = 15_000
 
     def __init__(
-        self, k: int | None = None, *, k_range: tuple[int, int] = (2, 250), **settings: Any
+        self,
+        k: int | None = None,
+        *,
+        k_range: tuple[int, int] = (2, 250),
+        most_clustered: int = 15_000,
+        **settings: Any,
     ) -> None:
         super().__init__(k, **settings)
         self.k_range = k_range
+        self.most_clustered = most_clustered
 
     def typicality(self) -> np.ndarray:
         return self._typicality
@@ -62,7 +68,7 @@ class AutoThemes(ThemeModel):
         sampled_vectors = None if texts.vectors is None else texts.vectors[sample]
         self._space = FeatureSpace(counts[sample], sampled_vectors, random)
         self._known = self._space.features(counts[sample], sampled_vectors)
-        self._neighbour_count = int(np.clip(np.sqrt(len(sample)) / 2, 2, _MOST_NEIGHBOURS))
+        self._neighbour_count = int(np.clip(0.85 * np.sqrt(len(sample)), 2, _MOST_NEIGHBOURS))
         neighbours = self._known.neighbours_among(self._known, self._neighbour_count, self.threads)
         self._cluster(neighbours, random)
 

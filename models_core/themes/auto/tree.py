@@ -9,16 +9,22 @@ from models_core.themes.geometry import membership, unit_rows
 LEAVES = 500
 
 
+class Merge(NamedTuple):
+    kept: int
+    absorbed: int
+    similarity: float
+
+
 class Tree(NamedTuple):
     leaf_of: np.ndarray  # int (points,)
     sizes: np.ndarray  # (leaves,) how many points each holds
     similarity: np.ndarray  # (leaves, leaves) the mean cosine between their points
-    merges: list[tuple[int, int]]  # (leaf kept, leaf absorbed), most similar first
+    merges: list[Merge]  # of leaves, the most similar first
 
     def cut(self, clusters: int) -> np.ndarray:
         """The cluster of each leaf, when there are that many (or every leaf alone)."""
         owner = np.arange(len(self.sizes))
-        for kept, absorbed in reversed(self.merges[: max(0, len(owner) - clusters)]):
+        for kept, absorbed, _ in reversed(self.merges[: max(0, len(owner) - clusters)]):
             owner[absorbed] = owner[kept]
         return np.unique(owner, return_inverse=True)[1]
 
@@ -47,7 +53,7 @@ def _gather(points: np.ndarray, groups: int, random: np.random.Generator) -> np.
     return np.unique(labels, return_inverse=True)[1]
 
 
-def _merges(similarity: np.ndarray, sizes: np.ndarray) -> list[tuple[int, int]]:
+def _merges(similarity: np.ndarray, sizes: np.ndarray) -> list[Merge]:
     """scipy's `linkage` cannot start from groups of different sizes."""
     np.fill_diagonal(similarity, -np.inf)
     leaves = np.arange(len(sizes))
@@ -56,6 +62,7 @@ def _merges(similarity: np.ndarray, sizes: np.ndarray) -> list[tuple[int, int]]:
     for _ in leaves[1:]:
         kept = int(similarity[leaves, partner].argmax())
         absorbed = int(partner[kept])
+        merges.append(Merge(kept, absorbed, float(similarity[kept, absorbed])))
         pair = [kept, absorbed]
         similarity[kept] = similarity[:, kept] = sizes[pair] @ similarity[pair] / sizes[pair].sum()
         similarity[absorbed] = similarity[:, absorbed] = -np.inf
@@ -64,5 +71,4 @@ def _merges(similarity: np.ndarray, sizes: np.ndarray) -> list[tuple[int, int]]:
         # A mean of two similarities is never above both, so other partners stay the best.
         bereft = ((partner == kept) | (partner == absorbed)) & (sizes > 0)
         partner[bereft] = similarity[bereft].argmax(axis=1)
-        merges.append((kept, absorbed))
     return merges

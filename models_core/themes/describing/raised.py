@@ -17,6 +17,7 @@ from models_core.themes.texts import Texts
 
 _FEWEST_COMMENTS = 3
 _ABOUT_THE_PAGE = {"article", "author", "comment", "link", "page", "post", "story", "thread"}
+_TOO_COMMON = 3e-4  # of all words in general use: "people" and "money", but not "China"
 _LEAST_LIFT = 12  # times as frequent as in general use
 _LEAST_UNPROMPTED = 0.75  # of the comments with a term, those whose own article lacks it
 
@@ -46,8 +47,9 @@ def raised_by_readers(
     keyness = {}
     for term, positions in unprompted.items():
         if len(positions) >= max(_FEWEST_COMMENTS, _LEAST_UNPROMPTED * mentions[term]):
-            lift = len(positions) / word_count / everyday_frequency(term, comments.language)
-            if lift >= _LEAST_LIFT and term not in _ABOUT_THE_PAGE:
+            usual = everyday_frequency(term, comments.language)
+            lift = len(positions) / word_count / usual
+            if lift >= _LEAST_LIFT and usual < _TOO_COMMON and term not in _ABOUT_THE_PAGE:
                 keyness[term] = len(positions) * log(lift)
 
     phrases: list[Phrase] = []

@@ -55,7 +55,9 @@ class Distilled(NeuralTopicModel):
                 return student.loss(counts[rows], taught[rows], done)
 
             train(student, loss, counts, self.sweeps, _LEARNING_RATE, self._progress)
-        weights = student.deviations.weight.detach().softmax(dim=0).numpy().T
+        deviations = student.deviations.weight.detach()
+        # What every topic adds to a word is only a correction of its background frequency.
+        weights = (deviations - deviations.mean(dim=1, keepdim=True)).softmax(dim=0).numpy().T
         return Fit(self._transform(documents, texts), weights)
 
     def _taught(self, counts: csr_array, texts: Texts) -> csr_array:

@@ -9,16 +9,25 @@ from models_core.themes.describing.labels import theme_labels
 from models_core.themes.describing.raised import raised_by_readers
 from topicsite.analysis.themes.comments import LoadedComments, choose_comments, load_comments
 from topicsite.analysis.themes.selection import Selection, digest
-from topicsite.analysis.themes.store import Theme, ThemeSet
+from topicsite.analysis.themes.store import Theme, ThemeSet, store_themes, stored_themes
 from topicsite.bulk import batched
 from topicsite.corpus.models import Article
+from topicsite.snapshot import snapshot
 
 MOST_COMMENTS = 50_000
 _SMALLEST_THEME = 3
 _MOST_THEMES = 16
+_MOST_CLUSTERED = 8000  # ample for so few themes
 
 
-def find_themes(selection: Selection, previous: ThemeSet | None = None) -> ThemeSet:
+def refresh_themes(selection: Selection) -> ThemeSet:
+    with snapshot():
+        themes = _find_themes(selection, stored_themes(selection))
+    store_themes(selection, themes)
+    return themes
+
+
+def _find_themes(selection: Selection, previous: ThemeSet | None) -> ThemeSet:
     comment_count, state = selection.state()
     comments = load_comments(*choose_comments(selection, MOST_COMMENTS))
     raised = [
@@ -34,7 +43,7 @@ def _themes(comments: LoadedComments) -> list[Theme]:
     # As many as an editor will read, and for a big set more than its few broadest subjects.
     root = isqrt(len(comments.ids))
     k_range = min(root // 3, _MOST_THEMES - 4), min(root, _MOST_THEMES)
-    model = AutoThemes(k_range=k_range).fit(comments.texts)
+    model = AutoThemes(k_range=k_range, most_clustered=_MOST_CLUSTERED).fit(comments.texts)
     labels = theme_labels(model, comments.texts)
     themes = []
     for parts, rows in zip(labels, model.typical_texts(len(comments.ids)), strict=True):

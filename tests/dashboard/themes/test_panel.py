@@ -1,0 +1,168 @@
+import multiprocessing
+import zlib
+from datetime import UTC, datetime
+
+import numpy as np
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from tests.dashboard.judged import downloaded, general, judged_article, parsed, texts
+from tests.factories import comment
+from tests.models_core.themes.subjects import about
+from topicsite.analysis.linking.corrections import correct
+from topicsite.analysis.models.linking import CommentVector
+from topicsite.analysis.models.stories import Story, StoryArticle
+from topicsite.analysis.models.topics import ArticleTopic, Topic
+from topicsite.analysis.themes import queries, store
+from topicsite.analysis.themes.selection import Selection
+from topicsite.analysis.vectors import pack
+from topicsite.corpus.storing.comments import erase_commenter
+
+pytestmark = pytest.mark.django_db
+
+
+def panel(client, **query):
+    return parsed(client.get("/themes/panel/", query))
+
+
+def sizes(page):
+    return texts(page, ".theme-size b")
+
+
+def found(article):
+    return queries.current_themes(Selection(article=article.pk)).themes
+
+
+def source_ids(article, theme):
+    return set(
+        article.comments.filter(pk__in=theme.comment_ids).values_list("source_id", flat=True)
+    )
+
+
+def test_an_articles_on_topic_comments_fall_into_labelled_themes(admin_client, discussed):
+    page = panel(admin_client, article=discussed.pk)
+    assert sizes(page) == ["12", "12", "12"]
+    assert "3 themes in 36 on-topic comments." in texts(page, "p")
+    assert "asino" not in page.text_content()
+    for theme in found(discussed).themes:
+        assert len({name.split("-")[0] for name in source_ids(discussed, theme)}) == 1
+
+
+def test_stored_vectors_decide_where_there_are_some(discussed):
+    rows = list(discussed.comments.exclude(source_id__startswith="spam").order_by("pk"))
+    random = np.random.default_rng(0)
+    sides = [np.eye(16)[row.pk % 2] + random.normal(0, 0.02, 16) for row in rows]
+    CommentVector.objects.bulk_create(
+        CommentVector(comment=row, data=pack(side)) for row, side in zip(rows, sides, strict=True)
+    )
+    themes = found(discussed)
+    assert themes.by_meaning
+    assert {len({pk % 2 for pk in theme.comment_ids}) for theme in themes.themes} == {1}
+
+
+def test_a_story_topic_outlet_or_date_range_selects_its_own_comments(admin_client, discussed):
+    comments = [(comment(str(n), text), general()) for n, text in enumerate(about("ferry", 4))]
+    other = judged_article(comments, "post.example", published=datetime(2026, 5, 1, tzinfo=UTC))
+    story, topic = Story.objects.create(title="Ferry"), Topic.objects.create(name="Boats")
+    StoryArticle.objects.create(article=other, story=story)
+    ArticleTopic.objects.create(article=discussed, topic=topic, share=1)
+
+    def read(**query):
+        return admin_client.get("/themes/panel/", query).context["answer"].themes.read_count
+
+    assert [read(), read(story=story.pk), read(topic=topic.pk)] == [40, 4, 36]
+    assert [read(outlet=other.outlet_id), read(to="2026-04-01")] == [4, 36]
+
+
+def test_a_theme_opens_to_all_of_its_comments_and_downloads_them(admin_client, discussed):
+    address = panel(admin_client).cssselect(".theme-comments > p > a")[0].get("href")
+    shown = texts(parsed(admin_client.get(address)), ".comment-text")
+    rows = downloaded(admin_client.get(address + "&download=comments.json"))
+    assert len(shown) == 12
+    assert sorted(row["text"] for row in rows) == sorted(shown)
+    assert admin_client.get("/themes/theme/unknown/").status_code == 404
+
+
+def test_the_download_holds_the_themes_that_are_shown(admin_client, discussed):
+    rows = downloaded(admin_client.get("/themes/panel/?download=themes.csv"))
+    labels = [row["label"] for row in rows if row["kind"] == "theme"]
+    assert labels == texts(panel(admin_client), ".theme-label")
+
+
+def test_what_readers_raise_leaves_out_what_the_article_says(discussed):
+    raised = {theme.label for theme in found(discussed).raised}
+    assert raised
+    assert not raised & {"ferry", "harbour", "timetable", "hospital"}
+
+
+def test_themes_are_the_same_when_found_again_from_nothing(discussed):
+    before = found(discussed)
+    store.forget_themes()
+    assert queries.article_themes(discussed) == []
+    assert (
+        queries.theme_comment_ids(discussed, before.themes[0].key) == before.themes[0].comment_ids
+    )
+    assert found(discussed) == before
+
+
+def test_a_second_visit_reads_only_the_comments_that_it_shows(admin_client, discussed):
+    panel(admin_client)
+    with CaptureQueriesContext(connection) as made:
+        panel(admin_client)
+    assert sum("corpus_comment" in query["sql"] for query in made) == 1
+
+
+def test_a_correction_refreshes_the_themes_and_they_keep_their_addresses(discussed):
+    keys = {theme.key for theme in found(discussed).themes}
+    correct(discussed.comments.get(source_id="ferry-0"), "irrelevant", None, None)
+    after = found(discussed).themes
+    assert [theme.size for theme in after] == [12, 12, 11]
+    assert {theme.key for theme in after} == keys
+
+
+def test_an_erased_comment_vanishes_and_no_text_was_kept(admin_client, discussed, tmp_path):
+    theme = found(discussed).themes[0]
+    typical = discussed.comments.get(pk=theme.comment_ids[0])
+    [kept] = (zlib.decompress(path.read_bytes()[4:]) for path in tmp_path.glob("themes/*"))
+    assert typical.text.encode() not in kept
+    erase_commenter(typical.author)
+    page = parsed(admin_client.get(f"/themes/theme/{theme.key}/?article={discussed.pk}"))
+    assert typical.author not in page.text_content()
+    assert sizes(panel(admin_client, article=discussed.pk)) == ["12", "12", "11"]
+
+
+def test_only_so_many_sets_are_kept(discussed, monkeypatch, tmp_path):
+    monkeypatch.setattr(store, "MOST_SETS", 6)
+    themes = found(discussed)
+    for number in range(20):
+        store.store_themes(Selection(story=number), themes)
+    assert len(list(tmp_path.glob("themes/*"))) <= 6
+
+
+@pytest.mark.parametrize(("count", "title"), [(0, "No comments to read yet"), (2, "No themes yet")])
+def test_too_few_comments_are_explained(admin_client, count, title):
+    judged_article([(comment(str(n), "Yes."), general()) for n in range(count)])
+    assert texts(panel(admin_client), ".empty-title") == [title]
+
+
+def test_markup_in_comments_and_titles_stays_text(admin_client):
+    hostile = "<script>ferry()</script> {{ 7|add:7 }} pier"
+    judged_article([(comment(str(n), hostile), general()) for n in range(5)], title="<i>Hi</i>")
+    page = panel(admin_client)
+    assert not page.cssselect("script, i")
+    assert texts(page, ".theme-sample") == [hostile]
+
+
+@pytest.mark.slow
+@pytest.mark.django_db(transaction=True)
+def test_a_large_set_is_found_in_the_background_while_the_page_waits(
+    admin_client, discussed, monkeypatch
+):
+    monkeypatch.setattr(queries, "MOST_WHILE_WAITING", 10)
+    assert panel(admin_client).cssselect("#themes-pending")
+    poll = admin_client.get("/themes/panel/", headers={"HX-Trigger": "themes-pending"})
+    assert poll.status_code == 204
+    for process in multiprocessing.active_children():
+        process.join()
+    assert sizes(panel(admin_client)) == ["12", "12", "12"]

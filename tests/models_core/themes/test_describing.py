@@ -1,0 +1,41 @@
+"""All text here is fictional and model-written."""
+
+from models_core.themes.auto.model import AutoThemes
+from models_core.themes.describing.labels import theme_labels
+from models_core.themes.describing.raised import Raised, raised_by_readers
+from models_core.themes.describing.wording import as_written
+from models_core.themes.texts import Texts
+
+ARTICLE = "The ferry will stop on Sundays, and tickets will cost more."
+BRIDGE = [
+    "People want a toll bridge instead of the ferry.",
+    "A toll bridge is what people asked for.",
+    "Why is there no toll bridge, people?",
+]
+
+
+def test_a_term_is_shown_in_its_usual_phrase_and_spelling():
+    texts = ["Ask Mara Quill.", "I trust Mara Quill's plan", "mara quill again", "Quill, Mara"]
+    assert as_written("quill", texts, "en").written == "Mara Quill"
+
+
+def test_a_phrase_does_not_run_across_punctuation():
+    assert as_written("pier", ["The pier, harbour and bay"] * 3, "en").written == "pier"
+
+
+def test_a_label_prefers_telling_words_to_everyday_ones():
+    clinic = ["The clinic is a good idea.", "Good, a clinic.", "My clinic was good."]
+    texts = Texts(2 * BRIDGE + 2 * clinic)
+    labels = theme_labels(AutoThemes(2).fit(texts), texts)
+    assert sorted(label[0] for label in labels) == ["clinic", "toll bridge"]
+
+
+def test_readers_raise_what_several_of_them_say_and_the_article_does_not():
+    comments = Texts([*["Ferries and tickets again."] * 3, *BRIDGE, "One zeppelin."])
+    assert raised_by_readers(comments, [(ARTICLE, range(7))]) == [Raised("toll bridge", [3, 4, 5])]
+
+
+def test_each_comment_is_held_against_its_own_article():
+    comments = Texts(2 * BRIDGE)
+    about_bridge = "People debate a toll bridge and the ferry."
+    assert raised_by_readers(comments, [(about_bridge, range(5)), (ARTICLE, [5])]) == []
