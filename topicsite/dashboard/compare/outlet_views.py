@@ -1,0 +1,123 @@
+"""The outlets, and one outlet's page."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from django.db.models import Count, Max, Min, Sum
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, render
+
+from topicsite.corpus.models import Outlet
+from topicsite.dashboard.common import charts
+from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.common.scope import Scope
+from topicsite.dashboard.compare import pair
+from topicsite.dashboard.compare.current import Current
+from topicsite.dashboard.topics import queries
+from topicsite.dashboard.topics.timeline import Timeline
+from topicsite.tables import Row
+
+LIST_COLUMNS = ["outlet", "articles", "comments", "first_day", "last_day"]
+ACTIVITY_COLUMNS = ["from", "to", "articles", "comments"]
+OWN_TOPIC_COLUMNS = ["words", "articles", "of_articles"]
+SHOWN_TOPICS, SHOWN_BLIND_SPOTS, _ACTIVITY_STEPS = 10, 10, 60
+_ACTIVITY_HOVER = "%{customdata[0]}<br>Articles: %{y}<br>Comments: %{customdata[1]}<extra></extra>"
+
+
+def outlets(request: HttpRequest) -> HttpResponseBase:
+    scope = Scope.from_request(request)
+    names = {outlet.pk: outlet.name for outlet in scope.all_outlets}
+    totals = scope.articles().values_list("outlet")
+    rows = [
+        dict(zip(LIST_COLUMNS, (names[pk], *figures), strict=True)) | {"pk": pk}
+        for pk, *figures in totals.annotate(
+            Count("pk"), Sum("comment_count"), Min("day"), Max("day")
+        )
+    ]
+    rows.sort(key=lambda row: (-row["articles"], row["outlet"]))
+    if file := requested_download(request, "outlets", LIST_COLUMNS, rows):
+        return file
+    context = {"scope": scope, "page": paginate(request, rows, 50), "largest": rows and rows[0]}
+    return render(request, "compare/outlets.html", context)
+
+
+def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
+    found, source = get_object_or_404(Outlet, pk=pk), _alone(request, pk)
+    timeline, activity = _activity(source.scope)
+    coverage = queries.topic_coverage(source.scope)
+    trends = coverage.trends[:SHOWN_TOPICS]
+    missed = pair.blind_spots(source.stories(), pk)[:SHOWN_BLIND_SPOTS]
+    for name, columns, rows in (
+        ("activity", ACTIVITY_COLUMNS, activity),
+        ("topics", queries.COLUMNS, coverage.rows(trends)),
+        ("blind-spots", pair.BLIND_SPOT_COLUMNS, pair.blind_spot_rows(source.outlets[0], missed)),
+    ):
+        if file := requested_download(request, name, columns, rows):
+            return file
+    comments = sum(step["comments"] for step in activity)
+    context = {
+        "outlet": found,
+        "scope": source.scope,
+        "source": source,
+        "article_count": sum(step["articles"] for step in activity),
+        "has_comments": comments,
+        "timeline": timeline,
+        "activity_chart": timeline and _activity_chart(timeline, activity),
+        "coverage": coverage,
+        "trends": trends,
+        "missed": missed,
+    }
+    return render(request, "compare/outlet.html", context)
+
+
+def own_topics(request: HttpRequest, pk: int) -> HttpResponseBase:
+    """A fragment: the topics of a word graph of this outlet alone."""
+    get_object_or_404(Outlet, pk=pk)
+    source = _alone(request, pk)
+    topics, total = source.own_topics(pk), source.outlets[0].articles
+
+    def rows() -> Iterator[Row]:
+        for topic in topics:
+            values = ", ".join(topic.phrases), len(topic.article_ids), total
+            yield dict(zip(OWN_TOPIC_COLUMNS, values, strict=True))
+
+    if file := requested_download(request, "own-topics", OWN_TOPIC_COLUMNS, rows()):
+        return file
+    context = {"topics": topics, "total": total, "scope": source.scope}
+    context["articles_url"] = source.url("articles", pk)
+    return render(request, "compare/own_topics.html", context)
+
+
+def _alone(request: HttpRequest, pk: int) -> Current:
+    days = Scope.from_request(request)
+    return Current(Scope((pk,), days.start, days.end))
+
+
+def _activity(scope: Scope) -> tuple[Timeline | None, list[dict[str, Any]]]:
+    daily = sorted(scope.articles().values_list("day").annotate(Count("pk"), Sum("comment_count")))
+    if not daily:
+        return None, []
+    timeline = Timeline.of(daily[0][0], daily[-1][0], _ACTIVITY_STEPS)
+    steps: dict[date, dict[str, int]] = defaultdict(lambda: {"articles": 0, "comments": 0})
+    for day, articles, comments in daily:
+        step = steps[timeline.first_day(day)]
+        step["articles"] += articles
+        step["comments"] += comments
+    return timeline, [
+        {"from": day, "to": timeline.last_day(day), **counts} for day, counts in steps.items()
+    ]
+
+
+def _activity_chart(timeline: Timeline, activity: list[dict[str, Any]]) -> dict[str, Any]:
+    bars = {
+        "type": "bar",
+        "x": [step["from"].isoformat() for step in activity],
+        "y": [step["articles"] for step in activity],
+        "customdata": [[timeline.label(step["from"]), step["comments"]] for step in activity],
+        "hovertemplate": _ACTIVITY_HOVER,
+    }
+    whole_numbers = {"dtick": 1} if max(step["articles"] for step in activity) < 6 else {}
+    return charts.figure([bars], height=190, xaxis=timeline.axis(), yaxis=whole_numbers)

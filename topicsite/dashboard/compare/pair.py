@@ -1,0 +1,110 @@
+"""Two outlets side by side: their topics, their own words, and what each left out."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from models_core.comparison.coverage import Estimate, share_difference
+from models_core.comparison.s_score import best_match
+from topicsite.analysis.topics.live import OwnTopic
+from topicsite.dashboard.compare.facts import OutletSize, Source, StoryReach, TopicLabel
+from topicsite.tables import Row
+
+DIFFERENCE_COLUMNS = [
+    *("topic", "outlet", "articles", "of_articles", "share"),
+    *("other_outlet", "other_articles", "other_of_articles", "other_share"),
+    *("difference", "low", "high", "from", "to"),
+]
+MATCH_COLUMNS = ["outlet", "words", "articles", "likest_words", "shared_words", "s_score"]
+BLIND_SPOT_COLUMNS = ["not_covered_by", "story", "outlets", "articles"]
+
+
+class Difference(NamedTuple):
+    topic: TopicLabel
+    counts: tuple[int, int]
+    shares: tuple[float, float]
+    gap: Estimate
+    """The first outlet's share minus the second's."""
+
+    @property
+    def is_clear(self) -> bool:
+        return self.gap.low > 0 or self.gap.high < 0
+
+    @property
+    def covered_by(self) -> str:
+        return "both" if all(self.counts) else "first" if self.counts[0] else "second"
+
+    @property
+    def points(self) -> list[str]:
+        """The gap and its interval in percentage points."""
+        points = (round(100 * figure) for figure in self.gap)
+        return [f"{whole:+}".replace("-", "−") if whole else "0" for whole in points]
+
+
+class Match(NamedTuple):
+    number: int
+    topic: OwnTopic
+    score: float
+    likest: OwnTopic | None
+    shared: list[str]
+
+
+def differences(source: Source, first: OutletSize, second: OutletSize) -> list[Difference]:
+    """Every topic that either covers, the widest gap first. Both must have articles."""
+    led = Counter((row.outlet_id, row.topic_id) for row in source.articles([first.id, second.id]))
+    found = []
+    for topic in source.topics().values():
+        if any(counts := (led[first.id, topic.id], led[second.id, topic.id])):
+            shares = counts[0] / first.articles, counts[1] / second.articles
+            gap = share_difference(counts[0], first.articles, counts[1], second.articles)
+            found.append(Difference(topic, counts, shares, gap))
+    return sorted(found, key=lambda row: (-abs(row.gap.value), row.topic.id))
+
+
+def difference_rows(
+    source: Source, outlets: Sequence[OutletSize], found: Iterable[Difference]
+) -> Iterator[Row]:
+    for topic, counts, shares, gap in found:
+        values: list[object] = [topic.name]
+        for outlet, count, share in zip(outlets, counts, shares, strict=True):
+            values += [outlet.name, count, outlet.articles, round(share, 4)]
+        values += [*(round(figure, 4) for figure in gap), source.start, source.end]
+        yield dict(zip(DIFFERENCE_COLUMNS, values, strict=True))
+
+
+def matches(topics: Sequence[OwnTopic], others: Sequence[OwnTopic]) -> list[Match]:
+    """Each of one outlet's own topics with the likest of the other's."""
+    found = []
+    for number, topic in enumerate(topics):
+        score, other = best_match(topic.terms, [other.terms for other in others])
+        likest = None if other is None else others[other]
+        written = zip(topic.words, topic.terms, strict=True)
+        shared = [word for word, term in written if likest and term in likest.terms]
+        found.append(Match(number, topic, score, likest, shared))
+    return found
+
+
+def match_rows(outlet: OutletSize, found: Iterable[Match]) -> Iterator[Row]:
+    for _, topic, score, likest, shared in found:
+        words, likest_words = ", ".join(topic.words), ", ".join(likest.words if likest else ())
+        values = outlet.name, words, len(topic.article_ids), likest_words, ", ".join(shared)
+        yield dict(zip(MATCH_COLUMNS, (*values, round(score, 4)), strict=True))
+
+
+def blind_spots(
+    stories: Iterable[StoryReach], outlet_id: int, rival_id: int | None = None
+) -> list[StoryReach]:
+    """Stories that the outlet has no article on: the rival's, else those of two or more others."""
+    missed = (
+        story
+        for story in stories
+        if outlet_id not in story.outlet_ids
+        and (len(story.outlet_ids) > 1 if rival_id is None else rival_id in story.outlet_ids)
+    )
+    return sorted(missed, key=lambda story: (-len(story.outlet_ids), -story.articles, story.id))
+
+
+def blind_spot_rows(outlet: OutletSize, stories: Iterable[StoryReach]) -> Iterator[Row]:
+    for story in stories:
+        values = outlet.name, story.title, len(story.outlet_ids), story.articles
+        yield dict(zip(BLIND_SPOT_COLUMNS, values, strict=True))

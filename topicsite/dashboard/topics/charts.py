@@ -1,0 +1,75 @@
+"""A topic's history as figures."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.urls import reverse
+
+from topicsite.analysis.models.topics import Topic
+from topicsite.dashboard.common import charts
+from topicsite.dashboard.common.scope import Scope
+from topicsite.dashboard.topics.history import Series, Tally
+
+_ROW_HEIGHT = 28
+
+
+def share_over_time(topic: Topic, series: Series, scope: Scope) -> dict[str, Any]:
+    timeline, steps = series.timeline, series.steps
+    page = reverse("topics:detail", args=[topic.pk])
+    bars = {
+        "type": "bar",
+        "x": [day.isoformat() for day in steps],
+        "y": [tally.share for tally in steps.values()],
+        "customdata": [f"{timeline.label(day)}\n{_counts(steps[day])}" for day in steps],
+        "hovertemplate": "%{customdata}<extra></extra>",
+        "marker": {"color": charts.series_colour(topic.colour)},
+        "links": [
+            f"{page}?{replace(scope, start=day, end=timeline.last_day(day)).query}#articles"
+            for day in steps
+        ],
+    }
+    return charts.figure(
+        [bars],
+        height=220,
+        xaxis=timeline.axis(),
+        yaxis={"tickformat": ".0%", "rangemode": "tozero"},
+    )
+
+
+def share_by_outlet(topic: Topic, outlets: Sequence[Series]) -> dict[str, Any]:
+    timeline = outlets[0].timeline
+    days = sorted({day for outlet in outlets for day in outlet.steps})
+    spans = [(day, timeline.last_day(day)) for day in days]
+    page = reverse("topics:detail", args=[topic.pk])
+    tallies = [[outlet.steps.get(day) for day in days] for outlet in outlets]
+    cells = {
+        "type": "heatmap",
+        "x": [timeline.label(day) for day in days],
+        "y": [outlet.name for outlet in outlets],
+        "z": [[tally.share if tally else None for tally in row] for row in tallies],
+        "customdata": [[_counts(tally) if tally else "" for tally in row] for row in tallies],
+        "text": [[f"{t.articles}/{t.of_articles}" if t else "" for t in row] for row in tallies],
+        "texttemplate": "%{text}" if len(days) <= 16 else "",
+        "hovertemplate": "%{y}, %{x}<br>%{customdata}<extra></extra>",
+        "hoverongaps": False,
+        "colorscale": charts.SEQUENTIAL,
+        "zmin": 0,
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+        "links": [
+            [f"{page}?{Scope((outlet.outlet_id or 0,), *span).query}#articles" for span in spans]
+            for outlet in outlets
+        ],
+    }
+    return charts.figure(
+        [cells],
+        height=50 + _ROW_HEIGHT * len(outlets),
+        xaxis={"type": "category", "side": "top", "showgrid": False},
+        yaxis={"type": "category", "autorange": "reversed", "showgrid": False},
+    )
+
+
+def _counts(tally: Tally) -> str:
+    return f"{tally.articles:,} of {tally.of_articles:,} articles ({tally.share:.0%})"
