@@ -1,7 +1,9 @@
 """What each kind of job does. Services are imported on use, so the web process never loads them."""
 
+from datetime import date
 from typing import TYPE_CHECKING
 
+from topicsite.corpus.harvest.schedule import followed_outlets
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.models.scrapes import ScrapeReport
 from topicsite.errors import UserError
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
 def scrape_all(attempt: "Attempt") -> str:
     from topicsite.jobs.parts import spread
 
-    followed = Outlet.objects.filter(plan__isnull=False).values_list("pk", flat=True)
+    followed = followed_outlets().values_list("pk", flat=True)
     parts = spread(
         attempt, "Scraping outlets", "scrape_outlet", [{"outlet_id": pk} for pk in followed]
     )
@@ -31,7 +33,7 @@ def scrape_outlet(attempt: "Attempt", outlet_id: int, scheduled: bool = False) -
     outlet = Outlet.objects.filter(pk=outlet_id).first()
     if outlet is None:
         raise UserError("The outlet has been deleted.")
-    return _summary(scrapes.scrape_outlet(outlet, attempt.progress, scheduled))
+    return _summary(scrapes.scrape_outlet(outlet, attempt.progress, scheduled=scheduled))
 
 
 def scrape_article(attempt: "Attempt", article_id: int) -> str:
@@ -43,10 +45,18 @@ def scrape_article(attempt: "Attempt", article_id: int) -> str:
     return _summary(scrapes.scrape_article(article, attempt.progress))
 
 
-def scrape_url(attempt: "Attempt", url: str) -> str:
+def scrape_url(attempt: "Attempt", url: str, backfill_to: str = "") -> str:
     from topicsite.corpus.harvest import scrapes
 
-    return _summary(scrapes.scrape_url(url, attempt.progress))
+    first_day = date.fromisoformat(backfill_to) if backfill_to else None
+    return _summary(scrapes.scrape_url(url, attempt.progress, backfill_to=first_day))
+
+
+def fetch_texts(attempt: "Attempt") -> str:
+    from topicsite.corpus.harvest import scrapes
+
+    reports = scrapes.fetch_missing_texts(attempt.progress)
+    return "; ".join(f"{report.outlet}: {report.problem or report}" for report in reports)
 
 
 def _summary(report: ScrapeReport) -> str:
@@ -56,7 +66,7 @@ def _summary(report: ScrapeReport) -> str:
 
 
 def import_upload(attempt: "Attempt", upload_id: int) -> str:
-    from topicsite.corpus import uploads
+    from topicsite.corpus.importing import uploads
 
     return str(uploads.import_upload(upload_id, attempt.progress))
 

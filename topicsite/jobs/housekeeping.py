@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Q
 from django.utils import timezone
 
+from topicsite.corpus.harvest.schedule import outlets_due
 from topicsite.jobs import leases, presence
 from topicsite.jobs.broker import Channel
 from topicsite.jobs.kinds import KINDS
@@ -38,13 +39,12 @@ class Housekeeper:
             self.channel.send(list(ready.values_list("pk", flat=True)))
 
     def _report(self, **times: Any) -> None:
-        identity = {"name": presence.process_name(), "queue": self.queue}
-        Worker.objects.update_or_create(pk=presence.process_id(), defaults=identity | times)
+        process = presence.process_id()
+        identity = {"process": process, "name": presence.process_name(), "queue": self.queue}
+        Worker.objects.update_or_create(pk=f"{process} {self.queue}", defaults=identity | times)
 
 
 def run_schedule() -> None:
-    from topicsite.corpus.harvest.schedule import outlets_due
-
     for outlet in outlets_due(timezone.now()):
         _enqueue_unless_recent("scrape_outlet", SCRAPE_PAUSE, outlet_id=outlet.pk, scheduled=True)
     for name, kind in KINDS.items():

@@ -54,7 +54,8 @@ KINDS = {
     "scrape_article": _intake(
         lambda article_id: f"Scrape “{_article_name(article_id)}”", handlers.scrape_article
     ),
-    "scrape_url": _intake(lambda url: f"Scrape {url}", handlers.scrape_url),
+    "scrape_url": _intake(lambda url, **how: f"Scrape {url}", handlers.scrape_url),
+    "fetch_texts": _intake("Fetch missing texts", handlers.fetch_texts),
     "import": _intake("Import a file", handlers.import_upload),
     # A running analysis has already chosen its articles, so newer ones need another.
     "analyze": Kind("Analysis", handlers.analyze, lock=RESULTS_LOCK, joins_running=False),

@@ -71,7 +71,7 @@ def hand_back() -> None:
     """Give up this process's jobs before it stops, so that another can start on them at once."""
     holder = presence.process_id()
     with transaction.atomic():
-        Worker.objects.filter(pk=holder).delete()
+        Worker.objects.filter(process=holder).delete()
         own = Job.objects.running().filter(holder=holder).select_for_update()
         while job := own.order_by("pk").first():
             _put_back(job, "Its worker was stopped. Waiting for another.")
@@ -84,7 +84,7 @@ def recover() -> None:
     if not dead and not abandoned.exists():
         return
     with transaction.atomic():
-        Worker.objects.filter(pk__in=dead).delete()
+        Worker.objects.filter(process__in=dead).delete()
         # One at a time and parents first, since putting a job back cancels its parts.
         while job := abandoned.select_for_update().order_by("pk").first():
             job.deaths += 1

@@ -125,9 +125,10 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
 
 
 class Worker(models.Model):
-    """A worker process, as it last reported."""
+    """A process at work on a queue, as it last reported."""
 
-    id = models.CharField(max_length=32, primary_key=True)
+    id = models.CharField(max_length=60, primary_key=True)
+    process = models.CharField(max_length=32, default="")
     name = models.TextField()
     queue = models.CharField(max_length=20)
     seen_at = models.DateTimeField()

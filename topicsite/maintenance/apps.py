@@ -19,5 +19,7 @@ class MaintenanceConfig(AppConfig):
             ),
             delete_articles=erasure("Delete articles", handlers.delete_articles),
             erase_commenters=erasure("Erase commenters", handlers.erase_commenters),
-            prune=Kind("Prune old records", handlers.prune, lock=RESULTS_LOCK, every=timedelta(1)),
+            prune=Kind(
+                "Prune old records", handlers.prune, lock=RESULTS_LOCK, every=timedelta(hours=6)
+            ),
         )

@@ -24,7 +24,7 @@ from django.utils import timezone
 
 from topicsite.access.models import SignInAttempt
 from topicsite.analysis.themes.store import forget_themes
-from topicsite.corpus.models.scrapes import HostTurn
+from topicsite.corpus.models import HostTurn, Upload, UploadPiece
 from topicsite.errors import UserError
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job, Worker
@@ -36,8 +36,10 @@ from topicsite.snapshot import snapshot
 
 _ALIAS = "backup"
 _SQLITE_HEADER = b"SQLite format 3\0"
-# Sessions would sign in whoever reads the file. The others describe a moment that has passed.
-_LEFT_OUT: list[Table] = [Session, SignInAttempt, Worker, HostTurn]
+_LEFT_OUT: list[Table] = [
+    *(Session, UploadPiece, Upload),  # A session signs its reader in; an upload has real names.
+    *(SignInAttempt, Worker, HostTurn),  # These describe a moment that has passed.
+]
 _NOT_THE_USERS_DATA: list[Table] = [*_LEFT_OUT, ContentType, Permission, Job]
 
 

@@ -15,6 +15,7 @@ from django.utils import timezone
 from topicsite.access import throttle
 from topicsite.access.models import SignInAttempt
 from topicsite.analysis.models.themes import ThemeExperiment
+from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models.scrapes import HostTurn
 from topicsite.jobs.models import Job, Worker
 from topicsite.maintenance.compaction import compact, is_worth_compacting
@@ -29,6 +30,7 @@ DAY = timedelta(days=1)
 def prune(progress: Progress = silent) -> int:
     """Gives the number of rows removed."""
     progress("Pruning", 0, 0)
+    forget_old_uploads()
     removed = sum(outdated.delete()[0] for outdated in _outdated(timezone.now()))
     if is_worth_compacting():
         progress("Compacting the database", 0, 0)

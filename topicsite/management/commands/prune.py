@@ -1,4 +1,4 @@
-"""Remove old job logs and unpinned results now. Workers do this daily."""
+"""Remove old job logs and unpinned results now. Workers also do this by themselves."""
 
 from typing import Any
 
