@@ -1,6 +1,7 @@
 """Opens any supported file. Its content decides the format, whatever its name."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ _XML_FORMATS = {
     "disqus": ("Disqus export", read_disqus),
     "opml": ("OPML", read_opml),
 }
+# A remark above the JSON is not JSON, but it is the JSON reader that can say so.
+_JSON_OPENING = re.compile(r"((//|#|```).*\n\s*)*(\{|\[\s*[\[\]{])")
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
@@ -55,9 +58,9 @@ def open_file(path: Path, options: Options | None = None) -> Iterator[OpenFile]:
             name, tables = "xlsx", cleanup.enter_context(workbook_tables(path, options))
         elif head.startswith(_OLD_OFFICE):
             raise FileError("This workbook is .xls or has a password; save it as plain xlsx.")
-        elif opening.startswith(("{", "[")):
+        elif _JSON_OPENING.match(opening):
             name, tables = "JSON", json_tables(path, options)
-        elif "\0" in opening or opening.startswith("%PDF"):
+        elif "\0" in opening[:16] or opening.startswith("%PDF"):
             raise FileError(f"This is not a file that can be imported; use {_SUPPORTED}.")
         else:
             name, tables = "CSV", delimited_table(path, options)

@@ -37,9 +37,9 @@ def test_marked_quotations_are_the_articles_own_words():
 
 @pytest.fixture(scope="module")
 def client():
-    with SampleSites() as sites:
-        with httpx.Client(base_url=sites.homes["The Kelmouth Lantern"], trust_env=False) as client:
-            yield client
+    with SampleSites() as sites, httpx.Client(trust_env=False) as client:
+        client.base_url = sites.homes["The Kelmouth Lantern"]
+        yield client
 
 
 @pytest.mark.parametrize("path", ["/", "/feed/", "/dockers-walk-out/"])

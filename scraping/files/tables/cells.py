@@ -13,7 +13,7 @@ _MISSING = frozenset({
 # pandas writes whole numbers so in a column with gaps, as a column of parents has.
 _WHOLE_FLOAT = re.compile(r"(\d+)[.,]0")
 _ROUNDED = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)
-_VOTES = re.compile(r"([+-]?)(\d{1,3}(?:[,.' ]\d{3})+|\d{1,18})(?:[.,]00?)?")
+_VOTES = re.compile(r"([+-]?)([1-9]\d{0,2}(?:[,.' ]\d{3}){1,5}|\d{1,18})(?:[.,]00?)?")
 
 
 class RowError(Exception):
@@ -50,12 +50,12 @@ def id_of(value: Any) -> str:
 
 
 def votes_of(value: Any) -> int | None:
-    text = " ".join(value_of(value).replace("−", "-").replace("’", "'").split())
-    if not text:
+    """None unless it is a whole number, whose thousands may be grouped in any country's way."""
+    if isinstance(value, float) and not value.is_integer():
         return None
-    if not (match := _VOTES.fullmatch(text)):
-        raise RowError(f"The votes, “{text[:40]}”, are not a whole number.")
-    return int(match[1] + re.sub(r"\D", "", match[2]))
+    text = " ".join(value_of(value).replace("−", "-").replace("’", "'").split())
+    match = _VOTES.fullmatch(text)
+    return int(match[1] + re.sub(r"\D", "", match[2])) if match else None
 
 
 def url_of(value: Any) -> str:

@@ -27,9 +27,7 @@ _TIME_OF_DAY = Field("Time of day, if apart from the date", "time timeofday uhrz
 
 FIELDS: dict[Kind, dict[str, Field]] = {
     "articles": {
-        "text": Field(
-            "Text", f"articletext articlebody {_TEXTS} postcontent storytext article story"
-        ),
+        "text": Field("Text", f"articletext articlebody {_TEXTS} postcontent storytext"),
         "title": Field("Title", "title headline articletitle posttitle heading titel titre"),
         "url": Field("Address", "url articleurl link permalink weburl canonicalurl address"),
         "published": Field("Date", f"{_DATES} postdate articledate"),
@@ -78,6 +76,7 @@ _NAMES = {
     for kind, fields in FIELDS.items()
 }
 _KNOWN = {name for fields in _NAMES.values() for names in fields.values() for name in names}
+_SHORTER_THAN_ARTICLES = 1000
 _ONLY_OF_COMMENTS = {
     *_NAMES["comments"]["parent"], "comment", "commenttext", "commentbody", "commentcontent",
     "commentid", "commenter", "commentauthor", "commentdate", "kommentar",
@@ -102,7 +101,8 @@ def is_record(cells: Mapping[str, Any]) -> bool:
     return has_text or fields.keys() >= {"url", "comments"}
 
 
-def guess_kind(columns: Sequence[str], sample: list[dict[str, Any]]) -> Kind:
+def guess_kind(columns: Sequence[str], sample: list[dict[str, Any]]) -> Kind | None:
+    """None if the rows could be either. Comments taken for articles would replace their text."""
     as_articles, as_comments = (
         match_columns(columns, "articles"),
         match_columns(columns, "comments"),
@@ -122,7 +122,10 @@ def guess_kind(columns: Sequence[str], sample: list[dict[str, Any]]) -> Kind:
     if "title" in as_articles:
         return "articles"
     has_two_ids = "article" in as_comments and "id" in as_comments
-    return "comments" if has_two_ids or "author" in as_comments else "articles"
+    if has_two_ids or "author" in as_comments:
+        return "comments"
+    are_short = all(0 < len(text) < _SHORTER_THAN_ARTICLES for _, text in pairs)
+    return None if named and are_short and "outlet" not in as_articles else "articles"
 
 
 def match_columns(

@@ -19,11 +19,13 @@ class Layout:
     kind: Kind
     columns: dict[str, str]
     """Field to column."""
+    is_kind_known: bool
 
     @classmethod
     def of(cls, table: Table, options: Options) -> "Layout":
         kind = options.kind or _kind_of_fields(options) or guess_kind(table.columns, table.sample)
-        return cls(table, kind, match_columns(table.columns, kind, options.columns))
+        columns = match_columns(table.columns, kind or "articles", options.columns)
+        return cls(table, kind or "articles", columns, is_kind_known=kind is not None)
 
     @property
     def missing(self) -> str:
@@ -49,6 +51,8 @@ def chosen_layouts(tables: list[Table], options: Options) -> list[Layout]:
 
 def check_layout(layout: Layout, options: Options) -> None:
     check_choices(layout.table.columns, layout.kind, options.columns)
+    if not layout.is_kind_known:
+        raise FileError("The rows could be articles or comments; say which they are.", "kind")
     if layout.missing and layout.table.columns:
         raise FileError(
             f"No column is known to hold {layout.missing}; say which of "

@@ -21,11 +21,11 @@ _REPLY_KEYS = ("replies", "children", "comments")
 
 def read_tables(tables: list[Table], options: Options) -> Iterator[Entry]:
     layouts = chosen_layouts(tables, options)
-    check_layout(layouts[0], options)
     for layout in layouts:
         if layout.missing and layout is not layouts[0]:
             yield LeftOut(f"sheets without usual column names (“{layout.table.name}”)")
         else:
+            check_layout(layout, options)
             yield from _TableReader(layout, options).entries()
 
 
@@ -36,6 +36,7 @@ class _TableReader:
         self._html = options.html
         self._times = TimeReader(options.date_order, self._all_dates)
         self._has_comment_zero = False
+        self._unread_votes = 0
         self._authors_of_wording: dict[int, list[str]] = {}
 
     def entries(self) -> Iterator[Entry]:
@@ -48,6 +49,7 @@ class _TableReader:
                 yield from read(row.place, self._fields(row))
             except RowError as error:
                 yield Rejected(row.place, str(error))
+        yield from [LeftOut("vote counts that are not whole numbers")] * self._unread_votes
 
     def _fields(self, row: Row) -> Fields:
         return _named(row.cells, self._layout.kind, self._chosen)
@@ -99,6 +101,8 @@ class _TableReader:
         comment_id, parent = id_of(fields.get("id")), id_of(fields.get("parent"))
         author = text_of(fields.get("author")).strip()
         published = self._times.read(place, fields.get("published"), fields.get("time"))
+        votes = votes_of(fields.get("votes"))
+        self._unread_votes += votes is None and bool(value_of(fields.get("votes")))
         # WordPress and others write 0 for "no parent".
         self._has_comment_zero |= comment_id == "0"
         is_reply = parent and (parent != "0" or self._has_comment_zero)
@@ -109,7 +113,7 @@ class _TableReader:
             author=author,
             published=published,
             url=url_of(fields.get("url")),
-            votes=votes_of(fields.get("votes")),
+            votes=votes,
         )
 
     def _made_id(self, article: str, wording: str, author: str) -> str:

@@ -14,6 +14,7 @@ SHAPES = {
     "lines": LINES,
     "lines from Windows": ("\n" + LINES + "\n\n").replace("\n", "\r\n").encode("utf-16"),
     "lines with a mark": LINES.encode("utf-8-sig"),
+    "lines under a remark": "// Exported on Monday\n" + LINES,
     "list": json.dumps(ARTICLES),
     "indented list": json.dumps(ARTICLES, indent=2),
     "wrapped list": json.dumps({"url": URL, "count": 2, "articles": ARTICLES}),

@@ -58,6 +58,7 @@ AS_SAVED = {
     "Windows-1252": as_csv(COMMENTS).encode("cp1252"),
     "Unicode text": as_csv(COMMENTS, delimiter="\t").encode("utf-16"),
     "title rows": as_csv([["Comments"], ["Date", "1 April"], [], *COMMENTS]),
+    "title in brackets": as_csv([["[Draft] Comments"], *COMMENTS]),
     "empty rows": as_csv([HEADER, [], FIRST, [""] * 7, SECOND, []]),
     "empty first column": as_csv([["", *row] for row in COMMENTS]),
     "two files joined": as_csv([HEADER, FIRST, HEADER, SECOND]),
@@ -105,7 +106,7 @@ def test_a_bad_row_is_rejected_with_its_line_and_costs_no_other(tmp_path):
         f'{URL},3,"Kept, too",,',
         f"{URL},4,,,",
         f"{URL},5,Late,someday,",
-        f"{URL},6,Liked,,many",
+        f"{URL},6,Liked,,0.873",
         f"{URL},7,One, two, three,,4",
         f"{URL},1.23457E+17,Rounded,,",
         f"{URL},3,Same id,,",
@@ -113,9 +114,11 @@ def test_a_bad_row_is_rejected_with_its_line_and_costs_no_other(tmp_path):
         f"{URL},9,Last",
     ]
     entries = read(tmp_path, "\n".join(lines))
-    assert [comment.id for comment in comments_in(entries)] == ["1", "3", "9"]
+    assert [comment.id for comment in comments_in(entries)] == ["1", "3", "6", "9"]
+    assert comments_in(entries)[2].votes is None
+    assert entries[-1] == LeftOut("vote counts that are not whole numbers")
     causes = {
-        4: "quotation mark", 6: "no text", 7: "“someday”", 8: "“many”", 9: "more cells",
+        4: "quotation mark", 6: "no text", 7: "“someday”", 9: "more cells",
         10: "rounded", 11: "id “3”", 12: "names no article",
     }  # fmt: skip
     rejections = rejections_in(entries)
@@ -137,7 +140,7 @@ def test_unusual_columns_are_listed_and_can_be_mapped(tmp_path):
     ("content", "comment_count"),
     [
         (f"article_id,url,headline,author,body\n1,{URL},Ferry,Bo,It stops.", 0),
-        (f"url,text\n{URL},It stops.", 0),
+        (f"url,text\n{URL},{'It stops. ' * 200}", 0),
         (f"url,author,text\n{URL},Bo,Shame.", 1),
         (f"url,title,text\n{URL},Ferry,Shame.\n{URL},Ferry,Good.", 2),
         ("article,id,text\na1,c1,Shame.", 1),
@@ -147,6 +150,13 @@ def test_articles_are_told_from_comments(tmp_path, content, comment_count):
     entries = read(tmp_path, content)
     assert articles_in(entries)
     assert len(comments_in(entries)) == comment_count
+
+
+def test_rows_that_could_be_either_kind_wait_for_the_users_word(tmp_path):
+    content = f"url,text\n{URL},Shame."
+    with pytest.raises(FileError, match="articles or comments"):
+        read(tmp_path, content)
+    assert len(comments_in(read(tmp_path, content, kind="comments"))) == 1
 
 
 def test_comments_without_ids_get_lasting_ones_and_two_readers_may_say_the_same(tmp_path):

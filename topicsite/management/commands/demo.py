@@ -17,8 +17,8 @@ class Command(base.Command):
     def handle(self, *, port: int, **options: Any) -> None:
         with sample_newsroom(self.progress):
             self.stdout.write(
-                "The sample’s outlets, stories and comments are fictional and model-written.\n"
+                "All outlets, stories and comments here are fictional and model-written.\n"
                 f"To start afresh, delete {settings.DATA_DIR}\n"
-                "Reading needs no sign-in. To see news arrive, press “Re-scrape all” under Sources."
+                'Reading needs no sign-in. To see news arrive, press "Re-scrape all" under Sources.'
             )
             serve(port, new_password=True)

@@ -18,6 +18,7 @@ _FLAG_OF_OPTION = {
     "columns": "--column FIELD=NAME",
     "date_order": "--date-order dmy or --date-order mdy",
     "encoding": "--encoding, such as windows-1251",
+    "kind": "--kind articles or --kind comments",
     "sheet": "--sheet",
 }
 
@@ -70,7 +71,7 @@ class Command(base.Command):
         if without_text := sum(report.without_text for report in reports):
             self._fetch_texts(without_text, no_fetch)
         if any(report.followed_outlets for report in reports):
-            self.stdout.write("`topicsite scrape` fetches the feeds’ articles now.")
+            self.stdout.write("`topicsite scrape` fetches their articles now.")
         if failures:
             raise UserError("\n".join(failures))
 
