@@ -22,12 +22,12 @@ def looks_like_article_url(url: str) -> bool:
 
 
 def parse_with_newspaper(html: str) -> Any | None:
-    """newspaper4k's article, or None for a language whose tokeniser is one of its extras."""
+    """newspaper4k's article; None for a language that needs an extra tokeniser or NLTK's data."""
     article = _newspaper().Article("https://page.invalid/", fetch_images=False)
     article.html = html
     try:
         return article.parse()
-    except ImportError:
+    except (ImportError, LookupError):
         return None
 
 

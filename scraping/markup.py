@@ -21,6 +21,8 @@ _NOT_TEXT = frozenset({
 })  # fmt: skip
 # lxml refuses to store these, and PostgreSQL refuses NUL.
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# lxml.html picks a class for each element in Python, which slows every walk of a tree.
+_ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 _LINE_END = re.compile(r"\r\n?|\n")
 _TYPED_QUOTE = re.compile(r"(?:>\s*)+(?=[^\s=>])")
 
@@ -29,9 +31,10 @@ def parse_html(markup: str) -> HtmlElement:
     """The root of a page or fragment. Any string parses, the empty one too."""
     # As bytes, because lxml rejects a string that opens with an XML encoding declaration.
     source = _UNSTORABLE.sub(" ", markup).encode()
-    parser = html.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
+    parser.set_element_class_lookup(_ONE_CLASS)
     root = etree.fromstring(source, parser) if source.strip() else None
     return html.Element("html") if root is None else root
 
@@ -92,6 +95,8 @@ def element_to_text(
             write(" " if tag in ("td", "th") else None)
             write(element.text)
     end_block()
+    if mark_quotes and not paragraphs and root.find(".//img") is not None:
+        return "[image]"  # a comment all the same, which others may answer
     return "\n\n".join(paragraphs)
 
 

@@ -139,3 +139,20 @@ def lookups(monkeypatch):
 
 def redirect(location, status=302):
     return Answer(status=status, headers={"Location": location})
+
+
+def endless(site, opening=b"", drip=b""):
+    """An answer that sends `opening`, then `drip` again and again for as long as the site is up."""
+
+    def answer(request):
+        request.connection.sendall(opening)
+        while not site.closing.wait(0.02):
+            request.connection.sendall(drip)
+
+    return answer
+
+
+def in_turn(*answers):
+    """An answer that changes with each request, and then stays at the last."""
+    waiting = list(answers)
+    return lambda request: waiting.pop(0) if len(waiting) > 1 else waiting[0]

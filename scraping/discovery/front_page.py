@@ -55,7 +55,7 @@ def _feeds(page: Page) -> list[str]:
 
 def _article_links(page: Page) -> list[Entry]:
     site, links = outlet_name(page.url), {url_key(page.url): ""}
-    for anchor in page.tree.iter("a"):
+    for anchor in page.tree.xpath("//a[not(ancestor::nav)]"):
         url = page.resolve(anchor.get("href"))
         if not url or outlet_name(url) != site or is_front_page(url) or _NO_ARTICLE.search(url):
             continue
@@ -68,8 +68,6 @@ def _article_links(page: Page) -> list[Entry]:
 
 def _is_headline(anchor: HtmlElement) -> bool:
     """newspaper4k judges the address alone, and so misses short ones such as /posts/ferry."""
-    if anchor.xpath("ancestor::nav or ancestor::footer"):
-        return False
     words = len(anchor.text_content().split())
     in_heading = anchor.xpath(
         "(ancestor::* | descendant::*)[self::h2 or self::h3 or self::article]"

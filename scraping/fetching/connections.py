@@ -5,6 +5,7 @@ gets only what is left of the exchange's time. That needs httpcore, the layer un
 around httpx's client also avoids its log line, which would show an API key in the address.
 """
 
+import logging
 import re
 import ssl
 import time
@@ -23,6 +24,9 @@ from scraping.fetching.reply import Reply, read_body
 _SECONDS_FOR_EACH_ADDRESS = 5.0
 _NOT_TEXT = re.compile(r"(audio|video|image|font|multipart)/|application/(pdf|zip|ogg)|text/event-")
 _deadline: ContextVar[float] = ContextVar("deadline")
+
+# Its debugging lines show the headers received, in which a server may repeat a key.
+logging.getLogger("httpcore").setLevel(logging.INFO)
 
 
 class Connections:

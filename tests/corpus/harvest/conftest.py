@@ -25,7 +25,7 @@ def quick_and_local(settings, monkeypatch):
 class Newspaper:
     """A small outlet with a home page, a feed that has an ETag, and WordPress's comments."""
 
-    def __init__(self, site):
+    def __init__(self, site):  # noqa: F811
         self.site, self.url, self.items, self.comments = site, site.url + "/", [], {}
         site["/"] = page("", '<link rel="alternate" type="application/rss+xml" href="/feed">')
         site["/feed"] = self._feed

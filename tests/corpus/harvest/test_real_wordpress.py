@@ -25,7 +25,8 @@ pytestmark = [
 POSTS = {f"Harbour notes {n}": paragraphs(n, 3) for n in range(24)} | {"Brief": ["Back on Monday."]}
 
 FILL = """
-foreach (get_posts(['numberposts' => -1, 'post_status' => 'any']) as $old) wp_delete_post($old->ID, true);
+$earlier = get_posts(['numberposts' => -1, 'post_status' => 'any']);
+foreach ($earlier as $old) wp_delete_post($old->ID, true);
 foreach ($given['options'] as $name => $value) update_option($name, $value);
 $wp_rewrite->init();
 flush_rewrite_rules(false);
@@ -47,7 +48,8 @@ for ($n = 0; $n < 250; $n++) {
         'comment_date' => wp_date('Y-m-d H:i:s', time() - 3600 + $n),
     ]);
 }
-wp_insert_comment(['comment_post_ID' => $post, 'comment_content' => 'Held', 'comment_approved' => 0]);
+$held = ['comment_post_ID' => $post, 'comment_content' => 'Held', 'comment_approved' => 0];
+wp_insert_comment($held);
 wp_defer_comment_counting(false);
 return ['post' => $post, 'comments' => array_map('strval', $ids)];
 """
@@ -55,7 +57,8 @@ return ['post' => $post, 'comments' => array_map('strval', $ids)];
 CHANGE = """
 wp_update_comment(['comment_ID' => $given['comments'][7], 'comment_content' => 'Second thoughts.']);
 wp_trash_comment($given['comments'][249]);
-return (string) wp_insert_comment(['comment_post_ID' => $given['post'], 'comment_content' => 'Late.']);
+$late = ['comment_post_ID' => $given['post'], 'comment_content' => 'Late.'];
+return (string) wp_insert_comment($late);
 """
 
 
