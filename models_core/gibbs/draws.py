@@ -3,8 +3,7 @@
 import numpy as np
 
 from models_core.gibbs.compiled import inlined
-
-_BLOCK = 8
+from models_core.gibbs.lanes import LANES, Lanes, count_up_to, lane_at, running_sums, total_of
 
 
 def new_streams(seed: int, count: int) -> np.ndarray:
@@ -24,38 +23,33 @@ def uniform(stream: np.ndarray) -> float:
 
 
 @inlined
-def locate(weights: np.ndarray, target: float, fallback: int) -> int:
-    """Where the running sum of `weights` passes `target`; `fallback` if rounding leaves it short.
+def locate(weights: np.ndarray, sums: Lanes, target: float, fallback: int) -> int:
+    """The index that `target`, from zero to the total weight, falls on.
 
-    Whole blocks are skipped first, as their sums vectorise and a running sum does not.
+    `sums` adds up `weights` lane by lane. The search finds the lane and then the place in it,
+    with no branch to mispredict. Should rounding land on no weight, it gives `fallback`.
     """
-    start = 0
-    while start + _BLOCK < len(weights):
-        block = np.float32(0)
-        for offset in range(_BLOCK):
-            block += weights[np.uint32(start + offset)]
-        if target < block:
-            break
-        target -= block
-        start += _BLOCK
-    for index in range(start, len(weights)):
-        target -= weights[np.uint32(index)]
-        if target < 0:
-            return index
-    return fallback
+    running = running_sums(sums)
+    lane = min(count_up_to(running, target), LANES - 1)
+    index = lane
+    if len(weights) > LANES:
+        reached = lane_at(running, lane) - lane_at(sums, lane)
+        for start in range(0, len(weights) - LANES, LANES):
+            reached += weights[np.uint32(start + lane)]
+            index += LANES * (reached <= target)
+    return np.uint32(index if weights[np.uint32(index)] > 0 else fallback)
 
 
 @inlined
-def redraw(weights: np.ndarray, total: float, current: int, staying: float, draw: float) -> int:
-    """An index drawn by `weights`, which sum to `total`, with `staying` as the weight of `current`.
+def redraw(weights: np.ndarray, sums: Lanes, current: int, staying: float, draw: float) -> int:
+    """An index drawn by `weights`, except that `current`, whose weight is zero, weighs `staying`.
 
     Gibbs weights leave out the item being sampled, which changes only that of its current value.
-    So callers weigh with the counts as they stand, and the many items that stay put cost neither
-    a search nor a write. An infinite `staying` always stays.
+    So callers weigh the others with the counts as they stand, and the many items that stay put
+    cost neither a search nor a write. An infinite `staying` always stays.
     """
-    others = total - weights[current]
-    target = draw * (others + staying)
+    others = total_of(sums)
+    target = np.float32(draw) * (others + np.float32(staying))
     if not target < others:
-        return current
-    weights[current] = 0
-    return locate(weights, target, current)
+        return np.uint32(current)
+    return locate(weights, sums, target, current)

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from models_core.gibbs.words import WordTable, private_copy, replay
+from models_core.gibbs.words import WordTable, private_copy, replay_tokens
 
 SweepProgress = Callable[[int, int], None]  # (sweeps done, sweeps in all); may raise to cancel
 
@@ -56,9 +56,13 @@ def run_sweeps(
     *,
     sweeps: int,
     workers: int,
+    replay: Callable[[WordTable, np.ndarray], None] = replay_tokens,
     progress: SweepProgress | None = None,
 ) -> WordTable:
-    """Call `sweep_shard(sweep, shard, table)` for every sweep and shard; return the last counts."""
+    """Call `sweep_shard(sweep, shard, table)` for every sweep and shard; return the last counts.
+
+    `replay(table, moves)` applies to a table the moves that another shard logged in its own.
+    """
     tables = [private_copy(table, tokens) for tokens in shard_tokens]
     made = [own.moves[:0] for own in tables]
 

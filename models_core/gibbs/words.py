@@ -5,9 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from models_core.gibbs.compiled import inlined, kernel
+from models_core.gibbs.lanes import LANES, padded_copy, padded_zeros, prefetch
 
 # Keeps the reciprocal finite for a topic that has no words at all.
 _LEAST_TOTAL = 1e-20
+_LOOK_AHEAD = 4
 
 
 class WordTable(NamedTuple):
@@ -17,43 +19,60 @@ class WordTable(NamedTuple):
     has the count `-prior`, which makes its probability zero with no second table to read.
     """
 
-    counts: np.ndarray  # float32 (words, topics)
+    counts: np.ndarray  # float32 (words, topics padded)
     sizes: np.ndarray  # float64 (topics,): tokens in each topic
     prior_mass: np.ndarray  # float64 (topics,): the prior, summed over the words it may use
-    scales: np.ndarray  # float32 (topics,): 1 / (sizes + prior_mass)
+    scales: np.ndarray  # float32 (topics padded,): 1 / (sizes + prior_mass)
     prior: np.float32
     learning: bool  # False for frozen topics, which do not count the tokens being sampled
-    moves: np.ndarray  # uint32 (capacity, 3): word, old topic, new topic; for the other shards
+    moves: (
+        np.ndarray
+    )  # uint32 (capacity, 3): what moved, old topic, new topic; for the other shards
     move_count: np.ndarray  # int64 (1,)
 
 
 def count_words(
-    words: np.ndarray, topics: np.ndarray, shape: tuple[int, int], prior: float
+    words: np.ndarray,
+    topics: np.ndarray,
+    shape: tuple[int, int],
+    prior: float,
+    weights: np.ndarray | float = 1,
 ) -> WordTable:
     """The table of tokens `words` assigned to `topics`, where every topic may use every word."""
-    counts = np.zeros(shape, np.float32)
-    np.add.at(counts.ravel(), words.astype(np.int64) * shape[1] + topics, np.float32(1))
-    sizes = counts.sum(axis=0, dtype=np.float64)
+    counts = padded_zeros(*shape)
+    np.add.at(
+        counts.ravel(), words.astype(np.int64) * counts.shape[1] + topics, np.float32(weights)
+    )
+    sizes = counts.sum(axis=0, dtype=np.float64)[: shape[1]]
     prior_mass = np.full(shape[1], float(np.float32(prior)) * shape[0])
-    scales = (1 / (sizes + prior_mass)).astype(np.float32)
+    scales = padded_copy(1 / (sizes + prior_mass))
     return WordTable(counts, sizes, prior_mass, scales, np.float32(prior), True, *_move_log(0))
 
 
 def frozen_words(probabilities: np.ndarray) -> WordTable:
-    """A table that never changes, from p(word | topic) as float32 (words, topics)."""
-    width = probabilities.shape[1]
-    totals = np.zeros(width), np.ones(width), np.ones(width, np.float32)
-    return WordTable(probabilities, *totals, np.float32(0), False, *_move_log(0))
+    """A table that never changes, from p(word | topic) as (words, topics)."""
+    ones = np.ones(probabilities.shape[1])
+    arrays = padded_copy(probabilities), 0 * ones, ones, padded_copy(ones)
+    return WordTable(*arrays, np.float32(0), False, *_move_log(0))
 
 
 def private_copy(table: WordTable, tokens: int) -> WordTable:
     """A copy for a shard of `tokens` tokens to sample against."""
-    arrays = table.counts.copy(), table.sizes.copy(), table.prior_mass.copy(), table.scales.copy()
+    counts, scales = padded_copy(table.counts), padded_copy(table.scales)
+    arrays = counts, table.sizes.copy(), table.prior_mass.copy(), scales
     return WordTable(*arrays, table.prior, table.learning, *_move_log(tokens))
 
 
 def _move_log(capacity: int) -> tuple[np.ndarray, np.ndarray]:
     return np.empty((capacity, 3), np.uint32), np.zeros(1, np.int64)
+
+
+@inlined
+def look_ahead(table: WordTable, words: np.ndarray, token: int) -> None:
+    """Fetch the counts of a word that is soon due: waiting for memory costs more than sampling."""
+    row = table.counts[words[np.uint64(min(np.int64(token) + _LOOK_AHEAD, len(words) - 1))]]
+    for start in range(0, len(row), LANES):
+        prefetch(row, start)
 
 
 @inlined
@@ -85,7 +104,7 @@ def move_token(table: WordTable, word: int, old: int, new: int) -> None:
 
 
 @kernel
-def replay(table: WordTable, moves: np.ndarray) -> None:
+def replay_tokens(table: WordTable, moves: np.ndarray) -> None:
     """Catch up with the moves that another shard made."""
     for entry in range(len(moves)):
         word, old, new = moves[entry, 0], moves[entry, 1], moves[entry, 2]

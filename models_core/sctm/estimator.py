@@ -9,6 +9,7 @@ import numpy as np
 
 from models_core.cores import usable_cores
 from models_core.gibbs.shards import SweepProgress
+from models_core.gibbs.words import frozen_words
 from models_core.sctm.corpus import Corpus, ThreadWords, pack_threads
 from models_core.sctm.posterior import Posterior
 from models_core.sctm.sampling import fit_topics, fold_in
@@ -53,7 +54,8 @@ class SCTM:
         table, self.posterior_ = fit_topics(
             corpus, vocabulary_size, self.settings, self.seed, self.workers, progress
         )
-        self._learn(np.where(table.counts < 0, _OFF, table.counts).astype(np.int32))
+        counts = table.counts[:, : self.settings.n_topics + 1]
+        self._learn(np.where(counts < 0, _OFF, counts).astype(np.int32))
         return self
 
     def transform(
@@ -64,7 +66,7 @@ class SCTM:
         if sweeps < 1:
             raise ValueError(f"The number of sweeps must be at least 1, not {sweeps}.")
         corpus = _packed(threads, len(self._counts))
-        return fold_in(corpus, self._probabilities, self.settings, sweeps, self.seed, self.workers)
+        return fold_in(corpus, self._frozen, self.settings, sweeps, self.seed, self.workers)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         """Plain arrays for `numpy.savez`, from which `from_arrays` makes the model again."""
@@ -99,9 +101,9 @@ class SCTM:
         mass = included * np.float32(self.settings.word_prior)
         mass += np.maximum(counts, 0)
         mass /= mass.sum(axis=0, dtype=np.float64)
-        self._probabilities = mass
-        self.word_probabilities_ = mass[:, :-1].T
-        self.irrelevant_probabilities_ = mass[:, -1]
+        self._frozen = frozen_words(mass)
+        self.word_probabilities_ = self._frozen.counts[:, : self.settings.n_topics].T
+        self.irrelevant_probabilities_ = self._frozen.counts[:, self.settings.n_topics]
         self.topic_sizes_ = np.maximum(counts[:, :-1], 0).sum(axis=0)
 
     def _require_fit(self) -> None:

@@ -10,7 +10,7 @@ from models_core.gibbs.shards import (
     side_by_side,
     split_evenly,
 )
-from models_core.gibbs.words import WordTable, count_words, frozen_words
+from models_core.gibbs.words import WordTable, count_words
 from models_core.sctm.corpus import Corpus, thread_lengths
 from models_core.sctm.kernels.sparsity import sample_inclusion
 from models_core.sctm.kernels.start import start_articles, start_comments
@@ -74,20 +74,19 @@ def fit_topics(
 
 def fold_in(
     corpus: Corpus,
-    word_probabilities: np.ndarray,
+    table: WordTable,
     settings: Settings,
     sweeps: int,
     seed: int,
     workers: int,
 ) -> Posterior:
-    """The posterior under frozen topics, float32 (words, K + 1), from the last half of `sweeps`.
+    """The posterior under a frozen table, from the last half of `sweeps`.
 
     Every thread starts from the same random stream, so none depends on its place in the corpus.
     """
     costs = _costs(corpus)
     shards = split_evenly(costs, workers)
     state = new_state(corpus, np.repeat(new_streams(seed, 1), len(costs)))
-    table = frozen_words(word_probabilities)
     priors, tallies = priors_of(settings), new_tallies(corpus, settings)
 
     def run_shard(shard: int, part: Corpus, count: int, burn_in: int) -> None:

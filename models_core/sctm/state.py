@@ -1,15 +1,20 @@
-"""The arrays that the kernels work on. K is the number of topics and J of topic vectors."""
+"""The arrays that the kernels work on.
+
+K is the number of topics and J of topic vectors. Their 32-bit rows are padded to whole vectors.
+"""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
+from models_core.gibbs.lanes import padded_copy, padded_zeros
 from models_core.sctm.corpus import Corpus, article_lengths
 from models_core.sctm.settings import Settings
 
 
 class Priors(NamedTuple):
+    n_topics: int  # K, which is also the number of the irrelevant topic
     topic: np.float32
     stick_take: float
     stick_pass: float
@@ -23,8 +28,7 @@ class State(NamedTuple):
 
     article_topics: np.ndarray  # z: uint32 (article tokens,)
     article_vectors: np.ndarray  # j: uint32 (article tokens,)
-    comment_topics: np.ndarray  # y: uint32 (comment tokens,)
-    relevant: np.ndarray  # t: bool (comment tokens,)
+    comment_topics: np.ndarray  # y, or K where t = 0: uint32 (comment tokens,)
     selected: np.ndarray  # bool (pairs,)
     streams: np.ndarray  # uint64 (threads,): each thread's own random stream
 
@@ -45,6 +49,7 @@ class ArticleCounts(NamedTuple):
     vector_topics: np.ndarray  # n_djk: int32 (J, K)
     vector_sizes: np.ndarray  # n_dj: int32 (J,)
     sentence_vectors: np.ndarray  # n_sj of the current sentence: int32 (J,)
+    stick_pieces: np.ndarray  # the current sentence's weights on the vectors: float64 (J,)
     vector_weights: np.ndarray  # float32 (J,)
     topic_weights: np.ndarray  # float32 (K,)
 
@@ -55,7 +60,8 @@ class CommentCounts(NamedTuple):
     sentence_topics: np.ndarray  # n_sk: int32 (sentences, K)
     offered: np.ndarray  # m_ek, the topics of a comment's selected sentences: int32 (comments, K)
     offered_sizes: np.ndarray  # m_e: int32 (comments,)
-    taken: np.ndarray  # c_ek, the topics of a comment's own words: int32 (comments, K)
+    taken: np.ndarray  # c_ek, the topics of a comment's relevant words: int32 (comments, K)
+    taken_sizes: np.ndarray  # T_e: int32 (comments,)
     taken_topics: np.ndarray  # the topics with c_ek > 0: uint32 (comments, K)
     taken_topic_counts: np.ndarray  # how many those are: int32 (comments,)
     logs: np.ndarray  # log(n) for every count that can occur
@@ -67,7 +73,7 @@ class Pull(NamedTuple):
     comments: np.ndarray  # those comments: uint32 (comments,)
     log_gain: np.ndarray  # for a word that joins a topic: float64 (K,)
     log_loss: np.ndarray  # for a word that is in it already: float64 (K,)
-    gain: np.ndarray  # exp(log_gain), up to a common factor: float32 (K,)
+    gain: np.ndarray  # exp(log_gain), up to a common factor: float32 (K,); zero in the padding
 
 
 class Workspace(NamedTuple):
@@ -81,6 +87,7 @@ def priors_of(settings: Settings) -> Priors:
     take, leave = settings.stick_prior
     relevant, irrelevant = settings.relevance_prior or (1, 0)
     return Priors(
+        int(settings.n_topics),
         np.float32(settings.topic_prior),
         float(take),
         float(leave),
@@ -95,7 +102,6 @@ def new_state(corpus: Corpus, streams: np.ndarray) -> State:
         np.zeros(len(corpus.article_words), np.uint32),
         np.zeros(len(corpus.article_words), np.uint32),
         np.zeros(len(corpus.comment_words), np.uint32),
-        np.ones(len(corpus.comment_words), np.bool_),
         np.zeros(corpus.thread_pair_starts[-1], np.bool_),
         streams,
     )
@@ -110,17 +116,19 @@ def new_workspace(corpus: Corpus, settings: Settings) -> Workspace:
         logs = np.log(np.arange(article_lengths(corpus).max(initial=0) + 2))
     return Workspace(
         ArticleCounts(
-            vector_topics=np.zeros((vectors, topics), np.int32),
+            vector_topics=padded_zeros(vectors, topics, dtype=np.int32),
             vector_sizes=np.zeros(vectors, np.int32),
             sentence_vectors=np.zeros(vectors, np.int32),
-            vector_weights=np.zeros(vectors, np.float32),
-            topic_weights=np.zeros(topics, np.float32),
+            stick_pieces=np.zeros(vectors),
+            vector_weights=padded_zeros(vectors),
+            topic_weights=padded_zeros(topics),
         ),
         CommentCounts(
-            sentence_topics=np.zeros((sentences, topics), np.int32),
-            offered=np.zeros((comments, topics), np.int32),
+            sentence_topics=padded_zeros(sentences, topics, dtype=np.int32),
+            offered=padded_zeros(comments, topics, dtype=np.int32),
             offered_sizes=np.zeros(comments, np.int32),
-            taken=np.zeros((comments, topics), np.int32),
+            taken=padded_zeros(comments, topics, dtype=np.int32),
+            taken_sizes=np.zeros(comments, np.int32),
             taken_topics=np.zeros((comments, topics), np.uint32),
             taken_topic_counts=np.zeros(comments, np.int32),
             logs=logs,
@@ -129,6 +137,6 @@ def new_workspace(corpus: Corpus, settings: Settings) -> Workspace:
             comments=np.zeros(comments, np.uint32),
             log_gain=np.zeros(topics),
             log_loss=np.zeros(topics),
-            gain=np.ones(topics, np.float32),
+            gain=padded_copy(np.ones(topics)),
         ),
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from models_core.gibbs.compiled import inlined, step
 from models_core.gibbs.words import WordTable
-from models_core.sctm.kernels.spans import fill, pair_of
+from models_core.sctm.kernels.spans import pair_of
 from models_core.sctm.state import CommentCounts, Pull, Thread
 
 # Up to this log, a gain can be multiplied by counts and still fit in float32.
@@ -22,14 +22,18 @@ def _add_comment(pull: Pull, counts: CommentCounts, comment: int, topic: int) ->
     pull.log_loss[topic] += taken * (logs[np.uint32(offered)] - logs[np.uint32(offered - 1)])
 
 
+@inlined
+def release_pull(pull: Pull) -> None:
+    for topic in range(len(pull.log_gain)):
+        pull.log_gain[topic] = pull.log_loss[topic] = 0.0
+        pull.gain[topic] = 1.0
+
+
 @step
 def gather_pull(
     pull: Pull, counts: CommentCounts, selected: np.ndarray, thread: Thread, sentence: int
 ) -> tuple[int, float]:
-    """Set `pull` for a sentence. Returns how many comments select it, and the largest log gain."""
-    fill(pull.log_gain, 0.0)
-    fill(pull.log_loss, 0.0)
-    fill(pull.gain, 1.0)
+    """Set a released `pull` for a sentence. Returns how many select it, and the top log gain."""
     selecting = 0
     for comment in range(thread.comments):
         if selected[pair_of(thread, comment, sentence)]:
@@ -38,7 +42,7 @@ def gather_pull(
             for entry in range(counts.taken_topic_counts[comment]):
                 _add_comment(pull, counts, np.uint32(comment), counts.taken_topics[comment, entry])
     steepest = 0.0
-    for topic in range(len(pull.gain)):
+    for topic in range(len(pull.log_gain)):
         if pull.log_gain[topic] > 0:
             pull.gain[topic] = math.exp(pull.log_gain[topic])
             steepest = max(steepest, pull.log_gain[topic])
@@ -60,13 +64,13 @@ def change_offer(
     return pull.log_gain[topic]
 
 
-@inlined
+@step
 def level_gains(pull: Pull, table: WordTable, word: int) -> float:
     """Divide the gains by the largest among the topics that may use `word`; return its log."""
     level = 0.0
-    for topic in range(len(pull.gain)):
+    for topic in range(len(pull.log_gain)):
         if table.counts[word, topic] >= 0:
             level = max(level, pull.log_gain[topic])
-    for topic in range(len(pull.gain)):
+    for topic in range(len(pull.log_gain)):
         pull.gain[topic] = math.exp(min(pull.log_gain[topic] - level, 0.0))
     return level

@@ -3,6 +3,7 @@
 import numpy as np
 
 from models_core.gibbs.compiled import inlined
+from models_core.gibbs.lanes import LANES, spread, store
 from models_core.sctm.corpus import Corpus
 from models_core.sctm.state import Thread
 
@@ -41,3 +42,10 @@ def fill(row: np.ndarray, value: float) -> None:
     """`row[:] = value`, which compiles slowly."""
     for index in range(len(row)):
         row[index] = value
+
+
+@inlined
+def clear(row: np.ndarray) -> None:
+    """Zero a padded row."""
+    for start in range(0, len(row), LANES):
+        store(row, start, spread(0))

@@ -30,7 +30,7 @@ def sweep_threads(
     for number in range(first, end):
         thread, stream = thread_at(corpus, number), state.streams[number:]
         if thread.comments:
-            count_comments(corpus, state, work.comments, thread)
+            count_comments(corpus, state, priors, work.comments, thread)
         sample_article(corpus, state, table, priors, work, thread, stream)
         if thread.comments:
             sample_selectors(
@@ -49,7 +49,7 @@ def _tally(corpus: Corpus, state: State, thread: Thread, tallies: Tallies) -> No
             tallies.sentence_vectors[sentence, state.article_vectors[token]] += 1
     for comment in range(thread.first_comment, thread.first_comment + thread.comments):
         for token in tokens_of(corpus.comment_starts, comment):
-            if state.relevant[token]:
+            if state.comment_topics[token] < tallies.comment_topics.shape[1]:
                 tallies.comment_topics[comment, state.comment_topics[token]] += 1
             else:
                 tallies.irrelevant_words[comment] += 1
