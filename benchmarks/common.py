@@ -3,10 +3,14 @@
 import argparse
 import json
 import lzma
+import os
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 Result = TypeVar("Result")
 
@@ -35,3 +39,30 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
         print("| " + " | ".join(cells) + " |")
     print(flush=True)
+
+
+class Finished(NamedTuple):
+    seconds: float
+    megabytes: int
+    """The most memory that it held."""
+    output: str
+
+
+def run_topicsite(data_dir: Path, *arguments: str | Path) -> Finished:
+    """Runs the command as a user would, start-up included. Needs Linux."""
+    environment = os.environ | {"TOPICSITE_DATA_DIR": str(data_dir)}
+    command = [sys.executable, "-m", "topicsite", *map(str, arguments)]
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        if status:
+            sys.exit(output.read())
+        return Finished(seconds, usage.ru_maxrss >> 10, output.read())
+
+
+def write_rows(path: Path, rows: Iterable[dict[str, Any]]) -> Path:
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf8")
+    return path
