@@ -7,6 +7,9 @@ import numpy as np
 from scipy import sparse
 
 _PAIRS_IN_A_BLOCK = 3_000_000
+# NPMI imagines empty contexts up to this many, and always one: among a handful of articles it
+# would otherwise find no association between the very words that they share.
+_FEWEST_CONTEXTS = 100
 
 
 class Cooccurrence(NamedTuple):
@@ -61,8 +64,7 @@ def raw_weights(counts: Cooccurrence) -> sparse.csr_array:
 
 def association_weights(counts: Cooccurrence, neighbours: int, least: int) -> sparse.csr_array:
     """Each node's strongest edges by NPMI × log(1 + count), of pairs seen `least` times or more."""
-    # One imagined context without any node keeps NPMI defined for a pair that is everywhere.
-    log_contexts = np.log(counts.contexts + 1)
+    log_contexts = np.log(max(counts.contexts + 1, _FEWEST_CONTEXTS))
     surprise = log_contexts - np.log(np.maximum(counts.frequency, 1))
     kept = []
     for start, block in counts.blocks():

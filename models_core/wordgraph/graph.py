@@ -20,8 +20,9 @@ _HEADLINE_WEIGHT = 3
 _COUNT_DAMPING = 0.75
 # (key words in the corpus, how often a pair must be seen): a small corpus has few repeats.
 _EVIDENCE = ((400 * KEY_WORDS, 3), (15 * KEY_WORDS, 2))
-# With fewer articles, a word need not recur to be a node, and each article tends to be a topic.
-_FEWEST_TO_GROUP = 4
+# So few articles cannot tell a common word from a rare one, and general usage is asked too.
+_FEW_ARTICLES, _ARTICLES_TO_TRUST = 100, 60
+_COMMONEST_ZIPF, _RAREST_ZIPF = 5.6, 3.2
 
 
 class WordGraph(NamedTuple):
@@ -46,18 +47,16 @@ def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
     shape = corpus.article_count, len(nodes.terms)
     counts = sparse.csr_array((uses, (corpus.article[nodes.token], nodes.node)), shape=shape)
     spread = np.bincount(counts.indices, minlength=len(nodes.terms))
-    tfidf = _tfidf(counts, spread)
+    tfidf = _tfidf(counts, _rarity(corpus, nodes.labels, spread))
     mass = tfidf.sum(axis=0)
 
     key_words = np.minimum(np.diff(counts.indptr), KEY_WORDS).sum()
     least_pairs = next((least for size, least in _EVIDENCE if key_words >= size), 1)
     if settings.nodes == "phrases":  # They recur far less than words.
         least_pairs = min(least_pairs, 2)
-    can_be_grouped = corpus.article_count >= _FEWEST_TO_GROUP and (spread > 1).sum() > 1
-    least_spread = max(least_pairs, 2 if can_be_grouped else 1)
 
     kept = np.lexsort((-mass, -spread))[: settings.max_nodes or MAX_NODES[settings.weights]]
-    kept = kept[spread[kept] >= least_spread]
+    kept = kept[spread[kept] >= least_pairs]
     # Ties between edges go to the lower number, which this order makes the weightier word.
     kept = kept[np.argsort(-mass[kept], kind="stable")]
     tfidf = tfidf[:, kept]
@@ -94,8 +93,23 @@ def join_graphs(graphs: Sequence[WordGraph], articles: np.ndarray) -> WordGraph:
     )
 
 
-def _tfidf(counts: sparse.csr_array, spread: np.ndarray) -> sparse.csr_array:
-    rarity = np.log((counts.shape[0] + 1) / np.maximum(spread, 1))
+def _rarity(corpus: Corpus, labels: list[str], spread: np.ndarray) -> np.ndarray:
+    here = np.log((corpus.article_count + 1) / np.maximum(spread, 1))
+    if corpus.article_count >= _FEW_ARTICLES:
+        return here
+    import wordfreq
+
+    try:
+        zipf = np.array([wordfreq.zipf_frequency(label, corpus.language) for label in labels])
+    except (LookupError, ImportError):  # It lacks the language, or a tokeniser for it.
+        return here
+    in_general = np.interp(zipf, [_RAREST_ZIPF, _COMMONEST_ZIPF], [1, 0.05])
+    # The fewer the articles, the more a word that they share is a subject and not a commonplace.
+    trust = min(1, corpus.article_count / _ARTICLES_TO_TRUST)
+    return in_general * ((1 - trust) * spread**0.4 + trust * here)
+
+
+def _tfidf(counts: sparse.csr_array, rarity: np.ndarray) -> sparse.csr_array:
     weights = counts.power(_COUNT_DAMPING) @ sparse.diags_array(rarity)
     length = np.sqrt(weights.power(2).sum(axis=1))
     return (sparse.diags_array(1 / np.where(length > 0, length, 1)) @ weights).tocsr()

@@ -25,7 +25,7 @@ def lay_out(
     `topics` numbers each node's topic from 0, and `sizes` gives its label's width and height.
     Earlier nodes have the first choice of place.
     """
-    topic, size = np.array(topics), np.array(sizes)
+    topic, size = np.array(topics), np.array(sizes, float)
     member = sparse.csr_array((np.ones(len(topic)), (np.arange(len(topic)), topic)))
     centres = _cell_centres(member.T @ adjacency @ member)
     offsets = np.mgrid[-_CELL[0] : _CELL[0] : _STEP, -_CELL[1] : _CELL[1] : _STEP].reshape(2, -1).T

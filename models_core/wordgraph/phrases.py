@@ -1,7 +1,7 @@
 """A topic's words as people write them: "Bernie Sanders" in place of "Sanders" and "Bernie"."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +48,7 @@ class Phrasebook:
         """The first `limit` of a topic's ranked words, each within its usual phrase and once."""
         in_topic, shown = set(terms), set()
         found: list[str] = []
+        alone: dict[str, int] = {}  # where in `found` each word without a phrase is
         for term, label in zip(terms, labels, strict=True):
             if term in shown:
                 continue
@@ -59,10 +60,25 @@ class Phrasebook:
                 ):
                     phrase.insert(len(phrase) if side == _AFTER else 0, partner.spelling)
                     shown.add(partner.term)
-            found.append(" ".join(phrase))
+            if len(phrase) > 1:
+                found.append(" ".join(phrase))
+            elif earlier := self._bound_to(label, alone):  # "Supreme" after "court"
+                found[alone.pop(earlier[0])] = earlier[1]
+            else:
+                alone[term] = len(found)
+                found.append(label)
             if len(found) == limit:
                 break
         return found
+
+    def _bound_to(self, label: str, terms: Container[str]) -> tuple[str, str] | None:
+        """One of `terms` that the word seldom goes without, and their phrase."""
+        for side in (_AFTER, _BEFORE):
+            for partner in self._partners.get((label, side), ()):
+                if partner.share >= _BOUND and partner.term in terms:
+                    pair = (label, partner.spelling)
+                    return partner.term, " ".join(pair if side == _AFTER else pair[::-1])
+        return None
 
     def _next(
         self, phrase: list[str], side: int, in_topic: set[str], shown: set[str]

@@ -19,6 +19,7 @@ VERSION = 1
 _BREAKS = re.compile(r"\|(?: \|)+")
 _ADDRESS = re.compile(r"@|\w\.(?:com|org|net)/")
 _POSSESSIVE = re.compile(r"['’]s$", re.IGNORECASE)
+_MAYBE_A_GAP = "(?: and | & |[ .-])?"
 _INITIALS_IN_A_DOMAIN = 2
 _SHORTEST_WORD_AFTER_INITIALS = 4
 
@@ -69,13 +70,14 @@ def _own_name(outlet: str) -> re.Pattern[str] | None:
     """Matches how an outlet writes its name: "nytimes.com" as "NYTimes" or "New York Times"."""
     labels = outlet.lower().split(".")
     if " " in outlet or len(labels) == 1:
-        names = ["".join(labels)]
+        name = "".join(labels).replace(" and ", " ")
+        names = [name, name.removeprefix("the ") if name.count(" ") > 1 else name]
     else:  # Either label before a domain's ending may be the name: bbc.co.uk, news.yahoo.com.
         names = [label for label in labels[:-1] if label not in ("www", "news", "co", "com")]
     stems = {"".join(filter(str.isalnum, name)) for name in names}
     stems |= {stem.removesuffix("news") for stem in stems}
     spellings = [
-        "".join(rf"{letter}\w+ " for letter in stem[:initials]) + "[ -]?".join(stem[initials:])
+        "".join(rf"{letter}\w+ " for letter in stem[:initials]) + _MAYBE_A_GAP.join(stem[initials:])
         for stem in sorted(stems, reverse=True)
         if len(stem) > 1
         for initials in range(_INITIALS_IN_A_DOMAIN + 1)

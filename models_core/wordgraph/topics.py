@@ -1,7 +1,7 @@
 """Topics from tokenised articles: graph, communities, ranked words, and each article's topic."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from models_core.wordgraph.tokens import TokenizedArticle
 DEFAULTS = Settings()
 NO_TOPIC = -1
 SHOWN_PHRASES = 12
-_SEARCH_STEPS = 8
+_SEARCH_STEPS, _SEARCH_FIRST_STEP = 10, 8.0
 # (articles in the corpus, articles that a topic must lead, words that it must have)
 _LEAST_SIZE = ((200, 3, 5), (15, 2, 4), (0, 1, 2))
 # Below this cosine, an article has only a stray word or two of the topic.
@@ -99,19 +99,35 @@ def _in_one_language(
     adjacency = _favouring(graph, earlier)
 
     resolution = settings.resolution or _resolution(len(articles), settings)
-    ranks = _ranked_topics(graph, find_communities(adjacency, settings, resolution))
+
+    def ranks_at(resolution: float) -> sparse.csr_array:
+        return _ranked_topics(graph, find_communities(adjacency, settings, resolution))
+
     if count and settings.method != "cpm":
-        tries, step = [ranks], 4.0
-        while tries[-1].shape[0] != count and len(tries) <= _SEARCH_STEPS:
-            resolution *= step if tries[-1].shape[0] < count else 1 / step
-            step **= 0.6
-            tries.append(_ranked_topics(graph, find_communities(adjacency, settings, resolution)))
-        ranks = min(tries, key=lambda tried: (tried.shape[0] < count, abs(tried.shape[0] - count)))
-    ranks = ranks[:count]
+        ranks = _nearest_count(ranks_at, resolution, count)[:count]
+    else:
+        ranks = ranks_at(resolution)[:count]
 
     phrasebook = Phrasebook(corpus)
     topics = [_topic(graph, ranks[[row]], phrasebook) for row in range(ranks.shape[0])]
     return Topics(graph, topics, _fit(graph, ranks))
+
+
+def _nearest_count(
+    ranks_at: Callable[[float], sparse.csr_array], resolution: float, count: int
+) -> sparse.csr_array:
+    """Bisects the resolution for `count` topics, and failing that prefers a few too many."""
+    tries, step = [], _SEARCH_FIRST_STEP
+    for _ in range(_SEARCH_STEPS):
+        tries.append(ranks := ranks_at(resolution))
+        found, nodes = ranks.shape
+        if found == count:
+            break
+        # Far too high a resolution also gives few topics, having broken them into crumbs.
+        is_too_coarse = found < count and ranks.nnz > nodes / 2
+        resolution *= step if is_too_coarse else 1 / step
+        step **= 0.5
+    return min(tries, key=lambda tried: (tried.shape[0] < count, abs(tried.shape[0] - count)))
 
 
 def _resolution(article_count: int, settings: Settings) -> float:
@@ -133,7 +149,7 @@ def _ranked_topics(graph: WordGraph, communities: list[np.ndarray]) -> sparse.cs
     """The PageRanks of the communities that are large enough, those with most articles first."""
     size = graph.tfidf.shape[0]
     articles, words = next(least[1:] for least in _LEAST_SIZE if size >= least[0])
-    words = min(words, max(map(len, communities), default=0))
+    words = max(2, min(words, max(map(len, communities), default=0)))
     communities = [members for members in communities if len(members) >= words]
     if not communities:
         return sparse.csr_array((0, len(graph.terms)))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from math import ceil, floor
 from typing import Any, NamedTuple
 
 from topicsite.dashboard.common import charts
@@ -13,7 +14,6 @@ COLUMNS = [
     *("measure", "similarity", "low", "high", "from", "to"),
 ]
 NOT_ENOUGH = "not enough to compare"
-_MOST_OUTLETS_WITH_FIGURES = 24
 
 
 class Pair(NamedTuple):
@@ -61,6 +61,7 @@ def heat_map(pairs: Sequence[Pair]) -> dict[str, Any]:
         cells[pair.first][pair.second] = cells[pair.second][pair.first] = pair
     outlets = sorted(cells, key=lambda o: (-sum(p.score.value or 0 for p in cells[o].values()), o))
     grid = [[cells[row].get(column) for column in outlets] for row in outlets]
+    values = [pair.score.value for pair in pairs if pair.score.value is not None]
     names = [outlet.name for outlet in outlets]
     trace = {
         "type": "heatmap",
@@ -70,18 +71,20 @@ def heat_map(pairs: Sequence[Pair]) -> dict[str, Any]:
         "text": [[_figure(pair) for pair in row] for row in grid],
         "customdata": [[_description(pair) if pair else "" for pair in row] for row in grid],
         "links": [[pair and pair.url for pair in row] for row in grid],
-        "texttemplate": "%{text}" if len(outlets) <= _MOST_OUTLETS_WITH_FIGURES else "",
+        "texttemplate": "%{text}",
         "textfont": {"size": 15 if len(outlets) <= 8 else 11},
         "hovertemplate": "%{customdata}<extra></extra>",
         "hoverongaps": False,
         "colorscale": charts.SEQUENTIAL,
-        "zmin": 0,
-        "zmax": 1,
-        "showscale": False,
+        # Outlets share the big stories, so a scale from 0 to 1 would be all one shade.
+        "zmin": floor(10 * min(values, default=0)) / 10,
+        "zmax": ceil(10 * max(values, default=1)) / 10,
+        "colorbar": {"thickness": 10, "len": 200, "lenmode": "pixels", "outlinewidth": 0},
         "xgap": 2,
         "ygap": 2,
     }
     axis = {"type": "category", "showgrid": False, "tickfont": {"color": charts.INK}, "dtick": 1}
+    axis |= {"ticks": ""}
     return charts.figure(
         [trace],
         height=max(340, 130 + 27 * len(outlets)),

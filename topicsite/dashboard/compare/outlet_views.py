@@ -113,8 +113,7 @@ def _activity(scope: Scope) -> tuple[Timeline | None, list[dict[str, Any]]]:
 
 def _activity_chart(timeline: Timeline, activity: list[dict[str, Any]]) -> dict[str, Any]:
     bars = {
-        "type": "bar",
-        "x": [step["from"].isoformat() for step in activity],
+        **timeline.bars([step["from"] for step in activity]),
         "y": [step["articles"] for step in activity],
         "customdata": [[timeline.label(step["from"]), step["comments"]] for step in activity],
         "hovertemplate": _ACTIVITY_HOVER,

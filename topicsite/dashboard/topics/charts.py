@@ -18,8 +18,7 @@ def share_over_time(topic: Topic, series: Series, scope: Scope) -> dict[str, Any
     timeline, steps = series.timeline, series.steps
     page = reverse("topics:detail", args=[topic.pk])
     bars = {
-        "type": "bar",
-        "x": [day.isoformat() for day in steps],
+        **timeline.bars(steps),
         "y": [tally.share for tally in steps.values()],
         "customdata": [f"{timeline.label(day)}\n{_counts(steps[day])}" for day in steps],
         "hovertemplate": "%{customdata}<extra></extra>",
@@ -66,8 +65,8 @@ def share_by_outlet(topic: Topic, outlets: Sequence[Series]) -> dict[str, Any]:
     return charts.figure(
         [cells],
         height=50 + _ROW_HEIGHT * len(outlets),
-        xaxis={"type": "category", "side": "top", "showgrid": False},
-        yaxis={"type": "category", "autorange": "reversed", "showgrid": False},
+        xaxis={"type": "category", "side": "top", "showgrid": False, "ticks": ""},
+        yaxis={"type": "category", "autorange": "reversed", "showgrid": False, "ticks": ""},
     )
 
 

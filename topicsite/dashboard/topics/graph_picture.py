@@ -11,7 +11,7 @@ from topicsite.tables import Row
 
 MOST_TOPICS, WORDS_A_TOPIC, EDGES_A_WORD = 24, 12, 3
 COLUMNS = ["topic", "topic_articles", "word", "term", "pagerank"]
-_SMALLEST_TYPE, _LARGEST_TYPE = 12, 21
+_SMALLEST_TYPE, _SMALLEST_LEADING_TYPE, _TYPE_RANGE = 12, 14, 12
 _LETTER_WIDTH, _DOT_WIDTH = 0.54, 1.1  # In parts of the type size.
 
 
@@ -63,12 +63,13 @@ def draw(live: LiveTopics) -> Picture:
     topics, main = live.found.topics[:MOST_TOPICS], live.found.assignments
     if not topics:
         return Picture([], [], 0, 0)
-    colours = _colours(live)
+    colours, most_articles = _colours(live), max(1, int((main == 0).sum()))
     words, nodes = [], []
     for number, topic in enumerate(topics):
         articles = int((main == number).sum())
+        largest = _SMALLEST_LEADING_TYPE + _TYPE_RANGE * (articles / most_articles) ** 0.5
         for place, rank in enumerate(topic.ranks[:WORDS_A_TOPIC].tolist()):
-            size = max(_SMALLEST_TYPE, round(_LARGEST_TYPE * (rank / topic.ranks[0]) ** 0.4))
+            size = max(_SMALLEST_TYPE, round(largest * (rank / topic.ranks[0]) ** 0.35))
             written, term = topic.words[place], topic.terms[place]
             words.append(Word(number + 1, articles, written, term, rank, colours[number], size))
             nodes.append(topic.nodes[place])

@@ -1,8 +1,10 @@
 """Days gathered into the steps of a chart."""
 
+from collections.abc import Collection
 from datetime import date, timedelta
 from typing import NamedTuple
 
+_DAY_IN_MILLISECONDS = 86_400_000
 _DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
 
 
@@ -39,7 +41,19 @@ class Timeline(NamedTuple):
         year = f" {day.year}" if self.start.year != self.end.year else ""
         return f"{day.day} {day:%b}{year}"
 
+    def bars(self, days: Collection[date]) -> dict[str, object]:
+        """A trace of bars that each span the step starting on one of `days`."""
+        lengths = [(self.last_day(day) - day).days + 1 for day in days]
+        return {
+            "type": "bar",
+            "x": [day.isoformat() for day in days],
+            "width": [0.85 * length * _DAY_IN_MILLISECONDS for length in lengths],
+            "offset": -0.425 * _DAY_IN_MILLISECONDS,
+        }
+
     def axis(self) -> dict[str, object]:
         """For a chart of dates, on which a few days would otherwise be marked in hours."""
         few_days = (self.end - self.start).days < 8
-        return {"type": "date"} | ({"dtick": 86_400_000, "tickformat": "%e %b"} if few_days else {})
+        return {"type": "date"} | (
+            {"dtick": _DAY_IN_MILLISECONDS, "tickformat": "%e %b"} if few_days else {}
+        )

@@ -1,0 +1,140 @@
+from datetime import date
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from tests.dashboard.covered import HOSTILE_NAME, cover, download, words_on
+from tests.subjects import find_topics_now, publish
+from topicsite.analysis.models.stories import Story, StoryArticle
+from topicsite.analysis.models.topics import PinnedComparison
+from topicsite.analysis.topics.curation import rename_topic
+from topicsite.analysis.topics.live import analysis_stamp
+from topicsite.corpus.models import Outlet
+
+
+@pytest.fixture
+def news(db):
+    news = cover()
+    news.pair = [news.ledger[0].outlet_id, news.gazette[0].outlet_id]
+    story = Story.objects.create(title="Bank raises its rates")
+    for article in (news.ledger[-1], news.lantern[-1]):
+        StoryArticle.objects.create(article=article, story=story)
+    return news
+
+
+@pytest.mark.parametrize("measure", ["coverage", "words", "overlapping"])
+def test_outlets_with_the_same_interests_are_the_most_alike(admin_client, news, measure):
+    *unlike, alike = download(admin_client, "/compare/", "pairs", measure=measure)
+
+    assert {alike["outlet"], alike["other_outlet"]} == {"Ledger", "Lantern"}
+    assert alike["similarity"] > 0.9
+    assert [row["similarity"] < 0.6 for row in unlike] == [True, True]
+    assert (alike["articles"], alike["from"], alike["to"]) == (10, "2026-03-02", "2026-03-20")
+
+
+def test_the_page_does_not_wait_for_an_s_score(admin_client, news):
+    query = {"measure": "words"}
+    fragment = admin_client.get("/compare/", query, headers={"HX-Request": "true"})
+
+    assert "Least alike are" not in words_on(admin_client.get("/compare/", query))
+    assert "Least alike are" in words_on(fragment)
+
+
+def test_too_few_articles_are_not_enough_to_compare(admin_client, news):
+    pair = reverse("compare:pair", args=[news.pair[0], news.small[0].outlet_id])
+
+    assert "Not enough to compare: 1 outlet" in words_on(admin_client.get("/compare/"))
+    assert "Not enough to compare" in words_on(admin_client.get(pair))
+    assert download(admin_client, "/compare/", "pairs", least=11) == []
+
+
+def test_a_cell_opens_to_its_topics_and_a_count_to_its_articles(admin_client, news):
+    url = reverse("compare:pair", args=news.pair)
+    articles = reverse("compare:articles", args=news.pair[:1])
+
+    [own] = download(admin_client, url, "differences", by="first")
+    [shared] = download(admin_client, url, "differences", by="both")
+
+    assert (own["topic"], own["articles"], own["difference"]) == (str(news.bank), 8, 0.8)
+    assert (shared["topic"], shared["share"], shared["other_share"]) == (str(news.ferry), 0.2, 0.2)
+    assert len(download(admin_client, articles, "articles", topic=news.bank.pk)) == 8
+    assert len(download(admin_client, articles, "articles", own=0)) == 8
+
+
+def test_a_blind_spot_is_a_story_without_an_article_on_any_day(admin_client, news):
+    url, days = reverse("compare:pair", args=news.pair), {"to": "2026-03-31"}
+    [missed] = download(admin_client, url, "blind-spots", **days)
+    assert (missed["not_covered_by"], missed["outlets"]) == (HOSTILE_NAME, 2)
+
+    [late] = publish(HOSTILE_NAME, date(2026, 4, 1), bank=1)
+    StoryArticle.objects.create(article=late, story=Story.objects.get())
+    assert download(admin_client, url, "blind-spots", **days) == []
+
+
+def pages(news):
+    views = {"index": [], "pair": news.pair, "words": news.pair, "outlets": []}
+    views |= dict.fromkeys(["articles", "outlet"], news.pair[1:])
+    return [reverse(f"compare:{view}", args=ids) for view, ids in views.items()]
+
+
+def test_an_outlets_name_stays_text(admin_client, news):
+    for url in pages(news):
+        response = admin_client.get(url)
+        assert HOSTILE_NAME in words_on(response)
+        assert "<b>Gazette" not in response.text
+
+
+def test_more_outlets_and_topics_take_no_more_queries(admin_client, news):
+    def queries():
+        with CaptureQueriesContext(connection) as captured:
+            for url in [*pages(news), "/topics/", f"/topics/{news.ferry.pk}/"]:
+                admin_client.get(url)
+        return len(captured)
+
+    before = queries()
+    publish("Herald", farm=9, ferry=9)
+    find_topics_now()
+
+    assert queries() == before
+
+
+def test_an_outlets_page_has_its_activity_and_its_own_topics(admin_client, news):
+    outlet, own = (reverse(f"compare:{v}", args=news.pair[1:]) for v in ("outlet", "own_topics"))
+
+    activity = download(admin_client, outlet, "activity")
+
+    assert [(step["articles"], step["comments"]) for step in activity] == [(4, 0), (6, 6)]
+    assert [row["articles"] for row in download(admin_client, own, "own-topics")] == [8, 2]
+
+
+def test_a_pin_shows_the_same_figures_after_its_outlets_are_deleted(admin_client, news):
+    def figures(*pin):
+        tables = [("index", [], "pairs"), ("articles", news.pair[:1], "articles")]
+        tables += [("pair", news.pair, "differences"), ("pair", news.pair, "blind-spots")]
+        tables += [("words", news.pair, "topic-words")]
+        urls = [(reverse(f"compare:{view}", args=[*pin, *ids]), name) for view, ids, name in tables]
+        assert all(admin_client.get(url).status_code == 200 for url, _ in urls)
+        return [download(admin_client, url, name) for url, name in urls]
+
+    seen = figures()
+    admin_client.post(reverse("compare:add_pin"), {"stamp": analysis_stamp()})
+    rename_topic(news.bank, "Money")
+    Outlet.objects.all().delete()
+    Story.objects.all().delete()
+    find_topics_now()
+
+    pin = PinnedComparison.objects.get()
+    assert all(seen)
+    assert figures(pin.pk) == seen
+    assert pin.settings["seed"] == 0
+
+
+def test_figures_that_changed_since_they_were_seen_are_not_pinned(admin_client, news):
+    stamp = analysis_stamp()
+    publish("Ledger", school=1)
+    find_topics_now()
+
+    assert admin_client.post(reverse("compare:add_pin"), {"stamp": stamp}).status_code == 400
+    assert not PinnedComparison.objects.exists()

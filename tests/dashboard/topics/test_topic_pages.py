@@ -1,0 +1,113 @@
+from datetime import timedelta
+
+import networkx
+import pytest
+from django.urls import reverse
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.dashboard.covered import cover, download, words_on
+from tests.subjects import SUBJECTS, publish
+from topicsite.analysis.models.topics import StopWord
+from topicsite.dashboard.common.scope import Scope
+from topicsite.dashboard.topics.queries import rising_topics
+from topicsite.dashboard.topics.timeline import Timeline
+from topicsite.jobs.models import Job
+
+
+@pytest.fixture
+def news(db):
+    return cover()
+
+
+def test_the_list_states_shares_of_the_analysed_articles_and_downloads_them(admin_client, news):
+    publish("Ledger", farm=5)
+
+    rows = download(admin_client, reverse("topics:index"), "topics")
+
+    assert [(row["articles"], row["of_articles"], row["comments"]) for row in rows] == [
+        (15, 32, 0),
+        (9, 32, 0),
+        (8, 32, 6),
+    ]
+    assert "Shares are of 32 analysed articles" in words_on(admin_client.get("/topics/"))
+
+
+def test_a_topic_that_gains_in_the_last_days_is_rising(news):
+    [trend] = rising_topics(Scope(), 5)
+
+    assert (trend.topic, trend.earlier_share, trend.recent_share) == (news.school, 2 / 26, 1)
+
+
+def test_an_empty_site_says_what_to_do(admin_client):
+    for name in ("topics:index", "topics:drawing", "compare:index", "compare:outlets"):
+        assert "outlets" in words_on(admin_client.get(reverse(name)))
+    publish("Ledger", farm=2)
+    assert "not been analysed yet" in words_on(admin_client.get(reverse("topics:index")))
+
+
+def test_a_topics_page_gives_its_share_by_outlet_and_its_articles(admin_client, news):
+    url = reverse("topics:detail", args=[news.ferry.pk])
+    lantern = news.lantern[0].outlet_id
+
+    first = download(admin_client, url, "share-by-outlet")[0]
+
+    assert (first["outlet"], first["articles"], first["of_articles"]) == ("Lantern", 3, 10)
+    assert len(download(admin_client, url, "articles", outlet=lantern)) == 3
+    assert "of 32 articles in all" in words_on(admin_client.get(url))
+    assert "No articles on this topic" in words_on(admin_client.get(url, {"from": "2030-01-01"}))
+
+
+def test_only_staff_rename_a_topic_and_the_name_stays_text(
+    admin_client, client, django_user_model, news
+):
+    url, name = reverse("topics:rename", args=[news.ferry.pk]), "<i>Boats</i>"
+    client.force_login(django_user_model.objects.create_user("reader"))
+
+    assert client.post(url, {"name": name}).status_code == 403
+    assert admin_client.post(url, {"name": "x" * 121}).status_code == 400
+    assert name in words_on(admin_client.post(url, {"name": name}, follow=True))
+    assert name in words_on(client.get(reverse("topics:index")))
+
+
+def test_saving_stop_words_asks_for_an_analysis_and_changes_the_graph_at_once(admin_client, news):
+    admin_client.post(reverse("topics:stop_words"), {"words": "Harbour\r\npier, harbour"})
+
+    shown = {row["word"] for row in download(admin_client, reverse("topics:drawing"), "words")}
+
+    assert [str(word) for word in StopWord.objects.all()] == ["harbour", "pier"]
+    assert Job.objects.filter(kind="analyze").exists()
+    assert set(SUBJECTS["ferry"].split()) - shown == {"harbour", "pier"}
+
+
+@pytest.mark.parametrize("settings_query", [{}, {"method": "cpm", "k": 3}, {"weights": "raw"}])
+def test_the_graphml_holds_the_words_that_are_drawn(admin_client, news, settings_query):
+    url = reverse("topics:drawing")
+    drawn = admin_client.get(url, settings_query).context["picture"]
+    file = admin_client.get(url, {**settings_query, "download": "word-graph.graphml"})
+
+    graph = networkx.parse_graphml(file.text)
+
+    assert [label for _, label in graph.nodes(data="label")] == [word.word for word in drawn.words]
+    assert (len(graph), graph.number_of_edges()) == (36, len(drawn.links))
+
+
+def test_a_word_leads_to_the_articles_that_use_it(admin_client, news):
+    using = [a for a in news.gazette if "teacher" in f"{a.title} {a.text}"]
+
+    rows = download(admin_client, reverse("topics:word"), "articles", word="teacher")
+
+    assert {row["id"] for row in rows} == {article.source_id for article in using}
+    assert admin_client.get(reverse("topics:word"), {"word": "zebra"}).status_code == 400
+    assert admin_client.get(reverse("topics:graph"), {"nodes": "verbs"}).status_code == 400
+
+
+@given(st.lists(st.dates(), min_size=3, max_size=3).map(sorted), st.integers(1, 5000))
+def test_every_day_lies_in_one_step_of_a_timeline(days, most_steps):
+    start, day, end = days
+    timeline = Timeline.of(start, end, most_steps)
+    first, last = timeline.first_day(day), timeline.last_day(day)
+
+    assert start <= first <= day <= last <= end
+    assert last == end or timeline.first_day(last + timedelta(1)) == last + timedelta(1)
+    assert timeline.last_day(end) == end

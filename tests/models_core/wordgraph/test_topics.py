@@ -1,0 +1,119 @@
+from datetime import date
+
+import networkx
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models_core.wordgraph.graphml import topics_graphml
+from models_core.wordgraph.identity import Lineage, signatures_of
+from models_core.wordgraph.periods import split_into_periods
+from models_core.wordgraph.settings import EDGES, METHODS, NODES, WEIGHTS, Settings
+from models_core.wordgraph.texts import topics_of_texts
+from models_core.wordgraph.tokens import tokenize
+from models_core.wordgraph.topics import find_topics
+from tests.factories import FERRY
+from tests.subjects import SUBJECTS, text_on, tokenized
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("weights", WEIGHTS)
+@pytest.mark.parametrize("edges", EDGES)
+def test_planted_subjects_come_back_as_topics(edges, weights, method):
+    found = find_topics(tokenized(35), Settings("words", edges, weights, method, clique_size=4))
+    main = found.assignments.reshape(3, 35)
+
+    assert (main == main[:, :1]).all()
+    for subject, number in zip(("ferry", "school", "bank"), main[:, 0], strict=True):
+        assert set(found.topics[number].words) == set(SUBJECTS[subject].split())
+    assert found.shares.sum(axis=1) == pytest.approx(1)
+
+
+def test_one_article_is_one_topic():
+    found = find_topics([tokenize(f"Ferry to lose its Sunday service\n{FERRY}")])
+
+    assert found.assignments.tolist() == [0]
+    assert [topic.words[0] for topic in found.topics] == ["ferry"]
+
+
+def test_a_handful_of_articles_is_grouped_by_subject():
+    main = find_topics(tokenized(3)).assignments.reshape(3, 3)
+
+    assert sorted(map(set, main.tolist()), key=min) == [{0}, {1}, {2}]
+
+
+def test_each_language_has_its_own_topics_without_its_stop_words():
+    german = [
+        "Die Fähre und der Hafen der Insel",
+        "Die Bank gibt den Kredit mit Zinsen",
+        "Der Hafen für die Fähre zur Insel",
+        "Die Zinsen für den Kredit der Bank",
+    ]
+    found = find_topics([*(tokenize(text, "de") for text in german), *tokenized(10)])
+    first, second, third, fourth, *english = found.assignments.tolist()
+
+    assert first == third != second == fourth
+    assert not {first, second} & set(english)
+    assert set(found.topics[first].words) == {"Fähre", "Hafen", "Insel"}
+    assert all([found.graph.labels[n] for n in t.nodes] == t.words for t in found.topics)
+
+
+def test_texts_get_one_assignment_each_and_at_most_k_topics():
+    texts = [text_on(subject, seed) for subject in SUBJECTS for seed in range(6)]
+    words, assignments = topics_of_texts([*texts, "", "the of and"], k=3, top=5)
+
+    assert [len(topic) for topic in words] == [5, 5, 5]
+    assert set(assignments[:-2]) >= {0, 1, 2}
+    assert assignments[-2:] == [-1, -1]
+
+
+@given(
+    st.lists(st.text("ab Z.|/\n'é語", max_size=30) | st.text(max_size=20), min_size=1, max_size=6),
+    st.builds(Settings, *map(st.sampled_from, (NODES, EDGES, WEIGHTS, METHODS))),
+)
+def test_any_texts_with_any_settings_get_an_answer(texts, settings):
+    found = find_topics([tokenize(text) for text in texts], settings)
+
+    assert len(found.assignments) == len(texts)
+    assert set(found.assignments) - {-1} == set(range(len(found.topics)))
+
+
+@pytest.mark.parametrize("wrong", [{"method": "lda"}, {"clique_size": 1}, {"resolution": 0}])
+def test_a_setting_that_cannot_be_meant_is_named(wrong):
+    with pytest.raises(ValueError, match=next(iter(wrong))):
+        Settings(**wrong)
+
+
+def test_a_topic_is_recognised_after_a_period_without_it():
+    lineage = Lineage()
+
+    def identities(*subjects):
+        found = find_topics(tokenized(8, subjects))
+        known = lineage.identify(signatures_of(found))
+        return [known[number] for number in found.assignments[::8]]
+
+    ferry, school = identities("ferry", "school")
+    bank, school_again = identities("bank", "school")
+
+    assert school_again == school
+    assert len({ferry, school, bank}) == 3
+    assert identities("bank", "ferry") == [bank, ferry]
+
+
+@given(st.lists(st.dates(date(2025, 1, 1), date(2026, 1, 1)), max_size=40))
+def test_periods_hold_every_article_once_and_never_cut_a_month(days):
+    periods = split_into_periods(days, fewest=5)
+    months = [{(days[at].year, days[at].month) for at in period} for period in periods]
+
+    assert sorted(at for period in periods for at in period) == list(range(len(days)))
+    assert sum(map(len, months)) == len(set().union(*months))
+    assert len(periods) <= 1 or min(map(len, periods)) >= 5
+
+
+def test_graphml_reads_back_as_the_same_graph():
+    found = find_topics(tokenized(5))
+    graph = networkx.parse_graphml(topics_graphml(found))
+
+    assert [label for _, label in graph.nodes(data="label")] == found.graph.labels
+    assert {topic for _, topic in graph.nodes(data="topic")} == {1, 2, 3}
+    assert graph.size("weight") == pytest.approx(found.graph.adjacency.sum() / 2)

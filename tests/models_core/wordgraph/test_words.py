@@ -1,0 +1,72 @@
+import pytest
+
+from models_core.wordgraph.corpus import build_corpus
+from models_core.wordgraph.nodes import find_nodes
+from models_core.wordgraph.phrases import Phrasebook
+from models_core.wordgraph.tokens import tokenize
+
+
+def terms(*articles, stop_words=()):
+    corpus = build_corpus(articles, stop_words)
+    return {corpus.terms[term] for term in corpus.term}
+
+
+def labels(text, kind):
+    nodes = find_nodes(build_corpus([tokenize(text)]), kind)
+    return {nodes.labels[node] for node in nodes.node}
+
+
+@pytest.mark.parametrize(
+    ("outlet", "written"),
+    [
+        ("kelmouthlantern.example", "Kelmouth Lantern"),
+        ("nbherald.example", "North Brasswick Herald"),
+        ("kvnews.example", "KV"),
+        ("The Kelmouth Lantern", "Kelmouth Lantern"),
+        ("Circuit & Sprocket", "Circuit and Sprocket"),
+    ],
+)
+def test_an_outlets_own_name_is_left_out(outlet, written):
+    assert terms(tokenize(f"Ferries told {written} about ice.", outlet=outlet)) == {"ferry", "ice"}
+
+
+def test_an_ordinary_word_that_is_also_the_outlets_name_stays():
+    assert "lantern" in terms(tokenize("She lit a lantern.", outlet="lantern.example"))
+
+
+def test_a_paragraph_is_boilerplate_only_where_one_outlet_repeats_it():
+    texts = [f"{title}\nSubscribe to our newsletter." for title in ("Ferry", "Bank", "Farm")]
+
+    assert terms(*(tokenize(text, outlet="one") for text in texts)) == {"ferry", "bank", "farm"}
+    assert "newsletter" in terms(*(tokenize(text, outlet=f"o{n}") for n, text in enumerate(texts)))
+
+
+def test_copies_of_one_article_keep_their_text():
+    assert "harbour" in terms(*[tokenize("Ferry\nThe harbour froze.")] * 3)
+
+
+def test_a_stop_word_takes_its_inflections_along():
+    article = tokenize("Ferries and a ferry in the ice")
+
+    assert terms(article, stop_words=["FERRIES"]) == terms(article, stop_words=["ferry"]) == {"ice"}
+
+
+def test_non_dictionary_nodes_are_names_even_those_spelt_like_words():
+    text = "News\nThe ferry took Mr Baker to Kelmouth. Passengers thanked Baker."
+
+    assert labels(text, "names") == {"Baker", "Kelmouth"}
+
+
+def test_noun_phrases_end_at_verbs_stop_words_and_commas():
+    text = "News\nThe old harbour wall collapsed quickly in the winter storm, city officials said."
+
+    assert labels(text, "phrases") == {"old harbour wall", "winter storm", "city officials"}
+
+
+@pytest.mark.parametrize("order", [["roake", "anselm", "tram"], ["anselm", "roake", "tram"]])
+def test_words_that_go_together_are_shown_as_one_phrase(order):
+    text = "News\nA tram hit Anselm Roake. We met Anselm Roake on a tram. It was Roake."
+    phrasebook = Phrasebook(build_corpus([tokenize(text)]))
+    written = [term if term == "tram" else term.title() for term in order]
+
+    assert phrasebook.phrases(order, written, 5) == ["Anselm Roake", "tram"]
