@@ -31,7 +31,8 @@ READABLE = """async () => {
 }"""
 CHOOSE = """(sentence) => new Promise((done) => {
   const start = performance.now();
-  const drawn = () => requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+  const stop = () => done(performance.now() - start);
+  const drawn = () => requestAnimationFrame(() => setTimeout(stop));
   document.addEventListener("reader:shown", drawn, { once: true });
   sentence.click();
 })"""

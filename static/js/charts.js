@@ -33,8 +33,12 @@
     const figure = withColours(JSON.parse(chart.querySelector("script").textContent), probe);
     probe.remove();
     const plot = chart.querySelector("div");
+    const changes = (plot.clientWidth < NARROW && figure.narrow) || {};
+    // A responsive plot takes its height from its element, which until now held a placeholder.
+    plot.style.height = `${changes.height ?? figure.layout.height}px`;
+    plot.querySelector(":scope > svg")?.remove();
     await Plotly.newPlot(plot, figure.data, figure.layout, CONFIG);
-    if (figure.narrow && plot.clientWidth < NARROW) await Plotly.relayout(plot, figure.narrow);
+    await Plotly.relayout(plot, changes);
     plot.on("plotly_click", followLink);
     chart.dataset.chart = "drawn";
   }

@@ -33,6 +33,7 @@ _AXIS = {
     "gridcolor": RULE,
     "linecolor": RULE,
     "zerolinecolor": "var(--edge)",
+    "ticklabelstandoff": 6,
     "tickfont": {"color": MUTED},
     "title": {"font": {"color": MUTED, "size": 13}, "standoff": 10},
 }

@@ -6,6 +6,7 @@ from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.overview import attention, queries
+from topicsite.dashboard.topics import queries as topics
 from topicsite.jobs.models import Job
 
 DEFAULT_DAYS = 7
@@ -20,7 +21,11 @@ def overview(request: HttpRequest) -> HttpResponseBase:
         return render(request, "overview/empty.html")
 
     scope = Scope.from_request(request, default_days=DEFAULT_DAYS)
+    coverage = topics.topic_coverage(scope)
+    # With nothing on the rise, the most covered topics are the next best thing to know.
+    trends = (coverage.rising or coverage.trends)[:SIDE_LIST_LENGTH]
     tables = [
+        ("topics", topics.COLUMNS, coverage.rows(trends)),
         ("hottest-sentences", queries.HOTTEST_COLUMNS, queries.hottest_rows(scope)),
         ("outlets", queries.ACTIVITY_COLUMNS, queries.activity_rows(scope)),
     ]
@@ -35,6 +40,8 @@ def overview(request: HttpRequest) -> HttpResponseBase:
         "article_count": sum(outlet.articles for outlet in activity),
         "comment_count": sum(outlet.comments for outlet in activity),
         "activity": paginate(request, activity, OUTLETS_A_PAGE),
+        "coverage": coverage,
+        "trends": trends,
         "hottest": hottest,
         "newest": [] if hottest else queries.newest_articles(scope),
     }

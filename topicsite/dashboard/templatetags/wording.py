@@ -74,7 +74,8 @@ def without_quoting(text: str, sentence: str) -> str:
     quotable = set(_runs(_WORD.findall(sentence.casefold())))
     runs = _runs([word[0].casefold() for word in opening])
     repeats = [at for at, run in enumerate(runs) if run in quotable]
-    if not repeats:
+    # A few shared words, or ones that come late, are part of what the commenter has to say.
+    if not repeats or repeats[0] > 3 or len(repeats) < min(4, len(quotable)):
         return text
     rest = _AFTER_QUOTATION.sub("", text[opening[repeats[-1] + SHORTEST_QUOTATION - 1].end() :])
     return f"… {rest}" if len(rest) > 20 else text
