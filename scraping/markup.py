@@ -21,6 +21,12 @@ _NOT_TEXT = frozenset({
 })  # fmt: skip
 # lxml refuses to store these, and PostgreSQL refuses NUL.
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CONTROLS_TO_SPACES = bytes(
+    32 if code < 32 and code not in b"\t\n\r" else code for code in range(256)
+)
+_CONTROL_REFERENCE = re.compile(
+    rb"&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));", re.I
+)
 # lxml.html picks a class for each element in Python, which slows every walk of a tree.
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -30,7 +36,8 @@ _TYPED_QUOTE = re.compile(r"(?:>\s*)+(?=[^\s=>])")
 def parse_html(markup: str) -> HtmlElement:
     """The root of a page or fragment. Any string parses, the empty one too."""
     # As bytes, because lxml rejects a string that opens with an XML encoding declaration.
-    source = _UNSTORABLE.sub(" ", markup).encode()
+    source = markup.replace("\ufffe", " ").replace("\uffff", " ").encode(errors="replace")
+    source = _CONTROL_REFERENCE.sub(b" ", source.translate(_CONTROLS_TO_SPACES))
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )

@@ -64,6 +64,7 @@ class Found:
     validators: Validators = field(default_factory=Validators)
     problem: str = ""
     """Why only a part could be read."""
+    problem_may_pass: bool = True
 
 
 def as_moment(told: datetime | date) -> datetime:

@@ -15,6 +15,7 @@ from scraping.fetching.reply import Reply, unpacked
 from scraping.urls import home_url, is_front_page, web_url
 
 NEWEST_ENTRIES = 100  # of a general sitemap, unless backfilling
+_MOST_CHANGED = 1000  # some generators stamp every entry with the present time
 _FILES_WHEN_FOLLOWING = 5
 _FILES_WHEN_BACKFILLING = 1000
 _NOT_ARTICLES = re.compile(
@@ -26,7 +27,7 @@ _OLDEST = datetime.min.replace(tzinfo=UTC)
 
 def read_sitemap(reply: Reply, fetcher: Fetcher, window: Window) -> Found:
     """The entries of a sitemap, or of the likeliest files of an index."""
-    found = Found(Kind.SITEMAP, site_url=home_url(reply.url))
+    found = Found(Kind.SITEMAP, site_url=home_url(reply.url), problem_may_pass=False)
     entries, files = parse_sitemap(reply)
     if not files:
         # An index can stay the same while its files change, so it is never asked conditionally.
@@ -42,6 +43,7 @@ def read_sitemap(reply: Reply, fetcher: Fetcher, window: Window) -> Found:
             more_entries, more_files = parse_sitemap(fetcher.get(url))
         except ScrapeError as error:
             found.problem = f"A file of the sitemap could not be read. {error}"
+            found.problem_may_pass |= error.temporary
             if isinstance(error, HostUnavailableError):
                 break
         else:
@@ -104,7 +106,7 @@ def _newest(entries: list[Entry], window: Window) -> list[Entry]:
         for rank, entry in enumerate(ordered)
         if entry.certain
         or rank < NEWEST_ENTRIES
-        or (window.unread_since and _moment(entry) >= window.unread_since)
+        or (rank < _MOST_CHANGED and window.unread_since and _moment(entry) >= window.unread_since)
     ]
 
 

@@ -12,8 +12,9 @@ from scraping.page import Page, types_of
 from scraping.records import Article
 from scraping.urls import is_front_page
 
-# Extraction cannot be interrupted, so its input is bounded. Comments do not count.
+# Extraction cannot be interrupted, so its input is bounded.
 MAX_ELEMENTS = 20_000
+MAX_DEPTH = 300
 _INDEX_CLASSES = {"home", "blog", "archive", "category", "tag", "search", "error404"}
 _INDEX_TYPES = {"CollectionPage", "ProfilePage", "SearchResultsPage", "AboutPage", "ContactPage"}
 _HEADLINE_LINKS = (
@@ -29,6 +30,8 @@ class Extraction:
 
 
 def extract(page: Page) -> Extraction:
+    if page.tree.xpath(f"boolean({'/*' * (MAX_DEPTH + 1)})"):
+        raise ScrapeError(f"The page nests its elements more than {MAX_DEPTH} deep.")
     tree = without_surroundings(page.tree)
     if tree.xpath("count(//*)") > MAX_ELEMENTS:
         raise ScrapeError(f"The page has more than {MAX_ELEMENTS:,} elements besides its comments.")
@@ -64,8 +67,11 @@ def is_article(page: Page, article: Article) -> bool:
         return False  # WordPress's static pages
     if page.meta("og:type") == "article" and article.published:
         return True
-    # An index is mostly headlines, with a line or two under each.
     headlines = page.tree.xpath(_HEADLINE_LINKS)
+    is_signed = article.published or article.byline
+    if article.text and is_signed and headlines < 3 and page.tree.xpath("count(//article) < 2"):
+        return True
+    # An index is mostly headlines, with a line or two under each.
     longest = max(map(len, article.text.split("\n\n")))
     return len(article.text) > 300 + 150 * min(headlines, 10) and (longest > 300 or headlines < 3)
 

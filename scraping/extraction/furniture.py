@@ -5,6 +5,7 @@ is also most of why extraction is quick.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from copy import deepcopy
 from enum import Enum, auto
@@ -13,12 +14,27 @@ from functools import lru_cache
 from lxml import etree
 from lxml.html import HtmlElement
 
+from scraping.page import select
+
 PROSE = 60  # the characters from which a paragraph counts as prose
+SHORT = 400  # the characters below which a text is a line or two
+# The substring test only spares most elements the slower tests for whole class names.
+DECLARED_BODY = (
+    "[itemprop=articleBody], "
+    "[class*='-content']:is(.entry-content, .wp-block-post-content, .e-content)"
+)
 
 _WORDLESS = (
     "style", "svg", "noscript", "template", "iframe", "select", "textarea", "button", "img",
 )  # fmt: skip
-_WORD_BOUNDARY = re.compile(r"[^a-zA-Z]+|(?<=[a-z])(?=[A-Z])")
+_CONTAINERS = (
+    "div", "section", "article", "aside", "header", "footer", "form", "details", "ol", "ul", "li",
+    "p", "span", "em", "h2", "h3", "h4",
+)  # fmt: skip
+_MENUS = etree.XPath("body//ul[li[5]][not(.//text()[normalize-space()][not(ancestor::a)])]")
+_PAGE_FOOTERS = etree.XPath("body//footer[not(ancestor::article or ancestor::blockquote)]")
+_EMPTY_BLOCKS = etree.XPath("body//div[*][not(.//text()[normalize-space()])]")
+_WORD_BOUNDARY = re.compile(r"[^a-zA-Z|]+|(?<=[a-z])(?=[A-Z])")
 _COMMENTS = re.compile(
     r"(^|\|)((comments?|commentlist|kommentare?|commentaires|comentarios|disqus|respond)\b"
     r"|(article|post|reader|user|entry|story|wp block( post| latest)?) comments\b)"
@@ -27,12 +43,14 @@ _ASIDES = re.compile(r"\b(sidebar|related|recommended|most (read|popular)|trendi
 _FURNITURE = re.compile(
     r"\b(captions?|credits?|newsletters?|signup|sign up|promo|cta|advertisement|sponsored"
     r"|tooltip|popover|popup|hovercard|rollover \w+ block|sr only|screen reader text"
-    r"|visually ?hidden|consent|gdpr|cookies? (banner|notice|bar|law)|breadcrumbs?|dateline"
+    r"|visually ?hidden|consent|gdpr|cookies? (banner|notice|bar|law)|breadcrumbs?|dateline|byline"
     r"|disclaimer|disclosure|author (bio|box|info)|standfirst|subhead(line)?|dek)\b"
 )
 # WordPress and Drupal put a post's tags and settings among its classes.
-_DESCRIBES_CONTENT = re.compile(r"(?<!\S)(tag|category|has|with|no|is|type|format|node)[-_]\S+")
-_HOLDS_STORY = etree.XPath("boolean(descendant-or-self::*[self::main or @itemprop='articleBody'])")
+_DESCRIBES_CONTENT = re.compile(
+    r"(?<!\S)((tag|category|has|with|no|is|type|format|node)[-_]\S+"
+    r"|comments?[-_](open|closed|enabled|disabled)\b)"
+)
 _LABEL = re.compile(r"\W*(\w+\W+){0,3}\w+\s*[:|»>–—-]\W*|\W*|\W*\[\w+\]\W*")
 
 
@@ -46,18 +64,22 @@ def without_surroundings(tree: HtmlElement) -> HtmlElement:
     """A copy without code, comments or side columns; the headline, byline and date are still in."""
     tree = deepcopy(tree)
     etree.strip_elements(tree, *_WORDLESS, with_tail=False)
-    _drop(s for s in tree.iter("script") if "ld+json" not in s.get("type", "").lower())
-    _drop(filter(_is_comment_section, _named(tree, _Kind.COMMENTS)))
-    asides = [*tree.iter("aside", "nav"), *_named(tree, _Kind.ASIDE)]
-    _drop_minor(tree, (aside for aside in asides if aside.find(".//h1") is None))
+    _drop(tree, (s for s in tree.iter("script") if "ld+json" not in s.get("type", "").lower()))
+    _drop(tree, _MENUS(tree))
+    named = _named(tree)
+    # British papers call an opinion piece a comment, and code listings have comments too.
+    story = holders_of(tree, "h1, main, [itemprop=articleBody]")
+    _drop(tree, (e for e in named[_Kind.COMMENTS] if e not in story and e.tag not in ("span", "p")))
+    _drop_minor(tree, [*tree.iter("aside", "nav"), *named[_Kind.ASIDE], *_PAGE_FOOTERS(tree)])
     return tree
 
 
 def strip_furniture(tree: HtmlElement) -> None:
     """Reduce the result of `without_surroundings` to what could be the story's own words."""
     etree.strip_elements(tree, "script", "head", "figcaption", with_tail=False)
-    _drop_minor(tree, _named(tree, _Kind.FURNITURE))
-    _drop(filter(_is_pointer, tree.iter("p", "li", "h2", "h3", "h4")))
+    _drop(tree, _EMPTY_BLOCKS(tree))
+    _drop_minor(tree, _named(tree)[_Kind.FURNITURE])
+    _drop(tree, filter(_is_pointer, tree.iter("p", "li", "h2", "h3", "h4")))
     for quote in tree.iter("blockquote"):
         _unwrap_embed(quote)
 
@@ -71,28 +93,31 @@ def prose_length(element: HtmlElement) -> int:
     return sum(length for p in element.iter("p") if (length := text_length(p)) > PROSE)
 
 
-def _named(tree: HtmlElement, kind: _Kind) -> list[HtmlElement]:
-    names = tree.xpath("body//@class") + tree.xpath("body//@id")
-    found = (name.getparent() for name in names if _kind_of(str(name)) is kind)
-    return [element for element in found if element.tag != "body"]
+def holders_of(tree: HtmlElement, css: str) -> set[HtmlElement]:
+    """The elements that match, and all that enclose one."""
+    return {holder for found in select(tree, css) for holder in (found, *found.iterancestors())}
+
+
+def _named(tree: HtmlElement) -> defaultdict[_Kind, list[HtmlElement]]:
+    found = defaultdict(list)
+    for element in tree.iter(*_CONTAINERS):
+        if kind := _kind_of(element.get("class")) or _kind_of(element.get("id")):
+            found[kind].append(element)
+    return found
 
 
 @lru_cache(maxsize=8192)
-def _kind_of(attribute: str) -> _Kind | None:
+def _kind_of(attribute: str | None) -> _Kind | None:
     """What an id or a list of classes says, read as words: "postComments" is "post comments"."""
+    if not attribute:
+        return None
     names = _DESCRIBES_CONTENT.sub("", attribute[:300]).split()
-    words = "|".join(_WORD_BOUNDARY.sub(" ", name) for name in names).lower()
+    words = _WORD_BOUNDARY.sub(" ", "|".join(names)).lower()
     if _COMMENTS.search(words):
         return _Kind.COMMENTS
     if _ASIDES.search(words):
         return _Kind.ASIDE
     return _Kind.FURNITURE if _FURNITURE.search(words) else None
-
-
-def _is_comment_section(element: HtmlElement) -> bool:
-    # British papers call an opinion piece a comment, and code listings have comments too.
-    holds_headline = element.find(".//h1") is not None
-    return element.tag not in ("span", "p") and not holds_headline and not _HOLDS_STORY(element)
 
 
 def _is_pointer(block: HtmlElement) -> bool:
@@ -118,12 +143,15 @@ def _unwrap_embed(quote: HtmlElement) -> None:
 
 
 def _drop_minor(tree: HtmlElement, elements: Iterable[HtmlElement]) -> None:
-    """Names mislead ("content-with-sidebar"), so what holds much of the page's prose stays."""
-    enough = 0.4 * prose_length(tree)
-    _drop(e for e in elements if not _HOLDS_STORY(e) and prose_length(e) <= enough)
+    """Names mislead ("content-with-sidebar"), so what holds the story or much of the text stays."""
+    # Some pages set their text in bare blocks, without paragraphs.
+    measure = prose_length if prose_length(tree) > SHORT else text_length
+    much = max(SHORT, 0.4 * sum(map(measure, tree.iter("body"))))
+    story = holders_of(tree, f"h1, main, {DECLARED_BODY}")
+    _drop(tree, (e for e in elements if e not in story and measure(e) <= much))
 
 
-def _drop(elements: Iterable[HtmlElement]) -> None:
+def _drop(tree: HtmlElement, elements: Iterable[HtmlElement]) -> None:
     for element in list(elements):
-        if element.getparent() is not None:
-            element.drop_tree()
+        element.tag = "dropped"
+    etree.strip_elements(tree, "dropped", with_tail=False)

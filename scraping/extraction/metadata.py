@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from lxml.html import HtmlElement
 
 from scraping.dates import parse_time
 from scraping.libraries import trafilatura
+from scraping.markup import parse_html
 from scraping.page import Page, types_of
 from scraping.urls import clean_url, is_front_page, same_site
 
@@ -36,8 +38,13 @@ class Metadata(NamedTuple):
 
 def read_metadata(page: Page, tree: HtmlElement) -> Metadata:
     """`tree` is the page without comments and side columns, whose names and dates mislead."""
-    found = trafilatura.extract_metadata(tree, page.url or None, _DATE_SEARCH, extensive=False)
-    published = best_time(*_declared_times(page, tree)) or _written_date(found.date, page)
+    published = best_time(*_declared_times(page, tree))
+    # Most pages declare it all, and searching the body takes several times as long.
+    for scope in (_declarations(tree), tree) if published else (tree,):
+        found = trafilatura.extract_metadata(scope, page.url or None, _DATE_SEARCH, extensive=False)
+        if found.title and found.author:
+            break
+    published = published or best_time(_written_date(found.date, page))
     return Metadata(found.title or "", found.author or "", published)
 
 
@@ -64,6 +71,14 @@ def canonical_url(page: Page) -> str:
 def article_nodes(page: Page) -> list[dict[str, Any]]:
     """The schema.org objects on the page that describe an article."""
     return [node for node in page.json_ld if any(map(_ARTICLE_TYPE.fullmatch, types_of(node)))]
+
+
+def _declarations(tree: HtmlElement) -> HtmlElement:
+    small = parse_html("<head></head><body></body>")
+    head, body = small
+    head.extend(map(copy, tree.xpath("//title | //meta | //script")))
+    body.extend(map(copy, tree.iter("h1")))
+    return small
 
 
 def _declared_times(page: Page, tree: HtmlElement) -> Iterator[datetime | date | None]:

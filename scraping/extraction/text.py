@@ -2,25 +2,33 @@
 
 import re
 from collections import Counter
+from itertools import dropwhile
 
+from lxml import etree
 from lxml.html import HtmlElement, tostring
 
-from scraping.extraction.furniture import PROSE, prose_length, strip_furniture, text_length
+from scraping.extraction.furniture import (
+    DECLARED_BODY,
+    PROSE,
+    SHORT,
+    holders_of,
+    prose_length,
+    strip_furniture,
+    text_length,
+)
 from scraping.libraries import parse_with_newspaper, trafilatura
 from scraping.markup import element_to_text, html_to_text
 from scraping.page import select
 
-_DECLARED_BODY = "[itemprop=articleBody], .entry-content, .wp-block-post-content, .e-content"
-_SHORT = 400  # characters
 _HTML_TAGS = {
     "head": "h2", "list": "ul", "item": "li", "quote": "blockquote", "row": "tr", "cell": "td",
     "lb": "br",
 }  # fmt: skip
 _SENTENCE_END = re.compile(r"[.!?…。！？।؟][\"'”’»)\]]*$")
 _APPEAL = re.compile(
-    r"\b(follow (us|him|her|them|@?\w+( \w+)?) on|(sign up|subscribe) (to|for|here|now|today)"
-    r"|click here|(to|in) your inbox|all rights reserved|(can|may) be reached at"
-    r"|share this (story|article|post))\b|^(©|copyright\b)",
+    r"(^|[.!?] )(please |you can )?(follow (@?\w+ ){1,2}on|(sign up|subscribe) (to|for|here|now)"
+    r"|share this (story|article|post))\b"
+    r"|\b(click here|(to|in) your inbox|all rights reserved|(can|may) be reached at)\b|^©",
     re.IGNORECASE,
 )
 
@@ -30,19 +38,38 @@ def story_text(tree: HtmlElement, title: str) -> str:
     strip_furniture(tree)
     _join_split_body(tree)
     prose = prose_length(tree)
-    if len(declared := select(tree, _DECLARED_BODY)) == 1 and prose < 3 * _SHORT:
-        # Statistical extractors need bulk: around a post of a line or two they take the menus.
-        text = element_to_text(declared[0], mark_quotes=False)
-        if len(text) < _SHORT and (text or not prose):
-            return text
+    text = _brief(tree) if prose < 3 * SHORT else None
+    if text is None:
+        text = _by_libraries(tree, prose)
+    return "\n\n".join(_trimmed(text.split("\n\n"), title))
+
+
+def _brief(tree: HtmlElement) -> str | None:
+    """A post of a line or two, or else None. The libraries need bulk, and would take the menus."""
+    for css in (DECLARED_BODY, "article", "main", "body"):
+        if len(found := select(tree, css)) != 1:
+            continue
+        if text_length(found[0]) > SHORT or prose_length(tree) > prose_length(found[0]) + SHORT:
+            return None
+        if css == DECLARED_BODY:
+            return element_to_text(found[0], mark_quotes=False)
+        etree.strip_elements(found[0], "header", "footer", "h1", with_tail=False)
+        paragraphs = element_to_text(found[0], mark_quotes=False).split("\n\n")
+        return "\n\n".join(
+            dropwhile(lambda p: len(p) < PROSE and not _SENTENCE_END.search(p), paragraphs)
+        )
+    return None
+
+
+def _by_libraries(tree: HtmlElement, prose: int) -> str:
     text = _by_trafilatura(tree)
     # When its rules find nothing, trafilatura returns every word on the page as one paragraph.
-    dumped = "\n" not in text and len(text) > 2 * prose + _SHORT
-    if dumped or (prose > _SHORT and len(text) < 0.2 * prose):
+    dumped = "\n" not in text and len(text) > 2 * prose + SHORT
+    if dumped or (prose > SHORT and len(text) < 0.2 * prose):
         found = parse_with_newspaper(tostring(tree, encoding="unicode"))
         second = html_to_text(found.article_html if found else "", mark_quotes=False)
         text = second if len(second) > (0 if dumped else 2 * len(text)) else text
-    return "\n\n".join(_trimmed(text.split("\n\n"), title))
+    return text
 
 
 def _join_split_body(tree: HtmlElement) -> None:
@@ -56,22 +83,19 @@ def _join_split_body(tree: HtmlElement) -> None:
     largest = max(prose, key=prose.__getitem__)
     if not largest.get("class") or largest.tag not in ("div", "section"):
         return
-    story = _story_of(largest)
+    stories = holders_of(tree, "h1") | set(tree.iter("article"))
+
+    def story_of(part: HtmlElement) -> HtmlElement | None:
+        """Equal for the pieces of one story, but not for the next story on an endless page."""
+        return next((holder for holder in part.iterancestors() if holder in stories), None)
+
     alike = (part for part in prose if part.get("class") == largest.get("class"))
-    first, *others = (part for part in alike if _story_of(part) == story)
+    first, *others = (part for part in alike if story_of(part) is story_of(largest))
     for part in others:
         if first not in part.iterancestors() and part not in first.iterancestors():
             part.tail = None
             part.attrib.clear()
             first.append(part)
-
-
-def _story_of(part: HtmlElement) -> HtmlElement | None:
-    """Equal for the pieces of one story, but not for the next story on an endless page."""
-    enclosing = (
-        e for e in part.iterancestors() if e.tag == "article" or e.find(".//h1") is not None
-    )
-    return next(enclosing, None)
 
 
 def _by_trafilatura(tree: HtmlElement) -> str:

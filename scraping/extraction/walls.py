@@ -22,7 +22,8 @@ _LONGEST_TEASER = 1500
 _SHORTEST_STORY = 200
 
 _CONSENT = re.compile(
-    r"we(,| and our [\w ]{0,20}partners)? (use|uses|store|and/or)[\w ,/]{0,60}(cookies|device)"
+    r"we (use|store)[\w ,/]{0,60}(cookies|device)"
+    r"|we and our [\w ]{0,20}partners|(accept|agree to|consent to) (our |the )?(use of )?cookies"
     r"|(site|website) uses cookies|we (value|respect|care about) your privacy|before you continue"
     r"|(accept|reject|allow|decline) (all|cookies)|manage (your )?(cookie|privacy|consent|pref|opt)"
     r"|(withdraw|change) your (consent|choices)|cookie (settings|policy|preferences)"
@@ -32,15 +33,15 @@ _CONSENT = re.compile(
     r"|(utilizamos|usamos) cookies|aceptar (todas|y continuar)|aceitar todos"
     r"|utilizziamo i cookie|accetta (tutti|e continua)|gebruiken cookies|cookies accepteren"
 )
-_ABOUT_CONSENT = re.compile(r"cookie|consent|privacy|gdpr|tracking|datenschutz")
+_ABOUT_CONSENT = re.compile(r"cookie|consent|privacy|gdpr|tracking|personal data|datenschutz")
 _PAYWALL = re.compile(
     r"(subscribe|sign in|log in|register|sign up|become a \w+|upgrade)[\w ,]{0,40} to "
-    r"(continue|keep|finish|read|unlock) (reading|the (full|rest|whole)|this (article|story|post))"
+    r"(continue|keep|finish|read|unlock) (reading|more|the (full|rest|whole)|this (article|story|post))"
     r"|to (continue|keep) reading[\w ,]{0,30}(subscri|sign in|log in|regist)"
     r"|to read the (full|rest of the|whole) (story|article)[\w ,]{0,20}(subscri|sign in|log in)"
     r"|(article|story|post|content) is (only |exclusively )?(for|available to|reserved for) "
-    r"(our )?(paid |paying )?(subscribers|members)|(subscribers|members) only\b"
-    r"|reached your (\w+ ){0,3}limit|keep reading with a"
+    r"(our )?(paid |paying )?(subscribers|members)|subscribers?[ -]only\b"
+    r"|reached your (\w+ ){0,3}limit|(keep|continue) reading with a"
     r"|(jetzt )?weiterlesen mit|nur für abonnent|réservée? aux abonnés|il vous reste [\d.,]+ ?%"
     r"|suscríbete para (seguir|continuar)|exclusivo para (suscriptores|assinantes)"
     r"|riservato agli abbonati|alleen voor abonnees"
@@ -54,7 +55,7 @@ _NEEDS_SCRIPTS = re.compile(
     r"(enable|turn on|requires?|activate) javascript|javascript is (req|dis)|^loading\W*$"
 )
 _VISIBLE_TEXT = "body//text()[not(ancestor::script or ancestor::style or ancestor::template)]"
-_PAYWALL_ELEMENT = "boolean(body//*[contains(@class, 'paywall') or contains(@id, 'paywall')])"
+_PAYWALL_ELEMENT = "body//*[contains(@class, 'paywall') or contains(@id, 'paywall')]"
 
 
 def find_wall(page: Page, title: str, text: str) -> Wall | None:
@@ -84,7 +85,7 @@ def _is_consent_notice(page: Page, title: str, story: str) -> bool:
     if article_nodes(page) and _ABOUT_CONSENT.search(title.lower()):
         return False  # a story about cookie banners quotes them
     paragraphs = story.split("\n\n")
-    notice = sum(len(p) for p in paragraphs if _CONSENT.search(p) or "cookies" in p)
+    notice = sum(len(p) for p in paragraphs if _CONSENT.search(p) or _ABOUT_CONSENT.search(p))
     return bool(_CONSENT.search(story)) and notice > 0.4 * len(story)
 
 
@@ -97,10 +98,9 @@ def _is_teaser(page: Page, text: str, shown: str) -> bool:
     # Publishers set the flag on whole articles too, and leave it off teasers: it is one hint.
     flags = (str(node.get("isAccessibleForFree")).lower() for node in article_nodes(page))
     locked = "false" in flags or page.meta("article:content_tier") == "locked"
-    marked = page.tree.xpath(_PAYWALL_ELEMENT)
-    return (cut_short and (locked or marked)) or locked + marked + bool(
-        _PAYWALL_HINT.search(shown)
-    ) > 1
+    gates = page.tree.xpath(_PAYWALL_ELEMENT)
+    invited = _PAYWALL_HINT.search(shown) or any("ubscri" in g.text_content() for g in gates[:9])
+    return sum(map(bool, (locked, gates, invited))) + (cut_short and bool(locked or gates)) > 1
 
 
 def _asks_to_pay(text: str) -> bool:

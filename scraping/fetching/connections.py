@@ -46,7 +46,7 @@ class Connections:
         target = httpcore.URL(
             scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
         )
-        sent = httpx.Headers({"Host": url.netloc.decode(), **headers}).raw
+        sent = httpx.Headers({"Host": url.netloc.decode(), **headers}, encoding="utf-8").raw
         try:
             with self._pool.stream("GET", target, headers=sent) as response:
                 received = httpx.Headers(response.headers)

@@ -86,7 +86,7 @@ def test_the_disqus_key_is_in_no_stored_failure(paper, settings, monkeypatch):
 
 
 @pytest.mark.django_db
-@pytest.mark.parametrize("rescrape", [False, True])
+@pytest.mark.parametrize("rescrape", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_a_scrape_killed_at_any_write_and_run_again_ends_the_same(paper, corpus, rescrape):
     comments = paper.publish("ferry", comments=2)
     outlet = add_source(paper.url)

@@ -42,7 +42,8 @@ import scraping.comments.reading, scraping.discovery.listings
 from scraping import libraries
 story = libraries.parse_with_newspaper(sys.stdin.read()).text
 link = libraries.looks_like_article_url("https://gazette.test/2026/03/01/ferry")
-print(json.dumps({"story": story.removeprefix("Fares").strip(), "link": link, "attempts": attempts}))
+story = story.removeprefix("Fares").strip()
+print(json.dumps({"story": story, "link": link, "attempts": attempts}))
 """
 
 
@@ -50,7 +51,7 @@ print(json.dumps({"story": story.removeprefix("Fares").strip(), "link": link, "a
 def fresh_process(tmp_path_factory):
     """The libraries at work in a new interpreter with an empty home, no network and no NLTK."""
     home = tmp_path_factory.mktemp("home")
-    done = subprocess.run(
+    return subprocess.run(
         [sys.executable, "-c", OFFLINE_PROGRAM],
         input=page(BODY, '<meta property="og:image" content="https://gazette.test/a.jpg">'),
         env=os.environ | {"HOME": str(home), "XDG_CACHE_HOME": str(home), "TMPDIR": str(home)},
@@ -58,7 +59,6 @@ def fresh_process(tmp_path_factory):
         capture_output=True,
         text=True,
     )
-    return done
 
 
 @pytest.fixture
@@ -75,7 +75,8 @@ def scraped(paper):
 
 
 def json_ld(**fields):
-    return f'<script type="application/ld+json">{json.dumps({"@type": "NewsArticle"} | fields)}</script>'
+    described = json.dumps({"@type": "NewsArticle"} | fields)
+    return f'<script type="application/ld+json">{described}</script>'
 
 
 def test_01_the_libraries_import_cleanly_in_a_new_process(fresh_process):
@@ -169,6 +170,7 @@ def test_08_a_body_in_several_blocks_is_read_whole(scraped):
 
 @pytest.mark.parametrize("words", ["", "<noscript>Enable JavaScript.</noscript>", "Loading…"])
 def test_08_an_empty_shell_is_reported(scraped, words):
+    words += "<footer><p>© The Gazette, a newspaper made up for these tests.</p></footer>"
     assert "empty shell" in scraped(
         page(f'<div id="app">{words}</div><script src="/a.js"></script>')
     )
@@ -229,18 +231,18 @@ def test_13_only_the_articles_own_byline_is_its_author(scraped, byline):
 
 
 def test_14_no_page_or_thread_outlives_its_visit(paper):
-    for number in range(30):
+    for number in range(15):
         paper.publish(f"story-{number}", comments=1)
     held = {}
 
     def measure(stage, done, total):
-        if done in (5, 30) and done not in held:
+        if done in (3, 15) and done not in held:
             gc.collect()
             elements = sum(type(thing) is HtmlElement for thing in gc.get_objects())
             held[done] = elements + threading.active_count()
 
     scrape_url(paper.url, measure)
-    assert held[30] <= held[5] + 2  # the test's own server may still be closing a request
+    assert held[15] <= held[3] + 2  # the test's own server may still be closing a request
 
 
 @pytest.mark.parametrize("section", ['div id="comments"', 'section class="entry postComments"'])

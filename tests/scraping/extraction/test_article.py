@@ -1,10 +1,12 @@
 """All text here is fictional and model-written."""
 
+import json
+
 import pytest
 
 from scraping.errors import ScrapeError
 from scraping.extraction import text as text_module
-from scraping.extraction.article import MAX_ELEMENTS, extract, is_article
+from scraping.extraction.article import MAX_DEPTH, MAX_ELEMENTS, extract, is_article
 from scraping.extraction.walls import Wall
 from scraping.page import Page
 from tests.sample_pages import article_page, as_html, page, paragraphs
@@ -54,7 +56,8 @@ def test_newspaper4k_is_the_second_try(monkeypatch):
 
 
 def test_a_shell_that_gives_search_engines_the_story_is_read():
-    head = '<script type="application/ld+json">{"@type": "NewsArticle", "articleBody": "A.\\n\\nB."}</script>'
+    described = json.dumps({"@type": "NewsArticle", "articleBody": "A.\n\nB."})
+    head = f'<script type="application/ld+json">{described}</script>'
     extraction = read(page('<div id="app"></div>', head))
     assert (extraction.article.text, extraction.wall) == ("A.\n\nB.", None)
 
@@ -81,7 +84,7 @@ def test_a_canonical_link_counts_unless_it_is_the_front_page_or_another_site(dec
     ("html", "verdict"),
     [
         (article_page(), True),
-        (page(f"<h1>Fares</h1>{as_html(STORY * 1)}"), True),
+        (page(f"<h1>Fares</h1>{as_html(STORY)}"), True),
         (
             page(
                 "".join(
@@ -104,3 +107,27 @@ def test_a_page_past_the_limit_is_refused_but_its_comments_do_not_count():
     assert read(article_page(after=f'<div id="comments">{crowd}</div>')).wall is None
     with pytest.raises(ScrapeError, match="more than 20,000 elements"):
         read(article_page(body=crowd))
+
+
+def test_a_page_nested_past_the_limit_is_refused():
+    with pytest.raises(ScrapeError, match="more than 300 deep"):
+        read(page("<div>" * MAX_DEPTH))
+
+
+def test_a_brief_keeps_its_paragraphs_and_none_of_a_longer_side_column():
+    brief = '<p class="byline">By Ada Marsh</p><p>The ferry is late.</p><p>Nobody knows why.</p>'
+    html = article_page(body=brief, after=f'<div class="sidebar">{as_html(STORY[:1])}</div>')
+    assert read(html).article.text == "The ferry is late.\n\nNobody knows why."
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Residents who want a plot must sign up for the waiting list by May.",
+        "The pool will be members only from May, the club said.",
+        "The bakery on the pier says that it sells more cookies than bread.",
+    ],
+)
+def test_ordinary_sentences_are_not_taken_for_appeals_or_walls(ending):
+    extraction = read(article_page(body=as_html([STORY[0], ending])))
+    assert (extraction.article.text, extraction.wall) == (f"{STORY[0]}\n\n{ending}", None)

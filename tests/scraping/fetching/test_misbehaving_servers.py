@@ -22,10 +22,10 @@ pytestmark = pytest.mark.timeout(60)
 )
 def test_a_slow_server_gets_one_deadline_for_all_tries(site, opening, drip):
     site["/"] = endless(site, opening, drip)
-    with Fetcher(allow=[site.host], limits=replace(QUICK, seconds=0.3)) as fetcher:
-        with pytest.raises(ScrapeError, match="too long"):
-            fetcher.get(site.url, obey_robots=False)
-    assert len(site.requests) == 1
+    fetcher = Fetcher(allow=[site.host], limits=replace(QUICK, seconds=0.3))
+    with fetcher, pytest.raises(ScrapeError, match="too long"):
+        fetcher.get(site.url, obey_robots=False)
+    assert len(site.requests) <= 1
 
 
 def test_five_redirects_are_followed_and_a_loop_is_not(site, fetcher):

@@ -47,7 +47,7 @@ def store_found(listing: Listing, found: Found, back_to: date | None, started: d
             row.delete()
         elif row.update(kind=found.kind, problem=found.problem, etag="", last_modified=""):
             _store_further(listing, found)
-        if not found.problem:
+        if not (found.problem and found.problem_may_pass):
             row.update(
                 etag=found.validators.etag,
                 last_modified=found.validators.last_modified,
@@ -87,7 +87,7 @@ def _store_further(listing: Listing, found: Found) -> None:
     further = [
         Listing(outlet=listing.outlet, url=url, origin=origin, found_on=listing)
         for url, origin in origins.items()
-        if len(url.encode()) <= LONGEST_URL
+        if url.isprintable() and len(url.encode()) <= LONGEST_URL
     ]
     # A page that suddenly lists nothing is more likely a maintenance notice than a redesign.
     if found.entries or found.advertised:

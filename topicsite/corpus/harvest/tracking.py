@@ -82,7 +82,8 @@ def _learn(page: TrackedPage, entry: Entry, now: datetime) -> bool:
         page.listed["text"] = clean_text(entry.text)
     page.guid = page.guid or clean_key(entry.guid)
 
-    modified = entry.modified and as_moment(entry.modified)
+    # A general sitemap's dates often move without any edit.
+    modified = as_moment(entry.modified) if entry.modified and entry.certain else None
     edited = modified and page.visited_at and page.visited_at < modified <= now
     misjudged = entry.certain and page.state == State.NOT_AN_ARTICLE
     if (edited and page.state in (State.STORED, State.FAILED)) or misjudged:
