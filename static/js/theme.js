@@ -6,7 +6,9 @@
   const systemTheme = () => (systemIsDark.matches ? "dark" : "light");
 
   function apply() {
-    root.dataset.theme = localStorage.getItem("theme") ?? systemTheme();
+    // Django's admin keeps its choice under the same key, and calls no choice "auto".
+    const chosen = localStorage.getItem("theme") ?? "auto";
+    root.dataset.theme = chosen === "auto" ? systemTheme() : chosen;
     document.dispatchEvent(new Event("themechange"));
   }
 

@@ -55,6 +55,7 @@ _STYLE = {
     "xaxis": _AXIS,
     "yaxis": _AXIS,
 }
+_TEMPLATE = {"layout": _STYLE, "data": {"heatmap": [{"textfont": {"color": INK, "size": 13}}]}}
 
 
 def figure(
@@ -72,7 +73,7 @@ def figure(
     """
     return {
         "data": _as_text(traces),
-        "layout": {"template": {"layout": _STYLE}, "height": height, **_as_text(layout)},
+        "layout": {"template": _TEMPLATE, "height": height, **_as_text(layout)},
         "narrow": _as_text(narrow),
     }
 
