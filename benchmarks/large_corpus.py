@@ -6,6 +6,7 @@ proportions; hot-spots, topics and stories are then computed by the product.
 
 import random
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import cycle, islice
 from pathlib import Path
@@ -21,6 +22,7 @@ from topicsite.analysis.models.linking import Reading
 from topicsite.analysis.pipeline import finish
 from topicsite.bulk import insert_rows
 from topicsite.corpus.models import Article, Comment, Outlet, Sentence
+from topicsite.corpus.search import index
 
 ARTICLES, COMMENTS, LONG_THREAD = 10_000, 300_000, 20_000
 LABEL_SHARES = {"specific": 0.15, "general": 0.7, "irrelevant": 0.15}
@@ -48,7 +50,7 @@ def build(data: Path) -> None:
     ]
     texts = cycle([comment["text"] for row in threads for comment in row["comments"]])
     chance = random.Random(0)
-    with transaction.atomic():
+    with _indexed_afterwards(), transaction.atomic():
         articles = Article.objects.bulk_create(
             _articles(read_rows(data / "outlets" / "articles.jsonl.xz"), chance), batch_size=500
         )
@@ -61,6 +63,17 @@ def build(data: Path) -> None:
             first_comment = comments.stop
     refresh_hotspots([article.pk for article in articles])
     finish()
+
+
+@contextmanager
+def _indexed_afterwards() -> Iterator[None]:
+    """Building the search index once is quicker than its triggers are for each row."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'")
+        for (trigger,) in cursor.fetchall():
+            cursor.execute(f"DROP TRIGGER {trigger}")
+    yield
+    index.install(connection.alias)
 
 
 def _articles(rows: list[dict[str, Any]], chance: random.Random) -> Iterator[Article]:

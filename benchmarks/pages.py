@@ -1,23 +1,22 @@
 """How fast pages and API lists answer with 10,000 articles and 300,000 comments.
 
-Requests go over loopback to the production web server, signed in as staff. Then Chromium opens
+Requests go over loopback to `topicsite serve`, signed in as staff. Then Chromium opens
 the article that has 20,000 of the comments.
 """
 
-import logging
 import os
+import re
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Thread
 
 import django
 import httpx
 import numpy as np
-import waitress
 
 from benchmarks.common import argument_parser, print_table, timed
 from tests.browser.chromium import chromium
@@ -84,12 +83,13 @@ def prepare(data: Path, folder: Path) -> None:
 
 @contextmanager
 def web_server() -> Iterator[str]:
-    from django.core.wsgi import get_wsgi_application
-
-    server = waitress.create_server(get_wsgi_application(), host="127.0.0.1", port=0)
-    logging.getLogger("waitress").setLevel(logging.ERROR)
-    Thread(target=server.run, daemon=True).start()
-    yield f"http://127.0.0.1:{server.effective_port}"
+    command = [sys.executable, "-m", "topicsite", "serve", "--no-workers", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            addresses = (re.search(r"http://[\d.:]+", line) for line in server.stdout or ())
+            yield next(filter(None, addresses))[0]
+        finally:
+            server.terminate()
 
 
 def time_page(client: httpx.Client, address: str, requests: int) -> list[object]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.bulk import batched
@@ -46,9 +46,10 @@ def article_ids(scope: Scope, topic_id: int | None, order: str) -> QuerySet[Arti
         case "comments":
             articles = articles.order_by("-comment_count", "-day", "-pk")
         case "heat":
-            hottest = FilteredRelation("hotspots", condition=Q(hotspots__rank=1))
-            articles = articles.alias(hottest=hottest)
-            articles = articles.order_by(F("hottest__heat").desc(nulls_last=True), "-day", "-pk")
+            # Not a join on rank 1: for that SQLite scans the index of ranks once an article.
+            hotspots = Hotspot.objects.filter(article=OuterRef("pk")).order_by("-heat")
+            heat = Subquery(hotspots.values("heat")[:1])
+            articles = articles.order_by(heat.desc(nulls_last=True), "-day", "-pk")
         case _:
             articles = articles.order_by("-day", F("published").desc(nulls_last=True), "-pk")
     return articles.values_list("pk", flat=True)

@@ -1,7 +1,6 @@
 """An article's comments without their text: light enough to sort and filter 20,000 at once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -47,16 +46,16 @@ class Thread:
     def in_thread_order(self) -> list[Entry]:
         """Each comment followed by its replies."""
         roots = [each for each in self.entries if each.parent_source_id not in self._by_source_id]
-        ordered = list(self._walk(roots))
+        ordered = self._walk(roots)
         # A source's parent ids can form a loop, which no root leads to.
         if len(ordered) < len(self.entries):
-            return list(self._walk(roots + self.entries))
+            return self._walk(roots + self.entries)
         return ordered
 
     def around(self, source_id: str, most_before: int) -> list[Entry]:
         """The comments that one answers, the comment itself, and every reply beneath it."""
         entry = self._by_source_id[source_id]
-        found = list(self._walk([entry]))
+        found = self._walk([entry])
         for _ in range(most_before):
             parent = self._by_source_id.get(found[0].parent_source_id)
             if parent is None or parent in found:
@@ -64,12 +63,14 @@ class Thread:
             found.insert(0, parent)
         return found
 
-    def _walk(self, starts: Iterable[Entry]) -> Iterator[Entry]:
-        seen = set()
-        waiting = list(starts)[::-1]
+    def _walk(self, starts: list[Entry]) -> list[Entry]:
+        replies = self._replies
+        found: dict[int, Entry] = {}
+        waiting = starts[::-1]
         while waiting:
             entry = waiting.pop()
-            if entry.pk not in seen:
-                seen.add(entry.pk)
-                yield entry
-                waiting += reversed(self._replies.get(entry.source_id, ()))
+            if entry.pk not in found:
+                found[entry.pk] = entry
+                if entry.source_id in replies:
+                    waiting += replies[entry.source_id][::-1]
+        return list(found.values())
