@@ -42,7 +42,7 @@ SLOW: dict[str, Clusterer] = {
 
 
 def event_headlines(data: Path) -> tuple[list[str], list[str]]:
-    """A set that played no part in choosing the model's settings."""
+    """Many small groups, of five or six texts each."""
     folder = data / "stories" / "events"
     stories = {row["id"]: row["story"] for row in read_rows(folder / "answers.jsonl.xz")}
     articles = read_rows(folder / "articles.jsonl.xz")

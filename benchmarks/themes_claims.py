@@ -18,8 +18,8 @@ from models_core.themes.texts import Texts
 
 OUTLET_STEP = 4  # every fourth of the sixteen, by size
 COMMENTS = 24_000
-SHOWN = ["umass", "npmi", "uniqueness", "word_frequency"]
-HEADINGS = ["UMass", "NPMI", "Uniqueness", "Word frequency"]
+SHOWN = ["umass_sum", "npmi", "uniqueness", "word_frequency"]
+HEADINGS = ["UMass (summed)", "NPMI", "Uniqueness", "Word frequency"]
 
 
 def figures(topics: list[list[str]], texts: Texts) -> list[float]:
@@ -54,8 +54,12 @@ def cover_coherence(data: Path) -> None:
         texts = Texts([text for text, own in zip(tweets, outlets, strict=True) if own == outlet])
         results: dict[str, list[list[float]]] = {"cover": [], "lda": []}
         for k in (5, 15, 25):
-            results["cover"].append(figures(SemanticCover(k).fit(texts).topic_words(), texts))
-            results["lda"].append(figures(LDA(k).fit(texts).topic_words(), texts))
+            covers = SemanticCover(k).fit(texts).topic_words()
+            # A sum over word pairs favours short lists, so LDA's are cut to the covers' lengths.
+            lda = LDA(k).fit(texts).topic_words()
+            as_long = [words[: len(cover)] for words, cover in zip(lda, covers, strict=True)]
+            results["cover"].append(figures(covers, texts))
+            results["lda"].append(figures(as_long, texts))
         for method, values in results.items():
             rows.append([outlet, len(texts), method, *np.mean(values, axis=0)])
     print_table(["Outlet", "Tweets", "Model, mean of K 5, 15, 25", *HEADINGS], rows)

@@ -7,7 +7,7 @@ from models_core.themes.texts import Texts
 
 
 def measure(topics: list[list[str]], texts: Texts) -> dict[str, float | None]:
-    """Means over the topics that have at least two words; None where there are no such topics."""
+    """Means over the topics that have at least two words; None where there is no figure."""
     if ("reference",) not in texts.shared:
         texts.shared["reference",] = quality.Reference(texts.terms)
     reference = texts.shared["reference",]
@@ -15,8 +15,10 @@ def measure(topics: list[list[str]], texts: Texts) -> dict[str, float | None]:
     measures = {
         "npmi": lambda: quality.npmi(topics, reference),
         "umass": lambda: quality.umass(topics, reference),
+        "umass_sum": lambda: quality.umass_sum(topics, reference),
         "uniqueness": lambda: quality.uniqueness(topics),
         "diversity": lambda: quality.diversity(topics),
-        "word_frequency": lambda: quality.word_frequency(topics, reference),
+        "word_frequency": lambda: quality.word_frequency(topics, reference) / len(texts),
     }
-    return {name: float(np.mean(values())) if topics else None for name, values in measures.items()}
+    means = {name: np.mean(values()) if topics else np.nan for name, values in measures.items()}
+    return {name: None if np.isnan(mean) else float(mean) for name, mean in means.items()}

@@ -68,7 +68,7 @@ class AutoThemes(ThemeModel):
         sampled_vectors = None if texts.vectors is None else texts.vectors[sample]
         self._space = FeatureSpace(counts[sample], sampled_vectors, random)
         self._known = self._space.features(counts[sample], sampled_vectors)
-        self._neighbour_count = int(np.clip(0.85 * np.sqrt(len(sample)), 2, _MOST_NEIGHBOURS))
+        self._neighbour_count = self._neighbourhood(len(sample))
         neighbours = self._known.neighbours_among(self._known, self._neighbour_count, self.threads)
         self._cluster(neighbours, random)
 
@@ -84,6 +84,11 @@ class AutoThemes(ThemeModel):
     def _transform(self, documents: Documents, texts: Texts) -> np.ndarray:
         vectors = texts.vectors if self._space.reads_vectors else None
         return self._place_unseen(documents.counts(len(self.vocabulary_)), vectors)[0]
+
+    def _neighbourhood(self, text_count: int) -> int:
+        """Smaller for few texts, and no larger than a theme, which it would blur into the next."""
+        size = min(0.85 * np.sqrt(text_count), text_count / max(self.k, 1))
+        return int(np.clip(size, 2, _MOST_NEIGHBOURS))
 
     def _cluster(self, neighbours: csr_array, random: np.random.Generator) -> None:
         both_ways = neighbours.sign() + neighbours.sign().T

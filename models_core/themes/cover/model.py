@@ -33,7 +33,7 @@ class SemanticCover(ThemeModel):
     max_terms = 20_000
 
     def __init__(
-        self, k: int | None = None, *, reach: int = 3, slack: float = 0.0, **settings: Any
+        self, k: int | None = None, *, reach: int = 1, slack: float = 0.0, **settings: Any
     ) -> None:
         super().__init__(k, **settings)
         if reach < 1 or not 0 <= slack < 1:

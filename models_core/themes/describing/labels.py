@@ -28,7 +28,9 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
         covers = presence[members][:, candidates]
         spread = covers.sum(axis=0)
         # A word is worth more if it is distinctive, a rare noun, and from the theme's core.
-        worth = weights[candidates] * [_label_value(term, texts.language) for term in terms]
+        worth = weights[candidates] * [
+            _label_value(term, texts.language, len(members)) for term in terms
+        ]
         worth *= np.maximum(typicality[members] @ covers, 0.01) * (spread - 1).clip(0)
         worth /= np.maximum(spread, 1) ** 2
         cover = greedy_cover(covers, _UNCOVERED_SHARE, worth / np.maximum(spread, 1))
@@ -48,7 +50,9 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
     return labels
 
 
-def _label_value(term: str, language: str) -> float:
+def _label_value(term: str, language: str, theme_size: int) -> float:
     """From next to nothing for words such as "people" to 1 for nouns as rare as "tariff"."""
     rarity = np.clip((-np.log10(everyday_frequency(term, language)) - 3.2) / 1.5, 0.03, 1)
+    # In a big theme, counts already tell its words from common ones, and the rarest are too narrow.
+    rarity **= np.clip(np.sqrt(25 / max(theme_size, 1)), 0.3, 1)
     return float(rarity) * (1 if is_noun(term, language) else 0.25)
