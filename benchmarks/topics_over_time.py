@@ -1,4 +1,4 @@
-"""Whether topics last as days arrive, and whether an outlet is more like itself than like others."""
+"""Whether topics last as days arrive, and whether an outlet is most like itself."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -71,7 +71,7 @@ def mixes_of(news: list[NewsArticle]) -> np.ndarray:
 
 
 def halves_agree(outlets: list[np.ndarray], similarities: Similarities, seed: int) -> float:
-    """The share of outlets whose halves are more alike than either is to the median other outlet."""
+    """The share of outlets whose halves are more alike than either is to the median other."""
     random = np.random.default_rng(seed)
     halves = [half for rows in outlets for half in np.array_split(random.permutation(rows), 2)]
     alike = similarities(halves + outlets)

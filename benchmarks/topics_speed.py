@@ -19,10 +19,10 @@ from models_core.wordgraph.settings import Settings
 from models_core.wordgraph.topics import find_topics
 
 ARTICLES = 500
-PLAIN_VOCABULARY = 1000
+PLAIN_VOCABULARY = 1500
 CLIQUE_SIZE = Settings().clique_size
 # Makes the pruned graph dense enough that networkx needs ten seconds or more.
-DENSE = Settings(neighbours=60)
+DENSE = Settings(key_words=74, neighbours=100)
 
 
 def plain_pipeline(articles: list[NewsArticle]) -> list[list[str]]:
@@ -79,7 +79,8 @@ def against_networkx(adjacency: sparse.csr_array) -> None:
 
 def percolated_topics(articles: list[NewsArticle]) -> None:
     found, seconds = timed(lambda: find_topics(tokens_of(articles), Settings(method="cpm")))
-    title = f"Percolation of all words, k = {CLIQUE_SIZE}: {len(found.topics)} topics in {seconds:.2f} s"
+    result = f"{len(found.topics)} topics in {seconds:.2f} s"
+    title = f"Percolation of all words, k = {CLIQUE_SIZE}: {result}"
     print_table([title], ([", ".join(topic.phrases[:7])] for topic in found.topics[:12]))
 
 

@@ -11,7 +11,7 @@ from topicsite.corpus.storing.articles import outlet_named, store_articles
 from topicsite.progress import silent
 
 SUBJECTS = {
-    "ferry": "ferry harbour passenger timetable crossing island captain pier cabin voyage tide deck",
+    "ferry": "ferry harbour passenger timetable sailor island captain pier cabin voyage tide deck",
     "school": "school teacher pupil exam classroom lesson homework library essay grade desk tutor",
     "bank": "bank loan mortgage inflation lender deposit currency bond investor debt profit tax",
     "farm": "farm wheat tractor harvest cattle barn orchard soil fertiliser dairy meadow crop",

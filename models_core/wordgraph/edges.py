@@ -25,14 +25,15 @@ class Cooccurrence(NamedTuple):
             yield start, self.rows(start, stop)
 
 
-def articles_in_common(holds: sparse.csr_array) -> Cooccurrence:
-    """`holds` is (articles, nodes), and 1 where an article holds a node."""
-    held_by = holds.T.tocsr()
+def articles_in_common(holds: sparse.csr_array, votes: np.ndarray | None = None) -> Cooccurrence:
+    """`holds` is (articles, nodes), and 1 where an article holds a node. It counts its `votes`."""
+    votes = np.ones(holds.shape[0], np.float32) if votes is None else votes
+    held_by = (holds.T @ sparse.diags_array(votes)).tocsr()
     return Cooccurrence(
         rows=lambda start, stop: held_by[start:stop] @ holds,
         pairs=held_by @ np.diff(holds.indptr),
-        frequency=np.diff(held_by.indptr),
-        contexts=holds.shape[0],
+        frequency=held_by.sum(axis=1),
+        contexts=float(votes.sum()),
     )
 
 

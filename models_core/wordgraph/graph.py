@@ -13,13 +13,11 @@ from models_core.wordgraph.settings import Settings
 
 # Raw weights join nearly every pair, so their graph grows with the square of this.
 MAX_NODES = {"association": 20_000, "raw": 1_500}
-# Under association weights only an article's key words are linked. It keeps asides and long
-# articles from blurring topics, and leaves a fiftieth of the pairs to count.
-KEY_WORDS = 40
+_THIN_TO_WELL_LINKED = (0.2, 0.38)  # The share of an article's key words that have an edge.
 _HEADLINE_WEIGHT = 3
 _COUNT_DAMPING = 0.75
 # (key words in the corpus, how often a pair must be seen): a small corpus has few repeats.
-_EVIDENCE = ((400 * KEY_WORDS, 3), (15 * KEY_WORDS, 2))
+_EVIDENCE = ((4000, 3), (600, 2))
 # So few articles cannot tell a common word from a rare one, and general usage is asked too.
 _FEW_ARTICLES, _ARTICLES_TO_TRUST = 100, 60
 _COMMONEST_ZIPF, _RAREST_ZIPF = 5.6, 3.2
@@ -50,7 +48,7 @@ def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
     tfidf = _tfidf(counts, _rarity(corpus, nodes.labels, spread))
     mass = tfidf.sum(axis=0)
 
-    key_words = np.minimum(np.diff(counts.indptr), KEY_WORDS).sum()
+    key_words = np.minimum(np.diff(counts.indptr), settings.key_words).sum()
     least_pairs = next((least for size, least in _EVIDENCE if key_words >= size), 1)
     if settings.nodes == "phrases":  # They recur far less than words.
         least_pairs = min(least_pairs, 2)
@@ -69,9 +67,10 @@ def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
         node, sentence = number[nodes.node], corpus.sentence[nodes.token]
         at = node >= 0
         together = edges.within_window(node[at], sentence[at], len(kept), settings.window)
+    elif settings.weights == "raw":
+        together = edges.articles_in_common(_strongest(tfidf, len(kept)))
     else:
-        linked = KEY_WORDS if settings.weights == "association" else len(kept)
-        together = edges.articles_in_common(_strongest(tfidf, linked))
+        together = _key_words_in_common(_strongest(tfidf, settings.key_words), least_pairs)
     if settings.weights == "raw":
         adjacency = edges.raw_weights(together)
     else:
@@ -91,6 +90,23 @@ def join_graphs(graphs: Sequence[WordGraph], articles: np.ndarray) -> WordGraph:
         sparse.block_diag([graph.adjacency for graph in graphs], format="csr"),
         tfidf[np.argsort(articles)],
     )
+
+
+def _key_words_in_common(holds: sparse.csr_array, least_pairs: int) -> edges.Cooccurrence:
+    """Where subjects seldom recur, the articles least linked count more: two then make an edge.
+
+    How many do so moves gradually with the corpus, since a switch would upset every topic on the
+    day that it flipped.
+    """
+    plain = edges.articles_in_common(holds)
+    if least_pairs <= 2:
+        return plain
+    is_linked = np.diff(edges.association_weights(plain, 1, least_pairs).indptr) > 0
+    linked_share = holds @ is_linked / np.maximum(np.diff(holds.indptr), 1)
+    helped = round(len(linked_share) * np.interp(linked_share.mean(), _THIN_TO_WELL_LINKED, [1, 0]))
+    votes = np.ones(len(linked_share), np.float32)
+    votes[np.argsort(linked_share, kind="stable")[:helped]] = least_pairs / 2
+    return edges.articles_in_common(holds, votes)
 
 
 def _rarity(corpus: Corpus, labels: list[str], spread: np.ndarray) -> np.ndarray:

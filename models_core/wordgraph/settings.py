@@ -15,6 +15,9 @@ class Settings:
     weights: str = "association"  # pruned association, or raw counts as published
     method: str = "leiden"
     window: int = 5  # consecutive nodes that count as together
+    # Under association weights only an article's key words are linked. It keeps asides and long
+    # articles from blurring topics, and leaves a fiftieth of the pairs to count.
+    key_words: int = 40
     neighbours: int = 12  # the strongest edges that each node keeps under association weights
     max_nodes: int | None = None  # None: as many as the weights can afford
     resolution: float | None = None  # higher gives more, smaller topics; None suits the weights
@@ -31,7 +34,8 @@ class Settings:
             if getattr(self, name) not in allowed:
                 raise ValueError(f"{name} must be one of {', '.join(allowed)}.")
         least = {"window": 2, "neighbours": 1, "max_nodes": 1, "topic_count": 1, "level": 0}
-        for name, minimum in {**least, "clique_size": 2, "intensity": 0, "seed": 0}.items():
+        least |= {"key_words": 2, "clique_size": 2, "intensity": 0, "seed": 0}
+        for name, minimum in least.items():
             if (value := getattr(self, name)) is not None and not value >= minimum:
                 raise ValueError(f"{name} must be at least {minimum}.")
         if self.resolution is not None and not self.resolution > 0:

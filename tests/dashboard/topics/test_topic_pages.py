@@ -10,7 +10,7 @@ from tests.dashboard.covered import cover, download, words_on
 from tests.subjects import SUBJECTS, publish
 from topicsite.analysis.models.topics import StopWord
 from topicsite.dashboard.common.scope import Scope
-from topicsite.dashboard.topics.queries import rising_topics
+from topicsite.dashboard.topics.queries import topic_coverage
 from topicsite.dashboard.topics.timeline import Timeline
 from topicsite.jobs.models import Job
 
@@ -34,7 +34,7 @@ def test_the_list_states_shares_of_the_analysed_articles_and_downloads_them(admi
 
 
 def test_a_topic_that_gains_in_the_last_days_is_rising(news):
-    [trend] = rising_topics(Scope(), 5)
+    [trend] = topic_coverage(Scope()).rising
 
     assert (trend.topic, trend.earlier_share, trend.recent_share) == (news.school, 2 / 26, 1)
 

@@ -16,7 +16,7 @@ def rename_topic(topic: Topic, name: str) -> None:
     """An empty name gives the topic its own words back."""
     name = " ".join(name.split())
     if len(name) > LONGEST_NAME:
-        raise UserError(f"A topic's name can have at most {LONGEST_NAME} characters.")
+        raise UserError(f"A topic’s name can have at most {LONGEST_NAME} characters.")
     topic.name = name
     topic.save(update_fields=["name"])
 

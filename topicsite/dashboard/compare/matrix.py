@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.compare.facts import OutletSize, Score, Source
+from topicsite.dashboard.topics.charts import UNDER_FIGURES
 from topicsite.tables import Row
 
 COLUMNS = [
@@ -72,14 +73,15 @@ def heat_map(pairs: Sequence[Pair]) -> dict[str, Any]:
         "customdata": [[_description(pair) if pair else "" for pair in row] for row in grid],
         "links": [[pair and pair.url for pair in row] for row in grid],
         "texttemplate": "%{text}",
-        "textfont": {"size": 15 if len(outlets) <= 8 else 11},
+        "textfont": {"color": charts.INK, "size": 17 if len(outlets) <= 8 else 12},
         "hovertemplate": "%{customdata}<extra></extra>",
         "hoverongaps": False,
-        "colorscale": charts.SEQUENTIAL,
+        "colorscale": UNDER_FIGURES,
         # Outlets share the big stories, so a scale from 0 to 1 would be all one shade.
         "zmin": floor(10 * min(values, default=0)) / 10,
         "zmax": ceil(10 * max(values, default=1)) / 10,
         "colorbar": {"thickness": 10, "len": 200, "lenmode": "pixels", "outlinewidth": 0},
+        "showscale": len(outlets) > 4,
         "xgap": 2,
         "ygap": 2,
     }
@@ -87,6 +89,7 @@ def heat_map(pairs: Sequence[Pair]) -> dict[str, Any]:
     axis |= {"ticks": ""}
     return charts.figure(
         [trace],
+        narrow={"xaxis.tickangle": -90},
         height=max(340, 130 + 27 * len(outlets)),
         xaxis={**axis, "side": "top"},
         yaxis={**axis, "autorange": "reversed"},

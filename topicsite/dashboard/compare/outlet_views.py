@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, render
 
 from topicsite.corpus.models import Outlet
 from topicsite.dashboard.common import charts
-from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.downloads import first_requested, requested_download
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.compare import pair
@@ -50,13 +50,13 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
     coverage = queries.topic_coverage(source.scope)
     trends = coverage.trends[:SHOWN_TOPICS]
     missed = pair.blind_spots(source.stories(), pk)[:SHOWN_BLIND_SPOTS]
-    for name, columns, rows in (
+    tables = (
         ("activity", ACTIVITY_COLUMNS, activity),
         ("topics", queries.COLUMNS, coverage.rows(trends)),
         ("blind-spots", pair.BLIND_SPOT_COLUMNS, pair.blind_spot_rows(source.outlets[0], missed)),
-    ):
-        if file := requested_download(request, name, columns, rows):
-            return file
+    )
+    if file := first_requested(request, tables):
+        return file
     comments = sum(step["comments"] for step in activity)
     context = {
         "outlet": found,

@@ -19,7 +19,7 @@ LONGEST_TITLE = 200
 def capture(source: Current, title: str) -> PinnedComparison:
     """An unsaved pin with every figure that the comparison's pages show."""
     if len(title) > LONGEST_TITLE:
-        raise UserError(f"A pin's title can have at most {LONGEST_TITLE} characters.")
+        raise UserError(f"A pin’s title can have at most {LONGEST_TITLE} characters.")
     ids = [outlet.id for outlet in source.compared]
     if len(ids) < 2:
         raise UserError("There is not enough to compare, and so nothing to pin.")

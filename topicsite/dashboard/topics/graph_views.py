@@ -10,9 +10,8 @@ from topicsite.analysis.topics.live import LiveTopics, analysed_ids, analysis_st
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.topics import graph_controls, graph_picture
-from topicsite.dashboard.topics.views import DEFAULT_DAYS
+from topicsite.dashboard.topics.views import recent_scope
 from topicsite.errors import UserError
 
 SHOWN_ARTICLES = 20
@@ -20,7 +19,7 @@ SHOWN_ARTICLES = 20
 
 def graph(request: HttpRequest) -> HttpResponse:
     context = {
-        "scope": Scope.from_request(request, DEFAULT_DAYS),
+        "scope": recent_scope(request),
         "controls": graph_controls.controls(request.GET),
     }
     return render(request, "topics/graph.html", context)
@@ -70,14 +69,14 @@ def word(request: HttpRequest) -> HttpResponseBase:
         "label": graph.labels[nodes[0]],
         "count": len(holding),
         "articles": articles.select_related("outlet").defer("text"),
-        "scope": Scope.from_request(request, DEFAULT_DAYS),
+        "scope": recent_scope(request),
     }
     return render(request, "topics/graph_word.html", context)
 
 
 def _live(request: HttpRequest) -> LiveTopics:
     settings = graph_controls.settings_from(request.GET, site_settings())
-    article_ids = analysed_ids(Scope.from_request(request, DEFAULT_DAYS).articles())
+    article_ids = analysed_ids(recent_scope(request).articles())
     if not article_ids:
         raise UserError("There are no analysed articles for these outlets and days.")
     return live_topics(article_ids, settings, analysis_stamp())

@@ -67,10 +67,6 @@ def analysed(scope: Scope) -> QuerySet[Article]:
     return scope.articles().filter(main_topic__isnull=False)
 
 
-def rising_topics(scope: Scope, limit: int) -> list[TopicTrend]:
-    return topic_coverage(scope).rising[:limit]
-
-
 def topic_coverage(scope: Scope) -> Coverage:
     """The latest quarter of the days that have articles is compared with the days before it."""
     daily = list(

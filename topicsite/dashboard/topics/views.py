@@ -16,7 +16,7 @@ from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.topics import charts, history, queries
 from topicsite.jobs.queue import enqueue
 
-DEFAULT_DAYS = 30
+DEFAULT_DAYS, ENOUGH_ARTICLES = (30, 90, 365), 150
 SHOWN_RISING = 4
 ARTICLE_ORDERS = {
     "typical": ("Most typical", "-main_topic__share"),
@@ -25,8 +25,17 @@ ARTICLE_ORDERS = {
 }
 
 
+def recent_scope(request: HttpRequest) -> Scope:
+    """Without dates in the address: the latest month, or longer where articles are few."""
+    for days in DEFAULT_DAYS:
+        scope = Scope.from_request(request, days)
+        if scope.articles().count() >= ENOUGH_ARTICLES:
+            break
+    return scope
+
+
 def index(request: HttpRequest) -> HttpResponseBase:
-    scope = Scope.from_request(request, DEFAULT_DAYS)
+    scope = recent_scope(request)
     coverage = queries.topic_coverage(scope)
     rising = coverage.rising[:SHOWN_RISING]
     for name, trends in (("topics", coverage.trends), ("rising-topics", rising)):
