@@ -38,7 +38,7 @@ def _newspaper() -> ModuleType:
 
     # By default this downloads the public suffix list; the copy in the package is enough.
     tldextract.TLD_EXTRACTOR = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
-    warnings.filterwarnings("ignore", "nltk is not installed")
+    warnings.filterwarnings("ignore", "nltk is not installed|tzname .* not understood")
     import newspaper.urls
 
     return newspaper

@@ -36,7 +36,8 @@ _CONSENT = re.compile(
 _ABOUT_CONSENT = re.compile(r"cookie|consent|privacy|gdpr|tracking|personal data|datenschutz")
 _PAYWALL = re.compile(
     r"(subscribe|sign in|log in|register|sign up|become a \w+|upgrade)[\w ,]{0,40} to "
-    r"(continue|keep|finish|read|unlock) (reading|more|the (full|rest|whole)|this (article|story|post))"
+    r"(continue|keep|finish|read|unlock) "
+    r"(reading|more|the (full|rest|whole)|this (article|story|post))"
     r"|to (continue|keep) reading[\w ,]{0,30}(subscri|sign in|log in|regist)"
     r"|to read the (full|rest of the|whole) (story|article)[\w ,]{0,20}(subscri|sign in|log in)"
     r"|(article|story|post|content) is (only |exclusively )?(for|available to|reserved for) "

@@ -80,16 +80,17 @@ def in_wordpress(code, given):
 
 
 def fill(posts, **options):
-    defaults = {"timezone_string": "Asia/Kolkata", "api_is_shut": 0, "page_comments": 0}
+    switches = dict.fromkeys(("api_is_shut", "comments_are_hidden", "page_comments"), 0)
+    defaults = {"timezone_string": "Asia/Kolkata", **switches}
     markup = {title: as_html(texts) for title, texts in posts.items()}
     return in_wordpress(FILL, {"posts": markup, "options": defaults | options})
 
 
-def assert_whole_thread(made):
+def assert_thread(made, numbers=range(250)):
     ids = made["comments"]
     expected = {
         ids[n]: (ids[n - 1] if n % 5 else "", f"> Back on Monday.\n\nRemark {n} & café")
-        for n in range(250)
+        for n in numbers
     }
     stored = Comment.objects.values_list("source_id", "parent_source_id", "text")
     assert {source_id: (parent, text) for source_id, parent, text in stored} == expected
@@ -123,7 +124,7 @@ def test_the_home_page_brings_every_post_and_comment_and_later_their_changes(
     stored = dict(Article.objects.values_list("title", "text"))
     assert stored == {title: "\n\n".join(texts) for title, texts in posts.items()}
     assert set(Article.objects.values_list("utc_offset", "precision")) == {(330, "exact")}
-    assert_whole_thread(made)
+    assert_thread(made)
     assert not [
         listing.problem for listing in scrape_status(report.outlet).listings if listing.problem
     ]
@@ -144,5 +145,16 @@ def test_with_the_api_shut_the_comments_come_from_the_pages(paged):
     report = scrape_url(URL)
 
     assert (report.new, report.failed) == (2, 0)
-    assert_whole_thread(made)
+    assert_thread(made)
     assert_rescrape_follows_changes(report.outlet, made)
+
+
+@pytest.mark.parametrize("permalinks", ["/%postname%/", ""])
+def test_with_nothing_else_the_comment_feed_gives_the_newest_ten(permalinks):
+    posts = {"Brief": POSTS["Brief"]}
+    made = fill(posts, permalink_structure=permalinks, api_is_shut=1, comments_are_hidden=1)
+
+    report = scrape_url(URL)
+
+    assert_thread(made, range(240, 250))
+    assert "only the newest" in scrape_status(report.outlet).notes[0][0]

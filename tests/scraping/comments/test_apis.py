@@ -86,7 +86,8 @@ def test_comments_that_a_plugin_copied_into_wordpress_count_once(site, read, dis
 
 def guardian_page(site, commentable="true"):
     return (
-        f'<script>{{"commentable":{commentable}}}</script><gu-island props="{{&quot;shortUrlId&quot;:'
+        f'<script>{{"commentable":{commentable}}}</script>'
+        '<gu-island props="{&quot;shortUrlId&quot;:'
         f'&quot;/p/ab1&quot;,&quot;discussionApiUrl&quot;:&quot;{site.url}/d&quot;}}"></gu-island>'
     )
 

@@ -78,7 +78,8 @@ def test_json_ld_comments_nest_refer_and_are_whole_only_by_the_count(read, count
 def test_microdata_comments_are_read(read):
     [thread] = read(
         '<div itemscope itemtype="https://schema.org/Comment"><span itemprop="author">Ada</span>'
-        '<meta itemprop="dateCreated" content="2026-03-01T10:00:00Z"><p itemprop="text">Dear</p></div>'
+        '<meta itemprop="dateCreated" content="2026-03-01T10:00:00Z">'
+        '<p itemprop="text">Dear</p></div>'
     ).threads
     [comment] = thread.comments
     assert (comment.author, comment.text, comment.published.hour) == ("Ada", "Dear", 10)
