@@ -50,7 +50,7 @@ class Finished(NamedTuple):
 
 def run_topicsite(data_dir: Path, *arguments: str | Path) -> Finished:
     """Runs the command as a user would, start-up included. Needs Linux."""
-    environment = os.environ | {"TOPICSITE_DATA_DIR": str(data_dir)}
+    environment = os.environ | {"TOPICSITE_DATA_DIR": str(data_dir), "TOPICSITE_DATABASE_URL": ""}
     command = [sys.executable, "-m", "topicsite", *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()

@@ -1,3 +1,76 @@
-from ninja import Router
+"""Topics, stories and the comparison of outlets, as their pages count them."""
+
+from datetime import date
+from typing import Any, Literal
+
+from django.http import HttpRequest
+from ninja import Field, Query, Router, Schema
+
+from topicsite.api.parameters import Page, ScopedPaging
+from topicsite.dashboard.compare import matrix
+from topicsite.dashboard.compare.current import Current
+from topicsite.dashboard.stories.queries import listed, ranked_stories
+from topicsite.dashboard.topics.queries import topic_coverage
 
 router = Router(tags=["Topics and stories"])
+
+
+class TopicOut(Schema):
+    pk: int
+    name: str
+    words: list[str]
+    articles: int
+    of_articles: int = Field(description="The analysed articles in scope: the share's denominator.")
+    share: float
+    comments: int
+    rising: bool
+
+
+class StoryOut(Schema):
+    pk: int
+    title: str
+    outlets: list[str]
+    first_day: date
+    last_day: date
+    article_count: int
+    comment_count: int
+
+
+class PairOut(Schema):
+    outlet: str
+    articles: int
+    other_outlet: str
+    other_articles: int
+    measure: str
+    similarity: float | None = Field(description="Null if there is not enough to compare.")
+    low: float | None
+    high: float | None
+
+
+class ComparisonFilters(ScopedPaging):
+    measure: Literal["coverage", "words", "overlapping"] = "coverage"
+
+
+@router.get("/topics", response=Page[TopicOut])
+def topics(request: HttpRequest, filters: Query[ScopedPaging]) -> dict[str, Any]:
+    """The most covered first."""
+    coverage = topic_coverage(filters.scope)
+    rows = [
+        row | {"pk": trend.topic.pk, "name": row["topic"], "words": trend.words}
+        for trend, row in zip(coverage.trends, coverage.rows(coverage.trends), strict=True)
+    ]
+    return filters.slice(request, rows)
+
+
+@router.get("/stories", response=Page[StoryOut])
+def stories(request: HttpRequest, filters: Query[ScopedPaging]) -> dict[str, Any]:
+    """Those that most outlets covered first."""
+    page = filters.slice(request, list(ranked_stories(filters.scope)))
+    return page | {"items": [story._asdict() for story in listed(page["items"])]}
+
+
+@router.get("/comparison", response=Page[PairOut])
+def comparison(request: HttpRequest, filters: Query[ComparisonFilters]) -> dict[str, Any]:
+    """Pairs of outlets, the least alike first."""
+    source = Current(filters.scope, filters.measure)
+    return filters.slice(request, list(matrix.rows(source, matrix.ranked_pairs(source))))
