@@ -27,7 +27,7 @@ def representatives(
     vectors: np.ndarray | None = None,
     count: int = 3,
 ) -> list[int]:
-    """The positions of up to `count` comments that are typical of a hot-spot, and unlike each other.
+    """The positions of up to `count` comments, typical of a hot-spot and unlike each other.
 
     `scores` are the comments' link scores. Without the encoder's `vectors`, words are compared.
     Each pick is the comment that best speaks for those not yet spoken for. Copies are left out.

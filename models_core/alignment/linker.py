@@ -3,21 +3,31 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from models_core.alignment.background import Background
 from models_core.alignment.evidence.gather import Gatherer, Mapper
 from models_core.alignment.evidence.passage import Passage
+from models_core.alignment.judge import COEFFICIENTS, load_judge
+from models_core.alignment.reasons import NO_ARTICLE
 from models_core.alignment.subjects import find_subjects
-from models_core.alignment.thread import Link, Thread, ThreadReading, Verdict, check_method
+from models_core.alignment.thread import Thread, ThreadReading, Verdict, check_method
+from models_core.alignment.verdicts import give_verdicts
 from models_core.cores import usable_cores
 
 if TYPE_CHECKING:
     from models_core.encoder import Encoder
 
-_NO_ARTICLE = Verdict("general", 0.5, "the article has no text to compare it with", None, ())
+_NO_ARTICLE = Verdict("general", 0.5, NO_ARTICLE, None, ())
+_SAMPLE_TEXT = "The council voted on Tuesday to close the old bridge."
+_SAMPLE_DIMENSIONS = 32
+_SAME_ENCODER = 0.95
 
 
 class Linker:
@@ -27,48 +37,73 @@ class Linker:
         encoder: "Encoder | None" = None,
         method: str = "default",
         workers: int | None = None,
+        coefficients: Path = COEFFICIENTS,
     ) -> None:
         self.background = background
         self.encoder = encoder
         self.method = check_method(method)
         self.workers = workers or usable_cores()
+        self.coefficients = coefficients
 
     def link(self, threads: Iterable[Thread]) -> Iterator[ThreadReading]:
         """One reading a thread, in order. No reading depends on the other threads."""
         # Readers mostly wait for the workers, who share out even a single long thread.
+        reader_count = 1 + self.workers // 2
         with (
             threadpool_limits(1, "blas"),
             ThreadPoolExecutor(self.workers) as workers,
-            ThreadPoolExecutor(2) as readers,
+            ThreadPoolExecutor(reader_count) as readers,
         ):
             pending: deque[Future[ThreadReading]] = deque()
-            for thread in threads:
-                pending.append(readers.submit(self._read, thread, workers.map))
-                if len(pending) > 2:
+            try:
+                for thread in threads:
+                    pending.append(readers.submit(self._read, thread, workers.map))
+                    if len(pending) > reader_count:
+                        yield pending.popleft().result()
+                while pending:
                     yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+            finally:
+                # Ctrl-C must not wait for the rest of a long thread.
+                workers.shutdown(cancel_futures=True)
 
     def _read(self, thread: Thread, mapper: Mapper) -> ThreadReading:
-        encoder = self.encoder
-        if self.method != "default" or (encoder and encoder.language != thread.language):
-            encoder = None
-        model = self.method if self.method != "default" else "encoder" if encoder else "words"
+        language = thread.language
+        encoder = self.encoder if self.encoder and self.encoder.language == language else None
+        model = self._model(encoder)
         if not thread.sentences or not thread.comments:
-            sentences = [Passage.of(sentence, thread.language) for sentence in thread.sentences]
-            subjects = find_subjects(sentences, [], thread.language)
+            sentences = [Passage.of(sentence, language) for sentence in thread.sentences]
+            subjects = find_subjects(sentences, [], language)
             return ThreadReading([_NO_ARTICLE] * len(thread.comments), subjects, model)
-        gatherer = Gatherer(thread, encoder, None, mapper)
+
+        background = self.background
+        if background.language != language:
+            background = Background(language)
+        elif self.method == "default" and background.topic_arrays:
+            background = replace(background, topic_arrays={})
+        judge = load_judge(model, self.coefficients)
+        judging = encoder if model == "encoder" else None
+        gatherer = Gatherer(thread, background, judge.shortlist, judging, mapper)
         evidence = gatherer.gather()
-        verdicts = []
-        for row, best in enumerate(evidence.candidates[:, 0].tolist()):
-            lead = float(evidence.by_candidate["affinity"][row, 0])
-            if lead > (3.5 if encoder else 2):
-                link = Link(best, min(lead / 6, 1))
-                verdicts.append(Verdict("specific", 0.9, "shares its words", best, (link,)))
-            elif evidence.overall["words_in_article"][row] == 0:
-                verdicts.append(Verdict("irrelevant", 0.1, "shares no word", best, ()))
-            else:
-                verdicts.append(Verdict("general", 0.7, "about the article", best, ()))
-        subjects = find_subjects(gatherer.sentences, verdicts, thread.language)
-        return ThreadReading(verdicts, subjects, model, evidence.vectors)
+        verdicts = give_verdicts(judge, evidence, gatherer.comments, language)
+        vectors = evidence.vectors.comments if evidence.vectors else None
+        if encoder and model == "words":
+            vectors = encoder.encode([comment.text for comment in thread.comments])
+        subjects = find_subjects(gatherer.sentences, verdicts, language)
+        return ThreadReading(verdicts, subjects, model, vectors)
+
+    def _model(self, encoder: "Encoder | None") -> str:
+        """Another encoder's cosines are on another scale, and would hide good comments."""
+        if self.method != "default":
+            return self.method
+        if encoder is None:
+            return "words"
+        fitted = np.array(load_judge("encoder", self.coefficients).encoder_sample)
+        given = np.array(encoder_sample(encoder))
+        alike = fitted @ given > _SAME_ENCODER * np.linalg.norm(fitted) * np.linalg.norm(given)
+        return "encoder" if alike else "words"
+
+
+@lru_cache(maxsize=4)
+def encoder_sample(encoder: "Encoder") -> list[float]:
+    """Tells one encoder from another, whatever its name, folder or precision."""
+    return encoder.encode_one(_SAMPLE_TEXT).pooled[:_SAMPLE_DIMENSIONS].tolist()

@@ -1,7 +1,6 @@
 """How much a shared word says, from its frequency in the language at large.
 
-Counts from the corpus would make a verdict depend on what else was imported, and say nothing
-when there is one article.
+Unlike counts from the corpus, this holds for a single article and for words never seen before.
 """
 
 import math

@@ -4,84 +4,78 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models_core.alignment.evidence.passage import Index, Passage
+from models_core.alignment.evidence.passage import Passage
 from models_core.alignment.replies import NO_PARENT, Replies
 
-# A comment is compared with a fixed number of others. That keeps the time linear, and keeps a
-# long thread from offering a chance resemblance for anything.
+# A comment is compared with a fixed number of others, which keeps the time linear.
 _PEERS = 56
 _COPY = 0.9
-_ANCESTORS = 3
-_PRIOR_COMMENTS = 3
+# The article counts as about two peers, and so stands in where there are few.
+_ARTICLE_WEIGHT, _ARTICLE_DISCOUNT = 0.6, 0.8
 
 Features = dict[str, np.ndarray]
 
 
 class Context:
-    def __init__(self, replies: Replies) -> None:
+    def __init__(self, replies: Replies, comments: Sequence[Passage], subject: frozenset[str]):
+        """The peers are distinct comments: those that use the article's words, from the top."""
         self.parents, self.depths = replies
         self.has_parent = self.parents != NO_PARENT
-        self.peers = np.argsort(self.depths, kind="stable")[:_PEERS]
-        self.is_other = np.arange(len(self.parents))[:, None] != self.peers  # (comments, peers)
-
-    def position(self) -> Features:
-        return {
-            "is_reply": self.depths > 0,
-            "is_deep": self.depths > 1,
-            "parent_is_absent": (self.depths > 0) & ~self.has_parent,
-            "few_peers": 3 / (3 + self.is_other.sum(axis=1)),
-        }
+        apart = [subject.isdisjoint(comment.terms) for comment in comments]
+        distinct: dict[tuple[str, ...], int] = {}
+        for number in np.lexsort((self.depths, apart)).tolist():
+            distinct.setdefault(tuple(comments[number].terms), number)
+            if len(distinct) == _PEERS:
+                break
+        self.peers = np.array(list(distinct.values()))
 
     def of_parent(self, values: np.ndarray) -> np.ndarray:
         """The parent's value, and zero for a comment without one."""
         return np.where(self.has_parent, values[self.parents], 0)
 
-    def word_similarities(self, comments: Sequence[Passage]) -> np.ndarray:
-        """The cosine of each comment's terms with each peer's: (comments, peers)."""
-        index = Index([comments[peer].terms for peer in self.peers])
-        shared = np.array([c.rarities() ** 2 @ index.holding(list(c.terms)) for c in comments])
-        norms = np.array([np.linalg.norm(c.rarities()) for c in comments]) + 1e-6
-        return shared / norms[:, None] / norms[self.peers]
+    def agreement(self, vectors: np.ndarray, to_article: np.ndarray) -> Features:
+        """How each comment's unit vector fits the discussion.
 
-    def agreement(
-        self, kind: str, to_peers: np.ndarray, to_parent: np.ndarray, to_article: np.ndarray
-    ) -> Features:
-        """How a comment fits the discussion, by one kind of similarity.
-
-        Peers count by their own likeness to the article, and copies not at all, so that a flood
-        of spam cannot vouch for itself.
+        Peers count by their own likeness to the article, and copies not at all. These are all
+        means, because a maximum would rise with the length of the thread.
         """
-        counted = self.is_other & (to_peers < _COPY)
-        to_peers = to_peers * counted
-        standing = np.maximum(to_article[self.peers], 0) * counted
-        usual = standing.sum(axis=1) / np.maximum(counted.sum(axis=1), 1)
-        vouched = np.sort(to_peers * standing, axis=1)
-        upwards = self.of_parent(to_article)
-        features = {
-            "with_peers": (to_peers * standing).sum(axis=1) / (standing.sum(axis=1) + 0.05),
-            "with_nearest_peers": np.sort(to_peers, axis=1)[:, -3:].mean(axis=1),
-            "best_voucher": vouched[:, -1],
-            "top_vouchers": vouched[:, -4:].mean(axis=1),
-            "usual_in_thread": usual,
-            "against_usual": to_article / (usual + 0.1),
-            "with_parent": to_parent,
-            "parent_with_article": upwards,
-            "through_parent": to_parent * upwards,
-            "grandparent_with_article": self.of_parent(upwards),
-        }
-        return {f"{kind}_{name}": values for name, values in features.items()}
+        to_peers = vectors @ vectors[self.peers].T
+        to_article = np.maximum(to_article, 0)
+        standing = to_article[self.peers] * (to_peers < _COPY)
 
-    def attention(self, candidates: np.ndarray, affinities: np.ndarray) -> Features:
-        """How much the peers, and the parent, lean to each comment's candidate sentences."""
+        def mean(power: int) -> np.ndarray:
+            total = (np.maximum(to_peers, 0) ** power * standing).sum(axis=1)
+            total += _ARTICLE_WEIGHT * (_ARTICLE_DISCOUNT * to_article) ** power
+            return (total / (standing.sum(axis=1) + _ARTICLE_WEIGHT)) ** (1 / power)
+
+        with_peers = mean(1)
+        usual = (with_peers[self.peers].sum() + 0.7) / (len(self.peers) + 3)
+        return {
+            "with_article": to_article,
+            "with_peers": with_peers,
+            "log_with_peers": np.log(with_peers + 0.05),
+            "with_nearest_peers": mean(3),
+            "usual_with_peers": np.full(len(vectors), usual),
+            "with_parent": (vectors * vectors[self.parents]).sum(axis=1) * self.has_parent,
+            "parent_with_article": self.of_parent(to_article),
+        }
+
+    def attention(self, candidates: np.ndarray, measured: Features) -> Features:
+        """How far the peers and the parent lean to each comment's candidate sentences."""
+        affinities = measured["affinity"]
         leanings = np.exp(2 * (affinities - affinities.max(axis=1, keepdims=True)))
         leanings /= leanings.sum(axis=1, keepdims=True)
-        from_peers = np.bincount(
-            candidates[self.peers].ravel(), leanings[self.peers].ravel(), candidates.max() + 1
-        )
-        others = from_peers[candidates] - leanings * ~self.is_other.all(axis=1, keepdims=True)
         same = candidates[:, :, None] == candidates[self.parents][:, None, :]
-        from_parent = (same * leanings[self.parents][:, None, :]).sum(axis=2)
+        from_parent = np.einsum("cab,cb->ca", same, leanings[self.parents])
         return {
-            "popularity": np.sqrt(others.clip(0) / (len(self.peers) + _PRIOR_COMMENTS)),
+            "popularity": self._from_peers(candidates, leanings),
+            "quoted_by_peers": self._from_peers(candidates, measured["quoted_share"]),
             "parent_leaning": from_parent * self.has_parent[:, None],
         }
+
+    def _from_peers(self, candidates: np.ndarray, values: np.ndarray) -> np.ndarray:
+        totals = np.zeros(candidates.max() + 1)
+        np.add.at(totals, candidates[self.peers], values[self.peers])
+        others = totals[candidates]
+        others[self.peers] -= values[self.peers]
+        return np.sqrt(np.maximum(others, 0) / (len(self.peers) + 3))

@@ -1,6 +1,6 @@
 """All the evidence on a thread, as tables for the judge."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,21 +19,16 @@ from models_core.alignment.thread import Thread
 if TYPE_CHECKING:
     from models_core.encoder import Encoder
 
-CANDIDATES = 12
+CANDIDATES = 20
 _BLOCK = 16
-# A rough first ranking, which only has to get the right sentence among the candidates.
-_AFFINITY = {
-    "quoted_words": 1.0,
-    "marked_share": 2.0,
-    "copy_route": 0.5,
-    "stem_votes": 0.3,
-    "token_votes": 1.0,
-    "particular_cosine": 3.0,
-    "sentence_length": 0.3,
-    "topic_cosine": 1.0,
-}
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+class Vectors(NamedTuple):
+    title: np.ndarray  # (dimensions,)
+    sentences: np.ndarray  # (sentences, dimensions)
+    comments: np.ndarray  # (comments, dimensions)
 
 
 @dataclass(frozen=True)
@@ -41,7 +36,8 @@ class Evidence:
     candidates: np.ndarray  # int (comments, candidates): each comment's likeliest sentences
     by_candidate: Features  # each (comments, candidates)
     overall: Features  # each (comments,)
-    vectors: np.ndarray | None  # (comments, dimensions)
+    context: Context
+    vectors: Vectors | None = None
 
 
 class _Row(NamedTuple):
@@ -57,94 +53,94 @@ class Gatherer:
     def __init__(
         self,
         thread: Thread,
+        background: Background,
+        shortlist: Mapping[str, float],
         encoder: "Encoder | None" = None,
-        topics: Background | None = None,
         mapper: Mapper = map,
     ) -> None:
-        """`mapper` is how blocks of texts are worked through: a pool's `map` uses more cores."""
+        """`shortlist` weighs the measurements into the rough affinity that picks the candidates.
+
+        `mapper` works through blocks of texts: a pool's `map` uses more cores.
+        """
+        self.shortlist = shortlist
         self.mapper = mapper
-        self.encoder = encoder
         language = thread.language
         title = Passage.of(thread.title, language)
         self.sentences = [Passage.of(sentence, language) for sentence in thread.sentences]
         self.comments = [Passage.of(comment.text, language) for comment in thread.comments]
-        self.context = Context(reply_tree(thread.comments))
+        self.article = " ".join([thread.title, *thread.sentences]).lower()
+        subject = frozenset(term for text in (title, *self.sentences) for term in text.terms)
+        self.context = Context(reply_tree(thread.comments), self.comments, subject)
+        peers = [self.comments[peer] for peer in self.context.peers]
         self.sentence_style = sentence_style(title, self.sentences)
-        self.words = WordEvidence(title, self.sentences, language)
+        self.words = WordEvidence(background, title, self.sentences, peers)
         self.quotations = QuotationEvidence(title, self.sentences, language)
-        self.topics = TopicEvidence(topics, self.sentences, self.comments) if topics else None
+        self.topics = TopicEvidence(background, self.sentences, self.comments)
         self.meaning = None
         if encoder:
             from models_core.alignment.evidence.meaning import MeaningEvidence
 
-            headline = thread.title or thread.sentences[0]
-            first, *rest = self._in_blocks(encoder.encode_one, [headline, *thread.sentences])
-            self.meaning = MeaningEvidence(encoder, first, rest)
-        self._names: tuple[list[str], list[str]] = [], []
+            texts = [thread.title or thread.sentences[0], *thread.sentences]
+            headline, *encoded = self._in_blocks(encoder.encode_one, texts)
+            self.meaning = MeaningEvidence(encoder, headline, encoded)
 
     def gather(self) -> Evidence:
-        rows = self._in_blocks(self._measure, range(len(self.comments)))
+        # Only the first comment's findings keep their names: 20,000 dictionaries are large.
+        first, vector = self._measure(0)
+        rows = [_shortlisted(first, vector)]
+        rest = range(1, len(self.comments))
+        rows += self._in_blocks(lambda number: _shortlisted(*self._measure(number)), rest)
         candidates = np.array([row.candidates for row in rows])
         tables = np.stack([row.by_candidate for row in rows], axis=1)
-        by_candidate = dict(zip(self._names[0], tables, strict=True))
-        overall = dict(zip(self._names[1], np.array([row.overall for row in rows]).T, strict=True))
-        vectors = np.array([row.vector for row in rows]) if self.meaning else None
+        by_candidate = dict(zip(first.by_sentence, tables, strict=True))
+        overall = dict(zip(first.overall, np.array([row.overall for row in rows]).T, strict=True))
 
         context = self.context
-        by_candidate |= context.attention(candidates, by_candidate["affinity"])
-        overall |= context.position()
-        overall["parent_length"] = context.of_parent(overall["length"])
-        overall["article_length"] = np.full(len(rows), np.log(np.clip(len(self.sentences), 5, 200)))
-        overall |= context.agreement(
-            "words",
-            context.word_similarities(self.comments),
-            overall["words_in_parent"],
-            overall["stems_in_article"],
-        )
-        if vectors is not None:
-            overall |= context.agreement(
-                "meaning",
-                vectors @ vectors[context.peers].T,
-                (vectors * vectors[context.parents]).sum(axis=1) * context.has_parent,
-                overall["article_cosine"],
-            )
-        return Evidence(candidates, by_candidate, overall, vectors)
+        by_candidate |= context.attention(candidates, by_candidate)
+        overall["is_reply"] = context.depths > 0
+        overall["parent_words_in_article"] = context.of_parent(overall["words_in_article"])
+        overall["parent_thread_gain"] = context.of_parent(overall["thread_gain"])
+        overall["few_peers"] = np.full(len(rows), 1 / len(context.peers) ** 0.5)
+        overall["short_article"] = np.full(len(rows), 1 / len(self.sentences))
+        vectors = None
+        if self.meaning:
+            comments = np.array([row.vector for row in rows])
+            vectors = Vectors(self.meaning.title, self.meaning.sentences, comments)
+            overall |= context.agreement(comments, overall["article_cosine"])
+        return Evidence(candidates, by_candidate, overall, context, vectors)
 
-    def _measure(self, number: int) -> _Row:
+    def _measure(self, number: int) -> tuple[Findings, np.ndarray | None]:
         comment, above = self.comments[number], self.context.parents[number]
         parent = None if above == NO_PARENT else self.comments[above]
         findings = [
-            Findings(self.sentence_style, comment_style(comment)),
+            Findings(self.sentence_style, comment_style(comment, self.article)),
             self.words.compare(comment, parent),
             self.quotations.compare(comment, parent),
+            self.topics.compare(number),
         ]
         vector = None
-        if self.encoder and self.meaning:
-            encoded = self.encoder.encode_one(comment.text)
+        if self.meaning:
+            encoded = self.meaning.encoder.encode_one(comment.text)
             findings.append(self.meaning.compare(encoded))
             vector = encoded.pooled
-        if self.topics:
-            findings.append(self.topics.compare(number))
         by_sentence = {name: row for found in findings for name, row in found.by_sentence.items()}
         overall = {name: value for found in findings for name, value in found.overall.items()}
 
-        affinity = np.zeros(len(self.sentences))
-        for name, weight in _AFFINITY.items():
-            affinity += weight * by_sentence.get(name, 0)
-        padded = np.concatenate([[affinity.mean()], affinity, [affinity.mean()]])
-        by_sentence["affinity"] = affinity - affinity.mean()
-        by_sentence["affinity_before"] = padded[:-2] - affinity.mean()
-        by_sentence["affinity_after"] = padded[2:] - affinity.mean()
-        candidates = np.argsort(-affinity, kind="stable")[:CANDIDATES]
-        self._names = list(by_sentence), list(overall)
-        return _Row(
-            candidates,
-            np.array(list(by_sentence.values()), np.float32)[:, candidates],
-            np.array(list(overall.values()), np.float32),
-            vector,
-        )
+        affinity = np.zeros(len(self.sentences) + 2)
+        affinity[1:-1] = sum(w * by_sentence.get(name, 0) for name, w in self.shortlist.items())
+        affinity[1:-1] -= affinity[1:-1].mean()
+        by_sentence["affinity"] = affinity[1:-1]
+        by_sentence["affinity_before"] = affinity[:-2]
+        by_sentence["affinity_after"] = affinity[2:]
+        return Findings(by_sentence, overall), vector
 
     def _in_blocks(self, work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
         blocks = [items[start : start + _BLOCK] for start in range(0, len(items), _BLOCK)]
         done = self.mapper(lambda block: [work(item) for item in block], blocks)
         return [result for block in done for result in block]
+
+
+def _shortlisted(found: Findings, vector: np.ndarray | None) -> _Row:
+    candidates = np.argsort(-found.by_sentence["affinity"], kind="stable")[:CANDIDATES]
+    table = np.array(list(found.by_sentence.values()), np.float32)[:, candidates]
+    return _Row(candidates, table, np.array(list(found.overall.values()), np.float32), vector)

@@ -9,10 +9,11 @@ from models_core.alignment.evidence.passage import Findings
 from models_core.alignment.rarity import rarity
 from models_core.encoder import Encoded, Encoder, unit
 
-_VOTE_SHARPNESS = 12
-_OPENING_TOKENS = 12
+_VOTE_SHARPNESS, _EXACT_SHARPNESS = 12, 30
+_OPENING_TOKENS, _FIRST_TOKENS = 12, 4
+_PASSAGE_STEP, _PASSAGE_WIDTH = 12, 10
 _WORD_PIECE_WEIGHT = 3.0
-# Commoner tokens neither vote nor are voted for, which also makes the comparison four times cheaper.
+# Commoner tokens neither vote nor are voted for, which also saves most of the arithmetic.
 _LEAST_WEIGHT = 1.0
 
 
@@ -22,7 +23,6 @@ class MeaningEvidence:
         self.title = title.pooled
         self.sentences = np.array([sentence.pooled for sentence in sentences])
         self.article = unit(self.sentences.mean(axis=0))
-        self.lead = unit(self.sentences[:5].mean(axis=0) + self.title / 2)
         self.particulars = self._particular(self.sentences)
         self.title_tokens, _ = self._telling(title)
         vectors, weights = zip(*map(self._telling, sentences), strict=True)
@@ -33,63 +33,65 @@ class MeaningEvidence:
 
     def compare(self, comment: Encoded) -> Findings:
         tokens, weights = self._telling(comment)
-        similar = np.maximum(self.tokens @ tokens.T, 0)  # (article tokens, comment tokens)
-        best_by_sentence = np.maximum.reduceat(similar, self.starts)
-        best = best_by_sentence.max(axis=0)
-        best_in_title = np.maximum(self.title_tokens @ tokens.T, 0).max(axis=0)
-        ballots = np.exp(_VOTE_SHARPNESS * best_by_sentence)
-        votes = ballots / ballots.sum(axis=0) * weights * best**2
-        opening = np.exp(-np.arange(len(weights)) / _OPENING_TOKENS)
-        mass = weights.sum() + 5
-        answered = np.add.reduceat(similar.max(axis=1) ** 2 * self.weights, self.starts)
-        above_usual = np.maximum(best_by_sentence - best_by_sentence.mean(axis=0), 0)
+        similar = tokens @ self.tokens.T  # (comment tokens, article tokens)
+        best_by_sentence = np.maximum.reduceat(similar, self.starts, axis=1)
+        best = best_by_sentence.max(axis=1, initial=0)
+        best_in_title = (tokens @ self.title_tokens.T).max(axis=1, initial=0)
+        beyond_title = np.maximum(1 - best_in_title / (best + 0.1), 0)
+        votes = _share_out(weights * best**2, _VOTE_SHARPNESS * best_by_sentence)
+        exact_votes = _share_out(weights * best**4, _EXACT_SHARPNESS * best_by_sentence)
+        places = np.arange(len(weights))
+        answered = np.add.reduceat(similar.max(axis=0, initial=0) ** 2 * self.weights, self.starts)
 
         cosines = self.sentences @ comment.pooled
         by_sentence = {
             "cosine": cosines,
-            "particular_cosine": self.particulars @ self._particular(comment.pooled),
-            "token_votes": np.log1p(votes.sum(axis=1)),
-            "token_votes_opening": np.log1p(votes @ opening),
-            "token_votes_beyond_title": np.log1p(
-                votes @ (1 - best_in_title / (best + 0.1)).clip(0)
-            ),
-            "token_votes_share": votes.sum(axis=1) / mass,
-            "token_match": best_by_sentence @ weights / mass,
-            "token_excess": np.log1p(above_usual**2 @ weights),
-            "best_token": (best_by_sentence * above_usual).max(axis=1),
+            "passage_cosine": (self._passages(comment) @ self.particulars.T).max(axis=0),
+            "token_votes": np.log1p(votes.sum(axis=0)),
+            "exact_token_votes": np.log1p(exact_votes.sum(axis=0)),
+            "token_votes_opening": np.log1p(np.exp(-places / _OPENING_TOKENS) @ votes),
+            "token_votes_first": np.log(np.exp(-places / _FIRST_TOKENS) @ votes + 0.003),
+            "token_votes_beyond_title": np.log1p(beyond_title @ votes),
             "sentence_tokens_used": answered / self.masses,
         }
         overall = {
-            "title_cosine": self.title @ comment.pooled,
             "article_cosine": self.article @ comment.pooled,
-            "lead_cosine": self.lead @ comment.pooled,
-            "best_cosine": cosines.max(),
+            "title_cosine": self.title @ comment.pooled,
             "top_cosines": np.sort(cosines)[-4:].mean(),
-            "tokens_in_article": best @ weights / mass,
-            "token_mass_in_article": np.log1p(best**4 @ weights),
-            "tokens_in_title": best_in_title @ weights / mass,
-            "best_title_token": best_in_title.max(),
-            "best_article_token": best.max(),
-            "key_token": best_by_sentence.mean(axis=0).max(),
+            "tokens_in_article": best @ weights / (weights.sum() + 5),
         }
         return Findings(by_sentence, overall)
 
+    def _passages(self, comment: Encoded) -> np.ndarray:
+        """Vectors of overlapping stretches: a long comment may answer a sentence in one of them."""
+        places = np.arange(len(comment.token_ids), dtype=np.float32)
+        centres = np.arange(0, len(places) + 1, _PASSAGE_STEP, dtype=np.float32)
+        windows = np.exp(-np.minimum(((places - centres[:, None]) / _PASSAGE_WIDTH) ** 2, 30))
+        return self._particular(windows @ comment.token_vectors)
+
     def _particular(self, vectors: np.ndarray) -> np.ndarray:
-        """What is left of a text without the subject of the whole article."""
-        return unit(vectors - 0.9 * (vectors @ self.article)[..., None] * self.article)
+        """What is left of texts without the subject of the whole article."""
+        return unit(vectors - 0.9 * np.outer(vectors @ self.article, self.article))
 
     def _telling(self, text: Encoded) -> tuple[np.ndarray, np.ndarray]:
-        """The vectors and weights of the tokens that carry meaning; at least one, if only blank."""
-        weights = np.array([_weight(self.encoder, n) for n in text.token_ids.tolist()], np.float32)
+        """The vectors and weights of the tokens that carry meaning, or one blank token."""
+        spelled, language = self.encoder.tokenizer.id_to_token, self.encoder.language
+        tokens = map(spelled, text.token_ids.tolist())
+        weights = np.array([_weight(token or "", language) for token in tokens], np.float32)
         kept = weights >= _LEAST_WEIGHT
         if not kept.any():
             return np.zeros((1, len(text.pooled)), np.float32), np.zeros(1, np.float32)
         return text.token_vectors[kept], weights[kept]
 
 
+def _share_out(votes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """Spreads each token's vote over the sentences by softmax: (tokens, sentences)."""
+    ballots = np.exp(scores)
+    return ballots * (votes / ballots.sum(axis=1))[:, None]
+
+
 @lru_cache(maxsize=1 << 16)
-def _weight(encoder: Encoder, token_id: int) -> float:
-    token = encoder.tokenizer.id_to_token(token_id)
+def _weight(token: str, language: str) -> float:
     if token.startswith("##"):
         return _WORD_PIECE_WEIGHT
-    return rarity(token, encoder.language) if token.isalnum() else 0.0
+    return rarity(token, language) if token.isalnum() else 0.0

@@ -1,5 +1,6 @@
 """Texts cut into the pieces that get compared."""
 
+import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple, Self
@@ -19,21 +20,23 @@ class Passage(NamedTuple):
     """Lower-case, stop words included."""
     terms: dict[str, float]
     """Each distinct term with its rarity, in order of appearance."""
+    rarities: np.ndarray
 
     @classmethod
     def of(cls, text: str, language: str) -> Self:
         text = text[:LONGEST_TEXT]
         written = words(text)
         lemmas = filter(None, (term(word, language) for word in written))
-        return cls(text, plain(written), {lemma: rarity(lemma, language) for lemma in lemmas})
+        terms = {lemma: rarity(lemma, language) for lemma in lemmas}
+        return cls(text, plain(written), terms, np.fromiter(terms.values(), np.float32, len(terms)))
 
-    def rarities(self) -> np.ndarray:
-        return np.fromiter(self.terms.values(), np.float32, len(self.terms))
+    def norm(self) -> float:
+        return math.hypot(*self.terms.values())
 
 
 def plain(written: Iterable[str]) -> list[str]:
     """Words without the differences that copying and pasting brings."""
-    return [word.lower().replace("’", "'") for word in written]
+    return " ".join(written).lower().replace("’", "'").split()
 
 
 class Index:

@@ -1,5 +1,6 @@
-"""How a comment or a sentence is written, whatever it is about."""
+"""How a comment or a sentence is written, whatever it is about. The cue words are English."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -9,66 +10,60 @@ from models_core.alignment.evidence.passage import Passage
 from models_core.text.tokens import URL
 
 _PROMOTION = re.compile(
-    r"\b(?:subscri\w+|sub(?:s| 4| for| to| me)|check (?:out|my|this|it out|me)|follow (?:me|my|us)"
-    r"|(?:my|our) (?:new |first )?(?:chann?el+|videos?|music|songs?|page|profile|site|website|blog)"
-    r"|(?:like|share) (?:this|my|if)|click|visit (?:my|our|this)|gift ?cards?|promo code|giveaway"
-    r"|(?:make|earn|win)\w* (?:\w+ ){0,2}(?:money|cash|\W?\d)|from home|free \w+ (?:at|here|now)"
-    r"|whatsapp|telegram|dm me|contact (?:me|him|her|us)|sign up|buy now|order now|discount|casino"
-    r"|please|pl[sz]+|guys)"
+    r"\b(?:subscrib(?!ers?\b|ed\b)\w+|(?:sub|follow|like) 4|sub (?:for|to|me)"
+    r"|check (?:out|my|this|it out|me)|now click|follow (?:me|my|us)|(?:like|share) (?:this comment|my|if)"
+    r"|visit (?:my|our|this)"
+    r"|(?:my|our) (?:new |first )?(?:chann?el+|videos?|music|songs?|page|profile|\w*site|blog|bio)"
+    r"|(?:make|made|making|earn\w*|win) (?:\w+ ){0,2}(?:money|cash|[$£€]\d+)"
+    r"|from home|free (?:\w+ )?(?:trial|spins|followers|gifts?|download|shipping)"
+    r"|gift ?cards?|(?:promo|bonus|discount|referral) code|giveaway|limited (?:time|offer)"
+    r"|whatsapp|telegram|(?:dm|contact|message|text|email|inbox) (?:me|him|her|us)"
+    r"|(?:buy|order|join|call|register|apply|download) (?:now|today)|sign up|click (?:here|the|on)"
+    r"|casino|guaranteed|cheapest|best prices?|pl[sz]+)\b"
 )
+_SALES_LINK = re.compile(r"\b(?:bit\.ly|tinyurl\.com|adf\.ly|t\.me|wa\.me)/|[?&](?:ref|aff)\w*=\d")
 _ABOUT_THE_PAGE = re.compile(
-    r"\b(?:paywall\w*|archive|dupe|duplicate|[du]\w*voted?s?|flagged|moderat\w+|mods|typo|threads?"
-    r"|comments?|discussion|link|url|cookies?|website|thanks?|thank you|sorry|lol|haha)\b"
+    r"\b(?:paywall\w*|archive|dupe|duplicate|(?:up|down)vote[ds]?|flagged|moderators?|mods|typo"
+    r"|threads?|comments?|discussion|link|url|cookies?|website|thanks?|sorry|lol|haha)\b"
 )
 _ABOUT_THE_ARTICLE = re.compile(
-    r"\b(?:articles?|tfa|authors?|headline|title|paragraph|sentence|study|report|quote[sd]?"
+    r"\b(?:articles?|authors?|headline|title|paragraph|sentence|study|report|quote[sd]?"
     r"|says|said|mention\w*|states|claims?|according)\b"
 )
-_SECOND_PERSON = re.compile(r"\byou(?:r|rs|rself)?\b")
-_FIRST_PERSON = re.compile(r"\b(?:i|me|my)\b")
 _QUOTATION_MARK = re.compile(r"[\"“”„«»]")
-_DIGIT = re.compile(r"\d")
+# Cues in a long comment are diluted anyway.
+_CHARACTERS_READ = 600
 
 
-def comment_style(comment: Passage) -> dict[str, float]:
+def comment_style(comment: Passage, article: str) -> dict[str, float]:
+    """`article` is its text in lower case: under a story about casinos, "casino" is no cue."""
     prose, links = URL.subn(" ", comment.text)
+    prose = prose[:_CHARACTERS_READ]
     lower = prose.lower()
     length = len(comment.words)
+
+    def density(cues: list[str]) -> float:
+        # Once may be the page's own "Subscribe" or "Comments".
+        return min(sum(article.count(cue) < 2 for cue in cues) / math.sqrt(length + 10), 1.0)
+
     return {
-        "length": np.log1p(length),
+        "length": math.log1p(min(length, 400)),
         "brevity": 4 / (4 + length),
         "has_link": float(links > 0),
         "bare_link": (links > 0) * 6 / (6 + length),
         "capitals": sum(map(str.isupper, prose)) / (len(prose) + 20),
-        "exclamations": np.log1p(min(prose.count("!"), 6)),
-        "question": float("?" in prose),
-        "has_number": float(bool(_DIGIT.search(prose))),
-        "promotion": _density(_PROMOTION, lower, length),
-        "about_the_page": _density(_ABOUT_THE_PAGE, lower, length),
+        "exclamations": math.log1p(min(prose.count("!"), 6)),
+        "promotion": density(_PROMOTION.findall(lower) + _SALES_LINK.findall(comment.text)),
+        "about_the_page": density(_ABOUT_THE_PAGE.findall(lower)),
         "about_the_article": float(bool(_ABOUT_THE_ARTICLE.search(lower))),
-        "second_person": _density(_SECOND_PERSON, lower, length),
-        "first_person": _density(_FIRST_PERSON, lower, length),
     }
 
 
 def sentence_style(title: Passage, sentences: Sequence[Passage]) -> dict[str, np.ndarray]:
     """What makes a sentence draw comments at all."""
-    places = np.arange(len(sentences))
-    lengths = np.array([len(sentence.words) for sentence in sentences])
-    title_mass = sum(title.terms.values()) + 5
     return {
-        "sentence_place": places / (len(sentences) + 5),
-        "sentence_is_early": 1 / (1 + places),
-        "sentence_length": np.log1p(lengths),
-        "sentence_brevity": 4 / (4 + lengths),
-        "sentence_has_number": np.array([bool(_DIGIT.search(s.text)) for s in sentences]),
+        "sentence_place": np.arange(len(sentences)) / (len(sentences) + 5),
+        "sentence_length": np.log1p([min(len(sentence.words), 60) for sentence in sentences]),
         "sentence_has_quote": np.array([bool(_QUOTATION_MARK.search(s.text)) for s in sentences]),
-        "sentence_is_heading": np.array([s.text[-1:].isalnum() for s in sentences]),
-        "sentence_repeats_title": np.array(
-            [sum(title.terms.get(term, 0) for term in s.terms) / title_mass for s in sentences]
-        ),
+        "sentence_is_title": np.array([sentence.words == title.words for sentence in sentences]),
     }
-
-
-def _density(pattern: re.Pattern[str], text: str, length: int) -> float:
-    return min(len(pattern.findall(text)) / (length + 10) ** 0.5, 1.0)

@@ -4,24 +4,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models_core.alignment.background import Background, thread_words
+from models_core.alignment.background import Background, term_lists, thread_words
 from models_core.alignment.evidence.passage import Findings, Passage
-from models_core.text.tokens import terms
 
 _SWEEPS = 40
-# The sampler's tables grow with comments times sentences, so a long thread goes in by parts.
-_COMMENTS_AT_ONCE = 200
+# Thousands of comments would outweigh the article's own words, so a long thread goes in by parts.
+_COMMENTS_AT_ONCE = 100
 
 
 class TopicEvidence:
     def __init__(
         self, background: Background, sentences: Sequence[Passage], comments: Sequence[Passage]
     ) -> None:
-        self.sentence_count = len(sentences)
         self.parts = []
         if model := background.topic_model:
             article, said = (
-                [terms(text.text, background.language) for text in texts]
+                term_lists((text.text for text in texts), background.language)
                 for texts in (sentences, comments)
             )
             threads = [
@@ -31,24 +29,23 @@ class TopicEvidence:
             self.parts = list(model.transform(threads, sweeps=_SWEEPS))
 
     def compare(self, comment: int) -> Findings:
-        selected = products = cosines = np.zeros(self.sentence_count)
-        irrelevant = with_article = 0.0
-        if self.parts:
-            part, row = divmod(comment, _COMMENTS_AT_ONCE)
-            posterior = self.parts[part]
-            topics, sentences = posterior.comment_topics[row], posterior.sentence_topics
-            length = np.linalg.norm(topics) + 1e-6
-            selected = posterior.selectors[row]
-            products = sentences @ topics
-            cosines = products / length / (np.linalg.norm(sentences, axis=1) + 1e-6)
-            irrelevant = posterior.irrelevant_share[row]
-            article = posterior.article_topics
-            with_article = article @ topics / length / (np.linalg.norm(article) + 1e-6)
+        """Nothing, if the background has no topics."""
+        if not self.parts:
+            return Findings({}, {})
+        part, row = divmod(comment, _COMMENTS_AT_ONCE)
+        posterior = self.parts[part]
+        topics, selected = posterior.comment_topics[row], posterior.selectors[row]
+        products = posterior.sentence_topics @ topics
+        cosines = _cosines(posterior.sentence_topics, topics)
         by_sentence = {"selector": selected, "topic_product": products, "topic_cosine": cosines}
         overall = {
-            "irrelevant_share": irrelevant,
+            "irrelevant_share": posterior.irrelevant_share[row],
             "selected_share": selected.mean(),
-            "article_topic_cosine": with_article,
+            "article_topic_cosine": _cosines(posterior.article_topics[None], topics)[0],
             "best_topic_cosine": cosines.max(),
         }
         return Findings(by_sentence, overall)
+
+
+def _cosines(rows: np.ndarray, topics: np.ndarray) -> np.ndarray:
+    return rows @ topics / (np.linalg.norm(rows, axis=1) * np.linalg.norm(topics) + 1e-9)

@@ -5,12 +5,12 @@ import lzma
 import random
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
-from models_core.alignment.thread import Comment, Thread
+from models_core.alignment.thread import Comment, Label, Thread
 from models_core.text.sentences import Span, sentence_spans
 
-_REPLY_SHARE = 0.55
+LABELS = get_args(Label)
 
 
 class Answer(NamedTuple):
@@ -26,25 +26,29 @@ class Example:
     article: dict[str, Any]
     """The row that the thread was read from."""
 
+    @property
+    def is_labelled(self) -> bool:
+        return any(answer.kind in LABELS for answer in self.answers)
+
 
 def read_examples(folder: Path) -> list[Example]:
     articles, answers = (_rows(folder / f"{name}.jsonl.xz") for name in ("articles", "answers"))
     return [_example(*pair) for pair in zip(articles, answers, strict=True)]
 
 
-def with_planted_replies(example: Example, seed: int) -> Example:
+def with_planted_replies(example: Example) -> Example:
     """Moves planted comments under real ones, as often as real comments are replies.
 
     They are all planted at the top level, and a model must not learn that from them.
     """
-    draw = random.Random(seed)
+    draw = random.Random(example.thread.title)
     planted = [answer.kind in ("stray", "spam") for answer in example.answers]
     real = [number for number, is_planted in enumerate(planted) if not is_planted]
     comments = list(example.thread.comments)
     # Parents are drawn as real replies chose theirs, so that depth gives nothing away either.
     parents = [comments[number].parent for number in real if comments[number].is_reply]
     for number, is_planted in enumerate(planted):
-        if is_planted and parents and draw.random() < _REPLY_SHARE:
+        if is_planted and draw.random() * len(real) < len(parents):
             comments[number] = Comment(comments[number].text, draw.choice(parents), True)
     return replace(example, thread=replace(example.thread, comments=comments))
 
