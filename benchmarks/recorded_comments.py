@@ -41,7 +41,8 @@ def replayed(html: str, recordings: Mapping[str, Path], **options: Any) -> Readi
 
 
 def findings_of(reading: Reading) -> list[Finding]:
-    return [f for t in reading.threads for f in (*t.comments, *map(Removed, t.removed))]
+    [thread] = reading.threads
+    return [*thread.comments, *map(Removed, thread.removed)]
 
 
 def objects_with(key: str, path: Path) -> list[dict[str, Any]]:

@@ -30,7 +30,8 @@ class Guardian(Platform):
         return self.search(rf"shortUrlId{_IS}(/p/\w+)")
 
     def read(self) -> Iterator[Finding]:
-        threaded, seen, announced = "true", set(), set()
+        threaded, announced = "true", set()
+        seen: set[int | str] = set()
         for number in page_numbers():
             answer = self._page(number, threaded)
             if answer.get("errorCode") == _LINEAR_ONLY:

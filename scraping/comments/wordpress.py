@@ -61,7 +61,8 @@ class WordPress(Platform):
         if not api:
             raise ScrapeError("The page names no API.")
         url = with_query(api, post=self._post_id(), orderby="id", order="asc")
-        ids, totals = set(), set()
+        ids: set[int] = set()
+        totals = set()
         try:
             for batch in wordpress.batches(self.fetcher, url):
                 totals.add(batch.total)

@@ -31,7 +31,7 @@ class Entry:
     @property
     def moment(self) -> datetime | None:
         told = self.published or self.modified
-        return told and as_moment(told)
+        return as_moment(told) if told else None
 
 
 @dataclass(frozen=True)

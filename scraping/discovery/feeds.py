@@ -2,6 +2,7 @@
 
 import io
 import re
+from calendar import timegm
 from collections import Counter
 from datetime import UTC, date, datetime
 from typing import Any
@@ -64,7 +65,8 @@ def item_time(item: Any, name: str) -> datetime | date | None:
     written, in_utc = dict.get(item, name), dict.get(item, f"{name}_parsed")
     if not written:
         return None
-    return parse_time(written) or (in_utc and datetime(*in_utc[:5], min(in_utc[5], 59), tzinfo=UTC))
+    parsed = datetime.fromtimestamp(timegm(in_utc), UTC) if in_utc else None
+    return parse_time(written) or parsed  # feedparser knows more spellings, but drops the zone
 
 
 def _title(item: Any) -> str:
