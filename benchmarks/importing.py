@@ -1,19 +1,23 @@
 """Times `topicsite import` on 100,000 comments, new and then again, beside Django's `loaddata`."""
 
 import csv
-import json
-import os
-import subprocess
-import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
+from shutil import copytree
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from openpyxl import Workbook
 
-from benchmarks.common import argument_parser, print_table, read_rows, timed
+from benchmarks.common import (
+    Finished,
+    argument_parser,
+    print_table,
+    read_rows,
+    run_topicsite,
+    write_rows,
+)
 
 Row = dict[str, Any]
 
@@ -43,11 +47,6 @@ def comment_rows(articles: list[Row]) -> list[list[Any]]:
     return [COLUMNS, *([comment[column] for column in COLUMNS] for comment in comments)]
 
 
-def write_jsonl(path: Path, articles: list[Row]) -> None:
-    with path.open("w") as file:
-        file.writelines(json.dumps(article) + "\n" for article in articles)
-
-
 def write_csv(path: Path, articles: list[Row]) -> None:
     with path.open("w", encoding="utf8", newline="") as file:
         csv.writer(file).writerows(comment_rows(articles))
@@ -72,20 +71,18 @@ def write_fixture(path: Path, articles: list[Row]) -> None:
                 fields |= {"article": pk, "source_id": one["id"]}
                 yield {"model": "corpus.comment", "fields": fields}
 
-    write_jsonl(path, list(objects()))
+    write_rows(path, objects())
 
 
-def topicsite(folder: Path, *arguments: str) -> tuple[str, float]:
-    """What the command printed, and its seconds from start to exit."""
-    environment = os.environ | {"TOPICSITE_DATA_DIR": str(folder), "TOPICSITE_DATABASE_URL": ""}
-    command = [sys.executable, "-m", "topicsite", *arguments]
-    return timed(
-        lambda: (
-            subprocess.run(
-                command, env=environment, check=True, capture_output=True, text=True
-            ).stdout
-        )
-    )
+def import_twice(path: Path, folder: Path, comment_count: int) -> list[object]:
+    first, again = (run_topicsite(folder, "import", "--no-fetch", path) for _ in range(2))
+    outcome = again.output.partition(f"{path}: ")[2].partition("\n")[0]
+    return [*pace(comment_count, first), f"{again.seconds:.1f} s: {outcome}"]
+
+
+def pace(comment_count: int, run: Finished) -> list[object]:
+    rate = comment_count / run.seconds
+    return [f"{comment_count:,}", f"{run.seconds:.1f}", f"{rate:,.0f}", run.megabytes]
 
 
 def main() -> None:
@@ -95,31 +92,23 @@ def main() -> None:
     arguments = parser.parse_args()
     originals = read_rows(arguments.data / "threads/blogs/articles.jsonl.xz")
     articles = list(articles_with(arguments.comments, originals))
-    writers = {f"JSON Lines, with {len(articles):,} articles’ text": write_jsonl, "CSV": write_csv}
-    if arguments.xlsx:
-        writers["xlsx"] = write_xlsx
-
-    table: list[list[object]] = []
-    for name, write in {**writers, "Django’s loaddata": write_fixture}.items():
-        with TemporaryDirectory() as temporary:
-            folder, path = Path(temporary, "data"), Path(temporary, "input.jsonl")
-            topicsite(folder, "export", "articles")  # Creates the tables.
-            if write is write_fixture:
-                write(path, list(articles_with(PEER_COMMENTS, originals)))
-                _, seconds = topicsite(folder, "loaddata", str(path))
-                rate = f"{PEER_COMMENTS / seconds:,.0f}"
-                table.append([name, f"{PEER_COMMENTS:,}", f"{seconds:.1f}", rate, "", ""])
-                continue
+    writers: dict[str, Callable[[Path, list[Row]], object]] = {
+        f"JSON Lines, with the text of {len(articles):,} articles": write_rows,
+        "CSV, with the articles’ addresses": write_csv,
+        **({"xlsx, likewise": write_xlsx} if arguments.xlsx else {}),
+    }
+    table = []
+    with TemporaryDirectory() as temporary:
+        path, empty = Path(temporary, "input.jsonl"), Path(temporary, "empty")
+        run_topicsite(empty, "export", "articles")  # Creates the tables.
+        for number, (name, write) in enumerate(writers.items()):
             write(path, articles)
-            _, seconds = topicsite(folder, "import", "--no-fetch", str(path))
-            again, seconds_again = topicsite(folder, "import", "--no-fetch", str(path))
-            table.append([
-                name, f"{arguments.comments:,}", f"{seconds:.1f}",
-                f"{arguments.comments / seconds:,.0f}", f"{seconds_again:.1f}",
-                again.splitlines()[0].removeprefix(f"{path}: "),
-            ])  # fmt: skip
-    header = ["File", "Comments", "Seconds", "Comments a second", "Seconds again", "Second result"]
-    print_table(header, table)
+            folder = copytree(empty, Path(temporary, str(number)))
+            table.append([name, *import_twice(path, folder, arguments.comments)])
+        write_fixture(path, list(articles_with(PEER_COMMENTS, originals)))
+        peer = run_topicsite(empty, "loaddata", path)
+        table.append(["Django’s loaddata, comments only", *pace(PEER_COMMENTS, peer), ""])
+    print_table(["File", "Comments", "Seconds", "Comments a second", "Peak MB", "Again"], table)
 
 
 if __name__ == "__main__":

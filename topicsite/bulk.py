@@ -8,6 +8,8 @@ from django.db import connection, models
 
 Item = TypeVar("Item")
 
+_VALUES_A_STATEMENT = 5000
+
 
 def batched(items: Iterable[Item], size: int = 500) -> Iterator[list[Item]]:
     """The default size keeps an `__in` filter well below every database's parameter limit."""
@@ -26,8 +28,10 @@ def insert_rows(
     quote = connection.ops.quote_name
     columns = {field.name: str(field.column) for field in model._meta.concrete_fields}
     names = ", ".join(quote(columns[field]) for field in fields)
-    marks = ", ".join(["%s"] * len(fields))
-    statement = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES ({marks})"
+    marks = f"({', '.join(['%s'] * len(fields))})"
+    opening = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES "
+    # Many rows a statement, because SQLite writes its search index out after each statement.
     with connection.cursor() as cursor:
-        for batch in batched(rows, 5000):
-            cursor.executemany(statement, batch)
+        for batch in batched(rows, _VALUES_A_STATEMENT // len(fields)):
+            values = [value for row in batch for value in row]
+            cursor.execute(opening + ", ".join([marks] * len(batch)), values)

@@ -3,6 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
+
+from django.db import transaction
 
 from scraping import records
 from scraping.files.entries import Found, Rejected
@@ -10,12 +13,13 @@ from topicsite.bulk import batched
 from topicsite.corpus.importing.destinations import CommentedArticles, NoSuchArticleError, Outlets
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Article, Outlet
-from topicsite.corpus.storing.articles import Stored, store_articles
+from topicsite.corpus.storing.articles import store_articles
+from topicsite.corpus.storing.counts import Counts
 
 # Storing an article costs about as much as storing this many comments.
 _ARTICLE_WEIGHT = 25
 _TRANSACTION_WEIGHT = 5_000
-# A table lists comments in any order, and each visit to an article reads all that it has.
+# Files list outlets and comments in any order, and each visit to an outlet or article has a cost.
 _GATHERED_WEIGHT = 50_000
 
 Placed = tuple[Outlet, records.Article]
@@ -44,17 +48,17 @@ class Batches:
 
     @property
     def is_full(self) -> bool:
-        return self._weight >= (_GATHERED_WEIGHT if self._comments else _TRANSACTION_WEIGHT)
+        return self._weight >= _GATHERED_WEIGHT
 
     def store(self) -> Iterator[int]:
         """Stores what has been gathered, and yields the weight of each transaction."""
         placed = [(self._outlets.of(article), article) for article in self._articles]
-        for stored, weight in self._in_transactions(placed):
-            self._report.articles += stored.articles
+        for counts, weight in self._in_transactions(placed):
+            self._report.articles += counts
             yield weight
-        for stored, weight in self._in_transactions(list(self._placed_comments())):
+        for counts, weight in self._in_transactions(list(self._placed_comments())):
             # An article that comments only name is news if it had to be created or changed.
-            self._report.articles += replace(stored.articles, known=0)
+            self._report.articles += replace(counts, known=0)
             yield weight
         self._articles.clear()
         self._comments.clear()
@@ -79,16 +83,19 @@ class Batches:
             if named.threads[0].comments or not article.url:
                 yield outlet, article
 
-    def _in_transactions(self, placed: list[Placed]) -> Iterator[tuple[Stored, int]]:
-        by_outlet = defaultdict(list)
-        for outlet, article in placed:
-            by_outlet[outlet].append(article)
-        for outlet, articles in by_outlet.items():
-            for batch in _of_limited_weight(articles):
-                stored = store_articles(outlet, batch)
-                self._report.comments += stored.comments
-                self._article_ids.update(stored.article_ids)
-                yield stored, sum(map(weight_of, batch))
+    def _in_transactions(self, placed: list[Placed]) -> Iterator[tuple[Counts, int]]:
+        """Yields each transaction's counts of articles, and its weight."""
+        # Outlets are locked in this order, so that two imports cannot wait for each other.
+        placed.sort(key=lambda pair: pair[0].pk)
+        for batch in _of_limited_weight(placed):
+            counts = Counts()
+            with transaction.atomic():
+                for outlet, pairs in groupby(batch, key=lambda pair: pair[0]):
+                    stored = store_articles(outlet, [article for _, article in pairs])
+                    counts += stored.articles
+                    self._report.comments += stored.comments
+                    self._article_ids.update(stored.article_ids)
+            yield counts, sum(weight_of(article) for _, article in batch)
 
 
 def _joined(group: list[Found]) -> records.Article:
@@ -102,10 +109,10 @@ def _joined(group: list[Found]) -> records.Article:
     return replace(fullest, threads=(thread,))
 
 
-def _of_limited_weight(articles: list[records.Article]) -> Iterator[list[records.Article]]:
+def _of_limited_weight(placed: list[Placed]) -> Iterator[list[Placed]]:
     batch, weight = [], 0
-    for article in articles:
-        batch.append(article)
+    for outlet, article in placed:
+        batch.append((outlet, article))
         weight += weight_of(article) + (0 if article.text else _ARTICLE_WEIGHT)
         if weight >= _TRANSACTION_WEIGHT:
             yield batch

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any
 
 from django.db import transaction
 
 from models_core.text.language import detect_language
 from scraping import records
+from topicsite.bulk import batched
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.models.published import StoredTime
 from topicsite.corpus.storing.cleaning import (
@@ -16,11 +16,11 @@ from topicsite.corpus.storing.cleaning import (
     clean_line,
     clean_text,
     clean_url,
-    digest,
     stored_url_key,
 )
-from topicsite.corpus.storing.comments import store_thread
+from topicsite.corpus.storing.comments import Commenters, store_locked_thread
 from topicsite.corpus.storing.counts import Counts
+from topicsite.corpus.storing.known import KnownArticles, Told, source_id_of
 from topicsite.corpus.storing.sentences import store_sentences
 
 _ANALYSED_FIELDS = {"title", "text", "language", "published", "precision"}
@@ -47,23 +47,25 @@ def store_articles(outlet: Outlet, articles: Iterable[records.Article]) -> Store
     # Two workers with the same new article take turns, so the second finds it.
     Outlet.objects.select_for_update(no_key=True).get(pk=outlet.pk)
     stored = Stored()
-    for record in articles:
-        article = _store_article(outlet, record, stored.articles)
-        stored.article_ids.append(article.pk)
-        for thread in record.threads:
-            stored.comments += store_thread(article, thread)
+    commenters = Commenters(outlet)
+    for batch in batched(articles, 100):
+        told_of_batch = [_told_fields(record) for record in batch]
+        known = KnownArticles(outlet, told_of_batch)
+        for record, told in zip(batch, told_of_batch, strict=True):
+            article = _store_article(outlet, told, known, stored.articles)
+            stored.article_ids.append(article.pk)
+            for thread in record.threads:
+                stored.comments += store_locked_thread(article, thread, commenters)
     return stored
 
 
-def _store_article(outlet: Outlet, record: records.Article, counts: Counts) -> Article:
-    told = _told_fields(record)
-    article = _find(outlet, told)
+def _store_article(outlet: Outlet, told: Told, known: KnownArticles, counts: Counts) -> Article:
+    article = known.find(told)
     if article is None:
-        wording = f"{told.get('title')}\n{told.get('text')}"
-        told.setdefault("source_id", clean_key(told.get("url", "")) or digest(wording))
-        article = Article(outlet=outlet, **told)
+        article = Article(outlet=outlet, **told | {"source_id": source_id_of(told)})
         article.language = article.language or detect_language(article.text or article.title)
         article.save()
+        known.add(article)
         store_sentences(article, is_new=True)
         counts.new += 1
         return article
@@ -88,10 +90,10 @@ def _store_article(outlet: Outlet, record: records.Article, counts: Counts) -> A
     return article
 
 
-def _told_fields(record: records.Article) -> dict[str, Any]:
+def _told_fields(record: records.Article) -> Told:
     """The record's values under the model's field names, without those that it doesn't tell."""
     url = clean_url(record.url)
-    values: dict[str, Any] = {
+    values: Told = {
         "source_id": clean_key(record.id),
         "has_own_id": bool(clean_key(record.id)),
         "url": url,
@@ -107,21 +109,7 @@ def _told_fields(record: records.Article) -> dict[str, Any]:
     return told
 
 
-def _find(outlet: Outlet, told: dict[str, Any]) -> Article | None:
-    """By the source's id, else by URL. Two different ids are never one article."""
-    articles = Article.objects.select_for_update().filter(outlet=outlet)
-    if "source_id" in told:
-        if found := articles.filter(source_id=told["source_id"]).first():
-            return found
-        articles = articles.filter(has_own_id=False)
-    if "url_key" in told:
-        return articles.filter(url_key=told["url_key"]).first()
-    if "source_id" in told:
-        return None
-    return articles.filter(source_id=digest(f"{told.get('title')}\n{told.get('text')}")).first()
-
-
-def _keep_what_is_better_known(article: Article, told: dict[str, Any]) -> None:
+def _keep_what_is_better_known(article: Article, told: Told) -> None:
     """Drops a variant of the stored URL, and a bare date for a day whose time is stored."""
     if told.get("source_id") == article.source_id:
         del told["has_own_id"]  # An export gives the URL as the id of an article that has none.

@@ -1,13 +1,14 @@
 """Stores an article's comments."""
 
 from collections import defaultdict
+from functools import cache
 from typing import Any
 
 from django.db import connection, transaction
 
 from scraping import records
 from topicsite.bulk import batched, insert_rows
-from topicsite.corpus.models import Article, Comment, ErasedCommenter
+from topicsite.corpus.models import Article, Comment, ErasedCommenter, Outlet
 from topicsite.corpus.models.published import StoredTime
 from topicsite.corpus.pseudonyms import Pseudonyms
 from topicsite.corpus.storing.cleaning import clean_key, clean_line, clean_text, clean_url
@@ -23,14 +24,29 @@ _MOST_VOTES = 2**31 - 1
 Values = dict[str, Any]
 
 
+class Commenters:
+    """What storing needs to know of an outlet's commenters. Read it within the transaction."""
+
+    def __init__(self, outlet: Outlet) -> None:
+        self.pseudonym_of = cache(Pseudonyms(outlet).of)
+        self.erased = set(ErasedCommenter.objects.values_list("pk", flat=True))
+
+
 @transaction.atomic
 def store_thread(article: Article, thread: records.Thread) -> Counts:
     """Adds and updates comments. It removes those that the source marks as removed and, only if
     the thread is complete, those from the same source that it no longer has.
     """
-    locked = Article.objects.select_for_update().only("revision").get(pk=article.pk)
-    stored = {row["source_id"]: row for row in article.comments.values("pk", *_FIELDS)}
-    told = _told_comments(thread, Pseudonyms(article.outlet))
+    locked = Article.objects.select_for_update()
+    article.refresh_from_db(fields=["revision", "comment_count"], from_queryset=locked)
+    return store_locked_thread(article, thread, Commenters(article.outlet))
+
+
+def store_locked_thread(article: Article, thread: records.Thread, commenters: Commenters) -> Counts:
+    """`store_thread` for a caller whose transaction has read and locked, or created, `article`."""
+    rows = article.comments.values("pk", *_FIELDS) if article.comment_count else []
+    stored = {row["source_id"]: row for row in rows}
+    told = _told_comments(thread, commenters)
 
     counts, added, needs_analysis = Counts(), [], False
     for source_id, values in told.items():
@@ -56,7 +72,7 @@ def store_thread(article: Article, thread: records.Thread) -> Counts:
 
     counts.new, counts.removed = len(added), len(gone)
     if added or gone or needs_analysis:
-        article.revision = locked.revision + 1
+        article.revision += 1
         article.comment_count = len(stored) + len(added) - len(gone)
         article.save(update_fields=["revision", "comment_count"])
     return counts
@@ -76,7 +92,7 @@ def erase_commenter(pseudonym: str) -> int:
     )
 
 
-def _told_comments(thread: records.Thread, pseudonyms: Pseudonyms) -> dict[str, Values]:
+def _told_comments(thread: records.Thread, commenters: Commenters) -> dict[str, Values]:
     told = {}
     for comment in thread.comments:
         source_id = clean_key(comment.id)
@@ -86,14 +102,15 @@ def _told_comments(thread: records.Thread, pseudonyms: Pseudonyms) -> dict[str, 
             "source_id": source_id,
             "source": thread.source,
             "parent_source_id": "" if parent == source_id else parent,
-            "author": pseudonyms.of(clean_line(comment.author)),
+            "author": commenters.pseudonym_of(clean_line(comment.author)),
             "url": clean_url(comment.url),
             "votes": votes,
             "text": clean_text(comment.text),
             **StoredTime.of(comment.published)._asdict(),
         }
-    erased = set(ErasedCommenter.objects.values_list("pk", flat=True))
-    return {key: values for key, values in told.items() if values["author"] not in erased}
+    return {
+        key: values for key, values in told.items() if values["author"] not in commenters.erased
+    }
 
 
 def _changes(stored: Values, told: Values) -> Values:
