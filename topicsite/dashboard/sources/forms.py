@@ -20,6 +20,7 @@ _TOO_LARGE = (
     f"An upload may have {MAX_UPLOAD_BYTES // 2**20} MiB. Compress the file as .gz or .zip, or use "
     "the command “topicsite import”."
 )
+_KINDS = {"articles": "An article", "comments": "A comment"}
 _ENCODINGS = {
     "": "Automatic",
     "utf-8": "Unicode (UTF-8)",
@@ -81,7 +82,7 @@ class ReadingForm(forms.Form):
 
     kind = forms.ChoiceField(
         label="Each row is",
-        choices={"": "Automatic", "articles": "An article", "comments": "A comment"},
+        choices={"": "Automatic", **_KINDS},
         required=False,
     )
     sheet = forms.CharField(label="Sheet", widget=forms.Select, strip=False, required=False)
@@ -142,6 +143,13 @@ class ReadingForm(forms.Form):
         ]
         if preview.kind is None:
             return []
+        if not self.cleaned_data.get("kind") and not (
+            preview.problem and preview.problem.option == "kind"
+        ):
+            self.fields["kind"].widget.choices = {
+                "": f"{_KINDS[preview.kind]} (automatic)",
+                **_KINDS,
+            }
         columns = [
             (_COLUMN + name, Truncator(f"{name}: {example}" if example else name).chars(48))
             for name, example in preview.examples.items()
@@ -150,10 +158,14 @@ class ReadingForm(forms.Form):
         for name, field in FIELDS[preview.kind].items():
             if name == "comments" and preview.format != "JSON":
                 continue
-            menu = self.fields[f"column_{name}"]
+            menu = self[f"column_{name}"]
             is_chosen = self.cleaned_data.get(f"column_{name}")
             automatic = "Automatic" if is_chosen else preview.columns.get(name, "–")
             menu.label = field.label
-            menu.widget.choices = [("", automatic), (_UNREAD, "Leave out"), ("Columns", columns)]
-            menus.append(self[f"column_{name}"])
+            menu.field.widget.choices = [
+                ("", automatic),
+                (_UNREAD, "Leave out"),
+                ("Columns", columns),
+            ]
+            menus.append(menu)
         return menus

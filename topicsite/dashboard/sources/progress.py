@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
@@ -22,7 +23,7 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
     if is_poll and not current.is_active:
         return HttpResponse(headers={"HX-Refresh": "true"})
     if current.state == Job.State.DONE:
-        messages.success(request, f"{job.title} is done: {job.result}.")
+        messages.success(request, f"Done. {capfirst(job.result)}.")
         return redirect(_results(job))
     context = {
         "job": job,
