@@ -12,6 +12,8 @@ from models_core.themes.texts import Texts
 _LABEL_PARTS = 3
 _CANDIDATES = 40
 _UNCOVERED_SHARE = 0.4
+_LEAST_LIFT = 1.5
+_MOST_ELSEWHERE = 0.3
 
 
 def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
@@ -20,6 +22,7 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
     A theme gets none if no two of its texts share a word.
     """
     presence = model.documents_.counts(len(model.vocabulary_)).sign()
+    everywhere = presence.sum(axis=0)
     typicality = model.typicality()
     labels = []
     for weights, members in zip(model.word_weights_, model.typical_texts(len(texts)), strict=True):
@@ -33,6 +36,10 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
         ]
         worth *= np.maximum(typicality[members] @ covers, 0.01) * (spread - 1).clip(0)
         worth /= np.maximum(spread, 1) ** 2
+        # What the whole set is about, such as its article's subject, names no single theme.
+        elsewhere = (everywhere[candidates] - spread) / max(1, len(texts) - len(members))
+        worth *= spread >= _LEAST_LIFT * elsewhere * len(members)
+        worth *= elsewhere < _MOST_ELSEWHERE
         cover = greedy_cover(covers, _UNCOVERED_SHARE, worth / np.maximum(spread, 1))
         # Where one word covers enough, the next best still say which side of it is meant.
         runners_up = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]
@@ -52,6 +59,8 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
 
 def _label_value(term: str, language: str, theme_size: int) -> float:
     """From next to nothing for words such as "people" to 1 for nouns as rare as "tariff"."""
+    if not is_noun(term, language) and term.endswith("ly"):
+        return 0
     rarity = np.clip((-np.log10(everyday_frequency(term, language)) - 3.2) / 1.5, 0.03, 1)
     # In a big theme, counts already tell its words from common ones, and the rarest are too narrow.
     rarity **= np.clip(np.sqrt(25 / max(theme_size, 1)), 0.3, 1)

@@ -16,7 +16,7 @@ _TEXTS_READ = 30
 _LONGEST_PHRASE = 3
 _CLAUSE_END = regex.compile(r"[,;:!?()\"“”/\n]|\.(?=\s|\p{Lu}\p{Ll})|\s[-–—]\s|—")
 _CHATTER = frozenset(
-    """afaik aka btw cheers damn dude edit folk folks fwiw guy stuff
+    """afaik ago aka btw cheers damn dude edit folk folks fwiw guy stuff
     haha hah hey hmm huh iirc imho imo kinda lmao lol nah nope omg op sorta
     tbh ugh uh um wow wtf yep yup""".split()  # noqa: SIM905
 )

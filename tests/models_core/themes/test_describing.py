@@ -39,3 +39,11 @@ def test_each_comment_is_held_against_its_own_article():
     comments = Texts(2 * BRIDGE)
     about_bridge = "People debate a toll bridge and the ferry."
     assert raised_by_readers(comments, [(about_bridge, range(5)), (ARTICLE, [5])]) == []
+
+
+def test_a_word_of_every_theme_labels_none():
+    clinic = ["The ferry clinic is shut.", "No ferry, no clinic.", "A clinic by the ferry?"]
+    texts = Texts(2 * [f"{text} Ferry!" for text in BRIDGE] + 2 * clinic)
+    labels = theme_labels(AutoThemes(2).fit(texts), texts)
+    assert all(labels)
+    assert "ferry" not in str(labels).lower()
