@@ -58,9 +58,12 @@ class Command(base.Command):
     def _show(self, report: ScrapeReport) -> None:
         self.stdout.write(f"{report.outlet}: {report}")
         status = scrape_status(report.outlet)
-        for item in (*status.listings, *status.failures[:_FAILURES_SHOWN]):
-            if item.problem:
-                self.stderr.write(f"  {item}: {item.problem}", str)
+        problems = [(listing.url, listing.problem) for listing in status.listings]
+        problems += [(page.url, page.problem) for page in status.failures[:_FAILURES_SHOWN]]
+        for url, problem in problems:
+            if problem:
+                # Sites choose these addresses, and could put a terminal's control codes in one.
+                self.stderr.write("".join(filter(str.isprintable, f"  {url}: {problem}")), str)
         if status.failure_count > _FAILURES_SHOWN:
             self.stderr.write(f"  and {status.failure_count - _FAILURES_SHOWN:,} more", str)
         for note, articles in status.notes:
