@@ -4,9 +4,11 @@ from topicsite.corpus.models import Article
 
 
 class Story(models.Model):
-    """Two or more articles on the same event."""
+    """Two or more articles on the same event. It keeps its row as more arrive."""
 
-    title = models.TextField()
+    title = models.TextField(help_text="The headline of its most typical article.")
+    distinctive_words = models.JSONField(default=dict, help_text="Lists of words, by outlet id.")
+    fingerprint = models.CharField(max_length=64, default="", help_text="Of its articles.")
 
     def __str__(self) -> str:
         return self.title
@@ -17,7 +19,31 @@ class StoryArticle(models.Model):
         Article, models.CASCADE, primary_key=True, related_name="in_story"
     )
     story = models.ForeignKey(Story, models.CASCADE, related_name="members")
-    is_wire_copy = models.BooleanField(default=False)
+    wire_group = models.PositiveIntegerField(
+        null=True, help_text="The same for those of a story's articles that share one text."
+    )
 
     def __str__(self) -> str:
         return f"article {self.pk} in story {self.story_id}"
+
+
+class StoryGrouping(models.Model):
+    """One row, which tells whether the stories are up to date."""
+
+    fingerprint = models.CharField(max_length=64, help_text="Of all the articles grouped.")
+
+    def __str__(self) -> str:
+        return f"grouping {self.fingerprint}"
+
+
+class ArticleVector(models.Model):
+    """A cache of the article as stories and related articles read it."""
+
+    article = models.OneToOneField(Article, models.CASCADE, primary_key=True, related_name="vector")
+    made_from = models.TextField()
+    encoder = models.TextField(blank=True)
+    opening = models.BinaryField(null=True, help_text="The encoder's vector: see vectors.py.")
+    wording = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"vector of article {self.pk}"

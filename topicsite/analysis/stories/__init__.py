@@ -1,1 +1,1 @@
-"""Stories: articles on the same event."""
+"""Stories and related articles, over the stored corpus."""

@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from topicsite.dashboard.stories import views
 
 app_name = "stories"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.index, name="index"),
+    path("<int:pk>/", views.detail, name="detail"),
+]

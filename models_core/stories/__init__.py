@@ -1,0 +1,1 @@
+"""Stories: articles on the same event, grouped across outlets."""

@@ -1,0 +1,119 @@
+from datetime import timedelta
+
+import pytest
+
+from tests import factories
+from tests.story_texts import CHESS, FIRE, MORNING, OTTERS, store_report
+from topicsite.analysis.models.stories import ArticleVector, Story, StoryArticle
+from topicsite.analysis.stories.related import related_articles
+from topicsite.analysis.stories.stage import prepare
+from topicsite.corpus.models import Article, Comment
+from topicsite.progress import silent
+
+pytestmark = pytest.mark.django_db
+
+
+def analyze():
+    prepare(silent)()
+
+
+def story_of(article):
+    return StoryArticle.objects.filter(article=article).values_list("story", flat=True).first()
+
+
+@pytest.fixture
+def fire():
+    return [store_report(f"{name}.example", each) for name, each in zip("abc", FIRE, strict=True)]
+
+
+def test_a_story_has_its_articles_a_headline_its_wire_copies_and_each_outlets_words(fire):
+    otters = store_report("a.example", OTTERS)
+    analyze()
+    story = Story.objects.get()
+    assert story.title in {title for title, _ in FIRE}
+    wire = dict(story.members.values_list("article", "wire_group"))
+    assert wire[fire[0].pk] == wire[fire[1].pk] is not None
+    assert wire[fire[2].pk] is None
+    assert story_of(otters) is None
+    assert story.distinctive_words[str(fire[2].outlet_id)][0] == "negligence"
+    assert story.distinctive_words[str(fire[0].outlet_id)] == []
+
+
+def test_an_outlets_habitual_words_do_not_set_it_apart():
+    for number, subject in enumerate(["Tulips", "Rugby", "Opera", "Taxes"]):
+        store_report(
+            "a.example", (subject, f"Lanternwire: this is all about {subject}."), id=f"n{number}"
+        )
+    own = store_report("a.example", (CHESS[0][0], f"Lanternwire: {CHESS[0][1]}"))
+    store_report("b.example", CHESS[1])
+    analyze()
+    words = own.in_story.story.distinctive_words[str(own.outlet_id)]
+    assert "Schoolgirl" in words
+    assert "Lanternwire" not in words
+
+
+def test_a_story_keeps_its_id_as_days_arrive():
+    first = [store_report("a.example", FIRE[0]), store_report("b.example", FIRE[1])]
+    analyze()
+    before = story_of(first[0])
+    later = MORNING + timedelta(days=1)
+    chess = [store_report(f"{n}.example", each, later) for n, each in zip("ab", CHESS, strict=True)]
+    follow_up = store_report("c.example", FIRE[2], later)
+    analyze()
+    assert {story_of(article) for article in (*first, follow_up)} == {before}
+    assert story_of(chess[0]) == story_of(chess[1]) not in (before, None)
+
+
+def test_nothing_shows_before_publishing_and_an_article_may_vanish_meanwhile(fire):
+    publish = prepare(silent)
+    assert not Story.objects.exists()
+    fire[2].delete()
+    publish()
+    assert Story.objects.get().members.count() == 2
+
+
+def test_a_story_goes_when_its_articles_no_longer_agree():
+    store_report("a.example", CHESS[0])
+    store_report("b.example", CHESS[1], id="changing")
+    analyze()
+    assert Story.objects.count() == 1
+    store_report("b.example", OTTERS, id="changing")
+    analyze()
+    assert not Story.objects.exists()
+
+
+def test_new_comments_cost_no_work(fire, django_assert_num_queries):
+    analyze()
+    store_report("a.example", FIRE[0], comments=[factories.comment()])
+    with django_assert_num_queries(2):
+        analyze()
+
+
+def test_an_english_encoder_reads_only_english_and_is_used_once_it_is_there(fire, request):
+    text = "Die Brücke über die Mur ist seit Montag wegen tiefer Risse für den Verkehr gesperrt."
+    store_report("de.example", ("Brücke in Altheim gesperrt", text))
+    analyze()
+    assert not ArticleVector.objects.exclude(opening=None).exists()
+    request.getfixturevalue("with_encoder")
+    analyze()
+    assert set(Article.objects.filter(vector__opening__isnull=False)) == set(fire)
+
+
+def test_a_comment_leads_to_other_articles_that_it_fits(fire):
+    remark = factories.comment(text="Will anyone check the oven at our bakery before it burns too?")
+    store_report("a.example", OTTERS, comments=[remark])
+    store_report("a.example", FIRE[0], comments=[remark])
+    assert related_articles("bakery") == []
+    analyze()
+    on_otters, on_fire = Comment.objects.order_by("pk")
+    assert {match.article for match in related_articles(on_otters)} == set(fire)
+    assert {match.article for match in related_articles(on_fire)} == set(fire[1:])
+    assert len(related_articles(on_otters, limit=1)) == 1
+    assert related_articles("Quantum computers are overrated") == related_articles("") == []
+
+
+def test_typed_text_finds_an_article_by_meaning_alone(fire, with_encoder):
+    otters = store_report("a.example", OTTERS)
+    analyze()
+    found = related_articles("baby sea animals and beavers are back in the stream")
+    assert [match.article for match in found] == [otters]

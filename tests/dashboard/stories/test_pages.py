@@ -1,0 +1,137 @@
+import json
+from datetime import UTC, date, datetime, timedelta, timezone
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from tests import factories
+from tests.story_texts import CHESS, FIRE, MORNING, store_report
+from topicsite.analysis.models.stories import Story
+from topicsite.analysis.pipeline import analyze
+from topicsite.analysis.stories.stage import prepare
+from topicsite.corpus.models import Article
+from topicsite.corpus.models.published import StoredTime
+from topicsite.dashboard.common.scope import Scope
+from topicsite.dashboard.stories.queries import big_stories
+from topicsite.dashboard.stories.timing import delay, first_published
+from topicsite.progress import silent
+
+pytestmark = pytest.mark.django_db
+DAY, HOUR = MORNING.date(), timedelta(hours=1)
+
+
+@pytest.fixture(autouse=True)
+def public(settings):
+    settings.PUBLIC = True
+
+
+def fire_story(times=(MORNING, MORNING + HOUR, MORNING + 3 * HOUR)):
+    for name, report, published in zip("abc", FIRE, times, strict=True):
+        store_report(f"{name}.example", report, published)
+    prepare(silent)()
+    return reverse("stories:detail", args=[Story.objects.get().pk])
+
+
+def downloaded(client, address, name):
+    return json.loads(b"".join(client.get(address, {"download": f"{name}.json"})))
+
+
+def articles_at(*times):
+    return [Article(pk=n, **StoredTime.of(told)._asdict()) for n, told in enumerate(times)]
+
+
+@pytest.mark.parametrize(
+    ("times", "first"),
+    [
+        ((MORNING + HOUR, MORNING), [1]),
+        ((MORNING, MORNING), [0, 1]),
+        ((DAY, DAY, date(2026, 3, 3)), [0, 1]),
+        ((DAY, MORNING, MORNING + HOUR), [0, 1]),
+        ((datetime(2026, 3, 2), MORNING), [0, 1]),
+        ((date(2026, 3, 1), MORNING), [0]),
+        ((DAY, datetime(2026, 3, 1, 22, tzinfo=timezone(-5 * HOUR))), [1]),
+        ((datetime(2026, 3, 2, tzinfo=UTC), MORNING), [0]),
+        ((None, MORNING), [1]),
+        ((None, None), []),
+    ],
+)
+def test_who_was_first_claims_no_more_than_the_sources_told(times, first):
+    assert [article.pk for article in first_published(articles_at(*times))] == first
+
+
+def test_a_delay_is_as_exact_as_both_times():
+    first, *rest = articles_at(MORNING, MORNING + HOUR / 2, MORNING + 30 * HOUR, date(2026, 3, 3))
+    assert [delay(each, [first]) for each in rest] == ["30 min later", "30 h later", "the next day"]
+
+
+def test_the_story_page_tells_who_was_first_what_is_wire_copy_and_whose_words_differ(client):
+    address = fire_story()
+    page = client.get(address).text
+    assert "<b><bdi>a.example</bdi></b> published first" in page
+    assert "3 h later" in page
+    assert page.count(">Wire copy<") == 2
+    assert ">negligence<" in page
+    rows = downloaded(client, address, "headlines")
+    assert [(row["first"], row["same_text_as"]) for row in rows] == [
+        (True, ["b.example"]),
+        (False, ["a.example"]),
+        (False, []),
+    ]
+    assert "negligence" in downloaded(client, address, "distinctive-words")[2]["words"]
+
+
+def test_bare_dates_tie_and_undated_articles_are_said_to_be_left_out(client):
+    page = client.get(fire_story((DAY, MORNING, None))).text
+    assert "tie for first: for some only the date is known" in page
+    assert "leaves out 1 article without a date" in page
+
+
+def test_each_outlets_hottest_sentence_is_shown_with_a_comment(client):
+    address = fire_story()
+    sentence = "Investigators believe that the fire began in a faulty oven."
+    comment = factories.comment(text=f"> {sentence}\n\nThat oven was older than my grandmother.")
+    store_report("b.example", FIRE[1], MORNING + HOUR, comments=[comment])
+    analyze()
+    assert "older than my grandmother" in client.get(address).text
+    rows = downloaded(client, address, "reactions")
+    assert [(row["outlet"], row["sentence"]) for row in rows] == [("b.example", sentence)]
+
+
+def test_the_list_ranks_by_outlets_and_a_filter_keeps_a_storys_whole_figures(client):
+    fire_story()
+    chess = [store_report(f"{n}.example", each) for n, each in zip("ad", CHESS, strict=True)]
+    prepare(silent)()
+    rows = downloaded(client, reverse("stories:index"), "stories")
+    assert [row["outlet_count"] for row in rows] == [3, 2]
+    (only,) = big_stories(Scope((chess[1].outlet_id,)), 5)
+    assert only.outlets == ["a.example", "d.example"]
+    assert big_stories(Scope(start=date(2026, 4, 1)), 5) == []
+    chess[0].delete()
+    assert len(big_stories(Scope(), 5)) == 1
+
+
+def test_an_empty_list_says_whether_an_analysis_is_due(client):
+    store_report("a.example", FIRE[0])
+    assert "waiting for an analysis" in client.get(reverse("stories:index")).text
+    prepare(silent)()
+    assert "No stories here" in client.get(reverse("stories:index")).text
+
+
+def test_headlines_stay_text_and_more_articles_take_no_more_queries(client):
+    addresses = fire_story(), reverse("stories:index")
+
+    def pages():
+        with CaptureQueriesContext(connection) as queries:
+            return "".join(client.get(address).text for address in addresses), len(queries)
+
+    _, before = pages()
+    for number in range(4):
+        store_report(f"<i>{number}", ("<script>Bakery fire</script>", FIRE[0][1]), id="copy")
+    prepare(silent)()
+    html, after = pages()
+    assert after == before
+    assert "&lt;script&gt;Bakery" in html
+    assert "<script>Bakery" not in html
+    assert "<i>" not in html

@@ -1,0 +1,83 @@
+"""The articles that a comment, or any typed text, fits."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from django.conf import settings
+from django.db.models import Count
+
+from models_core.stories.matching import best_matches
+from models_core.stories.wording import WordIndex, wording_of
+from models_core.text.language import detect_language
+from topicsite.analysis.encoding import current_encoder
+from topicsite.analysis.models.linking import CommentVector
+from topicsite.analysis.models.stories import ArticleVector, StoryGrouping
+from topicsite.analysis.stories.vectors import load_vectors
+from topicsite.analysis.vectors import unpack
+from topicsite.corpus.models import Article, Comment
+
+# The latest in a language. Their index stays in memory between requests.
+SEARCHED_ARTICLES = 20_000
+
+
+class Related(NamedTuple):
+    article: Article
+    score: float
+    """From 0 to 1."""
+
+
+class _Shelf(NamedTuple):
+    ids: list[int]
+    index: WordIndex
+    vectors: np.ndarray | None
+
+
+def related_articles(source: Comment | str, limit: int = 5) -> list[Related]:
+    """The best first, and none that is not close. A comment's own article is left out."""
+    if not (grouping := StoryGrouping.objects.first()):
+        return []
+    if isinstance(source, Comment):
+        text, own = source.text, source.article_id
+        language = Article.objects.values_list("language", flat=True).get(pk=own)
+    else:
+        text, own, language = source, None, _language_of(source)
+    shelf = _shelf(language, settings.ENCODER, grouping.fingerprint)
+    meaning = None
+    if shelf.vectors is not None and (vector := _vector_of(source)) is not None:
+        meaning = shelf.vectors @ vector
+    matches = best_matches(shelf.index.cosines(wording_of("", text, language)), meaning, limit + 1)
+    scores = {shelf.ids[at]: score for at, score in matches if shelf.ids[at] != own}
+    articles = Article.objects.select_related("outlet").defer("text").in_bulk(scores)
+    return [Related(articles[pk], score) for pk, score in scores.items() if pk in articles][:limit]
+
+
+@lru_cache(maxsize=1)
+def _shelf(language: str, encoder: str, fingerprint: str) -> _Shelf:
+    """`encoder` and `fingerprint` only tell the cache when it is out of date."""
+    latest = ArticleVector.objects.filter(article__language=language).order_by(
+        "-article__day", "pk"
+    )
+    ids, wordings, vectors = load_vectors(
+        list(latest.values_list("pk", flat=True)[:SEARCHED_ARTICLES])
+    )
+    return _Shelf(ids, WordIndex(wordings), vectors)
+
+
+def _language_of(text: str) -> str:
+    """A few words are easily taken for a language that the corpus lacks: then its commonest."""
+    counted = Article.objects.exclude(text="").values("language").annotate(articles=Count("pk"))
+    languages = [row["language"] for row in counted.order_by("-articles")] or [""]
+    if len(languages) > 1 and (detected := detect_language(text)) in languages:
+        return detected
+    return languages[0]
+
+
+def _vector_of(source: Comment | str) -> np.ndarray | None:
+    if isinstance(source, Comment):
+        stored = CommentVector.objects.filter(
+            comment=source, comment__article__reading__encoder=settings.ENCODER
+        )
+        # Without a stored vector words must do, so that reading a page never loads the encoder.
+        return next((unpack([data])[0] for data in stored.values_list("data", flat=True)), None)
+    return encoder.encode_one(source).pooled if (encoder := current_encoder()) else None
