@@ -1,5 +1,6 @@
 """One cell's value as text, an id, a number or an address. A fault rejects its row."""
 
+import json
 import re
 from typing import Any
 
@@ -37,6 +38,16 @@ def value_of(value: Any) -> str:
     """Like `text_of`, for fields in which "N/A" means nothing rather than being the text."""
     text = text_of(value).strip()
     return "" if text.lower() in _MISSING else text
+
+
+def list_of(value: Any) -> list[Any] | None:
+    """A JSON list, which a CSV file holds as text."""
+    if isinstance(value, str) and value.startswith("["):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            return None
+    return value if isinstance(value, list) else None
 
 
 def id_of(value: Any) -> str:

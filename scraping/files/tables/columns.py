@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from scraping.files.entries import FileError, Kind
+from scraping.files.tables.cells import list_of
 
 
 class Field(NamedTuple):
@@ -14,9 +15,7 @@ class Field(NamedTuple):
     """Usual column names, the surest first, in lower case and without spaces or punctuation."""
 
 
-_OUTLET = Field(
-    "Outlet", "outlet outletname site sitename medianame publication publisher domain source"
-)
+_OUTLETS = "outlet outletname site sitename medianame publication publisher domain"
 _DATES = (
     "published publishedat publisheddate publishdate datepublished publicationdate pubdate "
     "created createdat createdutc createddate createdate datecreated posted postedat postedon "
@@ -32,7 +31,7 @@ FIELDS: dict[Kind, dict[str, Field]] = {
         "url": Field("Address", "url articleurl link permalink weburl canonicalurl address"),
         "published": Field("Date", f"{_DATES} postdate articledate"),
         "time": _TIME_OF_DAY,
-        "outlet": _OUTLET,
+        "outlet": Field("Outlet", f"{_OUTLETS} source"),
         "id": Field("Id", "id articleid postid guid uuid"),
         "byline": Field("Byline", "byline author authors authorname writer creator autor"),
         "language": Field("Language", "language lang"),
@@ -40,7 +39,8 @@ FIELDS: dict[Kind, dict[str, Field]] = {
     },
     "comments": {
         "text": Field(
-            "Text", f"comment commenttext commentbody commentcontent kommentar {_TEXTS} message"
+            "Text",
+            f"comment commenttext commentbody commentcontent kommentar {_TEXTS} message comments",
         ),
         "article_url": Field(
             "Article’s address",
@@ -64,7 +64,7 @@ FIELDS: dict[Kind, dict[str, Field]] = {
         "time": _TIME_OF_DAY,
         "votes": Field("Votes", "votes likes likecount upvotes score points recommendations"),
         "url": Field("Comment’s own address", "commenturl commentlink url permalink link"),
-        "outlet": _OUTLET,
+        "outlet": Field("Outlet", _OUTLETS),
         "article_title": Field("Article’s title", "articletitle posttitle headline title"),
         "article_text": Field("Article’s text", "articletext articlebody"),
         "article_published": Field("Article’s date", "articledate articlepublished postdate"),
@@ -107,7 +107,7 @@ def guess_kind(columns: Sequence[str], sample: list[dict[str, Any]]) -> Kind | N
         match_columns(columns, "articles"),
         match_columns(columns, "comments"),
     )
-    if any(isinstance(row.get(as_articles.get("comments", "")), list) for row in sample):
+    if any(list_of(row.get(as_articles.get("comments", ""))) is not None for row in sample):
         return "articles"
     if _ONLY_OF_COMMENTS & set(map(simplified, columns)):
         return "comments"
@@ -122,10 +122,12 @@ def guess_kind(columns: Sequence[str], sample: list[dict[str, Any]]) -> Kind | N
     if "title" in as_articles:
         return "articles"
     has_two_ids = "article" in as_comments and "id" in as_comments
-    if has_two_ids or "author" in as_comments:
+    are_short = all(len(text) < _SHORTER_THAN_ARTICLES for _, text in pairs)
+    has_author = "author" in as_comments
+    if has_two_ids or (has_author and are_short):
         return "comments"
-    are_short = all(0 < len(text) < _SHORTER_THAN_ARTICLES for _, text in pairs)
-    return None if named and are_short and "outlet" not in as_articles else "articles"
+    is_doubtful = has_author or (are_short and "outlet" not in as_articles)
+    return None if named and is_doubtful else "articles"
 
 
 def match_columns(

@@ -6,7 +6,15 @@ from functools import lru_cache
 from typing import Any
 
 from scraping.files.entries import Entry, Found, Kind, LeftOut, Options, Rejected
-from scraping.files.tables.cells import RowError, id_of, text_of, url_of, value_of, votes_of
+from scraping.files.tables.cells import (
+    RowError,
+    id_of,
+    list_of,
+    text_of,
+    url_of,
+    value_of,
+    votes_of,
+)
 from scraping.files.tables.columns import match_columns
 from scraping.files.tables.layout import Layout, check_layout, chosen_layouts
 from scraping.files.tables.table import Row, Table
@@ -60,8 +68,10 @@ class _TableReader:
             raise RowError("The article has neither text nor a web address.")
         article_id = id_of(fields.get("id"))
         published = self._times.read(place, fields.get("published"), fields.get("time"))
-        comments = []
-        for where, nested in _nested_comments(place, fields.get("comments")):
+        comments, listed = [], fields.get("comments")
+        if isinstance(listed, str) and listed.startswith("[") and list_of(listed) is None:
+            yield Rejected(place, "The article’s comments are not a valid JSON list.")
+        for where, nested in _nested_comments(place, listed):
             try:
                 comments.append(self._comment(where, nested, place))
             except RowError as error:
@@ -147,8 +157,7 @@ class _TableReader:
 
 def _nested_comments(place: str, comments: Any) -> Iterator[tuple[str, Fields]]:
     """An article's list of comments, with the replies that some exports nest within them."""
-    waiting: list[tuple[Any, Any]]
-    waiting = [(item, None) for item in reversed(comments)] if isinstance(comments, list) else []
+    waiting = [(item, None) for item in reversed(list_of(comments) or [])]
     number = 0
     while waiting:
         item, parent = waiting.pop()

@@ -1,5 +1,6 @@
 """A table's dates. One such as 01/02/2026 is read in the order that the others prove."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -7,7 +8,7 @@ from scraping.dates import AmbiguousDateError, DateOrder, Time, order_shown_by, 
 from scraping.files.entries import FileError
 from scraping.files.tables.cells import RowError, value_of
 
-_ASK = "say whether the day or the month comes first"
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
 
 class TimeReader:
@@ -21,8 +22,8 @@ class TimeReader:
     def read(self, place: str, day: Any, clock: Any = None) -> Time | None:
         if not (text := value_of(day)):
             return None
-        if ":" not in text:
-            text = f"{text} {value_of(clock)}".strip()
+        if ":" not in text and _TIME_OF_DAY.match(value_of(clock)):
+            text = f"{text} {value_of(clock)}"
         try:
             return read_time(text, self._order)
         except AmbiguousDateError:
@@ -43,4 +44,4 @@ class TimeReader:
         doubt = f"The date “{text[:40]}” ({place}) can be read in two ways"
         if proofs:
             doubt += f", and the file has both {proofs['dmy']} and {proofs['mdy']}"
-        raise FileError(f"{doubt}; {_ASK}.", "date_order")
+        raise FileError(f"{doubt}; say whether the day or the month comes first.", "date_order")

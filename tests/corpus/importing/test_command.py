@@ -87,6 +87,15 @@ def test_an_id_that_names_no_one_article_is_rejected(run_import):
     assert Comment.objects.get(text="This one").article.outlet.name == "post.example"
 
 
+def test_an_id_may_follow_its_article_to_a_new_address_but_not_pass_to_another(run_import):
+    run_import(lines(STORY))
+    moved = STORY | {"url": f"{URL}-stops", "text": STORY["text"] + " Buses too."}
+    assert "articles: 1 changed" in run_import(lines(moved)).out
+    with pytest.raises(UserError, match="Nothing"):
+        run_import(lines(STORY | {"url": f"{URL}-rents", "text": "Rents rise again."}))
+    assert Article.objects.get().text == moved["text"]
+
+
 def test_comments_of_one_article_may_be_spread_over_batches(run_import, monkeypatch):
     monkeypatch.setattr(batches, "_GATHERED_WEIGHT", 3)
     rows = "".join(f"{URL}{n % 2},{n},Comment {n}\n" for n in range(10))

@@ -167,6 +167,13 @@ def test_comments_without_ids_get_lasting_ones_and_two_readers_may_say_the_same(
     assert comments_in(read(tmp_path, as_csv([*header, [URL, "Al", "No."], *rows])))[1] == first
 
 
+def test_a_cell_may_hold_an_articles_comments_as_json(tmp_path):
+    rows = [["url", "comments"], [URL, '[{"text": "Shame."}]'], [f"{URL}2", "[{'text': 'No.'}]"]]
+    entries = read(tmp_path, as_csv(rows))
+    assert [comment.text for comment in comments_in(entries)] == ["Shame."]
+    assert (len(articles_in(entries)), list(rejections_in(entries))) == (2, ["line 3"])
+
+
 def test_a_date_and_a_time_in_two_columns_are_joined(tmp_path):
     entries = read(tmp_path, f"url,comment,Date,Time\n{URL},Shame.,25.03.2026,18:05")
     assert comments_in(entries)[0].published == datetime(2026, 3, 25, 18, 5)

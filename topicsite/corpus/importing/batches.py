@@ -10,7 +10,7 @@ from django.db import transaction
 from scraping import records
 from scraping.files.entries import Found, Rejected
 from topicsite.bulk import batched
-from topicsite.corpus.importing.destinations import CommentedArticles, NoSuchArticleError, Outlets
+from topicsite.corpus.importing.destinations import Destinations, NoPlaceError, Outlets
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.storing.articles import store_articles
@@ -33,7 +33,7 @@ def weight_of(article: records.Article) -> int:
 class Batches:
     def __init__(self, outlets: Outlets, report: ImportReport) -> None:
         self._outlets, self._report = outlets, report
-        self._articles: list[records.Article] = []
+        self._articles: list[Found] = []
         self._comments: defaultdict[tuple[str, str, str], list[Found]] = defaultdict(list)
         self._weight = 0
         self._article_ids: set[int] = set()
@@ -43,7 +43,7 @@ class Batches:
         if entry.only_comments:
             self._comments[article.outlet, article.id, article.url].append(entry)
         else:
-            self._articles.append(article)
+            self._articles.append(entry)
         self._weight += weight_of(article)
 
     @property
@@ -52,8 +52,7 @@ class Batches:
 
     def store(self) -> Iterator[int]:
         """Stores what has been gathered, and yields the weight of each transaction."""
-        placed = [(self._outlets.of(article), article) for article in self._articles]
-        for counts, weight in self._in_transactions(placed):
+        for counts, weight in self._in_transactions(list(self._placed_articles())):
             self._report.articles += counts
             yield weight
         for counts, weight in self._in_transactions(list(self._placed_comments())):
@@ -68,14 +67,22 @@ class Batches:
         waiting = Article.objects.filter(text="").exclude(url="")
         return sum(waiting.filter(pk__in=ids).count() for ids in batched(self._article_ids))
 
+    def _placed_articles(self) -> Iterator[Placed]:
+        destinations = Destinations(self._outlets, [entry.article for entry in self._articles])
+        for entry in self._articles:
+            try:
+                yield destinations.of_article(entry.article)
+            except NoPlaceError as error:
+                self._report.reject(Rejected(entry.place, str(error)))
+
     def _placed_comments(self) -> Iterator[Placed]:
         groups = list(self._comments.values())
-        stored = CommentedArticles(self._outlets, [group[0].article for group in groups])
+        destinations = Destinations(self._outlets, [group[0].article for group in groups])
         for group in groups:
             named = _joined(group)
             try:
-                outlet, article = stored.place(named)
-            except NoSuchArticleError as error:
+                outlet, article = destinations.of_comments(named)
+            except NoPlaceError as error:
                 for entry in group:
                     self._report.reject(Rejected(entry.place, str(error)))
                 continue

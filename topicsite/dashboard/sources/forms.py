@@ -156,8 +156,6 @@ class ReadingForm(forms.Form):
         ]
         menus = []
         for name, field in FIELDS[preview.kind].items():
-            if name == "comments" and preview.format != "JSON":
-                continue
             menu = self[f"column_{name}"]
             is_chosen = self.cleaned_data.get(f"column_{name}")
             automatic = "Automatic" if is_chosen else preview.columns.get(name, "–")
