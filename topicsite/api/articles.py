@@ -55,7 +55,7 @@ class SubjectOut(Schema):
 
 class WholeArticleOut(ArticleOut):
     text: str
-    model: str | None = Field(description="What judged its comments; null until it is analysed.")
+    model: str = Field(description="What judged its comments; empty until it is analysed.")
     sentences: list[SentenceOut]
     subjects: list[SubjectOut]
 
@@ -102,7 +102,8 @@ def article(request: HttpRequest, pk: int) -> dict[str, Any]:
     row = next(_article_rows(Article.objects.filter(pk=pk)), None)
     if row is None:
         raise Http404
-    reading = Reading.objects.filter(pk=pk).values("model", "subjects").first()
+    readings = Reading.objects.filter(pk=pk).values("model", "subjects")
+    reading = readings.first() or {"model": "", "subjects": []}
     sentences = Sentence.objects.filter(article=pk).values(
         "pk",
         "paragraph",
@@ -110,7 +111,7 @@ def article(request: HttpRequest, pk: int) -> dict[str, Any]:
         heat=Coalesce("hotspot__heat", 0.0),
         comment_count=Coalesce("hotspot__comment_count", 0),
     )
-    return {**row, "model": None, "subjects": [], **(reading or {}), "sentences": list(sentences)}
+    return {**row, **reading, "sentences": list(sentences)}
 
 
 @router.get("/hotspots", response=Page[HotspotOut])

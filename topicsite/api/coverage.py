@@ -56,7 +56,7 @@ def topics(request: HttpRequest, filters: Query[ScopedPaging]) -> dict[str, Any]
     """The most covered first."""
     coverage = topic_coverage(filters.scope)
     rows = [
-        row | {"pk": trend.topic.pk, "name": row["topic"], "words": trend.words}
+        {**row, "pk": trend.topic.pk, "name": row["topic"], "words": trend.words}
         for trend, row in zip(coverage.trends, coverage.rows(coverage.trends), strict=True)
     ]
     return filters.slice(request, rows)

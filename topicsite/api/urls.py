@@ -11,7 +11,7 @@ from topicsite.api import articles, comments, coverage, linking
 from topicsite.errors import UserError
 
 # topicsite.access.gate checks tokens and sessions for all of /api/. This only tells OpenAPI so.
-_BEARER = {"security": [{"token": []}]}
+_BEARER: dict[str, Any] = {"security": [{"token": []}]}
 
 
 class _Api(NinjaAPI):

@@ -88,7 +88,8 @@ def _sample(language: str) -> list[int]:
             "pk", "outlet__name", "source_id", "comment_count"
         )
     )
-    sample, room = [], SAMPLE_COMMENTS
+    sample: list[int] = []
+    room = SAMPLE_COMMENTS
     for _, _, pk, comments in drawn:
         if len(sample) < SAMPLE_ARTICLES and (comments <= room or not sample):
             sample.append(pk)

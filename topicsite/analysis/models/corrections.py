@@ -13,7 +13,9 @@ class Correction(models.Model):
     comment_source_id = models.TextField()
     label = models.CharField(max_length=10, choices=Label)
     sentence = models.ForeignKey(Sentence, models.SET_NULL, null=True, related_name="+")
-    editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True)
+    editor = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
+    )
     made = models.DateTimeField(auto_now=True)
 
     class Meta:

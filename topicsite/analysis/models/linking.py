@@ -1,5 +1,7 @@
 """What the linker found. Pages read these rows; editors' corrections are already applied."""
 
+from typing import ClassVar, Self
+
 from django.db import models
 
 from topicsite.corpus.models import Article, Comment, Sentence
@@ -29,6 +31,9 @@ class Provenance(models.Model):
     revision = models.PositiveIntegerField()
     background_number = models.PositiveBigIntegerField()
     encoder = models.TextField(blank=True)
+
+    # Spelled out because mypy's Django plugin fails on an abstract model without a manager.
+    objects: ClassVar[models.Manager[Self]] = models.Manager()
 
     class Meta:
         abstract = True

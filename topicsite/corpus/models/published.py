@@ -1,7 +1,7 @@
 """A time of publication, with how much of it the source told."""
 
 from datetime import UTC, date, datetime, time, timedelta, timezone
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple, Self
 
 from django.db import models
 
@@ -44,6 +44,9 @@ class Published(models.Model):
     published = models.DateTimeField(null=True, blank=True)
     precision = models.CharField(max_length=8, choices=Precision, blank=True)
     utc_offset = models.SmallIntegerField(default=0, help_text="In minutes.")
+
+    # Spelled out because mypy's Django plugin fails on an abstract model without a manager.
+    objects: ClassVar[models.Manager[Self]] = models.Manager()
 
     class Meta:
         abstract = True
