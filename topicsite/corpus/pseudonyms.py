@@ -13,7 +13,7 @@ class Pseudonyms:
     """Names to pseudonyms for one outlet: the same name elsewhere is likely someone else."""
 
     def __init__(self, outlet: Outlet) -> None:
-        salt, _ = PseudonymSalt.objects.get_or_create(pk=1, defaults={"value": secrets.token_hex})
+        salt, _ = PseudonymSalt.objects.get_or_create(pk=1, defaults={"value": secrets.token_hex()})
         self._key = f"{salt.value}\n{outlet.name}".encode()
 
     def of(self, name: str) -> str:
