@@ -10,6 +10,7 @@ DISK_FAILING = "The database cannot be read or written. Check that its disk has 
 DATABASE_BUSY = "The database is busy with another change. Try again in a moment."
 DATABASE_DAMAGED = "The database file is damaged. Move it aside and run `topicsite restore`."
 DATABASE_AWAY = "The database cannot be reached. Check that it is running."
+QUEUE_AWAY = "The queue cannot be reached. Check that Redis is running."
 
 _SQLITE_CODES = {
     sqlite3.SQLITE_FULL: DISK_FULL,
@@ -33,6 +34,8 @@ def explain_outage(error: BaseException) -> str | None:
     """Say what is wrong and what to do, or return None if `error` is not an outage."""
     if isinstance(error, OSError):
         return DISK_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else None
+    if type(error).__module__ == "redis.exceptions":  # An extra, so it may not be there to import.
+        return QUEUE_AWAY
     driver_error = error.__cause__
     if isinstance(driver_error, sqlite3.Error):
         # The low byte of an extended result code is the primary one.

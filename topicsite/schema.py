@@ -11,7 +11,7 @@ from topicsite.errors import UserError
 
 
 def upgrade(database: BaseDatabaseWrapper) -> None:
-    with _turn_among_machines(database):
+    with turn_among_machines(database):
         executor = MigrationExecutor(database)
         loader = executor.loader
         squashed = {name for squash in loader.replacements.values() for name in squash.replaces}
@@ -24,7 +24,8 @@ def upgrade(database: BaseDatabaseWrapper) -> None:
 
 
 @contextmanager
-def _turn_among_machines(database: BaseDatabaseWrapper) -> Iterator[None]:
+def turn_among_machines(database: BaseDatabaseWrapper) -> Iterator[None]:
+    """For creating tables, which PostgreSQL does not let two sessions do at once."""
     if database.vendor != "postgresql":
         yield
         return

@@ -13,7 +13,7 @@ FETCH_UNTHROTTLED = environment.items("FETCH_UNTHROTTLED")
 DISQUS_KEY = environment.text("DISQUS_KEY")
 ENCODER = environment.text("ENCODER", "Xenova/all-MiniLM-L6-v2")
 LINKER = environment.choice("LINKER", ["default", "sctm", "corrlda"], "default")
-REDIS_URL = environment.url("REDIS_URL", ["redis", "rediss", "unix"])
+REDIS_URL = storage.redis_url()
 SITE_URL = environment.site_url()
 TRUSTED_PROXY = environment.text("PROXY", "127.0.0.1" if SITE_URL else "")
 
@@ -93,6 +93,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},  # Not every 404.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},  # Its page says what to do.
         "waitress.queue": {"level": "ERROR"},  # Not every request that waits for a thread.
         "huey.consumer.Worker": {"level": "CRITICAL"},  # Housekeeping reports a lost queue, once.
     },

@@ -45,6 +45,17 @@ def database(folder: Path) -> dict[str, Any]:
     return {**chosen, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 
 
+def redis_url() -> str:
+    if url := environment.url("REDIS_URL", ["redis", "rediss", "unix"]):
+        _require("redis", extra="redis")
+    return url
+
+
+def _require(module: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise UserError(f'{module} is missing: run pip install ".[{extra}]" in the checkout.')
+
+
 def _sqlite(path: Path) -> dict[str, Any]:
     # SQLite would let everyone read a new file. Its side files copy this one's permissions.
     if not path.exists():
@@ -53,10 +64,7 @@ def _sqlite(path: Path) -> dict[str, Any]:
 
 
 def _postgres(url: str) -> dict[str, Any]:
-    if find_spec("psycopg") is None:
-        raise UserError(
-            'PostgreSQL needs its extra: run pip install ".[postgres]" in the checkout.'
-        )
+    _require("psycopg", extra="postgres")
     try:
         parsed: dict[str, Any] = dict(dj_database_url.parse(url))
     except ValueError:

@@ -3,6 +3,7 @@ from django.urls import include, path
 
 from topicsite.jobs.health import health
 
+handler400 = "topicsite.access.errors.bad_request"
 handler500 = "topicsite.access.errors.server_error"
 
 urlpatterns = [

@@ -28,6 +28,7 @@ _NAMES = {
         overview:index overview:plotly articles:index search:index
         reader:article reader:discussion reader:panel reader:related
         themes:index themes:panel themes:theme
+        stories:index stories:detail
         topics:index topics:detail topics:graph topics:drawing topics:word
         compare:index compare:pair compare:words compare:articles compare:pins
         compare:outlets compare:outlet compare:own_topics

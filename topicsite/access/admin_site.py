@@ -17,6 +17,11 @@ class AdminSite(admin.AdminSite):
     site_title = "Topicsite"
     site_header = "Topicsite admin"
     index_title = "Outlets, jobs and users"
+    enable_nav_sidebar = False
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        apps = super().get_app_list(request, app_label)
+        return sorted(apps, key=lambda app: app["app_label"] in ("access", "auth"))  # Users last.
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         return staff_required(super().admin_view(view, cacheable))

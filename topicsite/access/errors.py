@@ -1,8 +1,10 @@
-"""The page for a server error. It needs neither the database nor a session."""
+"""Error pages that name the cause. They need neither the database nor a session."""
 
 import sys
 from http import HTTPStatus
 
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
@@ -10,6 +12,16 @@ from topicsite.access.gate import API_PREFIX
 from topicsite.outages import explain_outage
 
 _UNEXPECTED = "Something went wrong. The server's log has the details."
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message, status = "", HTTPStatus.BAD_REQUEST
+    if isinstance(exception, DisallowedHost):
+        message = "Topicsite does not answer at this address. Its admin sets it in TOPICSITE_URL."
+    elif isinstance(exception, RequestDataTooBig):
+        message = f"The request is larger than {settings.DATA_UPLOAD_MAX_MEMORY_SIZE >> 20} MiB."
+        status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+    return HttpResponse(render_to_string("400.html", {"message": message}), status=status)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

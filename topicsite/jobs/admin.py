@@ -27,7 +27,8 @@ def show_jobs(jobs: list[Job]) -> HttpResponse:
 @admin.register(Job)
 class JobAdmin(StaffAdmin):
     list_display = ["title", "progress", "created_at", "attempts"]
-    list_filter = ["state", "kind"]
+    list_filter = ["state", "queue"]
+    show_full_result_count = False
     search_fields = ["title"]
     actions = ["cancel", "run_again"]
 

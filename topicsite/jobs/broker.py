@@ -10,11 +10,12 @@ from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
 from huey import Huey, PostgresHuey, RedisHuey, SqliteHuey
 from huey.serializer import JSONSerializer
 
 from topicsite.jobs.models import Job, Worker
+from topicsite.schema import turn_among_machines
 
 logger = logging.getLogger(__name__)
 
@@ -25,6 +26,14 @@ class Channel:
     def __init__(self, queue: str) -> None:
         self.huey = _open_huey(f"topicsite_{queue}")
         self._task = self.huey.task()(run_announced_job)
+
+    def prepare(self) -> None:
+        if isinstance(self.huey, PostgresHuey):
+            with (
+                turn_among_machines(connections[DEFAULT_DB_ALIAS]),
+                connection.wrap_database_errors,
+            ):
+                self.huey.storage.initialize_schema()
 
     def send(self, job_ids: Iterable[int]) -> None:
         for job_id in job_ids:
@@ -64,5 +73,5 @@ def _open_huey(name: str) -> Huey:
         parameters = connection.get_connection_params()
         del parameters["context"], parameters["cursor_factory"]  # Django's own adapters
         # Polling shares one connection among a worker's threads; listening takes one each.
-        return PostgresHuey(name, blocking=False, **parameters, **options)
+        return PostgresHuey(name, blocking=False, create_tables=False, **parameters, **options)
     return SqliteHuey(name, filename=Path(settings.DATA_DIR) / "queue.sqlite3", **options)

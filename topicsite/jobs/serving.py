@@ -1,6 +1,7 @@
 """The web server and its workers, started and stopped together."""
 
 import errno
+import gc
 import sys
 from typing import Any
 
@@ -35,6 +36,9 @@ def serve(
     server = _listen(host, port)
     with workers_running() if workers else until_stopped():
         get_resolver().check()  # Loads the views now, rather than during the first request.
+        # Or each full collection walks all that was just imported, in the middle of a request.
+        gc.collect()
+        gc.freeze()
         _print_welcome(_address(server, host), new_password)
         connection.close()
         server.run()

@@ -38,6 +38,7 @@ class QueueWorker(Consumer):
         )
 
     def start(self) -> None:
+        self.channel.prepare()
         super().start()
         self.housekeeping = _in_background(self._keep_house)
 
@@ -48,7 +49,8 @@ class QueueWorker(Consumer):
         last_trouble: type[Exception] | None = None
         while not self.stop_flag.is_set():
             try:
-                self.housekeeper.tick()
+                with connection.wrap_database_errors:  # Huey uses the driver directly.
+                    self.housekeeper.tick()
                 self.check_worker_health()
                 last_trouble = None
             except Exception as error:

@@ -3,6 +3,7 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from topicsite.access.admin_site import StaffAdmin
+from topicsite.bulk import batched
 from topicsite.corpus.models import Comment, Outlet, PseudonymSalt
 from topicsite.corpus.pseudonyms import Pseudonyms
 from topicsite.corpus.search.matching import search
@@ -49,7 +50,7 @@ class CommentAdmin(StaffAdmin):
         if not pseudonyms:
             self.message_user(request, "These comments have no author to erase.", messages.ERROR)
             return None
-        count = Comment.objects.filter(author__in=authors).count()
+        count = sum(Comment.objects.filter(author__in=some).count() for some in batched(pseudonyms))
         warning = (
             f"Commenters: {len(pseudonyms):,}. Their comments in all: {count:,}. "
             "No scrape or import will bring them back."

@@ -1,0 +1,63 @@
+import json
+import lzma
+from pathlib import Path
+
+import pytest
+from django.urls import reverse
+
+from scraping import records
+from tests.data_format import contents
+from tests.operations.installation import Installation
+from topicsite.analysis.models.topics import PinnedComparison
+from topicsite.corpus.models import Article
+from topicsite.corpus.search.matching import search
+from topicsite.corpus.storing.comments import store_thread
+from topicsite.demo.sample import sample_outlets
+from topicsite.maintenance.backups import restore
+from topicsite.storage import SQLITE_FILE
+
+RELEASES = [path.parent for path in Path(__file__).parent.glob("*/contents.json")]
+
+
+def stored_backup(release, tmp_path):
+    return release / "topicsite.backup"
+
+
+def stored_database(release, tmp_path):
+    """Opened in place by the command, as after an upgrade, and then brought into the test."""
+    (tmp_path / SQLITE_FILE).write_bytes(
+        lzma.decompress((release / f"{SQLITE_FILE}.xz").read_bytes())
+    )
+    Installation(tmp_path, tmp_path).run("backup", tmp_path / "upgraded")
+    return tmp_path / "upgraded"
+
+
+def test_the_first_format_is_pinned():
+    assert "first" in [release.name for release in RELEASES]
+
+
+@pytest.mark.parametrize("stored", [stored_backup, stored_database])
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_data_from_every_release_opens(
+    transactional_db, client, settings, tmp_path, release, stored
+):
+    restore(stored(release, tmp_path))
+    assert contents.describe() == json.loads((release / "contents.json").read_text())
+
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.PBKDF2PasswordHasher"]
+    assert client.login(username="editor", password=contents.PASSWORD)
+    article = Article.objects.earliest("pk")
+    assert article in search(Article.objects.all(), article.title).records
+    for page in (
+        reverse("reader:article", args=[article.pk]),
+        reverse("compare:index", kwargs={"pin": PinnedComparison.objects.get().pk}),
+    ):
+        assert client.get(page).status_code == 200
+
+    # The salt still gives a returning commenter the same pseudonym.
+    first = sample_outlets()[0].articles[0].threads[0].comments[0]
+    store_thread(
+        article, records.Thread((records.Comment("again", "Again.", author=first.author),))
+    )
+    authors = article.comments.filter(source_id__in=[first.id, "again"]).values_list("author")
+    assert len(authors) == 2 and len(set(authors)) == 1
