@@ -9,10 +9,11 @@ from scipy import sparse
 from models_core.stories.neighbours import candidate_pairs, pair_products
 from models_core.stories.wording import WordIndex, Wording
 
-FEATURES = ("words", "same_days", "same_company")
+FEATURES = ("words", "same_days", "same_company", "news_between")
 
 _DAYS = 2.0
 _UNDATED_CLOSENESS = 0.5
+_FEW_ARTICLES = 100
 # How much the encoder and the dates count, beside words, in who an article's neighbours are.
 _MEANING_WEIGHT = 0.5
 _TIME_WEIGHT = 0.3
@@ -47,7 +48,20 @@ def gather_evidence(reports: Reports, index: WordIndex) -> Evidence:
     meaning = words if reports.vectors is None else pair_products(reports.vectors, first, second)
     nearness = words + _MEANING_WEIGHT * meaning + _TIME_WEIGHT * same_days
     company = _same_company(index.size, first, second, nearness)
-    return Evidence(first, second, np.column_stack([words, same_days, company]))
+    between = _news_between(reports.days, first, second)
+    return Evidence(first, second, np.column_stack([words, same_days, company, between]))
+
+
+def _news_between(days: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """How much else was published between two articles that are days apart, on a log scale.
+
+    The more there was, the likelier it is that they are alike by chance. Days alone would not
+    tell: a month is long in a daily harvest, and nothing in a thin archive.
+    """
+    timeline = np.sort(days)
+    earlier, later = np.minimum(days[first], days[second]), np.maximum(days[first], days[second])
+    count = np.searchsorted(timeline, later) - np.searchsorted(timeline, earlier + _DAYS)
+    return np.log1p((np.maximum(count, 0) / _FEW_ARTICLES) ** 2)
 
 
 def _same_company(

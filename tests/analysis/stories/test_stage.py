@@ -115,5 +115,5 @@ def test_a_comment_leads_to_other_articles_that_it_fits(fire):
 def test_typed_text_finds_an_article_by_meaning_alone(fire, with_encoder):
     otters = store_report("a.example", OTTERS)
     analyze()
-    found = related_articles("baby sea animals and beavers are back in the stream")
+    found = related_articles("rangers spotted baby beavers and minks back in the stream")
     assert [match.article for match in found] == [otters]

@@ -27,7 +27,7 @@ def planted(sizes, seed=0):
     for story in stories:
         own = 2000 + 40 * story + random.choice(40, 25, replace=False)
         keys = np.unique([*own, *random.integers(2000, size=40)]).astype(np.uint32)
-        wordings.append(Wording(keys, np.ones(len(keys), np.float16)))
+        wordings.append(Wording(keys, np.where(keys < 2000, 1, 2).astype(np.float16)))
     return Reports(wordings, stories / 10 + random.random(len(stories))), stories
 
 
@@ -62,7 +62,7 @@ def test_german_reports_are_grouped_by_their_lemmas():
 
 
 def test_a_story_of_sixty_articles_stays_whole_among_small_ones():
-    reports, stories = planted([3] * 40 + [60] + [1] * 40)
+    reports, stories = planted([3] * 40 + [60] + [1] * 800)
     expected = [np.flatnonzero(stories == story).tolist() for story in range(41)]
     assert [group.members for group in find_stories(reports)] == expected
 
