@@ -5,6 +5,7 @@ would make any small outlet look unlike the rest; this one does not move with th
 """
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -43,11 +44,9 @@ def coverage_similarities(outlets: Sequence[np.ndarray]) -> dict[tuple[int, int]
         for number, shares in enumerate(outlets)
         if shares.any(axis=1).sum() >= FEWEST_ARTICLES
     ]
-    found: dict[tuple[int, int], Estimate | None] = {
-        (first, second): None
-        for first in range(len(outlets))
-        for second in range(first + 1, len(outlets))
-    }
+    found: dict[tuple[int, int], Estimate | None] = dict.fromkeys(
+        combinations(range(len(outlets)), 2)
+    )
     if len(usable) < 2:
         return found
 
@@ -66,7 +65,7 @@ def coverage_similarities(outlets: Sequence[np.ndarray]) -> dict[tuple[int, int]
     # An estimate can pass 1 by chance; the interval then still reaches its full width below.
     overlap = overlap.clip(0, 1)
     bounds = np.stack([overlap, overlap - margin, overlap + margin], axis=2).clip(0, 1).tolist()
-    for row, column in zip(*np.triu_indices(len(usable), 1), strict=True):
+    for row, column in combinations(range(len(usable)), 2):
         found[usable[row], usable[column]] = Estimate(*bounds[row][column])
     return found
 

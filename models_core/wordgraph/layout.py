@@ -13,7 +13,8 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 _CELL = np.array([290, 215])
-_MOST_COLUMNS = 4
+_COLUMNS = 4
+_FULLEST = 0.25  # The share of a cell that its labels may cover.
 _MARGIN, _GAP, _STEP = 12, 5, 6
 
 
@@ -27,17 +28,20 @@ def lay_out(
     """
     topic, size = np.array(topics), np.array(sizes, float)
     member = sparse.csr_array((np.ones(len(topic)), (np.arange(len(topic)), topic)))
-    centres = _cell_centres(member.T @ adjacency @ member)
-    offsets = np.mgrid[-_CELL[0] : _CELL[0] : _STEP, -_CELL[1] : _CELL[1] : _STEP].reshape(2, -1).T
+    # Long labels, such as phrases, get larger cells in fewer columns.
+    scale = max(1, (size.prod(axis=1).sum() / member.shape[1] / _CELL.prod() / _FULLEST) ** 0.5)
+    cell = _CELL * scale
+    centres = cell * _cells(member.T @ adjacency @ member, max(1, round(_COLUMNS / scale)))
+    offsets = np.mgrid[-cell[0] : cell[0] : _STEP, -cell[1] : cell[1] : _STEP].reshape(2, -1).T
 
     place = np.full_like(size, np.inf)
     for number, centre in enumerate(centres):
         nodes = np.flatnonzero(topic == number)
-        wanted = centre + _forces(adjacency[nodes][:, nodes]) * _CELL * 0.36
+        wanted = centre + _forces(adjacency[nodes][:, nodes]) * cell * 0.36
         room = centre + offsets
         for node, target in zip(nodes, wanted, strict=True):
             nearest = room[np.argsort(((room - target) ** 2).sum(axis=1), kind="stable")]
-            near = (abs(place - centre) < 2 * _CELL).all(axis=1)
+            near = (abs(place - centre) < 2 * cell).all(axis=1)
             place[node] = _first_free(nearest, size[node], place[near], size[near])
 
     corner = (place - size / 2).min(axis=0) - _MARGIN
@@ -46,14 +50,14 @@ def lay_out(
     return [(x, y) for x, y in left.tolist()], width, height
 
 
-def _cell_centres(between_topics: sparse.csr_array) -> np.ndarray:
+def _cells(between_topics: sparse.csr_array, most_columns: int) -> np.ndarray:
     count = between_topics.shape[0]
-    columns = min(_MOST_COLUMNS, math.ceil(count**0.5))
+    columns = min(most_columns, math.ceil(count**0.5))
     row, column = np.divmod(np.arange(count), columns)
     cells = np.column_stack([column, row + 0.3 * (column % 2)])
     wanted = (_forces(between_topics.sqrt()) + 1) / 2 * cells.max(axis=0)
     _, chosen = linear_sum_assignment(((wanted[:, None] - cells) ** 2).sum(axis=2))
-    return cells[chosen] * _CELL
+    return cells[chosen]
 
 
 def _forces(adjacency: sparse.csr_array) -> np.ndarray:

@@ -19,6 +19,7 @@ VERSION = 1
 _BREAKS = re.compile(r"\|(?: \|)+")
 _ADDRESS = re.compile(r"@|\w\.(?:com|org|net)/")
 _POSSESSIVE = re.compile(r"['’]s$", re.IGNORECASE)
+_PART_OF_AN_ENDING = ("ac", "co", "com", "go", "gov", "net", "org")
 _MAYBE_A_GAP = "(?: and | & |[ .-])?"
 _INITIALS_IN_A_DOMAIN = 2
 _SHORTEST_WORD_AFTER_INITIALS = 4
@@ -72,8 +73,8 @@ def _own_name(outlet: str) -> re.Pattern[str] | None:
     if " " in outlet or len(labels) == 1:
         name = "".join(labels).replace(" and ", " ")
         names = [name, name.removeprefix("the ") if name.count(" ") > 1 else name]
-    else:  # Either label before a domain's ending may be the name: bbc.co.uk, news.yahoo.com.
-        names = [label for label in labels[:-1] if label not in ("www", "news", "co", "com")]
+    else:  # The last label before the ending: bbc.co.uk, news.yahoo.com.
+        names = [label for label in labels[:-1] if label not in _PART_OF_AN_ENDING][-1:]
     stems = {"".join(filter(str.isalnum, name)) for name in names}
     stems |= {stem.removesuffix("news") for stem in stems}
     spellings = [

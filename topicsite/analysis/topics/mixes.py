@@ -16,7 +16,7 @@ def pack_mixes(topic_ids: np.ndarray, shares: np.ndarray) -> list[bytes]:
     return [mix.tobytes() for mix in mixes]
 
 
-def unpack_mixes(mixes: Iterable[bytes]) -> np.ndarray:
+def unpack_mixes(mixes: Iterable[bytes | memoryview]) -> np.ndarray:
     """(articles, topics), over the topics that occur."""
     parts = np.frombuffer(b"".join(mixes), _PART).reshape(-1, TOPICS_IN_A_MIX)
     article, place = np.nonzero(parts["share"])

@@ -49,7 +49,8 @@ def store_tokens(articles: Sequence[ArticleState], progress: Progress) -> None:
             "pk", "title", "text", "language", "outlet__name"
         ):
             found = tokens.tokenize(f"{title}\n{text}", language or "en", outlet)
-            made.append(ArticleTokens(pk, due[pk], zlib.compress(found.tokens.encode(), 1)))
+            compressed = zlib.compress(found.tokens.encode(), 1)
+            made.append(ArticleTokens(article_id=pk, made_from=due[pk], compressed=compressed))
         with transaction.atomic():
             ArticleTokens.objects.filter(pk__in=batch).delete()
             # Asked again, since an article may have been deleted meanwhile.

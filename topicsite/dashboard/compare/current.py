@@ -23,7 +23,7 @@ from topicsite.analysis.topics.mixes import unpack_mixes
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.compare import facts
-from topicsite.dashboard.topics.queries import analysed
+from topicsite.dashboard.topics.queries import analysed, words_between
 
 
 class Current(facts.Source):
@@ -80,7 +80,13 @@ class Current(facts.Source):
         return list(map(facts.ArticleRef._make, rows.values_list(*fields)))
 
     def topics(self) -> dict[int, facts.TopicLabel]:
-        return {t.pk: facts.TopicLabel(t.pk, str(t), t.colour) for t in Topic.objects.all()}
+        words = words_between(self.start, self.end)
+        return {
+            topic.pk: facts.TopicLabel(
+                topic.pk, str(topic), topic.colour, ", ".join(words.get(topic.pk, [])[:6])
+            )
+            for topic in Topic.objects.all()
+        }
 
     def stories(self) -> list[facts.StoryReach]:
         in_these_days = StoryArticle.objects.filter(self._of(()).condition("article"))

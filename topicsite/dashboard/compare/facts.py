@@ -50,6 +50,8 @@ class TopicLabel(NamedTuple):
     id: int
     name: str
     colour: int
+    words: str
+    """Its words in the days compared."""
 
 
 class StoryReach(NamedTuple):

@@ -73,7 +73,7 @@ def heat_map(pairs: Sequence[Pair]) -> dict[str, Any]:
         "customdata": [[_description(pair) if pair else "" for pair in row] for row in grid],
         "links": [[pair and pair.url for pair in row] for row in grid],
         "texttemplate": "%{text}",
-        "textfont": {"color": charts.INK, "size": 17 if len(outlets) <= 8 else 12},
+        "textfont": {"color": charts.INK, "size": 16 if len(outlets) <= 4 else 12},
         "hovertemplate": "%{customdata}<extra></extra>",
         "hoverongaps": False,
         "colorscale": UNDER_FIGURES,
@@ -81,7 +81,7 @@ def heat_map(pairs: Sequence[Pair]) -> dict[str, Any]:
         "zmin": floor(10 * min(values, default=0)) / 10,
         "zmax": ceil(10 * max(values, default=1)) / 10,
         "colorbar": {"thickness": 10, "len": 200, "lenmode": "pixels", "outlinewidth": 0},
-        "showscale": len(outlets) > 4,
+        "showscale": len(outlets) > 6,
         "xgap": 2,
         "ygap": 2,
     }

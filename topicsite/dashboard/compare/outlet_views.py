@@ -31,7 +31,7 @@ def outlets(request: HttpRequest) -> HttpResponseBase:
     scope = Scope.from_request(request)
     names = {outlet.pk: outlet.name for outlet in scope.all_outlets}
     totals = scope.articles().values_list("outlet")
-    rows = [
+    rows: list[dict[str, Any]] = [
         dict(zip(LIST_COLUMNS, (names[pk], *figures), strict=True)) | {"pk": pk}
         for pk, *figures in totals.annotate(
             Count("pk"), Sum("comment_count"), Min("day"), Max("day")

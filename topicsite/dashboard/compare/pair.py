@@ -11,7 +11,7 @@ from topicsite.dashboard.compare.facts import OutletSize, Source, StoryReach, To
 from topicsite.tables import Row
 
 DIFFERENCE_COLUMNS = [
-    *("topic", "outlet", "articles", "of_articles", "share"),
+    *("topic", "words", "outlet", "articles", "of_articles", "share"),
     *("other_outlet", "other_articles", "other_of_articles", "other_share"),
     *("difference", "low", "high", "from", "to"),
 ]
@@ -65,7 +65,7 @@ def difference_rows(
     source: Source, outlets: Sequence[OutletSize], found: Iterable[Difference]
 ) -> Iterator[Row]:
     for topic, counts, shares, gap in found:
-        values: list[object] = [topic.name]
+        values: list[object] = [topic.name, topic.words]
         for outlet, count, share in zip(outlets, counts, shares, strict=True):
             values += [outlet.name, count, outlet.articles, round(share, 4)]
         values += [*(round(figure, 4) for figure in gap), source.start, source.end]
