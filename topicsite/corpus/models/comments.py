@@ -21,6 +21,7 @@ class Comment(Published):
         constraints = [
             models.UniqueConstraint(fields=["article", "source_id"], name="one_comment_per_id")
         ]
+        indexes = [models.Index(fields=["article", "parent_source_id"], name="replies")]
 
     def __str__(self) -> str:
         return self.text[:80]
