@@ -3,13 +3,14 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 from lxml import etree
 
 from scraping.files.entries import FileError
 from scraping.files.unpacking import first_bytes
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _PIECE_BYTES = 2**16
 # XML forbids them, but WordPress exports whatever a commenter pasted.

@@ -49,6 +49,8 @@ class ImportReport:
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "ImportReport":
         """The reverse of `dataclasses.asdict`."""
-        counts = {name: Counts(**values[name]) for name in ("articles", "comments", "feeds")}
-        rejected = [Rejected(**row) for row in values["rejected"]]
-        return cls(**values | counts | {"rejected": rejected})
+        values = values | {
+            name: Counts(**values[name]) for name in ("articles", "comments", "feeds")
+        }
+        values["rejected"] = [Rejected(**row) for row in values["rejected"]]
+        return cls(**values)

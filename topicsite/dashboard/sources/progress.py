@@ -8,6 +8,7 @@ from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
+from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Article, Upload
 from topicsite.dashboard.sources.forms import AddressForm
 from topicsite.jobs.health import problems
@@ -63,7 +64,8 @@ def _results(job: Job) -> str:
     """The overview, unless there is something to look into first."""
     has_results = Article.objects.exclude(text="").exists()
     upload = Upload.objects.filter(pk=job.arguments.get("upload_id")).first()
-    has_gaps = upload and any(upload.report[key] for key in ("rejected_count", "without_text"))
+    report = ImportReport.from_dict(upload.report) if upload and upload.report else ImportReport()
+    has_gaps = report.rejected_count or report.without_text
     is_addition = job.kind in ("scrape_url", "import", "analyze")
     return (
         reverse("overview:index") if is_addition and has_results and not has_gaps else _origin(job)

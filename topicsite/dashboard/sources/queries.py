@@ -17,9 +17,9 @@ _FAILURES_SHOWN_FOR = timedelta(hours=1)
 @dataclass(frozen=True)
 class OutletRow:
     outlet: Outlet
-    articles: int
-    comments: int
     report: ScrapeReport | None
+    articles: int = 0
+    comments: int = 0
 
 
 def outlets_by_need() -> QuerySet[Outlet]:
@@ -44,8 +44,7 @@ def outlet_rows(outlets: list[Outlet]) -> list[OutletRow]:
         report.outlet_id: report for report in ScrapeReport.objects.filter(pk__in=report_ids)
     }
     return [
-        OutletRow(outlet, *sizes.get(outlet.pk, (0, 0)), report=reports.get(outlet.pk))
-        for outlet in outlets
+        OutletRow(outlet, reports.get(outlet.pk), *sizes.get(outlet.pk, [])) for outlet in outlets
     ]
 
 
