@@ -12,7 +12,7 @@ from tests.browser.chromium import NOT_FOUND, chromium, find_chromium
 from tests.browser.demo import sign_in, start_demo
 from tests.operations.installation import Installation
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
 
 

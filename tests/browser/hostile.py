@@ -21,7 +21,7 @@ def write_articles(path):
     rows = []
     for name, outlet in zip(OUTLETS, sample_outlets(held_back=False), strict=False):
         for article in outlet.articles:
-            sentence = f"{MARKUP} was painted in large letters on the harbour wall last night."
+            sentence = "Somebody painted <i data-injected>this</i> on the harbour wall last night."
             quoting = f"> {sentence}\n\n{COMMENT}"
             comments = [
                 {"id": f"c{number}", "parent": f"c{number - 1}", "text": text}

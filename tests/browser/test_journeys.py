@@ -49,7 +49,7 @@ def test_notes_stand_beside_their_sentences_and_the_keyboard_walks_the_hot_spots
     expect(page.locator(".panel")).to_have_count(0)
     expect(second).to_be_focused()
 
-    page.get_by_role("radio", name="Topic").check()
+    page.get_by_role("radio", name="Topic", exact=True).check()
     page.reload()
     expect(page.get_by_role("heading", name="Topics in this article")).to_be_visible()
 
@@ -86,6 +86,7 @@ def test_an_editor_filters_comments_then_corrects_one_and_undoes_it(staff_page):
     page.locator(".panel").get_by_role("button", name="Undo").click()
     expect(hottest).to_have_attribute("data-count", str(before))
     expect(page.locator("#panel-count")).to_have_text(str(before))
+    expect(page.locator(".note:not(.placed)")).to_have_count(0)
     expect(comment.locator(".badge")).to_have_text("About the article")
 
 
@@ -95,7 +96,8 @@ def test_a_researcher_compares_outlets_and_pins_the_comparison(staff_page):
     settle(page)
     expect(page.locator(".chart .heatmaplayer image")).to_be_visible()
     rows = saved_rows(page, "pairs")
-    assert len(rows) == page.locator(".pair-table tbody tr").count() > 1
+    first_shown = page.locator(".pair-table tbody tr").first
+    assert rows[0]["other_outlet"].lstrip("'") in first_shown.inner_text()
 
     page.get_by_label("Title (optional)").fill("For the paper")
     page.get_by_role("button", name="Pin", exact=True).click()

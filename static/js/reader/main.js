@@ -124,12 +124,12 @@ document.getElementById("tint")?.addEventListener("change", ({ target }) => {
 panel.addEventListener("reader:shown", showPanel);
 
 // A correction redraws the article.
-document.getElementById("text").addEventListener("htmx:oobAfterSwap", () => {
+new MutationObserver(() => {
   placeNotes();
   mark(markedByPanel());
   const count = document.getElementById("panel-count");
   if (count) count.textContent = sentenceNumbered(markedByPanel()[0]).dataset.count ?? 0;
-});
+}).observe(document.getElementById("text"), { childList: true });
 
 // Arriving by a link goes to what it names. A reload keeps its own place on the page.
 if (panel.firstElementChild) showPanel();

@@ -6,6 +6,7 @@ from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.overview import attention, queries
+from topicsite.dashboard.stories import queries as stories
 from topicsite.dashboard.topics import queries as topics
 from topicsite.jobs.models import Job
 
@@ -24,7 +25,9 @@ def overview(request: HttpRequest) -> HttpResponseBase:
     coverage = topics.topic_coverage(scope)
     # With nothing on the rise, the most covered topics are the next best thing to know.
     trends = (coverage.rising or coverage.trends)[:SIDE_LIST_LENGTH]
+    biggest = stories.ranked_stories(scope)[:SIDE_LIST_LENGTH]
     tables = [
+        ("stories", stories.COLUMNS, stories.story_rows(biggest)),
         ("topics", topics.COLUMNS, coverage.rows(trends)),
         ("hottest-sentences", queries.HOTTEST_COLUMNS, queries.hottest_rows(scope)),
         ("outlets", queries.ACTIVITY_COLUMNS, queries.activity_rows(scope)),
@@ -42,6 +45,7 @@ def overview(request: HttpRequest) -> HttpResponseBase:
         "activity": paginate(request, activity, OUTLETS_A_PAGE),
         "coverage": coverage,
         "trends": trends,
+        "stories": stories.listed(biggest),
         "hottest": hottest,
         "newest": [] if hottest else queries.newest_articles(scope),
     }
