@@ -3,7 +3,8 @@ import sys
 import pytest
 
 from tests.dashboard.judged import downloaded, parsed, texts
-from topicsite.analysis.models.themes import ThemeExperiment
+from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
+from topicsite.analysis.themes.lab import run_model
 from topicsite.corpus.storing.comments import erase_commenter
 from topicsite.jobs.models import Job
 from topicsite.jobs.runner import run_pending
@@ -16,10 +17,15 @@ def start(client, query="", **changes):
     return client.post(f"/themes/lab/?{query}", chosen | changes)
 
 
+def run_models():
+    for run in ThemeRun.objects.all():
+        run_model(run.pk)
+
+
 @pytest.fixture
 def finished(admin_client, discussed):
     address = start(admin_client).url
-    run_pending()
+    run_models()
     return address
 
 
@@ -48,7 +54,7 @@ def test_the_export_holds_measures_settings_and_seed(admin_client, finished):
 
 def test_the_same_settings_give_the_same_assignments(admin_client, discussed):
     addresses = [start(admin_client, limit=20).url for _ in range(2)]
-    run_pending()
+    run_models()
     first, second = (
         [(row["id"], row["theme"]) for row in downloaded(admin_client.get(download))]
         for download in (f"{address}?download=assignments.json" for address in addresses)
@@ -82,6 +88,15 @@ def test_what_cannot_be_run_is_refused(
     assert not ThemeExperiment.objects.exists()
 
 
+# A job's lease is renewed from another connection, which sees only what is committed.
+@pytest.mark.django_db(transaction=True)
+def test_the_jobs_finish_the_runs(admin_client, discussed):
+    start(admin_client, k_values="3")
+    run_pending()
+    assert [len(run.themes) for run in ThemeRun.objects.all()] == [3, 3, 3]
+
+
+@pytest.mark.django_db(transaction=True)
 def test_a_failed_run_says_why_and_can_be_asked_for_again(admin_client, discussed):
     address = start(admin_client, methods=["lda"], k_values="2").url
     discussed.comments.all().delete()
