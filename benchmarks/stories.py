@@ -14,6 +14,7 @@ from benchmarks.common import argument_parser, print_table, read_rows
 from models_core.encoder import Encoder
 from models_core.stories.evidence import Evidence, Reports, gather_evidence
 from models_core.stories.grouping import find_stories, group_by_chances, labels_of
+from models_core.stories.habits import habits_of, without_habits
 from models_core.stories.wording import WordIndex, opening_of, wording_of
 
 SETS = ("roundups", "events")
@@ -40,8 +41,10 @@ def read_set(folder: Path) -> tuple[Labelled, list[str]]:
     articles = read_rows(folder / "articles.jsonl.xz")
     answers = {row["id"]: row["story"] for row in read_rows(folder / "answers.jsonl.xz")}
     times = [isoparse(each["published"]).replace(tzinfo=None) for each in articles]
+    wordings = [wording_of(each["title"], each["text"]) for each in articles]
+    outlets = np.unique([each["outlet"] for each in articles], return_inverse=True)[1].tolist()
     reports = Reports(
-        [wording_of(each["title"], each["text"]) for each in articles],
+        without_habits(wordings, outlets, habits_of(wordings, outlets)),
         np.array([(time - times[0]).total_seconds() / 86400 for time in times]),
         Encoder().encode([opening_of(each["title"], each["text"]) for each in articles]),
     )

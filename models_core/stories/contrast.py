@@ -1,79 +1,57 @@
 """The words that set one outlet's account of a story apart from the others'."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from models_core.stories.wording import WordIndex, term_key, weighted_words
+from models_core.stories.wording import WordIndex, content_words, term_key
 
 _WORDS_AN_OUTLET = 8
-# Of the other outlets. With fewer than five of them, that is none.
-_MOST_OTHERS_USING = 0.2
-# One mention early in the text reaches it, and one in a closing appeal to subscribe does not.
-_LEAST_WEIGHT = 0.5
-# A term in more of an outlet's articles than this is its habit, and no choice about one story.
-_HABIT_SHARE = 0.3
-_FEWEST_FOR_A_HABIT = 3
-
-
-class Rarity:
-    """How unusual terms are in the corpus. An outlet's name and furniture are not, for it."""
-
-    def __init__(self, index: WordIndex, outlets: Sequence[int]) -> None:
-        self._index, self._articles = index, Counter(outlets)
-        self._uses = np.sort(self._use(np.array(outlets, np.int64)[index.rows], index.columns))
-
-    def of(self, terms: Sequence[str], outlet: int) -> np.ndarray:
-        keys = np.array([term_key(term) for term in terms], np.uint32)
-        columns = np.searchsorted(self._index.keys, keys).clip(max=len(self._index.keys) - 1)
-        uses = self._use(np.int64(outlet), columns)
-        articles = np.searchsorted(self._uses, uses, "right") - np.searchsorted(self._uses, uses)
-        habitual = articles > max(_HABIT_SHARE * self._articles[outlet], _FEWEST_FOR_A_HABIT)
-        return self._index.rarity[columns] * ~habitual
-
-    def _use(self, outlets: np.ndarray | np.int64, columns: np.ndarray) -> np.ndarray:
-        return outlets * len(self._index.keys) + columns
+_FEWEST_MENTIONS = 2  # one is chance, not stress
+_TIMES_THE_OTHERS = 3
+_UNSEEN_MENTIONS = 0.5
 
 
 def distinctive_words(
-    accounts: Mapping[int, Sequence[tuple[str, str]]],
+    accounts: Mapping[int, Sequence[str]],
     language: str,
-    rarity: Rarity,
+    index: WordIndex,
+    habits: Mapping[int, np.ndarray],
 ) -> dict[int, list[str]]:
-    """For each outlet's (headline, text) pairs, the words that it stresses and the others lack."""
+    """For each outlet's texts, the words that it uses far more than the others, best first.
+
+    They rank by their part in the log-likelihood ratio, and by how rare they are in `index`.
+    """
     if len(accounts) < 2:
         return {}
-    read = {outlet: _read(articles, language) for outlet, articles in accounts.items()}
-    users = Counter(term for weights, _ in read.values() for term in weights)
-    most_users = 1 + _MOST_OTHERS_USING * (len(accounts) - 1)
+    spellings = {outlet: _spellings(texts, language) for outlet, texts in accounts.items()}
+    mentions: Counter[str] = Counter()
+    for own in spellings.values():
+        mentions.update({term: len(uses) for term, uses in own.items()})
     found = {}
-    for outlet, (weights, spellings) in read.items():
-        terms = [
-            term
-            for term, weight in weights.items()
-            if users[term] <= most_users and weight >= _LEAST_WEIGHT and not term[0].isdigit()
-        ]
-        scores = {
-            term: math.log1p(weights[term]) * rare / users[term]
-            for term, rare in zip(terms, rarity.of(terms, outlet), strict=True)
-        }
-        best = sorted(scores, key=lambda term: (-scores[term], term))[:_WORDS_AN_OUTLET]
-        found[outlet] = [_usual(spellings[term]) for term in best if scores[term] > 0]
+    for outlet, own in spellings.items():
+        terms = sorted(term for term, uses in own.items() if len(uses) >= _FEWEST_MENTIONS)
+        keys = np.array([term_key(term) for term in terms], np.uint32)
+        length = sum(map(len, own.values()))
+        here = np.array([len(own[term]) for term in terms])
+        elsewhere = np.array([mentions[term] for term in terms]) - here
+        expected = elsewhere * length / max(mentions.total() - length, 1)
+        is_telling = (here >= _TIMES_THE_OTHERS * expected) & ~np.isin(keys, habits[outlet])
+        scores = here * np.log(here / (expected + _UNSEEN_MENTIONS)) * index.rarity_of(keys)
+        best = [at for at in np.argsort(-scores, kind="stable") if is_telling[at]]
+        found[outlet] = [_usual(own[terms[at]]) for at in best[:_WORDS_AN_OUTLET]]
     return found
 
 
-def _read(
-    articles: Iterable[tuple[str, str]], language: str
-) -> tuple[dict[str, float], dict[str, list[str]]]:
-    weights: dict[str, float] = defaultdict(float)
+def _spellings(texts: Iterable[str], language: str) -> dict[str, list[str]]:
+    """Each use of each term, as written."""
     spellings = defaultdict(list)
-    for title, text in articles:
-        for word, term, weight in weighted_words(title, text, language):
-            weights[term] += weight
-            spellings[term].append(word)
-    return weights, spellings
+    for text in texts:
+        for word, term in content_words(text, language):
+            if not term[0].isdigit():
+                spellings[term].append(word.removesuffix("'s").removesuffix("’s"))
+    return spellings
 
 
 def _usual(spellings: list[str]) -> str:

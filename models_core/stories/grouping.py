@@ -11,7 +11,7 @@ from models_core.stories.wording import WordIndex
 
 # A logistic model of "same event" on evidence.FEATURES, then its intercept.
 # `python -m benchmarks.stories DATA` fits it again and prints it.
-COEFFICIENTS = (12.58, 0.81, 3.59, -2.91, -8.26)
+COEFFICIENTS = (12.62, 0.82, 3.57, -2.91, -8.28)
 
 # The mean chance that joins two groups. It is low because a story's loosest pairs count too.
 THRESHOLD = 0.3

@@ -28,17 +28,11 @@ def candidate_pairs(tfidf: sparse.csr_array, days: np.ndarray) -> tuple[np.ndarr
     return pairs.row, pairs.col
 
 
-def ranks_in_rows(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """For each stored value, its row and its rank there, 0 for the largest."""
-    rows = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
-    ranks = np.empty(matrix.nnz, np.int32)
-    ranks[np.lexsort((-matrix.data, rows))] = np.arange(matrix.nnz) - matrix.indptr[rows]
-    return rows, ranks
-
-
 def strongest_in_rows(matrix: sparse.csr_array, count: int) -> sparse.csr_array:
-    rows, ranks = ranks_in_rows(matrix)
-    kept = ranks < count
+    """The `count` largest of each row's values, which are from zero to one."""
+    rows = np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+    by_row_then_size = np.argsort(2.0 * rows - matrix.data)
+    kept = by_row_then_size[np.arange(matrix.nnz) - matrix.indptr[rows] < count]
     return sparse.csr_array((matrix.data[kept], (rows[kept], matrix.indices[kept])), matrix.shape)
 
 

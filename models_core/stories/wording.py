@@ -38,18 +38,19 @@ def term_key(term: str) -> int:
     return zlib.crc32(term.encode())
 
 
-def weighted_words(title: str, text: str, language: str) -> Iterator[tuple[str, str, float]]:
-    """Each content word as written, with its term and its weight."""
-    for word, term in _content_words(title, language):
-        yield word, term, _HEADLINE_WEIGHT
-    for position, (word, term) in enumerate(_content_words(text, language)):
-        yield word, term, 1 / (1 + position / _HALVING_TERMS)
+def content_words(text: str, language: str) -> Iterator[tuple[str, str]]:
+    """Each word that has a term, as written, with that term."""
+    for word in tokens.words(text[:_READ_CHARACTERS]):
+        if term := tokens.term(word, language):
+            yield word, term
 
 
 def wording_of(title: str, text: str, language: str = "en") -> Wording:
     totals: dict[int, float] = defaultdict(float)
-    for _, term, weight in weighted_words(title, text, language):
-        totals[term_key(term)] += weight
+    for _, term in content_words(title, language):
+        totals[term_key(term)] += _HEADLINE_WEIGHT
+    for position, (_, term) in enumerate(content_words(text, language)):
+        totals[term_key(term)] += 1 / (1 + position / _HALVING_TERMS)
     keys = sorted(totals)
     return Wording(np.array(keys, np.uint32), np.log1p([totals[k] for k in keys]).astype("f2"))
 
@@ -71,31 +72,27 @@ class WordIndex:
         self.starts = np.cumsum([0, *lengths])
         self.rows = np.repeat(np.arange(self.size, dtype=np.int32), lengths)
         keys = np.concatenate([np.zeros(0, np.uint32), *(each.keys for each in wordings)])
-        self.keys, self.spread = np.unique(keys, return_counts=True)
+        self.keys, self._spread = np.unique(keys, return_counts=True)
         self.columns = np.searchsorted(self.keys, keys).astype(np.int32)
-        self.rarity = self.rarity_at(self.spread)
         values = np.concatenate([np.zeros(0, np.float32), *(each.weights for each in wordings)])
-        values *= self.rarity[self.columns]
+        values *= self.rarity_of(self.keys)[self.columns]
         norms = np.sqrt(np.bincount(self.rows, values**2, self.size)).astype(np.float32)
         self.values = values / norms[self.rows]
 
-    def rarity_at(self, spread: np.ndarray) -> np.ndarray:
-        """The weight of terms that are in `spread` articles."""
+    def rarity_of(self, keys: np.ndarray) -> np.ndarray:
+        """The IDF of terms. One that the corpus lacks counts as being in one article."""
+        at = np.searchsorted(self.keys, keys)
+        known = at < np.searchsorted(self.keys, keys, "right")
+        spread = np.ones(len(keys))
+        spread[known] = self._spread[at[known]]
         return np.log((self.size + self.UNSEEN_ARTICLES) / spread, dtype=np.float32)
 
     def cosines(self, wording: Wording) -> np.ndarray:
         """The likeness of any other text to each of the indexed ones."""
+        weights = wording.weights * self.rarity_of(wording.keys)
         _, known, own = np.intersect1d(self.keys, wording.keys, True, return_indices=True)
-        weights = wording.weights * self.rarity_at(np.ones(1))
-        weights[own] = wording.weights[own] * self.rarity[known]
         query = np.zeros(len(self.keys), np.float32)
-        query[known] = weights[own] / max(np.linalg.norm(weights), 1e-9)
+        query[known] = weights[own] / max(float(np.linalg.norm(weights)), 1e-9)
         shared = np.flatnonzero((query > 0)[self.columns])
         products = self.values[shared] * query[self.columns[shared]]
         return np.bincount(self.rows[shared], products, self.size)
-
-
-def _content_words(text: str, language: str) -> Iterator[tuple[str, str]]:
-    for word in tokens.words(text[:_READ_CHARACTERS]):
-        if term := tokens.term(word, language):
-            yield word, term

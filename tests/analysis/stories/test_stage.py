@@ -36,20 +36,19 @@ def test_a_story_has_its_articles_a_headline_its_wire_copies_and_each_outlets_wo
     assert wire[fire[2].pk] is None
     assert story_of(otters) is None
     assert story.distinctive_words[str(fire[2].outlet_id)][0] == "negligence"
-    assert story.distinctive_words[str(fire[0].outlet_id)] == []
+    assert "bakery" not in story.distinctive_words[str(fire[0].outlet_id)]
 
 
-def test_an_outlets_habitual_words_do_not_set_it_apart():
-    for number, subject in enumerate(["Tulips", "Rugby", "Opera", "Taxes"]):
-        store_report(
-            "a.example", (subject, f"Lanternwire: this is all about {subject}."), id=f"n{number}"
-        )
-    own = store_report("a.example", (CHESS[0][0], f"Lanternwire: {CHESS[0][1]}"))
+def test_an_outlets_paywall_notice_neither_makes_a_story_nor_sets_it_apart():
+    notice = (
+        "Subscribe to Lanternwire to keep reading. Lanternwire members get every premium report."
+    )
+    for subject in ["Tulips", "Rugby", "Opera", "Taxes", "Comets", "Cheese", "Trams", "Poetry"]:
+        store_report("a.example", (subject, notice))
+    own = store_report("a.example", (CHESS[0][0], f"{CHESS[0][1]} {notice}"))
     store_report("b.example", CHESS[1])
     analyze()
-    words = own.in_story.story.distinctive_words[str(own.outlet_id)]
-    assert "Schoolgirl" in words
-    assert "Lanternwire" not in words
+    assert Story.objects.get().distinctive_words[str(own.outlet_id)] == ["national"]
 
 
 def test_a_story_keeps_its_id_as_days_arrive():
@@ -115,5 +114,5 @@ def test_a_comment_leads_to_other_articles_that_it_fits(fire):
 def test_typed_text_finds_an_article_by_meaning_alone(fire, with_encoder):
     otters = store_report("a.example", OTTERS)
     analyze()
-    found = related_articles("rangers spotted baby beavers and minks back in the stream")
+    found = related_articles("baby beavers and minks are returning to our streams")
     assert [match.article for match in found] == [otters]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_core.stories.contrast import Rarity, distinctive_words
+from models_core.stories.contrast import distinctive_words
 from models_core.stories.evidence import Reports
 from models_core.stories.grouping import find_stories
+from models_core.stories.habits import habits_of, without_habits
 from models_core.stories.wire import wire_groups
 from models_core.stories.wording import WordIndex
 from topicsite.analysis.models.stories import Story
@@ -48,21 +49,26 @@ def _find(
 ) -> Iterator[FoundStory]:
     progress("Grouping articles into stories", 0, 0)
     ids, wordings, vectors = load_vectors(list(by_id))
-    states, index = [by_id[pk] for pk in ids], WordIndex(wordings)
+    states = [by_id[pk] for pk in ids]
+    outlets = [state.outlet for state in states]
+    habits = habits_of(wordings, outlets)
+    wordings = without_habits(wordings, outlets, habits)
+    index = WordIndex(wordings)
     seconds = [state.published.timestamp() if state.published else np.nan for state in states]
     groups = find_stories(Reports(wordings, np.array(seconds) / _SECONDS_A_DAY, vectors), index)
-    rarity = Rarity(index, [state.outlet for state in states])
     for done, group in enumerate(groups):
         progress("Comparing the accounts of each story", done, len(groups))
         members = [states[position] for position in group.members]
         fingerprint = fingerprint_of(members)
         description = None
         if fingerprint not in stored:
-            description = _describe(members, ids[group.typical], rarity)
+            description = _describe(members, ids[group.typical], index, habits)
         yield FoundStory([member.pk for member in members], fingerprint, description)
 
 
-def _describe(members: list[ArticleState], typical: int, rarity: Rarity) -> Description:
+def _describe(
+    members: list[ArticleState], typical: int, index: WordIndex, habits: dict[int, np.ndarray]
+) -> Description:
     ids, outlets, titles, texts = [], [], [], []
     for batch in batched(sorted(member.pk for member in members)):
         for article in Article.objects.filter(pk__in=batch).order_by("pk"):
@@ -72,10 +78,10 @@ def _describe(members: list[ArticleState], typical: int, rarity: Rarity) -> Desc
             texts.append(article.text)
     accounts = defaultdict(list)
     for outlet, title, text in zip(outlets, titles, texts, strict=True):
-        accounts[outlet].append((title, text))
+        accounts[outlet].append(f"{title}\n{text}")
     headlines = dict(zip(ids, titles, strict=True))
     return Description(
         headlines.get(typical) or next(filter(None, titles), "Untitled story"),
-        distinctive_words(accounts, members[0].language, rarity),
+        distinctive_words(accounts, members[0].language, index, habits),
         dict(zip(ids, wire_groups(texts, outlets), strict=True)),
     )
