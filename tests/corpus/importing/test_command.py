@@ -97,13 +97,13 @@ def test_an_id_may_follow_its_article_to_a_new_address_but_not_pass_to_another(r
 
 
 def test_comments_of_one_article_may_be_spread_over_batches(run_import, monkeypatch):
-    monkeypatch.setattr(batches, "_GATHERED_WEIGHT", 3)
+    monkeypatch.setattr(batches, "_BATCH_WEIGHT", 3)
     rows = "".join(f"{URL}{n % 2},{n},Comment {n}\n" for n in range(10))
     assert "articles: 2 new; comments: 10 new" in run_import(f"url,id,comment\n{rows}").out
 
 
 def test_a_fault_late_in_a_file_stores_none_of_it_and_spares_other_files(run_import, monkeypatch):
-    monkeypatch.setattr(batches, "_GATHERED_WEIGHT", 1)
+    monkeypatch.setattr(batches, "_BATCH_WEIGHT", 1)
     rows = "".join(f"https://post.example/1,Comment {n},2026-03-01\n" for n in range(300))
     late = f"url,comment,date\n{rows}{URL},Last,01/02/2026"
     with pytest.raises(UserError, match=r"line 302.*--date-order dmy"):

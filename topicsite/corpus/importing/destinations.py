@@ -43,7 +43,7 @@ class Outlets:
         return self._by_name[name.casefold()]
 
 
-class _Stored(NamedTuple):
+class StoredArticle(NamedTuple):
     outlet: Outlet
     source_id: str
     url_key: str
@@ -71,7 +71,7 @@ class Destinations:
 
     def of_comments(self, named: records.Article) -> tuple[Outlet, records.Article]:
         """The record to store. Only a new article takes its title and date from a comment's row."""
-        if not named.text and (stored := self._find(named)):
+        if not named.text and (stored := self.find(named)):
             return stored.outlet, records.Article(id=stored.source_id, threads=named.threads)
         if not named.url and web_url(named.id):
             named = replace(named, id="", url=named.id)
@@ -82,7 +82,7 @@ class Destinations:
             )
         return self.of_article(named)
 
-    def _find(self, named: records.Article) -> _Stored | None:
+    def find(self, named: records.Article) -> StoredArticle | None:
         with_id = self._by_id.get(clean_key(named.id), [])
         with_url = self._by_url.get(_url_key(named), [])
         if name := self._outlets.name_for(named):
@@ -96,7 +96,7 @@ class Destinations:
         return next(iter(with_id + with_url), None)
 
 
-def _has_like_text(stored: _Stored, text: str) -> bool:
+def _has_like_text(stored: StoredArticle, text: str) -> bool:
     article = stored.outlet.articles.only("text").get(source_id=stored.source_id)
     old, new = set(article.text.split()), set(text.split())
     return bool(new) and 2 * len(old & new) >= min(len(old), len(new))
@@ -107,11 +107,11 @@ def _url_key(article: records.Article) -> str:
     return stored_url_key(url) if url else ""
 
 
-def _stored_by(field: str, values: Iterable[str]) -> dict[str, list[_Stored]]:
+def _stored_by(field: str, values: Iterable[str]) -> dict[str, list[StoredArticle]]:
     found = defaultdict(list)
     for batch in batched(set(values) - {""}):
         articles = Article.objects.filter(**{f"{field}__in": batch}).order_by("pk")
         for article in articles.select_related("outlet").only("source_id", "url_key", "outlet"):
-            stored = _Stored(article.outlet, article.source_id, article.url_key)
+            stored = StoredArticle(article.outlet, article.source_id, article.url_key)
             found[getattr(article, field)].append(stored)
     return found

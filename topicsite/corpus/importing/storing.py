@@ -1,0 +1,102 @@
+"""Stores a file's batches, in transactions that keep no other writer waiting."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from django.db import transaction
+
+from scraping import records
+from scraping.files.entries import Feed, Found, Rejected
+from topicsite.bulk import batched
+from topicsite.corpus.harvest.sources import add_source
+from topicsite.corpus.importing.batches import ARTICLE_WEIGHT, Batch, Discussion, comment_count
+from topicsite.corpus.importing.destinations import Destinations, NoPlaceError, Outlets
+from topicsite.corpus.importing.report import ImportReport
+from topicsite.corpus.models import Article, Listing, Outlet
+from topicsite.corpus.storing.articles import store_articles
+from topicsite.corpus.storing.counts import Counts
+from topicsite.errors import UserError
+
+_TRANSACTION_WEIGHT = 5_000
+
+Placed = tuple[Outlet, records.Article]
+
+
+class BatchStore:
+    def __init__(self, outlets: Outlets, report: ImportReport) -> None:
+        self._outlets, self._report = outlets, report
+        self._article_ids: set[int] = set()
+
+    def store(self, batch: Batch) -> Iterator[int]:
+        """Yields how many of the batch's items each transaction has stored."""
+        for feed in batch.feeds:
+            self._follow(feed)
+            yield 1
+        for part in _transactions(list(self._placed_articles(batch.articles))):
+            self._report.articles += self._store_together(part)
+            yield sum(1 + comment_count(article) for _, article in part)
+        for part in _transactions(list(self._placed_comments(batch.discussions))):
+            # An article that comments only name is news if it had to be created or changed.
+            self._report.articles += replace(self._store_together(part), known=0)
+            yield sum(comment_count(article) for _, article in part)
+
+    def count_without_text(self) -> int:
+        waiting = Article.objects.filter(text="").exclude(url="")
+        return sum(waiting.filter(pk__in=ids).count() for ids in batched(self._article_ids))
+
+    def _follow(self, feed: Feed) -> None:
+        listings_before = Listing.objects.count()
+        try:
+            outlet = add_source(feed.url, feed.title)
+        except UserError as error:
+            self._report.reject(Rejected(feed.place, str(error)))
+            return
+        is_new = Listing.objects.count() > listings_before
+        self._report.feeds += Counts(new=1) if is_new else Counts(known=1)
+        if outlet.pk not in self._report.followed_outlets:
+            self._report.followed_outlets.append(outlet.pk)
+
+    def _placed_articles(self, entries: list[Found]) -> Iterator[Placed]:
+        destinations = Destinations(self._outlets, [entry.article for entry in entries])
+        for entry in entries:
+            try:
+                yield destinations.of_article(entry.article)
+            except NoPlaceError as error:
+                self._report.reject(Rejected(entry.place, str(error)))
+
+    def _placed_comments(self, discussions: list[Discussion]) -> Iterator[Placed]:
+        destinations = Destinations(self._outlets, [named for _, named in discussions])
+        for places, named in discussions:
+            # A page whose comments were all deleted is no reason to create an article.
+            if not comment_count(named) and destinations.find(named) is None:
+                continue
+            try:
+                yield destinations.of_comments(named)
+            except NoPlaceError as error:
+                for place in places:
+                    self._report.reject(Rejected(place, str(error)))
+
+    @transaction.atomic
+    def _store_together(self, placed: list[Placed]) -> Counts:
+        """Returns the counts of articles."""
+        counts = Counts()
+        for outlet, pairs in groupby(placed, key=lambda pair: pair[0]):
+            stored = store_articles(outlet, [article for _, article in pairs])
+            counts += stored.articles
+            self._report.comments += stored.comments
+            self._article_ids.update(stored.article_ids)
+        return counts
+
+
+def _transactions(placed: list[Placed]) -> Iterator[list[Placed]]:
+    part, weight = [], 0
+    # Outlets are locked in this order, so that two imports cannot wait for each other.
+    for outlet, article in sorted(placed, key=lambda pair: pair[0].pk):
+        part.append((outlet, article))
+        weight += ARTICLE_WEIGHT + comment_count(article)
+        if weight >= _TRANSACTION_WEIGHT:
+            yield part
+            part, weight = [], 0
+    if part:
+        yield part
