@@ -94,7 +94,7 @@ class ReadingForm(forms.Form):
     encoding = forms.ChoiceField(label="Alphabet", choices=_ENCODINGS, required=False)
     html = forms.BooleanField(label="The texts are HTML: keep only their words", required=False)
     outlet = forms.CharField(
-        label="Outlet",
+        label="Put everything under one outlet",
         max_length=255,
         required=False,
         widget=forms.TextInput({"placeholder": "As the file says"}),

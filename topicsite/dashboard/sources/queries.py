@@ -64,9 +64,10 @@ def address_to_follow(outlet: Outlet) -> str:
 
 
 def current_work() -> list[Job]:
-    """What is under way, and addresses that failed lately: those have no outlet to show it."""
+    """What is under way, and the last address if it just failed: it has no outlet to say so."""
     lately = timezone.now() - _FAILURES_SHOWN_FOR
-    failed = Q(kind="scrape_url", state=Job.State.FAILED, finished_at__gt=lately)
+    last_address = Subquery(Job.objects.filter(kind="scrape_url").values("pk")[:1])
+    failed = Q(pk=last_address, state=Job.State.FAILED, finished_at__gt=lately)
     active = (Q(queue=INTAKE) | Q(kind="analyze")) & Q(state__in=Job.ACTIVE_STATES)
     return list(Job.objects.top_level().filter(failed | active)[:8])
 
