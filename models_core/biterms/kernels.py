@@ -2,17 +2,22 @@
 (n_z + alpha) * (n_w1|z + beta) * (n_w2|z + beta) / (sum of n_w|z + V * beta) ** 2.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from models_core.biterms.pairs import WINDOW, Biterms
 from models_core.gibbs.compiled import inlined, kernel
-from models_core.gibbs.draws import locate, uniform
+from models_core.gibbs.draws import fill_uniform, locate
 from models_core.gibbs.lanes import (
     LANES,
     Lanes,
     add,
+    lane_at,
     load,
     multiply,
+    padded_zeros,
+    running_sums,
     spread,
     store,
     total_of,
@@ -21,36 +26,55 @@ from models_core.gibbs.lanes import (
 from models_core.gibbs.words import WordTable
 
 
+class Scratch(NamedTuple):
+    """One shard's working room, float32 unless marked."""
+
+    weights: np.ndarray  # (topics padded,)
+    popularity: np.ndarray  # (topics padded,): the part of a topic's weight that no word affects
+    own_popularity: np.ndarray  # (topics padded,): the same without one biterm of mean weight
+    draws: np.ndarray  # (batch,): uniform numbers
+    drawn: np.ndarray  # uint32 (batch,): the topics that they fall on
+
+
+def new_scratch(n_topics: int, batch: int) -> Scratch:
+    return Scratch(
+        *padded_zeros(3, n_topics), np.zeros(batch, np.float32), np.zeros(batch, np.uint32)
+    )
+
+
 @kernel
 def sweep_biterms(
     biterms: Biterms,
     table: WordTable,
     topic_prior: float,
+    mean_weight: float,
     first: int,
     end: int,
-    batch: int,
     stream: np.ndarray,
-    scratch: np.ndarray,
+    scratch: Scratch,
 ) -> None:
-    """Redraw the topics of biterms `first` to `end`. `scratch` is two padded rows of zeros.
+    """Redraw the topics of biterms `first` to `end`.
 
-    The biterms of a batch are drawn against the same counts, and their moves applied after. No
-    draw then waits for the one before, which more than doubles the speed. A batch of one is exact.
+    The biterms of a batch are drawn against the same counts, and their moves applied after, so
+    that no draw waits for the one before. A batch of one is plain Gibbs sampling.
     """
-    weights, popularity = scratch[0], scratch[1]
-    moves, moved = table.moves, np.uint64(0)
-    for start in range(first, end, batch):
+    moved = np.uint64(0)
+    for start in range(first, end, len(scratch.draws)):
         for topic in range(len(table.sizes)):
-            popularity[topic] = _popularity(table, topic_prior, topic, 0.0)
-        applied = moved
-        for biterm in range(np.uint64(start), np.uint64(min(start + batch, end))):
-            old = biterms.topics[biterm]
-            new = _draw(biterms, table, topic_prior, biterm, weights, popularity, uniform(stream))
-            biterms.topics[biterm] = new
-            # Always written and only sometimes kept: a branch here would be mispredicted.
-            moves[moved, 0], moves[moved, 1], moves[moved, 2] = biterm, old, new
-            moved += np.uint64(new != old)
-        _apply(biterms, table, moves[applied:moved])
+            size, mass = table.sizes[topic] / 2, table.prior_mass[topic]
+            scratch.popularity[topic] = _popularity(size, topic_prior, mass)
+            scratch.own_popularity[topic] = _popularity(size - mean_weight, topic_prior, mass)
+        fill_uniform(scratch.draws, stream)
+        batch = range(np.uint64(start), np.uint64(min(start + len(scratch.draws), end)))
+        # Compiled apart for a few topics, where the loops over them then vanish.
+        if len(scratch.weights) == LANES:
+            count = _draw_batch(biterms, table, batch, scratch, LANES, table.moves[moved:])
+        else:
+            count = _draw_batch(
+                biterms, table, batch, scratch, len(scratch.weights), table.moves[moved:]
+            )
+        _apply(biterms, table, table.moves[moved : moved + count])
+        moved += count
     table.move_count[0] = moved
 
 
@@ -88,35 +112,50 @@ def _joint(left: np.ndarray, right: np.ndarray, topic_shares: np.ndarray, start:
 
 
 @inlined
-def _popularity(table: WordTable, topic_prior: float, topic: int, left_out: float) -> float:
-    """The part of a topic's weight that does not depend on the words."""
-    words = table.sizes[topic] - 2 * left_out
-    return (words / 2 + topic_prior) / (words + table.prior_mass[topic]) ** 2
+def _popularity(size: float, topic_prior: float, prior_mass: float) -> float:
+    size = max(size, 0.0)
+    return (size + topic_prior) / (2 * size + prior_mass) ** 2
 
 
 @inlined
-def _draw(
+def _draw_batch(
     biterms: Biterms,
     table: WordTable,
-    topic_prior: float,
-    biterm: int,
-    weights: np.ndarray,
-    popularity: np.ndarray,
-    draw: float,
+    batch: range,
+    scratch: Scratch,
+    width: int,
+    moves: np.ndarray,
 ) -> int:
-    first, second = biterms.words[biterm, 0], biterms.words[biterm, 1]
-    left, right = table.counts[first], table.counts[second]
-    old, weight = biterms.topics[biterm], biterms.weights[biterm]
-    own = weight + weight if first == second else weight
-    staying = (left[old] - own + table.prior) * (right[old] - own + table.prior)
-    staying *= np.float32(_popularity(table, topic_prior, old, weight))
-    prior, sums = spread(table.prior), spread(0)
-    for start in range(0, len(weights), LANES):
-        words = multiply(add(load(left, start), prior), add(load(right, start), prior))
-        block = with_lane(multiply(words, load(popularity, start)), old - start, staying)
-        store(weights, start, block)
-        sums = add(sums, block)
-    return locate(weights, sums, np.float32(draw) * total_of(sums), old)
+    """Returns how many biterms moved, and lists them in `moves`."""
+    weights, prior, moved = scratch.weights[:width], spread(table.prior), np.uint64(0)
+    for place, biterm in enumerate(batch):
+        first, second = biterms.words[biterm, 0], biterms.words[biterm, 1]
+        left, right = table.counts[first], table.counts[second]
+        old, own = biterms.topics[biterm], biterms.weights[biterm]
+        own *= np.float32(1 + (first == second))
+        staying = (left[old] - own + table.prior) * (right[old] - own + table.prior)
+        staying *= scratch.own_popularity[old]
+        sums = spread(-0.0)
+        for start in range(0, width, LANES):
+            words = multiply(add(load(left, start), prior), add(load(right, start), prior))
+            block = with_lane(
+                multiply(words, load(scratch.popularity, start)), old - start, staying
+            )
+            store(weights, start, block)
+            sums = add(sums, block)
+        total = lane_at(running_sums(sums), LANES - 1)
+        scratch.drawn[np.uint64(place)] = locate(
+            weights, sums, scratch.draws[np.uint64(place)] * total
+        )
+
+    last_topic = np.uint32(len(table.sizes) - 1)
+    for place, biterm in enumerate(batch):
+        old, new = biterms.topics[biterm], min(scratch.drawn[np.uint64(place)], last_topic)
+        biterms.topics[biterm] = new
+        # Always written and only sometimes kept: a branch here would be mispredicted.
+        moves[moved, 0], moves[moved, 1], moves[moved, 2] = biterm, old, new
+        moved += np.uint64(new != old)
+    return moved
 
 
 @inlined

@@ -7,6 +7,7 @@ import numpy as np
 from models_core.text.vocabulary import Documents
 
 WINDOW = 15  # the authors' default: both words lie within this many consecutive words
+_BLOCK_WORDS = 1000
 # Feature weights are whole numbers of this mean, so that float32 counts of them never drift.
 FEATURE_UNITS = 16
 
@@ -20,17 +21,19 @@ class Biterms(NamedTuple):
 def word_pairs(documents: Documents, first: int, end: int) -> np.ndarray:
     """The biterms of documents `first` to `end`, as uint32 (biterms, 2).
 
-    All neighbours come first, then all words two apart, and so on. That keeps the many biterms of
+    They come in blocks of running text, whose counts then stay in the cache. Within a block
+    all neighbours come first, then all words two apart, and so on. That keeps the many biterms of
     one word away from each other, which the sampler's batches rely on.
     """
     starts = documents.starts[first : end + 1]
-    ids = documents.ids.astype(np.uint32)
     positions, ends = np.arange(starts[0], starts[-1]), np.repeat(starts[1:], np.diff(starts))
-    pairs = []
-    for distance in range(1, WINDOW):
-        fits = positions + distance < ends
-        positions, ends = positions[fits], ends[fits]
-        pairs.append(np.column_stack([ids[positions], ids[positions + distance]]))
+    pairs = [np.zeros((0, 2), np.uint32)]
+    for start in range(0, len(positions), _BLOCK_WORDS):
+        block = slice(start, start + _BLOCK_WORDS)
+        partners = positions[block] + np.arange(1, WINDOW)[:, None]
+        fits = partners < ends[block]
+        own = np.broadcast_to(positions[block], fits.shape)
+        pairs.append(documents.ids[np.column_stack([own[fits], partners[fits]])].astype(np.uint32))
     return np.concatenate(pairs)
 
 

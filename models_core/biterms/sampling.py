@@ -5,7 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_core.biterms.kernels import add_document_topics, replay_biterms, sweep_biterms
+from models_core.biterms.kernels import (
+    add_document_topics,
+    new_scratch,
+    replay_biterms,
+    sweep_biterms,
+)
 from models_core.biterms.pairs import FEATURE_UNITS, Biterms, feature_weights, word_pairs
 from models_core.gibbs.draws import new_streams
 from models_core.gibbs.lanes import padded_copy, padded_zeros
@@ -52,13 +57,14 @@ def fit_biterms(
 
     starts = np.cumsum([0, *sizes]).tolist()
     batch = min(max(len(words) // _FEWEST_BATCHES, 1), _LARGEST_BATCH)
-    # Each shard's stream is an array of its own, or two cores would write to one cache line.
-    streams = [np.repeat(state, 16) for state in new_streams(seed, len(shards))]
-    scratch = [padded_zeros(2, n_topics) for _ in shards]
+    streams = new_streams(seed, len(shards))
+    scratch = [new_scratch(n_topics, batch) for _ in shards]
 
     def advance(sweep: int, shard: int, table: WordTable) -> None:
         span = starts[shard : shard + 2]
-        sweep_biterms(biterms, table, topic_prior, *span, batch, streams[shard], scratch[shard])
+        sweep_biterms(
+            biterms, table, topic_prior, float(units), *span, streams[shard:], scratch[shard]
+        )
 
     shape = vocabulary_size, n_topics
     table = run_sweeps(

@@ -5,6 +5,8 @@ import numpy as np
 from models_core.gibbs.compiled import inlined
 from models_core.gibbs.lanes import LANES, Lanes, count_up_to, lane_at, running_sums, total_of
 
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+
 
 def new_streams(seed: int, count: int) -> np.ndarray:
     """The states of independent random streams: uint64 (count,)."""
@@ -14,8 +16,22 @@ def new_streams(seed: int, count: int) -> np.ndarray:
 @inlined
 def uniform(stream: np.ndarray) -> float:
     """The next number in [0, 1) of the SplitMix64 stream whose state is `stream[0]`."""
-    stream[0] += np.uint64(0x9E3779B97F4A7C15)
-    bits = stream[0]
+    stream[0] += _STEP
+    return _scrambled(stream[0])
+
+
+@inlined
+def fill_uniform(draws: np.ndarray, stream: np.ndarray) -> None:
+    """The same for a whole array, in a loop that vectorises."""
+    state = stream[0]
+    for index in range(len(draws)):
+        state += _STEP
+        draws[index] = _scrambled(state)
+    stream[0] = state
+
+
+@inlined
+def _scrambled(bits: np.uint64) -> float:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     bits ^= bits >> np.uint64(31)
@@ -23,11 +39,11 @@ def uniform(stream: np.ndarray) -> float:
 
 
 @inlined
-def locate(weights: np.ndarray, sums: Lanes, target: float, fallback: int) -> int:
+def locate(weights: np.ndarray, sums: Lanes, target: float) -> int:
     """The index that `target`, from zero to the total weight, falls on.
 
     `sums` adds up `weights` lane by lane. The search finds the lane and then the place in it,
-    with no branch to mispredict. Should rounding land on no weight, it gives `fallback`.
+    with no branch to mispredict. Rounding can, very rarely, land on a weight of zero.
     """
     running = running_sums(sums)
     lane = min(count_up_to(running, target), LANES - 1)
@@ -37,7 +53,7 @@ def locate(weights: np.ndarray, sums: Lanes, target: float, fallback: int) -> in
         for start in range(0, len(weights) - LANES, LANES):
             reached += weights[np.uint32(start + lane)]
             index += LANES * (reached <= target)
-    return np.uint32(index if weights[np.uint32(index)] > 0 else fallback)
+    return np.uint32(index)
 
 
 @inlined
@@ -52,4 +68,5 @@ def redraw(weights: np.ndarray, sums: Lanes, current: int, staying: float, draw:
     target = np.float32(draw) * (others + np.float32(staying))
     if not target < others:
         return np.uint32(current)
-    return locate(weights, sums, target, current)
+    found = locate(weights, sums, target)
+    return found if weights[found] > 0 else np.uint32(current)

@@ -4,11 +4,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from models_core.biterms.kernels import sweep_biterms
+from models_core.biterms.kernels import new_scratch, sweep_biterms
 from models_core.biterms.pairs import WINDOW, Biterms, feature_weights, word_pairs
 from models_core.biterms.sampling import BitermTopics, document_topics, fit_biterms
 from models_core.gibbs.draws import new_streams
-from models_core.gibbs.lanes import padded_zeros
 from models_core.gibbs.words import count_words, private_copy
 from models_core.text.vocabulary import Documents
 
@@ -37,20 +36,20 @@ def test_feature_weights_follow_the_papers_formula_up_to_scale():
     assert weights / weights.mean() == pytest.approx(expected / expected.mean(), abs=0.04)
 
 
-@pytest.mark.parametrize("weights", [[1, 1, 1], [2, 1, 3]])
-def test_a_biterm_is_drawn_by_the_published_formula(weights):
+@pytest.mark.parametrize(("weights", "topics"), [([1, 1, 1], 40), ([2, 1, 3], 8)])
+def test_a_biterm_is_drawn_by_the_published_formula(weights, topics):
     """The first biterm is redrawn again and again while the others stay put."""
-    words, alpha, beta, topics = np.array([[0, 0], [0, 1], [1, 2]], np.uint32), 0.7, 0.4, 20
-    biterms = Biterms(words, np.array(weights, np.float32), np.array([0, 3, 17], np.uint32))
+    words, alpha, beta = np.array([[0, 0], [0, 1], [1, 2]], np.uint32), 0.7, 0.4
+    biterms = Biterms(words, np.array(weights, np.float32), np.array([0, 3, topics - 1], np.uint32))
     tokens, shape = words.ravel(), (3, topics)
     counted = count_words(tokens, biterms.topics.repeat(2), shape, beta, biterms.weights.repeat(2))
-    table, stream, scratch = private_copy(counted, 3), new_streams(0, 1), padded_zeros(2, topics)
+    table, stream, scratch = private_copy(counted, 3), new_streams(0, 1), new_scratch(topics, 1)
     drawn = []
     for _ in range(30_000):
-        sweep_biterms(biterms, table, alpha, 0, 1, 1, stream, scratch)
+        sweep_biterms(biterms, table, alpha, float(weights[0]), 0, 1, stream, scratch)
         drawn.append(biterms.topics[0])
     sizes, uses = np.zeros(topics), np.zeros(topics)
-    sizes[[3, 17]], uses[3] = weights[1:], weights[1]
+    sizes[[3, topics - 1]], uses[3] = weights[1:], weights[1]
     expected = (sizes + alpha) * (uses + beta) ** 2 / (2 * sizes + 3 * beta) ** 2
     assert np.bincount(drawn) / len(drawn) == pytest.approx(expected / expected.sum(), abs=0.006)
 
