@@ -85,7 +85,10 @@ class Verdict(models.Model):
     overruled = models.JSONField(null=True, help_text="If corrected: the linker's own verdict.")
 
     class Meta:
-        indexes = [models.Index(fields=["article", "label", "relevance"], name="verdicts_by_label")]
+        indexes = [
+            models.Index(fields=["article", "label", "relevance"], name="verdicts_by_label"),
+            models.Index(fields=["label", "comment"], name="comments_by_label"),
+        ]
 
     def __str__(self) -> str:
         return self.label
