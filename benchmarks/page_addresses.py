@@ -65,7 +65,7 @@ def addresses() -> list[str]:
         "/api/articles?offset=9000",
         f"/api/articles/{longest.pk}",
         "/api/comments",
-        "/api/comments?label=irrelevant&offset=30000",
+        "/api/comments?label=general&offset=30000",
         "/api/comments?q=people",
         "/api/hotspots",
         "/api/topics",

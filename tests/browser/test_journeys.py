@@ -113,8 +113,9 @@ def test_a_researcher_compares_outlets_and_pins_the_comparison(staff_page):
 
 def test_the_admin_re_scrapes_and_reads_a_new_comment(page, demo):
     sign_in(page, demo.password)
-    storm = address_of(page, STORM)
-    page.goto(storm)
+    page.goto(address_of(page, STORM))
+    page.get_by_label("Order").select_option("newest")
+    expect(page).to_have_url(re.compile("sort=newest"))
     new_comment = page.locator(".listing .comment", has_text="Admiral is home!")
     expect(new_comment).to_have_count(0)
 
@@ -138,7 +139,7 @@ def test_re_scraping_an_outlet_brings_its_new_article(staff_page):
     row = page.locator("li", has_text="The Hedgerow Post")
     before = int(re.search(r"(\d+) articles", row.inner_text())[1])
     row.get_by_role("button", name="Re-scrape").click()
-    expect(page.get_by_role("status")).to_contain_text("is done")
+    expect(page.get_by_role("status")).to_contain_text("1 new")
     page.goto("/sources/")
     expect(row).to_contain_text(f"{before + 1} articles")
 

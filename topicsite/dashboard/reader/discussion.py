@@ -1,10 +1,13 @@
 """The list of an article's comments under its filters."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
+
+from django.db.models import Q
 
 from topicsite.analysis.exports import Row, comment_rows
 from topicsite.analysis.models.linking import Label
@@ -122,12 +125,13 @@ class Discussion:
                 return sorted(entries, key=lambda entry: -(entry.relevance or 0))
         return self.thread.in_thread_order()
 
-    def _ids_with_words(self) -> Iterator[int]:
-        # Here and not in SQL, because SQLite ignores the case of English letters only.
-        words = self.filters.words.casefold().split()
-        for pk, text in self.article.comments.values_list("pk", "text").iterator():
-            if all(map(text.casefold().__contains__, words)):
-                yield pk
+    def _ids_with_words(self) -> Iterable[int]:
+        comments = self.article.comments.all()
+        for word in self.filters.words.split():
+            # SQLite's quick match ignores the case of English letters only.
+            match = Q(text__icontains=word) if word.isascii() else Q(text__iregex=re.escape(word))
+            comments = comments.filter(match)
+        return comments.values_list("pk", flat=True)
 
 
 def _among(entries: list[Entry], ids: Iterable[int]) -> list[Entry]:

@@ -7,7 +7,9 @@ from django.http import QueryDict
 from topicsite.analysis.models.linking import Label
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.reader.thread import Entry
+from topicsite.errors import UserError
 
+LONGEST_WORDS = 300
 WAITING = "waiting"
 GROUPS = {"": "All", **dict(Label.choices), WAITING: "Not analysed yet"}
 STRICTNESS = {"lenient": "Lenient", "usual": "Usual", "strict": "Strict"}
@@ -20,7 +22,7 @@ ORDERS = {
 }
 
 # Relevance below which a comment is still folded when lenient, and already folded when strict.
-SURELY_OFF_TOPIC = 0.15
+SURELY_OFF_TOPIC = 0.25
 SURELY_ON_TOPIC = 0.75
 
 
@@ -35,18 +37,17 @@ class Filters:
 
     @classmethod
     def from_query(cls, query: QueryDict) -> "Filters":
+        words = parameters.text(query, "words")
+        if len(words) > LONGEST_WORDS:
+            raise UserError(f"The words to look for must be {LONGEST_WORDS} characters at most.")
         return cls(
             label=parameters.choice(query, "label", GROUPS),
-            words=parameters.text(query, "words"),
+            words=words,
             theme=parameters.text(query, "theme"),
             subject=parameters.number(query, "subject"),
             strictness=parameters.choice(query, "strictness", STRICTNESS, cls.strictness),
             sort=parameters.choice(query, "sort", ORDERS, cls.sort),
         )
-
-    @property
-    def narrow_the_list(self) -> bool:
-        return bool(self.label or self.words or self.theme or self.subject is not None)
 
     def group_of(self, entry: Entry) -> str:
         """Its label at this strictness. Hot-spots never depend on strictness."""
