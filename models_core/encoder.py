@@ -88,11 +88,14 @@ def _model_file(model: str, name: str) -> Path:
             raise EncoderUnavailable(f"The encoder folder {model} has no {name}.")
         return path
 
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
 
     try:
         # Asking the cache first keeps a machine that has the model off the network.
-        cached = try_to_load_from_cache(model, name)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
+        if isinstance(cached := hub.try_to_load_from_cache(model, name), str):
+            return Path(cached)
+        # Without a network this fails at once, where the download would retry for half a minute.
+        hub.get_hf_file_metadata(hub.hf_hub_url(model, name), timeout=10)
+        return Path(hub.hf_hub_download(model, name))
     except Exception as error:  # The hub client passes on its HTTP library's errors unwrapped.
         raise EncoderUnavailable(f"The encoder {model} could not be downloaded.") from error

@@ -32,6 +32,7 @@ def main() -> None:
 
 def _run(arguments: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "topicsite.settings"
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if arguments[0] == "demo":
         from topicsite.demo.environment import enter_demo
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.factories import article, comment, store
-from topicsite.analysis.pipeline import analyze
+from topicsite.analysis.linking.corrections import correct
 from topicsite.corpus.search.query import Query
 from topicsite.dashboard.search.snippets import snippet
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.django_db
 def stored():
     stored = store(article(comments=[comment(), comment("c2", "<b>Lighthouses</b> for cyclists")]))
     store(article("a2"), "post.example")
-    analyze()
+    correct(stored.comments.get(source_id="c1"), "specific", stored.sentences.first(), None)
     return stored
 
 

@@ -48,7 +48,9 @@ class CommentFilters(Searching):
 @router.get("/comments", response=Page[CommentOut])
 def comments(request: HttpRequest, filters: Query[CommentFilters]) -> dict[str, Any]:
     """In the order they were stored or, with `q`, best match first."""
-    found = Selection(filters.scope, filters.topic, filters.label or "").comments().order_by("pk")
+    found = Selection(filters.scope, filters.topic, filters.label or "").comments()
+    # The same order either way; with a label, this one is read straight from its index.
+    found = found.order_by("verdict__pk" if filters.label else "pk")
     if filters.article is not None:
         found = found.filter(article=filters.article)
     if filters.sentence is not None:
