@@ -17,6 +17,8 @@ class Directions:
     """The main ways in which comments on one article differ: (ways, dimensions), orthonormal."""
     topical: np.ndarray
     """Towards comments that can be told to belong to their thread, away from small talk."""
+    promotional: np.ndarray
+    """Towards spam."""
     quotable: np.ndarray
     """Towards sentences that readers choose to quote."""
 
@@ -29,6 +31,7 @@ class Directions:
         agreement = evidence.context.agreement(subjects, subjects @ article)
         overall = {f"subject_{name}": values for name, values in agreement.items()}
         overall["topical"] = (comments - self.centre) @ self.topical
+        overall["promotional"] = (comments - self.centre) @ self.promotional
         quotable = (sentences - sentences.mean(axis=0)) @ self.quotable
         return replace(
             evidence,

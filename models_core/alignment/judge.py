@@ -20,7 +20,7 @@ Weights = dict[str, float]
 
 
 def column(features: Mapping[str, np.ndarray], name: str) -> np.ndarray | float:
-    """A measurement that was not taken, such as topics in an empty corpus, counts as zero."""
+    """A measurement that was not taken counts as zero, so recipes can share their parts."""
     value: np.ndarray | float = 1.0
     for factor in name.split("*"):
         value = value * features.get(factor, float(factor == "bias"))
@@ -90,6 +90,8 @@ class Judge:
     """Log-odds for each way of being off-topic."""
     warily_hide_above: dict[str, float]
     """The same for languages that the coefficients were not fitted on."""
+    caution: Weights
+    """Raises those limits where a thread gives little to go on."""
     directions: Directions | None = None
     encoder_sample: list[float] | None = None
     """The start of one known text's vector, by which to tell the encoder that was fitted on."""

@@ -69,34 +69,37 @@ class Linker:
     def _read(self, thread: Thread, mapper: Mapper) -> ThreadReading:
         language = thread.language
         encoder = self.encoder if self.encoder and self.encoder.language == language else None
-        model = self._model(encoder)
+        background = self._background(language)
+        model = self._model(background, encoder)
         if not thread.sentences or not thread.comments:
             sentences = [Passage.of(sentence, language) for sentence in thread.sentences]
             subjects = find_subjects(sentences, [], language)
             return ThreadReading([_NO_ARTICLE] * len(thread.comments), subjects, model)
 
-        background = self.background
-        if background.language != language:
-            background = Background(language)
-        elif self.method == "default" and background.topic_arrays:
-            background = replace(background, topic_arrays={})
         judge = load_judge(model, self.coefficients)
         judging = encoder if model == "encoder" else None
         gatherer = Gatherer(thread, background, judge.shortlist, judging, mapper)
         evidence = gatherer.gather()
         verdicts = give_verdicts(judge, evidence, gatherer.comments, language)
         vectors = evidence.vectors.comments if evidence.vectors else None
-        if encoder and model == "words":
+        if encoder and not judging and self.method == "default":
             vectors = encoder.encode([comment.text for comment in thread.comments])
         subjects = find_subjects(gatherer.sentences, verdicts, language)
         return ThreadReading(verdicts, subjects, model, vectors)
 
-    def _model(self, encoder: "Encoder | None") -> str:
-        """Another encoder's cosines are on another scale, and would hide good comments."""
+    def _background(self, language: str) -> Background:
+        if self.background.language != language:
+            return Background(language)
+        if self.method == "default" and self.background.topic_arrays:
+            return replace(self.background, topic_arrays={})
+        return self.background
+
+    def _model(self, background: Background, encoder: "Encoder | None") -> str:
         if self.method != "default":
-            return self.method
+            return self.method if background.topic_arrays else "words"
         if encoder is None:
             return "words"
+        # Another encoder's cosines are on another scale, and would hide good comments.
         fitted = np.array(load_judge("encoder", self.coefficients).encoder_sample)
         given = np.array(encoder_sample(encoder))
         alike = fitted @ given > _SAME_ENCODER * np.linalg.norm(fitted) * np.linalg.norm(given)

@@ -12,6 +12,7 @@ MOST_LINKS = 3
 _QUOTED_CHANCE = 0.95
 _NEAR_MISSES = 2
 _NEAR_MISS_CHANCE = 0.13
+_LEAST_EXPECTED_HEAT = 0.5
 
 
 class Links(NamedTuple):
@@ -56,6 +57,8 @@ def _settle_hottest(
     """
     expected = np.bincount(candidates.ravel(), chances.ravel())
     favourite = expected.argmax()
+    if expected[favourite] < _LEAST_EXPECTED_HEAT:
+        return
     rows, columns = np.nonzero(near_misses & (candidates == favourite))
     for at in np.argsort(-chances[rows, columns], kind="stable")[:_NEAR_MISSES]:
         links = (row[linked].tolist() for row, linked in zip(candidates, made, strict=True))

@@ -25,7 +25,9 @@ def why_specific(judge: Judge, evidence: Evidence, number: int, candidate: int) 
     return "is close in meaning to this sentence"
 
 
-def why_general(evidence: Evidence, number: int) -> str:
+def why_general(evidence: Evidence, number: int, comment: Passage) -> str:
+    if not comment.words:
+        return "is a link that may bear on the article"
     if evidence.overall["words_in_article"][number]:
         return "is about the article's subject, not one sentence"
     if evidence.overall["is_reply"][number]:

@@ -25,13 +25,14 @@ def give_verdicts(
         evidence = judge.directions.describe(evidence)
     overall = evidence.overall
     limits = judge.hide_above if language == _FITTED_LANGUAGE else judge.warily_hide_above
-    odds = {way: weigh(weights, overall) for way, weights in judge.off_topic.items()}
+    wordless = np.array([not comment.words for comment in comments])
+    caution = weigh(judge.caution, overall) * ~wordless
+    odds = {way: weigh(weights, overall) - caution for way, weights in judge.off_topic.items()}
     off_topic = {way: odds[way] > limit for way, limit in limits.items()}
     shown = ~np.any(list(off_topic.values()), axis=0)
     relevances = _relevances(odds, limits)
-    likely_spam = off_topic["spam"] & (odds["spam"] > 0)
+    likely_spam = off_topic["spam"] & (odds["spam"] + caution > 0)
     advertises = likely_spam & (overall["promotion"] > 0)
-    wordless = np.array([not comment.words for comment in comments])
     links = choose_links(judge, evidence, advertises | wordless, shown)
 
     def verdict(number: int, comment: Passage) -> Verdict:
@@ -47,7 +48,7 @@ def give_verdicts(
             label, reason = "specific", reasons.why_specific(judge, evidence, number, linked[0])
             relevance = max(relevance, chances[linked[0]], _UNDECIDED)
         elif shown[number]:
-            label, reason = "general", reasons.why_general(evidence, number)
+            label, reason = "general", reasons.why_general(evidence, number, comment)
         elif may_be_foreign(comment, language):
             label, relevance, reason = "general", _UNDECIDED, reasons.FOREIGN
         else:

@@ -12,12 +12,16 @@ _PEERS = 56
 _COPY = 0.9
 # The article counts as about two peers, and so stands in where there are few.
 _ARTICLE_WEIGHT, _ARTICLE_DISCOUNT = 0.6, 0.8
+# Most of the threads that the judges were fitted on have more than this to go on.
+_USUAL_SENTENCES, _USUAL_PEERS, _USUAL_BREVITY = 15, 12, 0.17
 
 Features = dict[str, np.ndarray]
 
 
 class Context:
-    def __init__(self, replies: Replies, comments: Sequence[Passage], subject: frozenset[str]):
+    def __init__(
+        self, replies: Replies, comments: Sequence[Passage], subject: frozenset[str]
+    ) -> None:
         """The peers are distinct comments: those that use the article's words, from the top."""
         self.parents, self.depths = replies
         self.has_parent = self.parents != NO_PARENT
@@ -32,6 +36,16 @@ class Context:
     def of_parent(self, values: np.ndarray) -> np.ndarray:
         """The parent's value, and zero for a comment without one."""
         return np.where(self.has_parent, values[self.parents], 0)
+
+    def hardships(self, sentence_count: int, brevities: np.ndarray) -> Features:
+        """How much less there is to go on than in an ordinary thread, where each is zero."""
+        brevity = (brevities[self.peers].sum() + 3 * _USUAL_BREVITY) / (len(self.peers) + 3)
+        shortfalls = {
+            "short_article": sentence_count**-0.5 - _USUAL_SENTENCES**-0.5,
+            "few_comments": len(self.peers) ** -0.5 - _USUAL_PEERS**-0.5,
+            "short_comments": brevity - _USUAL_BREVITY,
+        }
+        return {name: np.full(len(brevities), max(by, 0)) for name, by in shortfalls.items()}
 
     def agreement(self, vectors: np.ndarray, to_article: np.ndarray) -> Features:
         """How each comment's unit vector fits the discussion.

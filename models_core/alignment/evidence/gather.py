@@ -100,8 +100,7 @@ class Gatherer:
         overall["is_reply"] = context.depths > 0
         overall["parent_words_in_article"] = context.of_parent(overall["words_in_article"])
         overall["parent_thread_gain"] = context.of_parent(overall["thread_gain"])
-        overall["few_peers"] = np.full(len(rows), 1 / len(context.peers) ** 0.5)
-        overall["short_article"] = np.full(len(rows), 1 / len(self.sentences))
+        overall |= context.hardships(len(self.sentences), overall["brevity"])
         vectors = None
         if self.meaning:
             comments = np.array([row.vector for row in rows])

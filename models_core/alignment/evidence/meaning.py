@@ -1,7 +1,8 @@
 """What the encoder sees: pooled vectors, and the votes of a comment's tokens."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -75,9 +76,8 @@ class MeaningEvidence:
 
     def _telling(self, text: Encoded) -> tuple[np.ndarray, np.ndarray]:
         """The vectors and weights of the tokens that carry meaning, or one blank token."""
-        spelled, language = self.encoder.tokenizer.id_to_token, self.encoder.language
-        tokens = map(spelled, text.token_ids.tolist())
-        weights = np.array([_weight(token or "", language) for token in tokens], np.float32)
+        weigh = partial(_weight, self.encoder.tokenizer, self.encoder.language)
+        weights = np.array(list(map(weigh, text.token_ids.tolist())), np.float32)
         kept = weights >= _LEAST_WEIGHT
         if not kept.any():
             return np.zeros((1, len(text.pooled)), np.float32), np.zeros(1, np.float32)
@@ -91,7 +91,8 @@ def _share_out(votes: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 @lru_cache(maxsize=1 << 16)
-def _weight(token: str, language: str) -> float:
+def _weight(tokenizer: Any, language: str, token_id: int) -> float:
+    token = tokenizer.id_to_token(token_id) or ""
     if token.startswith("##"):
         return _WORD_PIECE_WEIGHT
     return rarity(token, language) if token.isalnum() else 0.0

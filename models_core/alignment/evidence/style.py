@@ -11,7 +11,8 @@ from models_core.text.tokens import URL
 
 _PROMOTION = re.compile(
     r"\b(?:subscrib(?!ers?\b|ed\b)\w+|(?:sub|follow|like) 4|sub (?:for|to|me)"
-    r"|check (?:out|my|this|it out|me)|now click|follow (?:me|my|us)|(?:like|share) (?:this comment|my|if)"
+    r"|check (?:out|my|this|it out|me)|now click|follow (?:me|my|us)"
+    r"|(?:like|share) (?:this comment|my|if)"
     r"|visit (?:my|our|this)"
     r"|(?:my|our) (?:new |first )?(?:chann?el+|videos?|music|songs?|page|profile|\w*site|blog|bio)"
     r"|(?:make|made|making|earn\w*|win) (?:\w+ ){0,2}(?:money|cash|[$£€]\d+)"
@@ -19,9 +20,14 @@ _PROMOTION = re.compile(
     r"|gift ?cards?|(?:promo|bonus|discount|referral) code|giveaway|limited (?:time|offer)"
     r"|whatsapp|telegram|(?:dm|contact|message|text|email|inbox) (?:me|him|her|us)"
     r"|(?:buy|order|join|call|register|apply|download) (?:now|today)|sign up|click (?:here|the|on)"
+    r"|no (?:credit check|deposit)"
     r"|casino|guaranteed|cheapest|best prices?|pl[sz]+)\b"
 )
-_SALES_LINK = re.compile(r"\b(?:bit\.ly|tinyurl\.com|adf\.ly|t\.me|wa\.me)/|[?&](?:ref|aff)\w*=\d")
+_SALES_LINK = re.compile(
+    r"\b(?:bit\.ly|tinyurl\.com|adf\.ly|t\.me|wa\.me)/|[?&](?:ref|aff)\w*=\d"
+    r"|\b(?:[Vv]isit|[Gg]o to|at) [\w-]{4,40}\.[a-z]{2,7}\b"
+)
+_BARE_ADDRESS = re.compile(r"(?:^| )[a-z0-9-]{4,40}\.[a-z]{3,7}(?:$|[ /!])")
 _ABOUT_THE_PAGE = re.compile(
     r"\b(?:paywall\w*|archive|dupe|duplicate|(?:up|down)vote[ds]?|flagged|moderators?|mods|typo"
     r"|threads?|comments?|discussion|link|url|cookies?|website|thanks?|sorry|lol|haha)\b"
@@ -39,6 +45,7 @@ def comment_style(comment: Passage, article: str) -> dict[str, float]:
     """`article` is its text in lower case: under a story about casinos, "casino" is no cue."""
     prose, links = URL.subn(" ", comment.text)
     prose = prose[:_CHARACTERS_READ]
+    has_link = bool(links or _BARE_ADDRESS.search(prose))
     lower = prose.lower()
     length = len(comment.words)
 
@@ -49,8 +56,8 @@ def comment_style(comment: Passage, article: str) -> dict[str, float]:
     return {
         "length": math.log1p(min(length, 400)),
         "brevity": 4 / (4 + length),
-        "has_link": float(links > 0),
-        "bare_link": (links > 0) * 6 / (6 + length),
+        "has_link": float(has_link),
+        "bare_link": has_link * 6 / (6 + length),
         "capitals": sum(map(str.isupper, prose)) / (len(prose) + 20),
         "exclamations": math.log1p(min(prose.count("!"), 6)),
         "promotion": density(_PROMOTION.findall(lower) + _SALES_LINK.findall(comment.text)),

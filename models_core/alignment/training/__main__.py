@@ -7,11 +7,12 @@ from pathlib import Path
 
 from models_core.alignment.judge import COEFFICIENTS
 from models_core.alignment.linker import encoder_sample
-from models_core.alignment.training.examples import read_examples, with_planted_replies
+from models_core.alignment.training.examples import read_examples
 from models_core.alignment.training.fitting import fit_judge
 from models_core.alignment.training.lessons import Lesson
 from models_core.alignment.training.recipes import RECIPES
 from models_core.alignment.training.studying import study
+from models_core.alignment.training.variants import to_learn_from
 from models_core.encoder import DEFAULT_MODEL, Encoder, EncoderUnavailable
 
 
@@ -19,13 +20,13 @@ def refit(folders: list[Path], models: list[str], encoder: Encoder | None, out: 
     lessons: dict[str, list[Lesson]] = {model: [] for model in models}
     for folder in folders:
         print(f"Reading {folder}", file=sys.stderr)
-        examples = [with_planted_replies(example) for example in read_examples(folder)]
+        examples = read_examples(folder)
         recipes = {model: RECIPES[model] for model in models}
         if not any(example.is_labelled for example in examples):
             # Only the encoder's directions have enough weights to gain from unlabelled threads.
             recipes = {model: recipe for model, recipe in recipes.items() if recipe.encoder}
-        for model, (learned,) in study([examples], recipes, encoder).items():
-            lessons[model] += learned
+        for model, families in study(list(map(to_learn_from, examples)), recipes, encoder).items():
+            lessons[model] += [lesson for family in families for lesson in family]
     out.mkdir(parents=True, exist_ok=True)
     for model in models:
         judge = fit_judge(RECIPES[model], lessons[model])

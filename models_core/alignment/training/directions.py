@@ -8,17 +8,20 @@ from models_core.alignment.directions import Directions
 from models_core.alignment.evidence.gather import Evidence, Vectors
 from models_core.alignment.training.lessons import Lesson, Pool
 from models_core.alignment.training.regression import minimise, softmax_loss
+from models_core.encoder import unit
 
 _MANNERS = 6
-_TOPICAL_PENALTY = 10
+_TOPICAL_RIDGE = 0.0003
+_PROMOTIONAL_RIDGE = 0.01
 _QUOTABLE_PENALTY = 4000
 
 
 def fit_comment_directions(lessons: Sequence[Lesson]) -> Directions:
-    """From the real comments, without their answers. `quotable` is left at zero."""
-    threads, fits = [], []
-    for evidence, answers in lessons:
+    """All but `quotable`, which is left at zero."""
+    threads, fits, spam = [], [], []
+    for evidence, answers, _ in lessons:
         real = [answer.kind not in ("stray", "spam") for answer in answers]
+        spam.append(_vectors(evidence).comments[[answer.kind == "spam" for answer in answers]])
         if any(real):
             threads.append(_vectors(evidence).comments[real])
             fits.append(evidence.overall["with_peers"][real])
@@ -27,9 +30,12 @@ def fit_comment_directions(lessons: Sequence[Lesson]) -> Directions:
     comments, fit = np.concatenate(threads), np.concatenate(fits)
     centre = comments.mean(axis=0)
     comments -= centre
-    ridge = _TOPICAL_PENALTY * np.eye(len(centre))
-    topical = np.linalg.solve(comments.T @ comments + ridge, comments.T @ (fit - fit.mean()))
-    return Directions(centre, manner, topical.astype(np.float32), np.zeros_like(centre))
+    spread, identity = comments.T @ comments / len(fit), np.eye(len(centre), dtype=np.float32)
+    towards_fit = comments.T @ (fit - fit.mean()).astype(np.float32) / len(fit)
+    towards_spam = np.concatenate(spam).mean(axis=0) - centre
+    topical = np.linalg.solve(spread + _TOPICAL_RIDGE * identity, towards_fit)
+    promotional = unit(np.linalg.solve(spread + _PROMOTIONAL_RIDGE * identity, towards_spam))
+    return Directions(centre, manner, topical, promotional, np.zeros_like(centre))
 
 
 def fit_quotable(lessons: Sequence[Lesson], table: Pool, scores: np.ndarray) -> np.ndarray:

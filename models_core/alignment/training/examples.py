@@ -2,8 +2,7 @@
 
 import json
 import lzma
-import random
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
@@ -25,6 +24,8 @@ class Example:
     answers: list[Answer]
     article: dict[str, Any]
     """The row that the thread was read from."""
+    hardship: str | None = None
+    """Set on a copy that was made to give less to go on."""
 
     @property
     def is_labelled(self) -> bool:
@@ -34,23 +35,6 @@ class Example:
 def read_examples(folder: Path) -> list[Example]:
     articles, answers = (_rows(folder / f"{name}.jsonl.xz") for name in ("articles", "answers"))
     return [_example(*pair) for pair in zip(articles, answers, strict=True)]
-
-
-def with_planted_replies(example: Example) -> Example:
-    """Moves planted comments under real ones, as often as real comments are replies.
-
-    They are all planted at the top level, and a model must not learn that from them.
-    """
-    draw = random.Random(example.thread.title)
-    planted = [answer.kind in ("stray", "spam") for answer in example.answers]
-    real = [number for number, is_planted in enumerate(planted) if not is_planted]
-    comments = list(example.thread.comments)
-    # Parents are drawn as real replies chose theirs, so that depth gives nothing away either.
-    parents = [comments[number].parent for number in real if comments[number].is_reply]
-    for number, is_planted in enumerate(planted):
-        if is_planted and draw.random() * len(real) < len(parents):
-            comments[number] = Comment(comments[number].text, draw.choice(parents), True)
-    return replace(example, thread=replace(example.thread, comments=comments))
 
 
 def _rows(path: Path) -> list[dict[str, Any]]:

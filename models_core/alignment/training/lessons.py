@@ -14,6 +14,7 @@ from models_core.alignment.training.examples import LABELS, Answer
 class Lesson(NamedTuple):
     evidence: Evidence
     answers: Sequence[Answer]
+    hardship: str | None = None
 
 
 @dataclass(frozen=True)

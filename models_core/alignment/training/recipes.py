@@ -1,6 +1,5 @@
 """Which measurements each model weighs."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -27,22 +26,17 @@ class Recipe:
     def names(self, question: str) -> list[str]:
         return getattr(self, question).split()
 
-    def measurements(self) -> set[str]:
-        return {part for q in _QUESTIONS for name in self.names(q) for part in name.split("*")}
-
     def plus(self, other: Self) -> Self:
         joined = {q: " ".join(dict.fromkeys(self.names(q) + other.names(q))) for q in _QUESTIONS}
         method = other.method if self.method == "default" else self.method
         shortlist = self.shortlist | other.shortlist
         return type(self)(shortlist, **joined, method=method, encoder=self.encoder or other.encoder)
 
-    def without(self, measurements: Collection[str]) -> Self:
-        """For ablation. The candidates stay as they were."""
+    def without(self, *fragments: str) -> Self:
+        """For ablation: drops the names that hold a fragment. The candidates stay as they were."""
         kept: dict = {
             question: " ".join(
-                name
-                for name in self.names(question)
-                if set(name.split("*")).isdisjoint(measurements)
+                n for n in self.names(question) if not any(f in n for f in fragments)
             )
             for question in _QUESTIONS
         }
@@ -87,7 +81,7 @@ REPLIES = Recipe(
     rank="parent_leaning",
     specific="is_reply is_reply*lead",
     drift="is_reply parent_words_in_article is_reply*brevity is_reply*has_link",
-    stray="is_reply words_in_parent",
+    stray="is_reply words_in_parent is_reply*thread_gain_per_term",
     spam="is_reply words_in_parent",
 )
 STYLE = Recipe(
@@ -115,8 +109,8 @@ POOLED_VECTORS = Recipe(
     stray="top_cosines title_cosine with_peers log_with_peers with_nearest_peers usual_with_peers"
     " subject_with_article subject_with_peers subject_log_with_peers subject_with_nearest_peers"
     " subject_with_parent with_parent parent_with_article topical"
-    " length*with_peers length*top_cosines is_reply*with_peers",
-    spam="top_cosines with_peers subject_with_peers with_parent topical",
+    " length*with_peers length*top_cosines is_reply*with_peers is_reply*length",
+    spam="top_cosines with_peers subject_with_peers with_parent topical promotional",
     encoder=True,
 )
 TOPICS = Recipe(
@@ -132,7 +126,8 @@ IRRELEVANT_SHARE = Recipe({}, **_everywhere("irrelevant_share"), method="sctm")
 _MORE_WORDS = Recipe(
     {},
     specific="fresh_word_votes word_cosine words_in_article",
-    drift="words_in_article words_with_peers best_word_cosine key_word thread_gain parent_thread_gain",
+    drift="words_in_article words_with_peers best_word_cosine key_word thread_gain"
+    " parent_thread_gain",
     stray="best_word_cosine length*thread_gain_per_term",
 )
 

@@ -33,6 +33,15 @@ def softmax_loss(wanted: np.ndarray, counts: np.ndarray, offsets: np.ndarray) ->
     return loss
 
 
+def fit_logistic(
+    features: Features, names: Sequence[str], wanted: np.ndarray, counts: np.ndarray, penalty: float
+) -> Weights:
+    """`counts` says how much each row counts; zero leaves it out."""
+    rows = counts > 0
+    loss = logistic_loss(wanted[rows], counts[rows].astype(float))
+    return fit_weights(features, names, rows, loss, penalty)
+
+
 def fit_weights(
     features: Features, names: Sequence[str], rows: np.ndarray, loss: Loss, penalty: float
 ) -> Weights:

@@ -17,31 +17,31 @@ from models_core.encoder import Encoder
 
 
 def study(
-    versions: Sequence[Sequence[Example]], recipes: Mapping[str, Recipe], encoder: Encoder | None
+    families: Sequence[Sequence[Example]], recipes: Mapping[str, Recipe], encoder: Encoder | None
 ) -> dict[str, list[list[Lesson]]]:
-    """Each recipe's lessons on each version of the same threads. A text is encoded once."""
-    threads = [example.thread for example in versions[0]]
+    """Each recipe's lessons, shaped like `families`.
+
+    A family is a thread and then its altered copies, whose texts are encoded once between them.
+    """
+    threads = [family[0].thread for family in families]
     methods = {recipe.method for recipe in recipes.values()}
     backgrounds = {method: fit_background(threads, method=method) for method in methods}
 
-    def gather(examples: tuple[Example, ...]) -> dict[str, list[Lesson]]:
+    def learn(example: Example, recipe: Recipe, encoder: Encoder | None) -> Lesson:
+        background, used = backgrounds[recipe.method], encoder if recipe.encoder else None
+        evidence = Gatherer(example.thread, background, recipe.shortlist, used).gather()
+        return Lesson(evidence, example.answers, example.hardship)
+
+    def learn_all(family: Sequence[Example]) -> dict[str, list[Lesson]]:
         remembering = encoder and _remembering(encoder)
-        lessons: dict[str, list[Lesson]] = {name: [] for name in recipes}
-        for name, recipe in recipes.items():
-            used = remembering if recipe.encoder else None
-            for example in examples:
-                gatherer = Gatherer(
-                    example.thread, backgrounds[recipe.method], recipe.shortlist, used
-                )
-                lessons[name].append(Lesson(gatherer.gather(), example.answers))
-        return lessons
+        return {
+            name: [learn(example, recipe, remembering) for example in family]
+            for name, recipe in recipes.items()
+        }
 
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(usable_cores()) as workers:
-        done = list(workers.map(gather, zip(*versions, strict=True)))
-    return {
-        name: [[each[name][version] for each in done] for version in range(len(versions))]
-        for name in recipes
-    }
+        done = list(workers.map(learn_all, families))
+    return {name: [lessons[name] for lessons in done] for name in recipes}
 
 
 def _remembering(encoder: Encoder) -> Encoder:

@@ -1,0 +1,165 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from models_core.alignment.thread import Comment, Thread
+from tests.models_core.alignment.samples import (
+    GERMAN_COMMENT,
+    GERMAN_SENTENCES,
+    RECIPE,
+    SENTENCES,
+    SPAM,
+    TITLE,
+    linked,
+    read,
+    thread_with,
+)
+
+
+@pytest.fixture(params=["words", "encoder"])
+def either(request):
+    """No encoder, then the real one."""
+    return request.getfixturevalue("encoder") if request.param == "encoder" else None
+
+
+def judge(encoder, *comments):
+    return read(thread_with(*comments), encoder).verdicts[-1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"> {SENTENCES[4]}\n\nGood luck with that.",
+        f"> {SENTENCES[4]}Good luck with that.",
+        "“will be offered jobs driving” says it all.",
+        "So THE TWELVE CREW MEMBERS WILL BE OFFERED JOBS, apparently.",
+    ],
+)
+def test_a_quotation_links_to_its_sentence(either, text):
+    verdict = judge(either, text)
+    assert (verdict.label, verdict.reason) == ("specific", "quotes this sentence")
+    assert linked(verdict)[0] == verdict.nearest == 4
+
+
+def test_a_comment_that_quotes_two_sentences_links_to_both(either):
+    verdict = judge(either, f"> {SENTENCES[2]}\n\nToo dear.\n\n> {SENTENCES[9]}\n\nGood.")
+    assert set(linked(verdict)) == {2, 9}
+
+
+def test_a_comment_that_takes_up_a_sentences_words_links_to_it(either):
+    verdict = judge(either, "2.4 million for diesel engine repairs? Who priced those engines?")
+    assert linked(verdict) == [2]
+
+
+def test_the_encoder_finds_a_sentence_that_shares_no_word(encoder):
+    assert judge(encoder, "Riding a bike over there with the cars is dangerous.").nearest == 6
+
+
+def test_quoting_the_headline_is_no_link_even_if_the_text_repeats_it(either):
+    thread = Thread(TITLE, [TITLE, *SENTENCES], [Comment(f"> {TITLE}\n\nWhat a shame.")])
+    assert read(thread, either).verdicts[0].label == "general"
+
+
+def test_quoting_the_parent_is_not_quoting_the_article(either):
+    parent = Comment(f"{SENTENCES[7]} I doubt that anyone will read it.")
+    reply = Comment(f"> {parent.text}\n\nYou are probably right.", 5, True)
+    assert judge(either, parent).reason == "quotes this sentence"
+    assert judge(either, parent, reply).reason != "quotes this sentence"
+
+
+def test_comments_on_the_whole_subject_are_general_and_shown(either):
+    verdicts = read(thread_with(), either).verdicts
+    assert [verdict.label for verdict in verdicts[:4]] == ["general"] * 4
+
+
+def test_spam_is_hidden_and_called_spam(either):
+    verdict = judge(either, SPAM)
+    assert (verdict.label, verdict.reason) == ("irrelevant", "looks like spam")
+
+
+def test_a_flood_of_spam_cannot_vouch_for_itself(either):
+    verdicts = read(thread_with(*(f"{SPAM} {n}" for n in range(70))), either).verdicts
+    assert {verdict.label for verdict in verdicts[5:]} == {"irrelevant"}
+    assert "irrelevant" not in {verdict.label for verdict in verdicts[:2]}
+
+
+@pytest.mark.parametrize("parent", [None, 0])
+def test_a_stray_is_hidden_at_the_top_and_as_a_reply(encoder, parent):
+    assert judge(encoder, Comment(RECIPE, parent, parent is not None)).label == "irrelevant"
+
+
+@pytest.mark.parametrize("text", ["", "  \n", "👍👍", "?!"])
+def test_a_comment_without_words_says_so(either, text):
+    verdict = judge(either, text)
+    assert (verdict.label, verdict.reason) == ("irrelevant", "has no words")
+
+
+def test_a_bare_link_is_hidden(either):
+    verdict = judge(either, "https://example.org/a8Xk2")
+    assert (verdict.label, verdict.reason) == ("irrelevant", "is little more than a link")
+
+
+def test_a_very_long_comment_is_read_by_its_start(either):
+    assert linked(judge(either, f"> {SENTENCES[5]}\n\n" + "And so on. " * 50_000))[0] == 5
+
+
+def test_a_german_thread_is_judged_by_its_words_even_with_an_english_encoder(encoder):
+    comments = [Comment(GERMAN_COMMENT), Comment(f"> {GERMAN_SENTENCES[2]}\n\nViel zu teuer.")]
+    reading = read(Thread("Aus für die Fähre", GERMAN_SENTENCES, comments, "de"), encoder)
+    assert (reading.model, reading.comment_vectors) == ("words", None)
+    assert reading.verdicts[0].label != "irrelevant"
+    assert linked(reading.verdicts[1]) == [2]
+
+
+def test_a_german_comment_on_an_english_article_is_not_hidden(either):
+    assert judge(either, GERMAN_COMMENT).label == "general"
+
+
+def test_an_article_of_one_sentence_keeps_its_comments(either):
+    verdicts = read(Thread(TITLE, SENTENCES[:1], thread_with().comments), either).verdicts
+    assert {verdict.nearest for verdict in verdicts} == {0}
+    assert "irrelevant" not in {verdict.label for verdict in verdicts[:2]}
+
+
+def test_an_article_without_text_hides_nothing():
+    (verdict,) = read(Thread(TITLE, [], [Comment(RECIPE)])).verdicts
+    assert (verdict.label, verdict.nearest) == ("general", None)
+
+
+texts = st.one_of(st.text(max_size=40), st.sampled_from([*SENTENCES, TITLE, SPAM, RECIPE]))
+comments = st.builds(Comment, texts, st.none() | st.integers(-1, 8), st.booleans())
+threads = st.builds(
+    Thread,
+    texts,
+    st.lists(texts, min_size=1, max_size=7),
+    st.lists(comments, max_size=7),
+    st.sampled_from(["en", "de", "und"]),
+)
+
+
+def check_well_formed(thread, reading):
+    assert len(reading.verdicts) == len(thread.comments)
+    for verdict in reading.verdicts:
+        assert 0 <= verdict.relevance <= 1
+        assert verdict.nearest in range(len(thread.sentences))
+        assert bool(verdict.links) == (verdict.label == "specific")
+        assert linked(verdict)[:1] in ([], [verdict.nearest])
+        assert len(set(linked(verdict))) == len(verdict.links) <= 3
+        scores = [link.score for link in verdict.links]
+        assert scores == sorted(scores, reverse=True)
+    in_subjects = sorted(n for subject in reading.subjects for n in subject.sentences)
+    assert in_subjects == list(range(len(thread.sentences)))
+    shown = [n for n, verdict in enumerate(reading.verdicts) if verdict.label != "irrelevant"]
+    assert sorted(n for subject in reading.subjects for n in subject.comments) == shown
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@given(threads)
+def test_any_thread_gets_well_formed_verdicts_from_words(thread):
+    check_well_formed(thread, read(thread))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@given(thread=threads)
+def test_any_thread_gets_well_formed_verdicts_from_the_encoder(encoder, thread):
+    check_well_formed(thread, read(thread, encoder))
