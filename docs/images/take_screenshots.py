@@ -1,27 +1,23 @@
-"""Takes the README's pictures from the fictional sample: python -m docs.images.take_screenshots"""
+"""Takes the README's pictures from a running `topicsite demo`."""
 
-from contextlib import closing
+import argparse
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tests.browser.chromium import chromium
-from tests.browser.demo import STORM, address_of, settle, start_demo
-from tests.operations.installation import Installation
+from tests.browser.demo import STORM, address_of, settle
 
 HERE = Path(__file__).parent
 
 
 def main() -> None:
-    with (
-        TemporaryDirectory() as scratch,
-        # An empty setting is the default encoder, which the tests switch off.
-        closing(Installation(scratch, Path(scratch), ENCODER="")) as installation,
-        chromium() as browser,
-    ):
-        page = browser.new_page(base_url=start_demo(installation).url, device_scale_factor=1.5)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("url", help="the address that the demo printed")
+    url = parser.parse_args().url
+    with chromium() as browser:
+        page = browser.new_page(base_url=url, device_scale_factor=1.5)
         for name, address, height in [
-            ("reader", address_of(page, STORM), 1100),
-            ("compare", "/compare/", 900),
+            ("reader", address_of(page, STORM), 1270),
+            ("compare", "/compare/", 1190),
         ]:
             page.set_viewport_size({"width": 1280, "height": height})
             page.goto(address)

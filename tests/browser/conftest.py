@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 
 from tests.browser import hostile
 from tests.browser.chromium import NOT_FOUND, chromium, find_chromium
-from tests.browser.demo import sign_in, start_demo
-from tests.operations.installation import Installation
+from tests.browser.demo import sign_in
+from tests.operations.installation import Installation, free_port
+from tests.workers import wait_until
 
 PATIENCE_MS = 90_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -58,6 +59,20 @@ def page(browser, demo):
 def staff_page(page, staff_session):
     page.context.add_cookies(staff_session["cookies"])
     return page
+
+
+def start_demo(installation):
+    """Gives the process, with its `url` and the admin's `password`."""
+    port = free_port()
+    process = installation.start("demo", "--port", port)
+
+    def password():
+        assert process.poll() is None, process.output()
+        return re.search(r"Password: (\S+)", process.output())
+
+    process.password = wait_until(password, seconds=600)[1]
+    process.url = f"http://127.0.0.1:{port}"
+    return process
 
 
 def is_foreign(url):

@@ -1,26 +1,8 @@
-"""Starting the demo and finding one's way about it."""
+"""Finding one's way about the demo."""
 
 import csv
-import re
-
-from tests.operations.installation import free_port
-from tests.workers import wait_until
 
 STORM = "Storm Ilka floods"
-
-
-def start_demo(installation):
-    """Gives the process, with its `url` and the admin's `password`."""
-    port = free_port()
-    process = installation.start("demo", "--port", port)
-
-    def password():
-        assert process.poll() is None, process.output()
-        return re.search(r"Password: (\S+)", process.output())
-
-    process.password = wait_until(password, seconds=600)[1]
-    process.url = f"http://127.0.0.1:{port}"
-    return process
 
 
 def sign_in(page, password, site=""):

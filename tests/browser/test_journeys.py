@@ -90,6 +90,16 @@ def test_an_editor_filters_comments_then_corrects_one_and_undoes_it(staff_page):
     expect(comment.locator(".badge")).to_have_text("About the article")
 
 
+def test_comments_can_be_filtered_by_theme_on_a_first_visit(page):
+    page.goto(address_of(page, "Kelmouth's trams"))
+    settle(page)
+    everything = page.locator(".listing .comment").count()
+    page.locator("#comments").scroll_into_view_if_needed()
+    page.locator("#theme-field:not([hidden]) select").select_option(index=1)
+    expect(page.locator(".listing .comment")).not_to_have_count(everything)
+    expect(page.locator(".listing .comment").first).to_be_visible()
+
+
 def test_a_researcher_compares_outlets_and_pins_the_comparison(staff_page):
     page = staff_page
     page.goto("/compare/")

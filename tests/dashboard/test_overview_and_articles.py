@@ -103,3 +103,10 @@ def test_the_number_of_queries_does_not_grow_with_the_data(admin_client, article
         verdicts = [specific(n % 4) for n in range(30)]
         large = publish(f"More {number}", f"outlet{number}.example", 3, verdicts)
     assert list(query_counts(large)) == few
+
+
+def test_without_hot_spots_the_overview_lists_the_latest_articles(admin_client, articles):
+    query = {"from": "2020-03-03"}
+    assert texts(parsed(admin_client.get("/", query)), ".article-row h3") == ["Quiet"]
+    rows = downloaded(admin_client.get("/", query | {"download": "articles.csv"}))
+    assert [row["title"] for row in rows] == ["Quiet"]

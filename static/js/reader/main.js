@@ -123,6 +123,14 @@ document.getElementById("tint")?.addEventListener("change", ({ target }) => {
 
 panel.addEventListener("reader:shown", showPanel);
 
+// On an article's first visit its themes are found only after the filters have been drawn.
+document.getElementById("comments").addEventListener("htmx:afterSettle", () => {
+  const target = document.querySelector("#theme-field[hidden]");
+  if (!target) return;
+  const options = { target, select: "#theme-field", swap: "outerHTML" };
+  htmx.ajax("GET", discussion.dataset.url + location.search, options);
+});
+
 // A correction redraws the article.
 new MutationObserver(() => {
   placeNotes();

@@ -8,7 +8,6 @@ from django.db.models import Count, Sum
 
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models import Outlet
-from topicsite.dashboard.articles.queries import Listed, article_ids, listed
 from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.common.voices import VoicedHotspot, with_voices
 from topicsite.tables import Row
@@ -41,10 +40,6 @@ def hottest_rows(scope: Scope) -> Iterator[Row]:
             "comment_count": hotspot.comment_count,
             "comments": [comment.text for comment in comments],
         }
-
-
-def newest_articles(scope: Scope) -> list[Listed]:
-    return listed(list(article_ids(scope, None, "newest")[:HOTTEST_COUNT]))
 
 
 @dataclass

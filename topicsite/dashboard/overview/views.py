@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from topicsite.corpus.models import Article
+from topicsite.dashboard.articles import queries as articles
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.common.scope import Scope
@@ -26,7 +27,9 @@ def overview(request: HttpRequest) -> HttpResponseBase:
     # With nothing on the rise, the most covered topics are the next best thing to know.
     trends = (coverage.rising or coverage.trends)[:SIDE_LIST_LENGTH]
     biggest = stories.ranked_stories(scope)[:SIDE_LIST_LENGTH]
+    newest = articles.article_ids(scope, None, "newest")[: queries.HOTTEST_COUNT]
     tables = [
+        ("articles", articles.COLUMNS, articles.rows(newest)),
         ("stories", stories.COLUMNS, stories.story_rows(biggest)),
         ("topics", topics.COLUMNS, coverage.rows(trends)),
         ("hottest-sentences", queries.HOTTEST_COLUMNS, queries.hottest_rows(scope)),
@@ -47,7 +50,7 @@ def overview(request: HttpRequest) -> HttpResponseBase:
         "trends": trends,
         "stories": stories.listed(biggest),
         "hottest": hottest,
-        "newest": [] if hottest else queries.newest_articles(scope),
+        "newest": [] if hottest else articles.listed(list(newest)),
     }
     if request.user.is_staff:
         context["concerns"] = attention.concerns()
