@@ -17,6 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlsplit
 
+import django
 import psycopg
 
 from benchmarks.common import argument_parser, print_table, read_rows, write_rows
@@ -26,7 +27,7 @@ TOPICSITE = [sys.executable, "-m", "topicsite"]
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--comments", type=int, default=6000, help="about how many to link")
+    parser.add_argument("--comments", type=int, default=4000, help="about how many to link")
     options = parser.parse_args()
     server = os.environ.get("TOPICSITE_TEST_DATABASE_URL") or sys.exit(__doc__)
     first_core, second_core = sorted(os.sched_getaffinity(0))[:2]
@@ -35,13 +36,13 @@ def main() -> None:
         folder = Path(scratch)
         os.environ.update(TOPICSITE_DATABASE_URL=url, TOPICSITE_DATA_DIR=str(folder / "main"))
         comments = _import_corpus(options.data, options.comments, folder / "corpus.jsonl")
-        _set_up_django()
+        _analyse_all_but_the_comments()
 
         workers.enter_context(_worker(folder / "first", first_core))
         with _worker(folder / "second", second_core):
-            _link_everything(workers=2)  # Both load their models, and the topics are found.
-            two, batches = _link_everything(workers=2)
-        one, _ = _link_everything(workers=1)
+            _warm_up(workers=2)
+            two, batches = _link_everything()
+        one, _ = _link_everything()
 
     print(f"{comments:,} comments in {batches} batches\n")
     print_table(
@@ -62,22 +63,38 @@ def _import_corpus(data: Path, wanted: int, path: Path) -> int:
     return comments
 
 
-def _set_up_django() -> None:
-    import django
-
+def _analyse_all_but_the_comments() -> None:
+    """Topics, stories and the linker's fit are one worker's job, and not what is timed here."""
     os.environ["DJANGO_SETTINGS_MODULE"] = "topicsite.settings"
     django.setup()
+    from topicsite.analysis import pipeline
+
+    pipeline.begin()
+    pipeline.finish()
 
 
-def _link_everything(workers: int) -> tuple[float, int]:
-    """The whole analysis job's seconds, publishing included, and its number of batches."""
-    from topicsite.analysis.models.linking import Reading
-    from topicsite.jobs.models import Job, Worker
+def _warm_up(workers: int) -> None:
+    """Hand out small batches until every worker has had one, and so has loaded its models."""
+    from topicsite.corpus.models import Article
+    from topicsite.jobs.models import Job
     from topicsite.jobs.queue import enqueue
 
-    while Worker.objects.alive().count() != workers or Job.objects.active().exists():
-        time.sleep(0.2)
-    Reading.objects.all().delete()
+    smallest = Article.objects.filter(comment_count__gt=0).order_by("comment_count")[:workers]
+    while len(set(Job.objects.filter(kind="link_batch").values_list("holder"))) < workers:
+        for article in smallest:
+            enqueue("link_batch", batch=[article.pk])
+        while Job.objects.active().exists():
+            time.sleep(0.2)
+
+
+def _link_everything() -> tuple[float, int]:
+    """The whole analysis job's seconds, publishing included, and its number of batches."""
+    from topicsite.analysis.models.linking import CommentVector, Reading, StagedReading
+    from topicsite.jobs.models import Job
+    from topicsite.jobs.queue import enqueue
+
+    for earlier in (Reading, StagedReading, CommentVector):
+        earlier.objects.all().delete()
     job = enqueue("analyze")
     while job.is_active:
         time.sleep(0.5)

@@ -1,4 +1,4 @@
-"""A little of everything that users would hate to lose, from the fictional, model-written sample."""
+"""Some of all that users would hate to lose, from the fictional, model-written sample."""
 
 import hashlib
 from datetime import date

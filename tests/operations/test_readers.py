@@ -20,7 +20,8 @@ def read_until(stop, url, first_page):
         for path in islice(cycle(PAGES), first_page, None):
             answers[path, reader.get(path).status_code] += 1
             if stop.is_set():
-                return answers
+                break
+    return answers
 
 
 def test_twenty_readers_see_no_error_during_a_scrape_and_an_analysis_on_sqlite(install):

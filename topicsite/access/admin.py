@@ -14,7 +14,7 @@ from topicsite.access.tokens import issue_token
 
 admin.site.unregister([Group, User])
 
-_ROLES = (
+_ROLES: Any = (
     "Role",
     {
         "fields": ["is_active", "is_staff", "is_superuser"],
@@ -28,8 +28,8 @@ _ROLES = (
 class UserAdmin(auth_admin.UserAdmin):
     list_display = ["username", "role", "is_active", "last_login"]
     list_filter = ["is_staff", "is_active"]
-    fieldsets: Any = [(None, {"fields": ["username", "password"]}), _ROLES]
-    add_fieldsets: Any = [(None, {"fields": ["username", "password1", "password2"]}), _ROLES]
+    fieldsets = [(None, {"fields": ["username", "password"]}), _ROLES]
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]}), _ROLES]
 
     @admin.display
     def role(self, user: User) -> str:

@@ -57,8 +57,9 @@ class Attempt:
 
     @contextmanager
     def heartbeat(self) -> Iterator[None]:
-        thread = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
-        thread.start()
+        # A claim that the caller has not committed would look lost from another connection.
+        if not connection.in_atomic_block:
+            threading.Thread(target=self._beat, name="heartbeat", daemon=True).start()
         try:
             yield
         finally:

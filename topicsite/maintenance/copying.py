@@ -8,6 +8,7 @@ from django.core.management.color import no_style
 from django.db import DataError, models, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
+from topicsite.bulk import batched
 from topicsite.errors import UserError
 from topicsite.progress import Progress
 
@@ -53,16 +54,17 @@ def _copy_table(table: Table, source: BaseDatabaseWrapper, target: BaseDatabaseW
                     copy.write_row(row)
         else:
             marks = ", ".join(["%s"] * len(fields))
-            cursor.executemany(f"INSERT INTO {destination} VALUES ({marks})", rows)
+            for batch in batched(rows, 100):  # Django would keep all of an iterator in memory.
+                cursor.executemany(f"INSERT INTO {destination} VALUES ({marks})", batch)
 
 
 def _rows(
     table: Table, fields: list[Any], source: BaseDatabaseWrapper, target: BaseDatabaseWrapper
 ) -> Iterator[list[Any]]:
-    has_blobs = any(isinstance(field, models.BinaryField) for field in fields)
+    may_be_large = any(isinstance(field, models.BinaryField | models.JSONField) for field in fields)
     rows = table._base_manager.using(source.alias).order_by("pk")
     values = rows.values_list(*(field.attname for field in fields))
-    for row in values.iterator(chunk_size=50 if has_blobs else 1000):
+    for row in values.iterator(chunk_size=200 if may_be_large else 1000):
         yield [_for_target(value, field, target) for field, value in zip(fields, row, strict=True)]
 
 
