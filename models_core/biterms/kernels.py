@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models_core.biterms.pairs import WINDOW, Biterms
+from models_core.gibbs.arrays import padded_zeros, private_zeros
 from models_core.gibbs.compiled import inlined, kernel
 from models_core.gibbs.draws import fill_uniform, locate
 from models_core.gibbs.lanes import (
@@ -16,7 +17,6 @@ from models_core.gibbs.lanes import (
     lane_at,
     load,
     multiply,
-    padded_zeros,
     running_sums,
     spread,
     store,
@@ -37,9 +37,9 @@ class Scratch(NamedTuple):
 
 
 def new_scratch(n_topics: int, batch: int) -> Scratch:
-    return Scratch(
-        *padded_zeros(3, n_topics), np.zeros(batch, np.float32), np.zeros(batch, np.uint32)
-    )
+    weights, popularity, own_popularity = padded_zeros(3, n_topics)
+    drawn = private_zeros(batch, dtype=np.uint32)
+    return Scratch(weights, popularity, own_popularity, private_zeros(batch), drawn)
 
 
 @kernel
@@ -125,7 +125,7 @@ def _draw_batch(
     scratch: Scratch,
     width: int,
     moves: np.ndarray,
-) -> int:
+) -> np.uint64:
     """Returns how many biterms moved, and lists them in `moves`."""
     weights, prior, moved = scratch.weights[:width], spread(table.prior), np.uint64(0)
     for place, biterm in enumerate(batch):

@@ -12,8 +12,8 @@ from models_core.biterms.kernels import (
     sweep_biterms,
 )
 from models_core.biterms.pairs import FEATURE_UNITS, Biterms, feature_weights, word_pairs
+from models_core.gibbs.arrays import padded_copy, padded_zeros
 from models_core.gibbs.draws import new_streams
-from models_core.gibbs.lanes import padded_copy, padded_zeros
 from models_core.gibbs.shards import SweepProgress, run_sweeps, shard_count, split_evenly
 from models_core.gibbs.words import WordTable, count_words
 from models_core.text.vocabulary import Documents
@@ -78,7 +78,7 @@ def fit_biterms(
     )
     mass = np.maximum(table.counts[:, :n_topics], 0) + table.prior
     shares = table.sizes / 2 + topic_prior
-    return BitermTopics(mass / mass.sum(axis=0), np.float32(shares / shares.sum()))
+    return BitermTopics(mass / mass.sum(axis=0), (shares / shares.sum()).astype(np.float32))
 
 
 def document_topics(documents: Documents, topics: BitermTopics) -> np.ndarray:

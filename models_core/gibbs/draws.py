@@ -1,9 +1,13 @@
 """Random draws from streams that the caller owns, so that no result depends on thread timing."""
 
+from typing import Any
+
 import numpy as np
 
 from models_core.gibbs.compiled import inlined
 from models_core.gibbs.lanes import LANES, Lanes, count_up_to, lane_at, running_sums, total_of
+
+Index = Any  # uint32 in compiled code, where an unsigned index needs no check for wrapping around
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -39,7 +43,7 @@ def _scrambled(bits: np.uint64) -> float:
 
 
 @inlined
-def locate(weights: np.ndarray, sums: Lanes, target: float) -> int:
+def locate(weights: np.ndarray, sums: Lanes, target: float) -> Index:
     """The index that `target`, from zero to the total weight, falls on.
 
     `sums` adds up `weights` lane by lane. The search finds the lane and then the place in it,
@@ -57,7 +61,7 @@ def locate(weights: np.ndarray, sums: Lanes, target: float) -> int:
 
 
 @inlined
-def redraw(weights: np.ndarray, sums: Lanes, current: int, staying: float, draw: float) -> int:
+def redraw(weights: np.ndarray, sums: Lanes, current: int, staying: float, draw: float) -> Index:
     """An index drawn by `weights`, except that `current`, whose weight is zero, weighs `staying`.
 
     Gibbs weights leave out the item being sampled, which changes only that of its current value.

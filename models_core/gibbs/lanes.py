@@ -2,50 +2,24 @@
 
 numba's own vectoriser suits long loops. Over a hundred topics it spends most of its time on
 set-up and remainders, so these loops name their vectors. LLVM maps them to any processor's own.
-Rows that they read are padded to whole vectors, and no index is checked.
+Rows that they read are padded to whole vectors (see arrays.py), and no index is checked.
 
 Each intrinsic returns its signature and a function that emits its instructions; numba passes the
 typing context as the first argument, which callers leave out.
 """
 
-import math
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
 LANES = 16
-_HUGE_PAGE = 2**21
 Lanes = Any  # for annotations: such a value exists only in compiled code
 
 _INDEX = ir.IntType(32)
 _FLOATS, _INDICES = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INDEX, LANES)
 _ZEROS = _FLOATS([0.0] * LANES)
-
-
-def padded(width: int) -> int:
-    return math.ceil(width / LANES) * LANES
-
-
-def padded_zeros(*shape: int, dtype: type = np.float32) -> np.ndarray:
-    """Zeros of a 32-bit type, with rows padded to whole vectors that each fill a cache line."""
-    shape = (*shape[:-1], padded(shape[-1]))
-    size = 4 * math.prod(shape)
-    # Rows are read at random, and on small pages finding them costs more than reading them.
-    # numpy asks the system for huge pages from 4 MiB up; room that is never touched is free.
-    boundary = _HUGE_PAGE if size > _HUGE_PAGE // 8 else 4 * LANES
-    buffer = np.zeros(size + 3 * boundary, np.uint8)
-    start = -buffer.ctypes.data % boundary + boundary
-    return buffer[start : start + size].view(dtype).reshape(shape)
-
-
-def padded_copy(values: np.ndarray) -> np.ndarray:
-    """The values as float32, laid out likewise."""
-    copy = padded_zeros(*values.shape)
-    copy[..., : values.shape[-1]] = values
-    return copy
 
 
 class _LanesType(types.Type):

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models_core.gibbs.arrays import padded_copy, padded_zeros, private_zeros
 from models_core.gibbs.compiled import inlined, kernel
-from models_core.gibbs.lanes import LANES, padded_copy, padded_zeros, prefetch
+from models_core.gibbs.lanes import LANES, prefetch
 
 # Keeps the reciprocal finite for a topic that has no words at all.
 _LEAST_TOTAL = 1e-20
@@ -58,19 +59,21 @@ def frozen_words(probabilities: np.ndarray) -> WordTable:
 
 def private_copy(table: WordTable, tokens: int) -> WordTable:
     """A copy for a shard of `tokens` tokens to sample against."""
-    counts, scales = padded_copy(table.counts), padded_copy(table.scales)
-    arrays = counts, table.sizes.copy(), table.prior_mass.copy(), scales
+    totals = private_zeros(2, len(table.sizes), dtype=np.float64)
+    totals[:] = table.sizes, table.prior_mass
+    arrays = padded_copy(table.counts), totals[0], totals[1], padded_copy(table.scales)
     return WordTable(*arrays, table.prior, table.learning, *_move_log(tokens))
 
 
 def _move_log(capacity: int) -> tuple[np.ndarray, np.ndarray]:
-    return np.empty((capacity, 3), np.uint32), np.zeros(1, np.int64)
+    return np.empty((capacity, 3), np.uint32), private_zeros(1, dtype=np.int64)
 
 
 @inlined
 def look_ahead(table: WordTable, words: np.ndarray, token: int) -> None:
     """Fetch the counts of a word that is soon due: waiting for memory costs more than sampling."""
-    row = table.counts[words[np.uint64(min(np.int64(token) + _LOOK_AHEAD, len(words) - 1))]]
+    due = np.minimum(np.int64(token) + _LOOK_AHEAD, len(words) - 1)
+    row = table.counts[words[np.uint64(due)]]
     for start in range(0, len(row), LANES):
         prefetch(row, start)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_core.gibbs.lanes import padded_copy, padded_zeros
+from models_core.gibbs.arrays import padded_copy, padded_zeros, private_zeros
 from models_core.sctm.corpus import Corpus, article_lengths
 from models_core.sctm.settings import Settings
 
@@ -117,26 +117,26 @@ def new_workspace(corpus: Corpus, settings: Settings) -> Workspace:
     return Workspace(
         ArticleCounts(
             vector_topics=padded_zeros(vectors, topics, dtype=np.int32),
-            vector_sizes=np.zeros(vectors, np.int32),
-            sentence_vectors=np.zeros(vectors, np.int32),
-            stick_pieces=np.zeros(vectors),
+            vector_sizes=private_zeros(vectors, dtype=np.int32),
+            sentence_vectors=private_zeros(vectors, dtype=np.int32),
+            stick_pieces=private_zeros(vectors, dtype=np.float64),
             vector_weights=padded_zeros(vectors),
             topic_weights=padded_zeros(topics),
         ),
         CommentCounts(
             sentence_topics=padded_zeros(sentences, topics, dtype=np.int32),
             offered=padded_zeros(comments, topics, dtype=np.int32),
-            offered_sizes=np.zeros(comments, np.int32),
+            offered_sizes=private_zeros(comments, dtype=np.int32),
             taken=padded_zeros(comments, topics, dtype=np.int32),
-            taken_sizes=np.zeros(comments, np.int32),
-            taken_topics=np.zeros((comments, topics), np.uint32),
-            taken_topic_counts=np.zeros(comments, np.int32),
+            taken_sizes=private_zeros(comments, dtype=np.int32),
+            taken_topics=private_zeros(comments, topics, dtype=np.uint32),
+            taken_topic_counts=private_zeros(comments, dtype=np.int32),
             logs=logs,
         ),
         Pull(
-            comments=np.zeros(comments, np.uint32),
-            log_gain=np.zeros(topics),
-            log_loss=np.zeros(topics),
+            comments=private_zeros(comments, dtype=np.uint32),
+            log_gain=private_zeros(topics, dtype=np.float64),
+            log_loss=private_zeros(topics, dtype=np.float64),
             gain=padded_copy(np.ones(topics)),
         ),
     )

@@ -1,6 +1,6 @@
 """Wire copy: one text that several outlets ran."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
@@ -15,7 +15,7 @@ _LEAST_SHARED = 0.6
 _FEWEST_RUNS = 25
 
 
-def wire_groups(texts: Sequence[str], outlets: Sequence[Hashable]) -> list[int | None]:
+def wire_groups(texts: Sequence[str], outlets: Sequence[int]) -> list[int | None]:
     """For the articles of one story: the same number for those that share a text, else None."""
     if len(set(outlets)) < 2:
         return [None] * len(texts)
@@ -25,7 +25,7 @@ def wire_groups(texts: Sequence[str], outlets: Sequence[Hashable]) -> list[int |
     shared, sizes = (holds @ holds.T).toarray(), np.diff(holds.indptr)
     shorter = np.minimum.outer(sizes, sizes)
     same_text = (shared >= _LEAST_SHARED * shorter) & (shorter >= _FEWEST_RUNS)
-    same_text &= np.array([[one != other for other in outlets] for one in outlets])
+    same_text &= np.not_equal.outer(outlets, outlets)
     groups = connected_components(same_text, directed=False)[1].tolist()
     return [group if row.any() else None for group, row in zip(groups, same_text, strict=True)]
 

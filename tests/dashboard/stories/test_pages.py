@@ -14,7 +14,7 @@ from topicsite.analysis.stories.stage import prepare
 from topicsite.corpus.models import Article
 from topicsite.corpus.models.published import StoredTime
 from topicsite.dashboard.common.scope import Scope
-from topicsite.dashboard.stories.queries import big_stories
+from topicsite.dashboard.stories.queries import listed, ranked_stories
 from topicsite.dashboard.stories.timing import delay, first_published
 from topicsite.progress import silent
 
@@ -105,11 +105,11 @@ def test_the_list_ranks_by_outlets_and_a_filter_keeps_a_storys_whole_figures(cli
     prepare(silent)()
     rows = downloaded(client, reverse("stories:index"), "stories")
     assert [row["outlet_count"] for row in rows] == [3, 2]
-    (only,) = big_stories(Scope((chess[1].outlet_id,)), 5)
+    (only,) = listed(ranked_stories(Scope((chess[1].outlet_id,))))
     assert only.outlets == ["a.example", "d.example"]
-    assert big_stories(Scope(start=date(2026, 4, 1)), 5) == []
+    assert not ranked_stories(Scope(start=date(2026, 4, 1)))
     chess[0].delete()
-    assert len(big_stories(Scope(), 5)) == 1
+    assert len(ranked_stories(Scope())) == 1
 
 
 def test_an_empty_list_says_whether_an_analysis_is_due(client):

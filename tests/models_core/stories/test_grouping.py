@@ -87,7 +87,7 @@ def test_linkage_agrees_with_scipy_on_a_complete_graph(seed, size):
 def test_a_trimmed_agency_text_is_wire_copy_but_a_shared_quotation_is_not():
     trimmed = AGENCY_COPY.rsplit(" The owner", 1)[0].upper()
     quoting = f"{FIRE[2][1]} The owner, Mira Oduya, said that she would rebuild the bakery."
-    first, second, third = wire_groups([AGENCY_COPY, trimmed, quoting], "abc")
+    first, second, third = wire_groups([AGENCY_COPY, trimmed, quoting], [1, 2, 3])
     assert first == second is not None
     assert third is None
 
@@ -99,7 +99,7 @@ def test_an_outlet_that_repeats_itself_and_shared_stubs_are_not_wire_copy():
         "More on this story as we get it.",
         "More on this story as we get it.",
     ]
-    assert wire_groups(texts, "aabc") == [None] * 4
+    assert wire_groups(texts, [1, 1, 2, 3]) == [None] * 4
 
 
 def test_the_larger_part_of_a_split_or_merged_story_keeps_its_id():

@@ -29,7 +29,7 @@ class Related(NamedTuple):
 
 class _Shelf(NamedTuple):
     ids: list[int]
-    index: WordIndex
+    words: WordIndex
     vectors: np.ndarray | None
 
 
@@ -46,7 +46,7 @@ def related_articles(source: Comment | str, limit: int = 5) -> list[Related]:
     meaning = None
     if shelf.vectors is not None and (vector := _vector_of(source)) is not None:
         meaning = shelf.vectors @ vector
-    matches = best_matches(shelf.index.cosines(wording_of("", text, language)), meaning, limit + 1)
+    matches = best_matches(shelf.words.cosines(wording_of("", text, language)), meaning, limit + 1)
     scores = {shelf.ids[at]: score for at, score in matches if shelf.ids[at] != own}
     articles = Article.objects.select_related("outlet").defer("text").in_bulk(scores)
     return [Related(articles[pk], score) for pk, score in scores.items() if pk in articles][:limit]

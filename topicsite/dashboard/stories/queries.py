@@ -65,11 +65,6 @@ def listed(ranked: Iterable[Row]) -> list[ListedStory]:
     ]
 
 
-def big_stories(scope: Scope, limit: int) -> list[ListedStory]:
-    """Those that the most outlets covered."""
-    return listed(ranked_stories(scope)[:limit])
-
-
 def story_rows(ranked: Iterable[Row]) -> Iterator[Row]:
     for batch in batched(ranked):
         for story in listed(batch):
