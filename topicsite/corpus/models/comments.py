@@ -21,7 +21,8 @@ class Comment(Published):
         constraints = [
             models.UniqueConstraint(fields=["article", "source_id"], name="one_comment_per_id")
         ]
-        indexes = [models.Index(fields=["article", "parent_source_id"], name="replies")]
+        # Reads a thread in order, and counts replies without touching their rows.
+        indexes = [models.Index(fields=["article", "published", "parent_source_id"], name="thread")]
 
     def __str__(self) -> str:
         return self.text[:80]
