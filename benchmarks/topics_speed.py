@@ -19,10 +19,10 @@ from models_core.wordgraph.settings import Settings
 from models_core.wordgraph.topics import find_topics
 
 ARTICLES = 500
-PLAIN_VOCABULARY = 1500
+PLAIN_VOCABULARY = 1000
 CLIQUE_SIZE = Settings().clique_size
 # Makes the pruned graph dense enough that networkx needs ten seconds or more.
-DENSE = Settings(key_words=74, neighbours=100)
+DENSE = Settings(key_words=63, neighbours=100)
 
 
 def plain_pipeline(articles: list[NewsArticle]) -> list[list[str]]:

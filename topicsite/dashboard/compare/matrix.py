@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.compare.facts import OutletSize, Score, Source
-from topicsite.dashboard.topics.charts import UNDER_FIGURES
 from topicsite.tables import Row
 
 COLUMNS = [
@@ -73,10 +72,10 @@ def heat_map(pairs: Sequence[Pair]) -> dict[str, Any]:
         "customdata": [[_description(pair) if pair else "" for pair in row] for row in grid],
         "links": [[pair and pair.url for pair in row] for row in grid],
         "texttemplate": "%{text}",
-        "textfont": {"color": charts.INK, "size": 16 if len(outlets) <= 4 else 12},
+        "textfont": {"size": 16 if len(outlets) <= 4 else 12},
         "hovertemplate": "%{customdata}<extra></extra>",
         "hoverongaps": False,
-        "colorscale": UNDER_FIGURES,
+        "colorscale": charts.SEQUENTIAL,
         # Outlets share the big stories, so a scale from 0 to 1 would be all one shade.
         "zmin": floor(10 * min(values, default=0)) / 10,
         "zmax": ceil(10 * max(values, default=1)) / 10,

@@ -11,8 +11,6 @@ from topicsite.dashboard.common import charts
 from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.topics.history import Series, Tally
 
-# The site's scale ends too dark, or too light, to write on. static/css/topics.css has this one.
-UNDER_FIGURES = [[0, "var(--scale-low)"], [1, "var(--scale-under-figures)"]]
 _ROW_HEIGHT = 28
 
 
@@ -54,8 +52,7 @@ def share_by_outlet(topic: Topic, outlets: Sequence[Series]) -> dict[str, Any]:
         "texttemplate": "%{text}" if len(days) <= 16 else "",
         "hovertemplate": "%{y}, %{x}<br>%{customdata}<extra></extra>",
         "hoverongaps": False,
-        "colorscale": UNDER_FIGURES,
-        "textfont": {"color": charts.INK, "size": 13},
+        "colorscale": charts.SEQUENTIAL,
         "zmin": 0,
         "showscale": False,
         "xgap": 2,
