@@ -5,8 +5,10 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
+from tests.data_format import contents
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, cancel
+from topicsite.maintenance.backups import restore
 from topicsite.maintenance.compaction import compact
 from topicsite.maintenance.pruning import prune
 
@@ -26,6 +28,17 @@ def test_old_job_logs_go_and_recent_or_unfinished_ones_stay(article):
     assert prune() == 1
     assert set(Job.objects.all()) == kept
     assert article.comments.count() == 3
+
+
+def test_years_later_the_corpus_its_results_and_pinned_comparisons_are_untouched(
+    transactional_db, monkeypatch
+):
+    restore(Path(contents.__file__).parent / "first" / "topicsite.backup")
+    before = contents.describe()
+    years_later = timezone.now() + timedelta(days=1000)
+    monkeypatch.setattr(timezone, "now", lambda: years_later)
+    assert prune() > 0
+    assert contents.describe() == before
 
 
 def test_the_file_shrinks_again(transactional_db):

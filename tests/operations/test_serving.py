@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from tests.operations.installation import Visitor
+from tests.operations.newsroom import sample_as_jsonl
 from tests.workers import wait_until
 
 pytestmark = pytest.mark.slow
@@ -66,6 +67,23 @@ def test_a_dead_worker_is_replaced(install):
         job = admin.submit("/admin/jobs/job/analyze/").headers["Location"]
         assert admin.wait_for_job(job) == ["done"]
     assert "The analysis worker ended (-9). Restarting it." in server.output()
+
+
+def test_a_stopped_worker_hands_its_job_back_and_the_command_line_finishes_it(install, tmp_path):
+    (tmp_path / "corpus.jsonl").write_text(sample_as_jsonl())
+    site = install()
+    site.run("import", tmp_path / "corpus.jsonl")
+    server, worker = site.serve("--no-workers"), site.start("worker", "--queue", "analysis")
+    with Visitor(server.url) as admin:
+        admin.sign_in(server.password)
+        job = admin.submit("/admin/jobs/job/analyze/").headers["Location"]
+        wait_until(lambda: admin.job_states(job)[0] == "running")
+        worker.terminate()
+        assert worker.wait() == 0
+        assert "Its worker was stopped" in admin.get(job).text
+
+        site.run("analyze")
+        assert admin.get("/api/hotspots").json()["count"] > 0
 
 
 def test_the_documented_production_settings_pass_djangos_deployment_check(install):

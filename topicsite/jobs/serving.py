@@ -45,6 +45,8 @@ def serve(
 
 
 def _listen(host: str, port: int) -> Any:
+    if not 0 <= port < 2**16:
+        raise UserError(f"There is no port {port}; ports go up to 65535.")
     proxy = {
         "trusted_proxy": settings.TRUSTED_PROXY,
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
