@@ -27,7 +27,7 @@ def choose_links(judge: Judge, evidence: Evidence, barred: np.ndarray, shown: np
     scores = weigh(judge.rank, measured)
     # A quotation needs no model, unless the method is meant to do without them.
     quoted = (measured["is_quoted"] > 0) & ("is_quoted" in judge.rank)
-    quotes = quoted.any(axis=1)
+    quotes = quoted.sum(axis=1) > 0
     best_quoted = np.where(quoted, scores, -np.inf).max(axis=1, keepdims=True)
     scores = np.where(quotes[:, None] & ~quoted, np.minimum(scores, best_quoted - 1e-3), scores)
     ranking = Ranking.of(scores, evidence.candidates, measured, judge.usual_rival)

@@ -38,7 +38,7 @@ def give_verdicts(
     def verdict(number: int, comment: Passage) -> Verdict:
         sentences, chances = evidence.candidates[number].tolist(), links.chances[number].tolist()
         relevance = float(relevances[number])
-        linked = sorted(np.flatnonzero(links.made[number]), key=lambda at: -chances[at])
+        linked = sorted(np.flatnonzero(links.made[number]).tolist(), key=lambda at: -chances[at])
         label: Label = "irrelevant"
         if wordless[number] and not overall["has_link"][number]:
             relevance, reason = min(relevance, _NO_WORDS_RELEVANCE), reasons.NO_WORDS

@@ -25,7 +25,7 @@ class Context:
         """The peers are distinct comments: those that use the article's words, from the top."""
         self.parents, self.depths = replies
         self.has_parent = self.parents != NO_PARENT
-        apart = [subject.isdisjoint(comment.terms) for comment in comments]
+        apart = np.array([subject.isdisjoint(comment.terms) for comment in comments])
         distinct: dict[tuple[str, ...], int] = {}
         for number in np.lexsort((self.depths, apart)).tolist():
             distinct.setdefault(tuple(comments[number].terms), number)

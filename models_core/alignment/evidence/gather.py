@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from models_core.alignment.replies import NO_PARENT, reply_tree
 from models_core.alignment.thread import Thread
 
 if TYPE_CHECKING:
-    from models_core.encoder import Encoder
+    from models_core.encoder import Encoded, Encoder
 
 CANDIDATES = 20
 _BLOCK = 16
@@ -42,7 +43,9 @@ class Evidence:
 
 class _Row(NamedTuple):
     candidates: np.ndarray
+    candidate_names: tuple[str, ...]
     by_candidate: np.ndarray
+    overall_names: tuple[str, ...]
     overall: np.ndarray
     vector: np.ndarray | None
 
@@ -63,6 +66,7 @@ class Gatherer:
         `mapper` works through blocks of texts: a pool's `map` uses more cores.
         """
         self.shortlist = shortlist
+        self.encoder = encoder
         self.mapper = mapper
         language = thread.language
         title = Passage.of(thread.title, language)
@@ -81,19 +85,16 @@ class Gatherer:
             from models_core.alignment.evidence.meaning import MeaningEvidence
 
             texts = [thread.title or thread.sentences[0], *thread.sentences]
-            headline, *encoded = self._in_blocks(encoder.encode_one, texts)
+            headline, *encoded = self._in_blocks(self._encode, texts)
             self.meaning = MeaningEvidence(encoder, headline, encoded)
 
     def gather(self) -> Evidence:
-        # Only the first comment's findings keep their names: 20,000 dictionaries are large.
-        first, vector = self._measure(0)
-        rows = [_shortlisted(first, vector)]
-        rest = range(1, len(self.comments))
-        rows += self._in_blocks(lambda number: _shortlisted(*self._measure(number)), rest)
+        rows = self._in_blocks(self._measure_block, range(len(self.comments)))
         candidates = np.array([row.candidates for row in rows])
         tables = np.stack([row.by_candidate for row in rows], axis=1)
-        by_candidate = dict(zip(first.by_sentence, tables, strict=True))
-        overall = dict(zip(first.overall, np.array([row.overall for row in rows]).T, strict=True))
+        columns = np.array([row.overall for row in rows]).T
+        by_candidate = dict(zip(rows[0].candidate_names, tables, strict=True))
+        overall = dict(zip(rows[0].overall_names, columns, strict=True))
 
         context = self.context
         by_candidate |= context.attention(candidates, by_candidate)
@@ -108,7 +109,15 @@ class Gatherer:
             overall |= context.agreement(comments, overall["article_cosine"])
         return Evidence(candidates, by_candidate, overall, context, vectors)
 
-    def _measure(self, number: int) -> tuple[Findings, np.ndarray | None]:
+    def _measure_block(self, numbers: Sequence[int]) -> list[_Row]:
+        # The encoder empties the processor's caches, so it runs for the whole block first.
+        encoded = self._encode([self.comments[number].text for number in numbers])
+        return [self._measure(*pair) for pair in zip_longest(numbers, encoded)]
+
+    def _encode(self, texts: Sequence[str]) -> "list[Encoded]":
+        return list(map(self.encoder.encode_one, texts)) if self.encoder else []
+
+    def _measure(self, number: int, encoded: "Encoded | None") -> _Row:
         comment, above = self.comments[number], self.context.parents[number]
         parent = None if above == NO_PARENT else self.comments[above]
         findings = [
@@ -117,11 +126,8 @@ class Gatherer:
             self.quotations.compare(comment, parent),
             self.topics.compare(number),
         ]
-        vector = None
-        if self.meaning:
-            encoded = self.meaning.encoder.encode_one(comment.text)
+        if self.meaning and encoded:
             findings.append(self.meaning.compare(encoded))
-            vector = encoded.pooled
         by_sentence = {name: row for found in findings for name, row in found.by_sentence.items()}
         overall = {name: value for found in findings for name, value in found.overall.items()}
 
@@ -131,15 +137,16 @@ class Gatherer:
         by_sentence["affinity"] = affinity[1:-1]
         by_sentence["affinity_before"] = affinity[:-2]
         by_sentence["affinity_after"] = affinity[2:]
-        return Findings(by_sentence, overall), vector
+        candidates = np.argsort(-affinity[1:-1], kind="stable")[:CANDIDATES]
+        return _Row(
+            candidates,
+            tuple(by_sentence),
+            np.array(list(by_sentence.values()), np.float32)[:, candidates],
+            tuple(overall),
+            np.array(list(overall.values()), np.float32),
+            encoded.pooled if encoded else None,
+        )
 
-    def _in_blocks(self, work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    def _in_blocks(self, work: Callable[[Any], list[Any]], items: Sequence[Any]) -> list[Any]:
         blocks = [items[start : start + _BLOCK] for start in range(0, len(items), _BLOCK)]
-        done = self.mapper(lambda block: [work(item) for item in block], blocks)
-        return [result for block in done for result in block]
-
-
-def _shortlisted(found: Findings, vector: np.ndarray | None) -> _Row:
-    candidates = np.argsort(-found.by_sentence["affinity"], kind="stable")[:CANDIDATES]
-    table = np.array(list(found.by_sentence.values()), np.float32)[:, candidates]
-    return _Row(candidates, table, np.array(list(found.overall.values()), np.float32), vector)
+        return [result for block in self.mapper(work, blocks) for result in block]

@@ -19,7 +19,7 @@ SENTENCES = (
 )
 DISCUSSION = (
     Comment("Sad to see the ferry go. I have crossed the harbour on it all my life."),
-    Comment("The council never cared about the ferry or about public transport."),
+    Comment("Nobody in charge ever cared about this ferry."),
     Comment("They run every service down and then say nobody uses it.", 1, True),
     Comment("Closing the harbour crossing is a mistake that the town will regret."),
     Comment("Honestly the bridge is quicker than the boat, so I can see why it is closing."),
