@@ -15,7 +15,7 @@ from models_core.wordgraph.percolation import WorkLimitReached
 from models_core.wordgraph.settings import EDGES, METHODS, NODES, WEIGHTS, Settings
 from models_core.wordgraph.topics import Topics, find_topics
 
-# The defaults were chosen on other months than the last two.
+# The graph's weights and resolution were chosen without the last two.
 MONTHS = ("2020-01", "2019-11", "2020-04")
 TOP_WORDS = 10
 SCORES = ["Topics", "NPMI", "NMI", "AMI", "In no topic"]
