@@ -21,6 +21,10 @@ from models_core.text.vocabulary import Documents
 # A batch's draws do not see each other, so it stays a small part of the corpus.
 _LARGEST_BATCH = 256
 _FEWEST_BATCHES = 200
+# Under a small word prior, words lock into the first topics that they happen on. So the run starts
+# with one that weighs this share of an average topic, which lets whole groups of words move.
+_LOOSE_PRIOR_SHARE = 0.15
+_LOOSE_SHARE_OF_SWEEPS = 0.5
 
 
 class BitermTopics(NamedTuple):
@@ -66,16 +70,23 @@ def fit_biterms(
             biterms, table, topic_prior, float(units), *span, streams[shard:], scratch[shard]
         )
 
-    shape = vocabulary_size, n_topics
-    table = run_sweeps(
-        count_words(words.ravel(), topics.repeat(2), shape, word_prior * units, weights.repeat(2)),
-        sizes,
-        advance,
-        sweeps=sweeps,
-        workers=workers,
-        replay=partial(replay_biterms, biterms),
-        progress=progress,
-    )
+    def run_stage(prior: float, stage: range) -> WordTable:
+        shape, replay = (vocabulary_size, n_topics), partial(replay_biterms, biterms)
+        table = count_words(
+            words.ravel(), topics.repeat(2), shape, prior * units, weights.repeat(2)
+        )
+        return run_sweeps(
+            table, sizes, advance, stage, workers=workers, replay=replay, after=report
+        )
+
+    def report(sweep: int) -> None:
+        if progress:
+            progress(sweep + 1, sweeps)
+
+    loose_sweeps = int(_LOOSE_SHARE_OF_SWEEPS * sweeps)
+    loose_prior = _LOOSE_PRIOR_SHARE * words.size / (n_topics * vocabulary_size)
+    run_stage(max(loose_prior, word_prior), range(loose_sweeps))
+    table = run_stage(word_prior, range(loose_sweeps, sweeps))
     mass = np.maximum(table.counts[:, :n_topics], 0) + table.prior
     shares = table.sizes / 2 + topic_prior
     return BitermTopics(mass / mass.sum(axis=0), (shares / shares.sum()).astype(np.float32))

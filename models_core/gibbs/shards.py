@@ -53,15 +53,16 @@ def run_sweeps(
     table: WordTable,
     shard_tokens: list[int],
     sweep_shard: Callable[[int, int, WordTable], None],
+    sweeps: range,
     *,
-    sweeps: int,
     workers: int,
     replay: Callable[[WordTable, np.ndarray], None] = replay_tokens,
-    progress: SweepProgress | None = None,
+    after: Callable[[int], None],
 ) -> WordTable:
     """Call `sweep_shard(sweep, shard, table)` for every sweep and shard; return the last counts.
 
     `replay(table, moves)` applies to a table the moves that another shard logged in its own.
+    `after(sweep)` runs on the calling thread, and may raise to stop.
     """
     tables = [private_copy(table, tokens) for tokens in shard_tokens]
     made = [own.moves[:0] for own in tables]
@@ -80,10 +81,9 @@ def run_sweeps(
 
     published = list(made)
     with side_by_side(workers) as run:
-        for sweep in range(sweeps):
+        for sweep in sweeps:
             run(advance, len(tables))
             published = list(made)
-            if progress:
-                progress(sweep + 1, sweeps)
+            after(sweep)
     catch_up(0)
     return tables[0]

@@ -24,6 +24,8 @@ from models_core.sctm.state import State, new_state, new_workspace, priors_of
 WARM_UP_SWEEPS = 10
 # A word that is off in a topic almost never comes back on, so topics form before they go sparse.
 DENSE_SHARE_OF_BURN_IN = 0.5
+# Until then: a prior meant for a topic's few words would, over all words, merge most topics.
+DENSE_WORD_PRIOR = 0.02
 # What redrawing a selector costs beside redrawing a word, for balancing the shards.
 _PAIR_COST = 0.3
 
@@ -46,29 +48,34 @@ def fit_topics(
     workspaces = [new_workspace(corpus, settings) for _ in shards]
     priors, tallies = priors_of(settings), new_tallies(corpus, settings)
     shard_tokens = [int(lengths[first:end].sum()) for first, end in shards]
-    shape = vocabulary_size, settings.n_topics + 1
+    dense_sweeps = int(DENSE_SHARE_OF_BURN_IN * settings.burn_in) if settings.sparsity_prior else 0
+    first_prior = settings.word_prior
+    if settings.sparsity_prior:
+        first_prior = min(first_prior, DENSE_WORD_PRIOR)
 
-    def warm_up(sweep: int, shard: int, table: WordTable) -> None:
-        work = workspaces[shard]
-        sweep_threads(articles, state, table, priors, work, *shards[shard], tallies, False)
+    def run_stage(part: Corpus, word_prior: float, sweeps: range) -> WordTable:
+        def advance(sweep: int, shard: int, table: WordTable) -> None:
+            if settings.sparsity_prior and sweep >= dense_sweeps:
+                on, off = settings.sparsity_prior
+                sample_inclusion(table, on / vocabulary_size, float(off), sparsity_streams[shard])
+            work, recording = workspaces[shard], sweep >= settings.burn_in
+            sweep_threads(part, state, table, priors, work, *shards[shard], tallies, recording)
 
-    def advance(sweep: int, shard: int, table: WordTable) -> None:
-        if settings.sparsity_prior and sweep > DENSE_SHARE_OF_BURN_IN * settings.burn_in:
-            on, off = settings.sparsity_prior
-            sample_inclusion(table, on / vocabulary_size, float(off), sparsity_streams[shard])
-        work, recording = workspaces[shard], sweep >= settings.burn_in
-        sweep_threads(corpus, state, table, priors, work, *shards[shard], tallies, recording)
+        shape = vocabulary_size, settings.n_topics + 1
+        table = count_words(*_tokens(part, state), shape, word_prior)
+        return run_sweeps(table, shard_tokens, advance, sweeps, workers=workers, after=report)
+
+    def report(sweep: int) -> None:
+        if progress and sweep >= 0:
+            progress(sweep + 1, settings.sweeps)
 
     start_articles(corpus, state, settings.n_topics, settings.n_vectors)
     if len(corpus.comment_words):
-        articles = _without_comments(corpus)
-        table = count_words(corpus.article_words, state.article_topics, shape, settings.word_prior)
-        run_sweeps(table, shard_tokens, warm_up, sweeps=WARM_UP_SWEEPS, workers=workers)
+        run_stage(_without_comments(corpus), first_prior, range(-WARM_UP_SWEEPS, 0))
         start_comments(corpus, state)
-    table = count_words(*_all_tokens(corpus, state), shape, settings.word_prior)
-    table = run_sweeps(
-        table, shard_tokens, advance, sweeps=settings.sweeps, workers=workers, progress=progress
-    )
+    if dense_sweeps:
+        run_stage(corpus, first_prior, range(dense_sweeps))
+    table = run_stage(corpus, settings.word_prior, range(dense_sweeps, settings.sweeps))
     return table, Posterior(corpus, tallies, settings.sweeps - settings.burn_in)
 
 
@@ -105,15 +112,14 @@ def fold_in(
 
 
 def _without_comments(corpus: Corpus) -> Corpus:
-    return corpus._replace(thread_comment_starts=np.zeros_like(corpus.thread_comment_starts))
+    no_starts = np.zeros_like(corpus.thread_comment_starts)
+    return corpus._replace(comment_words=corpus.comment_words[:0], thread_comment_starts=no_starts)
 
 
-def _all_tokens(corpus: Corpus, state: State) -> tuple[np.ndarray, np.ndarray]:
-    """The words and topics of the first state, in which every comment word is relevant."""
-    return (
-        np.concatenate([corpus.article_words, corpus.comment_words]),
-        np.concatenate([state.article_topics, state.comment_topics]),
-    )
+def _tokens(corpus: Corpus, state: State) -> tuple[np.ndarray, np.ndarray]:
+    """Every word, and the topic that it came from."""
+    words = np.concatenate([corpus.article_words, corpus.comment_words])
+    return words, np.concatenate([state.article_topics, state.comment_topics])[: len(words)]
 
 
 def _costs(corpus: Corpus) -> np.ndarray:
