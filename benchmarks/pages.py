@@ -58,7 +58,7 @@ def main() -> None:
                     header, (time_page(client, each, arguments.requests) for each in chosen)
                 )
             if arguments.only in long_thread_address():
-                time_long_thread(site + long_thread_address(), cookies)
+                time_long_thread(site, long_thread_address(), cookies)
 
 
 def prepare(data: Path, folder: Path) -> None:
@@ -101,16 +101,16 @@ def time_page(client: httpx.Client, address: str, requests: int) -> list[object]
     return [f"`{address}`", round(times[0]), *summary(times[1:], PAGE_TARGET_MS)]
 
 
-def time_long_thread(url: str, cookies: dict[str, str]) -> None:
+def time_long_thread(site: str, address: str, cookies: dict[str, str]) -> None:
     readable, choosing = [], []
     with chromium() as browser:
         for _ in range(5):
             with browser.new_context() as context:  # Each starts with an empty cache.
                 context.add_cookies(
-                    [{"name": name, "value": value, "url": url} for name, value in cookies.items()]
+                    [{"name": name, "value": value, "url": site} for name, value in cookies.items()]
                 )
                 page = context.new_page()
-                page.goto(url)
+                page.goto(site + address)
                 readable.append(page.evaluate(READABLE))
                 choosing += [each.evaluate(CHOOSE) for each in page.locator("a.sentence").all()[:8]]
     print_table(
