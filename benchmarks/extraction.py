@@ -10,7 +10,8 @@ from statistics import fmean
 
 from benchmarks.common import argument_parser, print_table
 from scraping import libraries
-from scraping.extraction.article import extract, is_article
+from scraping.extraction.article import extract
+from scraping.extraction.kinds import is_article
 from scraping.page import Page
 
 _SHINGLE = 4

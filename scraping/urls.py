@@ -26,6 +26,13 @@ _AMP_CACHE = re.compile(
 )
 _HOST_VARIANT = re.compile(r"^(?:www\d?|m|mobile|amp)\.(?=.+\.)")
 _INDEX_FILE = re.compile(r"/index\.(?:html?|php)$")
+_NO_ARTICLE = re.compile(
+    r"/(tags?|category|authors?|topics?|page|search|log-?in|feed|wp-\w+)(/|$)"
+    r"|/(19|20)\d\d(/\d\d){0,2}$|\.(jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|xml)$"
+    r"|/(about(-us|-me)?|contact(-us)?|(privacy|cookie)(-policy)?|terms(-of-\w+|-and-conditions)?"
+    r"|imprint|impressum|kontakt|datenschutz|subscribe|newsletters?|archives?)(\.\w+)?$"
+    r"|[?&](cat|tag|author|m|s|feed|paged)=|\?page=\d+$"
+)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", re.IGNORECASE)
 
 
@@ -69,6 +76,16 @@ def home_url(url: str) -> str:
 
 def is_front_page(url: str) -> bool:
     return url_key(url) == outlet_name(url)
+
+
+def may_be_article(url: str) -> bool:
+    """False for the usual addresses of a site's indexes, standing pages and files."""
+    return not is_front_page(url) and not _NO_ARTICLE.search(url_key(url))
+
+
+def section_path(url: str) -> str:
+    """The path as a folder, without a closing slash. Empty for a site's front page."""
+    return _INDEX_FILE.sub("", urlsplit(url).path).rstrip("/")
 
 
 def clean_url(url: str) -> str:

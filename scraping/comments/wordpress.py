@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -31,6 +32,7 @@ _CLUTTER = (
     ".comment-reply-link, .comment-awaiting-moderation, #respond"
 )
 _HEADING = ".comments-title, .wp-block-comments-title, h2#comments, h3#comments"
+_QUOTED = re.compile(r'[“„«「"].*[”“»」"]', re.DOTALL)
 _COMMENT_ID = re.compile(r"comment-(\d+)$")
 
 
@@ -80,11 +82,12 @@ class WordPress(Platform):
             *map(unquote, self.page.links("alternate", "application/json")),
             *self.page.body_classes,
             *self.page.links("shortlink"),
+            self.page.url,
         ]
         for hint in hints:
             if match := re.search(r"(?:wp/v2/[\w-]+/|^postid-|[?&]p=)(\d+)/?$", hint):
                 return match[1]
-        slug = urlsplit(self.page.url).path.rstrip("/").rpartition("/")[2]
+        slug = PurePosixPath(urlsplit(self.page.url).path).stem  # some permalinks end in .html
         posts = wordpress.endpoint(self.page, "wp/v2/posts") or ""
         found = self.fetcher.get(with_query(posts, slug=slug, _fields="id")).json() if slug else []
         if not isinstance(found, list) or len(found) != 1:
@@ -100,14 +103,16 @@ class WordPress(Platform):
         pings = select(self.page.tree, "li.pingback, li.trackback")
         if not ids:
             yield from self._from_feed()
-        elif len(ids) + len(pings) not in self._stated_counts():
+        elif len(ids) + len(pings) != self._stated_count():
             yield Partial(
                 "WordPress's API cannot be used, so only the comments in the page are read."
             )
 
-    def _stated_counts(self) -> list[int]:
+    def _stated_count(self) -> int | None:
         headings = " ".join(h.text_content() for h in select(self.page.tree, _HEADING))
-        return [int(number) for number in re.findall(r"\d{1,9}", headings.replace(",", ""))]
+        # The heading quotes the post's title, whose numbers count no comments.
+        numbers = re.findall(r"\d{1,9}", _QUOTED.sub("", headings).replace(",", ""))
+        return max(map(int, numbers), default=None)
 
     def _feed_url(self) -> str | None:
         own = {url_key(url) for url in (self.page.url, *self.page.links("canonical"))}

@@ -11,22 +11,19 @@ from scraping.discovery.sitemaps import may_list_articles, news_first
 from scraping.discovery.wordpress import POSTS_ROUTE
 from scraping.libraries import looks_like_article_url
 from scraping.page import Page
-from scraping.urls import home_url, is_front_page, outlet_name, url_key, web_url
+from scraping.urls import home_url, may_be_article, outlet_name, section_path, url_key, web_url
 
 _MOST_LINKS = 200
+_FEW_LINKS = 5
 _MOST_OF_A_KIND = 3
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _FEED_LINK = re.compile(r"(/(feed|rss|atom)(\.xml|/)?|\.(rss|atom))$")
 _COMMENT_FEED = re.compile(r"comments?[/.-](feed|rss|atom|default)|feeds?/comments|feed=comments")
-_NO_ARTICLE = re.compile(
-    r"/(tags?|category|authors?|topics?|page|search|log-?in|feed|wp-\w+)(/|$)|/\d{4}(/\d\d){0,2}/?$"
-    r"|[?&](cat|tag|author|paged?|m|s|feed)=|\.(jpe?g|png|gif|webp|svg|pdf|mp[34]|zip|xml)$"
-)
 
 
 def read_front_page(page: Page, pasted_url: str, sitemaps: list[str]) -> Found:
     """`sitemaps` are those in robots.txt. A section gets no listing of the whole site's."""
-    section = "" if is_front_page(pasted_url) else urlsplit(pasted_url).path.rstrip("/")
+    section = section_path(pasted_url)
 
     def within_section(urls: list[str]) -> list[str]:
         return [url for url in urls if (urlsplit(url).path + "/").startswith(section + "/")]
@@ -39,10 +36,14 @@ def read_front_page(page: Page, pasted_url: str, sitemaps: list[str]) -> Found:
     advertised = [*feeds, *news_first(sitemaps)[:_MOST_OF_A_KIND]]
     # Every WordPress page names the API, also where it is shut, so its failing is no news.
     guessed = within_section([api] if api else [])
-    if not section:
-        guessed += [] if feeds else [urljoin(page.url, "/feed")]
-        guessed += [] if sitemaps else [urljoin(page.url, "/sitemap.xml")]
-    return Found(Kind.PAGE, _article_links(page), home_url(page.url), advertised, guessed)
+    # A "section" may be a whole site that lives in a folder.
+    if not section or not (advertised or guessed):
+        guessed += [] if feeds else [urljoin(page.url, f"{section}/feed")]
+        guessed += [] if sitemaps else [urljoin(page.url, f"{section}/sitemap.xml")]
+    links = _article_links(page, only_likely=True)
+    if len(links) < _FEW_LINKS and not feeds and not api:
+        links = _article_links(page, only_likely=False)  # each visit tells what its page is
+    return Found(Kind.PAGE, links, home_url(page.url), advertised, guessed)
 
 
 def _feeds(page: Page) -> list[str]:
@@ -53,13 +54,13 @@ def _feeds(page: Page) -> list[str]:
     return [url for url in dict.fromkeys(feeds) if not _COMMENT_FEED.search(url)]
 
 
-def _article_links(page: Page) -> list[Entry]:
+def _article_links(page: Page, *, only_likely: bool) -> list[Entry]:
     site, links = outlet_name(page.url), {url_key(page.url): ""}
     for anchor in page.tree.xpath("//a[not(ancestor::nav)]"):
         url = page.resolve(anchor.get("href"))
-        if not url or outlet_name(url) != site or is_front_page(url) or _NO_ARTICLE.search(url):
+        if not url or outlet_name(url) != site or url_key(url) in links or not may_be_article(url):
             continue
-        if url_key(url) not in links and (_is_headline(anchor) or looks_like_article_url(url)):
+        if not only_likely or _is_headline(anchor) or looks_like_article_url(url):
             links[url_key(url)] = url
         if len(links) > _MOST_LINKS:
             break

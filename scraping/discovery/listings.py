@@ -9,7 +9,9 @@ from scraping.discovery.front_page import read_front_page
 from scraping.discovery.sitemaps import read_sitemap
 from scraping.discovery.wordpress import is_posts_api, read_posts
 from scraping.errors import ScrapeError
-from scraping.extraction.article import extract, is_article
+from scraping.extraction.article import extract
+from scraping.extraction.kinds import is_article
+from scraping.extraction.walls import Wall
 from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.reply import Reply, Validators, unpacked
 from scraping.page import Page
@@ -66,7 +68,10 @@ def _read_page(url: str, reply: Reply, fetcher: Fetcher, expected: Kind | None) 
     found = read_front_page(page, url, fetcher.rules_for(page.url).sitemaps)
     if expected or is_front_page(url):
         return found
+    extraction = extract(page)
     # A page that lists nothing is taken for an article too, whose visit then says what is wrong.
-    if not (found.entries or found.advertised) or is_article(page, extract(page).article):
+    is_folder = page.url.endswith("/") and extraction.wall in (None, Wall.EMPTY)
+    lists_nothing = not (found.entries or found.advertised or is_folder)
+    if lists_nothing or is_article(page, extraction.article):
         return Found(Kind.ARTICLE, [Entry(url)], home_url(url))
     return found

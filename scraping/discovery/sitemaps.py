@@ -92,15 +92,12 @@ def _entries(root: etree._Element, tag: str, base: str) -> list[Entry]:
 
 def _worth_reading(files: list[Entry], window: Window) -> list[str]:
     files = [f for f in files if may_list_articles(f.url) and not window.has_passed(f.modified)]
-    # Without dates, the newest file is at one end of the index; generators differ on which.
-    ends_first = chain.from_iterable(zip(reversed(files), files, strict=True))
-    by_date = sorted(dict.fromkeys(ends_first), key=_moment, reverse=True)
-    return news_first([file.url for file in by_date])
+    return news_first([file.url for file in _newest_first(files)])
 
 
 def _newest(entries: list[Entry], window: Window) -> list[Entry]:
     """All news entries and all since the last reading, but only the newest of the archive."""
-    ordered = sorted(entries, key=_moment, reverse=True)
+    ordered = _newest_first(entries)
     return [
         entry
         for rank, entry in enumerate(ordered)
@@ -108,6 +105,12 @@ def _newest(entries: list[Entry], window: Window) -> list[Entry]:
         or rank < NEWEST_ENTRIES
         or (rank < _MOST_CHANGED and window.unread_since and _moment(entry) >= window.unread_since)
     ]
+
+
+def _newest_first(entries: list[Entry]) -> list[Entry]:
+    # Without dates, the newest are at one end of the list; generators differ on which.
+    ends_first = chain.from_iterable(zip(reversed(entries), entries, strict=True))
+    return sorted(dict.fromkeys(ends_first), key=_moment, reverse=True)
 
 
 def _moment(entry: Entry) -> datetime:

@@ -65,13 +65,18 @@ def without_surroundings(tree: HtmlElement) -> HtmlElement:
     tree = deepcopy(tree)
     etree.strip_elements(tree, *_WORDLESS, with_tail=False)
     _drop(tree, (s for s in tree.iter("script") if "ld+json" not in s.get("type", "").lower()))
+    drop_surroundings(tree)
+    return tree
+
+
+def drop_surroundings(tree: HtmlElement) -> None:
+    """Removes menus, comment sections, side columns and the page's footer."""
     _drop(tree, _MENUS(tree))
     named = _named(tree)
     # British papers call an opinion piece a comment, and code listings have comments too.
     story = holders_of(tree, "h1, main, [itemprop=articleBody]")
     _drop(tree, (e for e in named[_Kind.COMMENTS] if e not in story and e.tag not in ("span", "p")))
     _drop_minor(tree, [*tree.iter("aside", "nav"), *named[_Kind.ASIDE], *_PAGE_FOOTERS(tree)])
-    return tree
 
 
 def strip_furniture(tree: HtmlElement) -> None:

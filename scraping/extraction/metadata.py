@@ -28,6 +28,7 @@ _DATE_ELEMENTS = (
 # A date in the address only counts when the page gives none, and is never guessed from a year.
 _DATE_SEARCH = {"original_date": True, "extensive_search": False, "deferred_url_extractor": True}
 _FIRST_PLAUSIBLE_YEAR = 1800
+_TITLE_SEPARATOR = r"\s+[-–—|·»:]+\s+"
 
 
 class Metadata(NamedTuple):
@@ -36,16 +37,23 @@ class Metadata(NamedTuple):
     published: datetime | date | None
 
 
-def read_metadata(page: Page, tree: HtmlElement) -> Metadata:
+UNTOLD = Metadata("", "", None)
+
+
+def read_metadata(page: Page, tree: HtmlElement, listed: Metadata) -> Metadata:
     """`tree` is the page without comments and side columns, whose names and dates mislead."""
-    published = best_time(*_declared_times(page, tree))
+    # A listing's date goes before one found in the text, which may be today's, in the masthead.
+    published = best_time(*_declared_times(page, tree), listed.published)
     # Most pages declare it all, and searching the body takes several times as long.
     for scope in (_declarations(tree), tree) if published else (tree,):
         found = trafilatura.extract_metadata(scope, page.url or None, _DATE_SEARCH, extensive=False)
         if found.title and found.author:
             break
-    published = published or best_time(_written_date(found.date, page))
-    return Metadata(found.title or "", found.author or "", published)
+    return Metadata(
+        title=_headline(tree, found.title or "", listed.title),
+        byline=found.author or listed.byline,
+        published=published or best_time(_written_date(found.date, page)),
+    )
 
 
 def best_time(*times: datetime | date | None) -> datetime | date | None:
@@ -71,6 +79,17 @@ def canonical_url(page: Page) -> str:
 def article_nodes(page: Page) -> list[dict[str, Any]]:
     """The schema.org objects on the page that describe an article."""
     return [node for node in page.json_ld if any(map(_ARTICLE_TYPE.fullmatch, types_of(node)))]
+
+
+def _headline(tree: HtmlElement, found: str, listed: str) -> str:
+    """The title that was `found` can carry the site's name or, if that is the <h1>, be only it."""
+    headings = {" ".join(heading.text_content().split()) for heading in tree.iter("h1", "h2")}
+    if listed and (listed in headings or re.match(re.escape(listed) + _TITLE_SEPARATOR, found)):
+        return listed
+    parts = re.split(_TITLE_SEPARATOR, " ".join(tree.findtext(".//title", "").split()))
+    if found in parts:
+        return max([found, *(part for part in parts if part in headings)], key=len)
+    return found or listed
 
 
 def _declarations(tree: HtmlElement) -> HtmlElement:

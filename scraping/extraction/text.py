@@ -24,7 +24,7 @@ _HTML_TAGS = {
     "head": "h2", "list": "ul", "item": "li", "quote": "blockquote", "row": "tr", "cell": "td",
     "lb": "br",
 }  # fmt: skip
-_SENTENCE_END = re.compile(r"[.!?…。！？।؟][\"'”’»)\]]*$")
+SENTENCE_END = re.compile(r"[.!?…。！？।؟][\"'”’»)\]]*$")
 _APPEAL = re.compile(
     r"(^|[.!?] )(please |you can )?(follow (@?\w+ ){1,2}on|(sign up|subscribe) (to|for|here|now)"
     r"|share this (story|article|post))\b"
@@ -56,7 +56,7 @@ def _brief(tree: HtmlElement) -> str | None:
         etree.strip_elements(found[0], "header", "footer", "h1", with_tail=False)
         paragraphs = element_to_text(found[0], mark_quotes=False).split("\n\n")
         return "\n\n".join(
-            dropwhile(lambda p: len(p) < PROSE and not _SENTENCE_END.search(p), paragraphs)
+            dropwhile(lambda p: len(p) < PROSE and not SENTENCE_END.search(p), paragraphs)
         )
     return None
 
@@ -113,7 +113,7 @@ def _trimmed(paragraphs: list[str], title: str) -> list[str]:
     headline = _letters(title)
     for index, paragraph in enumerate(paragraphs[:4]):
         above = paragraphs[:index]
-        if _letters(paragraph) == headline and not any(map(_SENTENCE_END.search, above)):
+        if _letters(paragraph) == headline and not any(map(SENTENCE_END.search, above)):
             paragraphs = paragraphs[index + 1 :]
             break
     while len(paragraphs) > 1 and _is_closing_line(paragraphs[-1]):

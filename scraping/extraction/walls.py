@@ -1,8 +1,13 @@
 """Recognising pages that stand in for the article: consent walls, teasers, checks and shells."""
 
 import re
+from copy import deepcopy
 from enum import Enum
 
+from lxml.html import HtmlElement
+
+from scraping.extraction.furniture import drop_surroundings
+from scraping.extraction.kinds import declares_article
 from scraping.extraction.metadata import article_nodes
 from scraping.page import Page
 from scraping.urls import outlet_name
@@ -41,16 +46,20 @@ _PAYWALL = re.compile(
     r"|to (continue|keep) reading[\w ,]{0,30}(subscri|sign in|log in|regist)"
     r"|to read the (full|rest of the|whole) (story|article)[\w ,]{0,20}(subscri|sign in|log in)"
     r"|(article|story|post|content) is (only |exclusively )?(for|available to|reserved for) "
-    r"(our )?(paid |paying )?(subscribers|members)|subscribers?[ -]only\b"
+    r"(our )?(paid |paying )?(subscribers|members)"
+    r"|subscribers?[ -]only (article|story|post|content)|(^|[.!?] )for subscribers only"
     r"|reached your (\w+ ){0,3}limit|(keep|continue) reading with a"
     r"|(jetzt )?weiterlesen mit|nur für abonnent|réservée? aux abonnés|il vous reste [\d.,]+ ?%"
     r"|suscríbete para (seguir|continuar)|exclusivo para (suscriptores|assinantes)"
     r"|riservato agli abbonati|alleen voor abonnees"
 )
-_PAYWALL_HINT = re.compile(r"already (a |an )?(subscriber|member|have an account)|subscribe now")
+_PAYWALL_HINT = re.compile(
+    r"already (a |an )?(subscriber|member|have an account)|subscribe now|subscribers?[ -]only\b"
+)
 _BOT_CHECK = re.compile(
     r"checking (your browser|if the site connection)|verify(ing)? (that )?you are (a )?human"
-    r"|enable javascript and cookies to continue|are you a robot|unusual (traffic|activity) from"
+    r"|enable javascript and cookies to continue|are you a robot"
+    r"|unusual (traffic|activity) from your"
 )
 _NEEDS_SCRIPTS = re.compile(
     r"(enable|turn on|requires?|activate) javascript|javascript is (req|dis)|^loading\W*$"
@@ -64,9 +73,9 @@ def find_wall(page: Page, title: str, text: str) -> Wall | None:
     if len(text) > _LONGEST_NOTICE:
         return Wall.PAYWALL if _asks_to_pay(text) else None
     story = text.lower()
-    shown = " ".join(" ".join(page.tree.xpath(_VISIBLE_TEXT)).lower().split())
+    shown = _shown(page.tree)
     bare = len(text) < _SHORTEST_STORY
-    if _BOT_CHECK.search(story if text else shown) and not article_nodes(page):
+    if _BOT_CHECK.search(story if text else shown) and not declares_article(page):
         return Wall.BOT_CHECK
     if _is_consent_notice(page, title, story) or (not text and _CONSENT.search(shown)):
         return Wall.CONSENT
@@ -80,28 +89,45 @@ def find_wall(page: Page, title: str, text: str) -> Wall | None:
     return None
 
 
+def _shown(tree: HtmlElement) -> str:
+    return " ".join(" ".join(tree.xpath(_VISIBLE_TEXT)).lower().split())
+
+
 def _is_consent_notice(page: Page, title: str, story: str) -> bool:
     if outlet_name(page.url).startswith(("consent.", "guce.")):
         return True
-    if article_nodes(page) and _ABOUT_CONSENT.search(title.lower()):
+    if declares_article(page) and _ABOUT_CONSENT.search(title.lower()):
         return False  # a story about cookie banners quotes them
     paragraphs = story.split("\n\n")
     notice = sum(len(p) for p in paragraphs if _CONSENT.search(p) or _ABOUT_CONSENT.search(p))
-    return bool(_CONSENT.search(story)) and notice > 0.4 * len(story)
+    # The wording of buttons is not enough: a council, too, can "reject all" bids.
+    return bool(_CONSENT.search(story) and _ABOUT_CONSENT.search(story)) and notice > 0.4 * len(
+        story
+    )
 
 
 def _is_teaser(page: Page, text: str, shown: str) -> bool:
     cut_short = _is_cut_short(page, text)
     if len(text) > _LONGEST_TEASER and not cut_short:
         return _asks_to_pay(text)
-    if _PAYWALL.search(shown):
+    asked = _PAYWALL.search(shown)
+    if asked and _asks_beside_the_story(page):
         return True
     # Publishers set the flag on whole articles too, and leave it off teasers: it is one hint.
     flags = (str(node.get("isAccessibleForFree")).lower() for node in article_nodes(page))
     locked = "false" in flags or page.meta("article:content_tier") == "locked"
     gates = page.tree.xpath(_PAYWALL_ELEMENT)
-    invited = _PAYWALL_HINT.search(shown) or any("ubscri" in g.text_content() for g in gates[:9])
-    return sum(map(bool, (locked, gates, invited))) + (cut_short and bool(locked or gates)) > 1
+    invited = (
+        asked or _PAYWALL_HINT.search(shown) or any("ubscri" in g.text_content() for g in gates[:9])
+    )
+    return sum(map(bool, (locked, gates, invited, cut_short and (locked or gates or asked)))) > 1
+
+
+def _asks_beside_the_story(page: Page) -> bool:
+    """A reader's comment or a side column can use the same words under a free article."""
+    tree = deepcopy(page.tree)
+    drop_surroundings(tree)
+    return bool(_PAYWALL.search(_shown(tree)))
 
 
 def _asks_to_pay(text: str) -> bool:

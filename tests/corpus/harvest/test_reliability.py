@@ -65,7 +65,9 @@ def test_a_page_that_trips_a_parser_stops_nothing_and_is_read_once_it_mends(pape
         paper.publish(name)
     extract = visits.extract
     with monkeypatch.context() as patch:
-        patch.setattr(visits, "extract", lambda page: 1 / 0 if "odd" in page.url else extract(page))
+        patch.setattr(
+            visits, "extract", lambda page, _: 1 / 0 if "odd" in page.url else extract(page)
+        )
         report = scrape_url(paper.url)
     assert (report.new, report.failed, report.problem) == (2, 1, "")
     assert scrape_outlet(report.outlet).new == 1

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from itertools import count
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -14,8 +15,9 @@ from topicsite.corpus.harvest.scrapes import (
     scrape_outlet,
     scrape_url,
 )
+from topicsite.corpus.harvest.sources import add_source
 from topicsite.corpus.harvest.status import scrape_status
-from topicsite.corpus.models import Article, Comment, ScrapePlan, TrackedPage
+from topicsite.corpus.models import Article, Comment, Outlet, ScrapePlan, TrackedPage
 from topicsite.corpus.storing.articles import outlet_named, store_articles
 from topicsite.errors import UserError
 
@@ -127,3 +129,20 @@ def test_the_status_names_platforms_that_cannot_be_read(paper, django_assert_max
         status = scrape_status(outlet)
     assert (status.platforms, status.notes[0][1]) == ([("Coral", 2)], 2)
     assert status.next_scrape == status.last_success + timedelta(hours=1)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_deleting_an_outlet_at_any_step_of_its_scrape_ends_it_quietly(paper):
+    paper.publish("ferry", comments=1)
+
+    def is_cut_short_at(step):
+        steps = count(1)
+
+        def delete(*progress):
+            if next(steps) == step:
+                Outlet.objects.all().delete()
+
+        assert scrape_outlet(add_source(paper.url), delete).problem == ""
+        return not Outlet.objects.exists()
+
+    assert next(step for step in count(1) if not is_cut_short_at(step)) > 5

@@ -36,10 +36,12 @@ def test_without_paging_headers_a_short_page_is_not_the_end(site, read):
     assert (len(thread.comments), thread.complete) == (2, True)
 
 
-def test_a_post_without_an_id_is_found_by_its_slug(site, read):
+@pytest.mark.parametrize("path", ["/ferry", "/2026/ferry.html", "/?p=5"])
+def test_a_post_without_an_id_is_found_by_its_address(site, read, path):
     site["/wp-json/wp/v2/posts"] = lambda request: [{"id": len(request.query["slug"])}]
     site[API] = lambda request: wordpress_collection(request, [])
-    assert read(head='<link rel="https://api.w.org/" href="/wp-json/">').threads[0].complete
+    head = '<link rel="https://api.w.org/" href="/wp-json/">'
+    assert read(head=head, path=path).threads[0].complete
     assert site.asked(API)[0].query["post"] == "5"
 
 
@@ -68,7 +70,13 @@ def test_a_failure_on_a_later_page_keeps_the_first_and_is_reported(site, read, s
 
 
 @pytest.mark.parametrize(
-    ("status", "stated", "complete"), [(401, "3", True), (401, "40", False), (503, "3", False)]
+    ("status", "stated", "complete"),
+    [
+        (401, "3", True),
+        (401, "On “10 piers”: 3", True),
+        (401, "On “3 piers”: 40", False),
+        (503, "3", False),
+    ],
 )
 def test_the_page_stands_in_for_the_api_and_is_whole_only_if_its_count_agrees(
     site, read, status, stated, complete

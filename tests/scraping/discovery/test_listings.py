@@ -121,6 +121,12 @@ def test_an_index_gives_only_its_newest_entries_and_is_never_asked_conditionally
     assert site.asked("/4.xml.gz") == site.asked("/tag-sitemap.xml") == []
 
 
+def test_a_sitemap_without_dates_gives_both_its_ends(site, read, monkeypatch):
+    monkeypatch.setattr(sitemaps, "NEWEST_ENTRIES", 2)
+    site["/sitemap.xml"] = sitemap(dict.fromkeys(["/a", "/b", "/c", "/d"]))
+    assert paths(read("/sitemap.xml")) == ["/d", "/a"]
+
+
 def test_a_backfill_reads_an_index_back_to_its_date_and_no_further(site, read, archive):
     found = read("/index.xml", Window(date(2026, 2, 15)))
     assert (len(found.entries), paths(found)[-1], found.problem) == (15, "/2/28", "")

@@ -6,7 +6,8 @@ import pytest
 
 from scraping.errors import ScrapeError
 from scraping.extraction import text as text_module
-from scraping.extraction.article import MAX_DEPTH, MAX_ELEMENTS, extract, is_article
+from scraping.extraction.article import MAX_DEPTH, MAX_ELEMENTS, extract
+from scraping.extraction.kinds import is_article
 from scraping.extraction.walls import Wall
 from scraping.page import Page
 from tests.sample_pages import article_page, as_html, page, paragraphs
@@ -88,7 +89,7 @@ def test_a_canonical_link_counts_unless_it_is_the_front_page_or_another_site(dec
         (
             page(
                 "".join(
-                    f'<h2><a href="/{n}">Story {n}</a></h2><p>{t[:150]}</p>'
+                    f'<h2><a href="/{n}">Story {n}</a></h2><div>{t[:150]}.</div>'
                     for n, t in enumerate(STORY)
                 )
             ),

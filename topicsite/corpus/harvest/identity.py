@@ -3,9 +3,12 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from django.db.models import Q, QuerySet
+
 from scraping import records
 from topicsite.corpus.harvest.tracking import page_key
 from topicsite.corpus.models import Article, TrackedPage
+from topicsite.corpus.storing.cleaning import clean_line, clean_text
 
 _SHARED_WORDING = 0.5
 
@@ -19,6 +22,7 @@ def identified(page: TrackedPage, record: records.Article) -> records.Article:
         canonical = articles.filter(url_key=page_key(record.url)).first()
         renamed = articles.filter(pages__guid=page.guid).first() if page.guid else None
         article = next((a for a in (canonical, renamed) if a and is_same_story(a, record)), None)
+        article = article or _at_same_path(articles, record)
         if article is None:
             return replace(record, url=page.url) if canonical else record
     return replace(record, id=article.source_id if article.has_own_id else "", url=article.url)
@@ -31,6 +35,13 @@ def is_same_story(stored: Article, record: records.Article) -> bool:
     # One title over two texts is a site's name or a daily column, unless the time agrees too.
     same_heading = stored.title == record.title and stored.published_as_told == record.published
     return not stored.text or shared >= _SHARED_WORDING or (same_heading and bool(stored.published))
+
+
+def _at_same_path(articles: QuerySet[Article], record: records.Article) -> Article | None:
+    """No list names every tracking parameter, but one that changes nothing on the page is such."""
+    path = page_key(record.url).partition("?")[0]
+    at_path = articles.filter(Q(url_key=path) | Q(url_key__startswith=f"{path}?"))
+    return at_path.filter(title=clean_line(record.title), text=clean_text(record.text)).first()
 
 
 def _word_pairs(text: str) -> set[tuple[str, str]]:

@@ -7,7 +7,8 @@ from datetime import datetime
 from typing import Self
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from scraping.errors import HostUnavailableError, ScrapeError
@@ -52,11 +53,11 @@ class Run:
     ) -> list[ScrapeReport]:
         """Each outlet's turn is mostly waiting for its host, so threads overlap them."""
         if len(outlets) < 2:
-            return [work(outlet) for outlet in outlets]
+            return [_unless_deleted(outlet, work) for outlet in outlets]
 
         def on_own_connection(outlet: Outlet) -> ScrapeReport:
             try:
-                return work(outlet)
+                return _unless_deleted(outlet, work)
             finally:
                 connection.close()
 
@@ -128,6 +129,18 @@ def plan_of(outlet: Outlet) -> ScrapePlan:
     return ScrapePlan.objects.filter(outlet=outlet).first() or ScrapePlan()
 
 
+def _unless_deleted(outlet: Outlet, work: Callable[[Outlet], ScrapeReport]) -> ScrapeReport:
+    """An outlet that is deleted during its scrape ends it, with nothing to report."""
+    row = Outlet.objects.filter(pk=outlet.pk)
+    try:
+        report = work(outlet)
+    except (IntegrityError, ObjectDoesNotExist):
+        if row.exists():
+            raise
+        return ScrapeReport(outlet=outlet)
+    return report if row.exists() else ScrapeReport(outlet=outlet)
+
+
 def _why_nothing_came(outlet: Outlet) -> str:
     """A scrape has failed if no listing could be read, or if the outlet still has no article."""
     listings = list(outlet.listings.order_by("pk"))
@@ -146,8 +159,7 @@ def _why_nothing_came(outlet: Outlet) -> str:
 
 @transaction.atomic
 def _keep(report: ScrapeReport) -> None:
-    if not Outlet.objects.filter(pk=report.outlet_id).exists():
-        return  # deleted during the scrape
+    Outlet.objects.select_for_update(no_key=True).get(pk=report.outlet_id)  # raises if deleted
     report.finished_at = timezone.now()
     report.save()
     reports = report.outlet.reports.values_list("pk", flat=True)

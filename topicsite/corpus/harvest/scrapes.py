@@ -84,7 +84,8 @@ def scrape_article(article: Article, progress: Progress = silent) -> ScrapeRepor
     if not article.url:
         raise UserError("This article has no address to fetch.")
     with _run(progress) as run:
-        report = run.scrape_pages(article.outlet, [track_article(article).pk])
+        work = partial(run.scrape_pages, page_ids=[track_article(article).pk])
+        [report] = run.side_by_side([article.outlet], work)
     if report.problem:
         raise UserError(report.problem)
     return report

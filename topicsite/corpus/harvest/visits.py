@@ -1,7 +1,6 @@
 """Visiting one tracked page: its article and its comments. Nothing here writes."""
 
-import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from django.conf import settings
 
@@ -11,13 +10,14 @@ from scraping.comments.reading import Reading, read_comments
 from scraping.dates import parse_time
 from scraping.discovery.entries import Window
 from scraping.errors import NotTextError, ScrapeError
-from scraping.extraction.article import Extraction, declares_article, extract, is_article
-from scraping.extraction.metadata import best_time
+from scraping.extraction.article import Extraction, extract
+from scraping.extraction.kinds import declares_article, is_article
+from scraping.extraction.metadata import Metadata, best_time
 from scraping.extraction.walls import Wall
 from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.reply import StatusError
 from scraping.page import Page
-from scraping.urls import is_front_page
+from scraping.urls import is_front_page, url_key
 from topicsite.corpus.harvest.identity import is_same_story
 from topicsite.corpus.models import Article, ScrapePlan, TrackedPage
 
@@ -47,7 +47,7 @@ def visit(tracked: TrackedPage, plan: ScrapePlan, fetcher: Fetcher) -> Visit:
         if error.reply.status not in _REFUSALS:
             raise
         return _from_feed(tracked, error)
-    extraction = extract(page)
+    extraction = extract(page, _listed(tracked))
     if not certain and _is_something_else(page, extraction):
         return Visit(State.NOT_AN_ARTICLE)
     if (
@@ -61,9 +61,9 @@ def visit(tracked: TrackedPage, plan: ScrapePlan, fetcher: Fetcher) -> Visit:
     if extraction.wall:
         return _from_feed(tracked, ScrapeError(extraction.wall.value))
 
-    record = _with_listed(extraction.article, tracked)
+    record = extraction.article
     if tracked.article:
-        _check_replacement(tracked.article, record, page)
+        _check_replacement(tracked.article, record, page, tracked.url)
     elif not certain and Window(plan.backfill_to).excludes(record.published):
         return Visit(State.TOO_OLD, record)
     return Visit(State.STORED, record, read_comments(page, fetcher, _options(plan)))
@@ -80,29 +80,31 @@ def _from_feed(tracked: TrackedPage, error: ScrapeError) -> Visit:
     """The whole text that the outlet put in its feed, where the page gives none."""
     if "text" not in tracked.listed:
         raise error
-    record = _with_listed(records.Article(url=tracked.url, text=tracked.listed["text"]), tracked)
+    title, byline, published = _listed(tracked)
+    record = records.Article(
+        url=tracked.url,
+        title=title,
+        text=tracked.listed["text"],
+        byline=byline,
+        published=published,
+    )
     note = f"{error} The text is taken from the feed, without comments."
     return Visit(State.STORED, record, Reading(notes=[note]), text_is_from_feed=True)
 
 
-def _with_listed(record: records.Article, tracked: TrackedPage) -> records.Article:
-    listed = tracked.listed
-    # A page's title often carries the site's name, which a feed's does not.
-    title = listed.get("title", "")
-    is_bare_title = title and re.match(rf"{re.escape(title)}\s+[-–—|·»:]+\s", record.title)
-    return replace(
-        record,
-        title=title if is_bare_title else record.title or title,
-        byline=record.byline or listed.get("byline", ""),
-        published=best_time(record.published, parse_time(listed.get("published", ""))),
-    )
+def _listed(tracked: TrackedPage) -> Metadata:
+    title, byline, published = (tracked.listed.get(name, "") for name in Metadata._fields)
+    return Metadata(title, byline, best_time(parse_time(published)))
 
 
-def _check_replacement(stored: Article, record: records.Article, page: Page) -> None:
-    """An error page or half a page, served as a success, must not overwrite the article."""
+def _check_replacement(stored: Article, record: records.Article, page: Page, asked: str) -> None:
+    """An error page, half a page or another article must not overwrite the stored one."""
     if len(record.text) < len(stored.text) and not page.is_whole:
         raise ScrapeError("The page was cut short, so the stored text is kept.", temporary=True)
-    if stored.text and not is_same_story(stored, record) and not declares_article(page):
+    # Sites redirect a withdrawn article to one like it; a rewritten one stays where it was.
+    has_moved = url_key(page.url) not in (url_key(asked), url_key(stored.url))
+    is_rewritten = declares_article(page) and not has_moved
+    if not is_rewritten and not is_same_story(stored, record):
         raise ScrapeError(
             "The page no longer shows this article, so the stored text is kept.", temporary=True
         )
