@@ -82,7 +82,7 @@ def import_twice(path: Path, folder: Path, comment_count: int) -> list[object]:
 
 def pace(comment_count: int, run: Finished) -> list[object]:
     rate = comment_count / run.seconds
-    return [f"{comment_count:,}", f"{run.seconds:.1f}", f"{rate:,.0f}", run.megabytes]
+    return [f"{comment_count:,}", f"{run.seconds:.1f}", f"{rate:,.0f}"]
 
 
 def main() -> None:
@@ -108,7 +108,7 @@ def main() -> None:
         write_fixture(path, list(articles_with(PEER_COMMENTS, originals)))
         peer = run_topicsite(empty, "loaddata", path)
         table.append(["Django’s loaddata, comments only", *pace(PEER_COMMENTS, peer), ""])
-    print_table(["File", "Comments", "Seconds", "Comments a second", "Peak MB", "Again"], table)
+    print_table(["File", "Comments", "Seconds", "Comments a second", "Again"], table)
 
 
 if __name__ == "__main__":
