@@ -1,7 +1,12 @@
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
 import pytest
+from django.db import connection, transaction
 
 from scraping.records import Thread
 from tests.factories import FERRY, article, comment, store
+from tests.workers import wait_until
 from topicsite.analysis import pipeline
 from topicsite.analysis.exports import comment_rows
 from topicsite.analysis.models.linking import FittedBackground, Hotspot, Reading, Verdict
@@ -99,3 +104,32 @@ def test_an_empty_corpus_and_an_article_without_text_are_fine():
     store(article(text="", comments=[comment()]))
     assert pipeline.analyze() == 0
     assert next(comment_rows(Comment.objects.all()))["label"] is None
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite has one writer at a time.")
+@pytest.mark.django_db(transaction=True)
+def test_publishing_does_not_deadlock_with_a_scrape_of_the_same_articles(corpus):
+    def someone_waits_for_a_lock():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT count(*) FROM pg_locks WHERE NOT granted")
+            return cursor.fetchone()[0]
+
+    def scrape():
+        try:
+            with transaction.atomic():
+                store(article("a0"))
+                is_scraping.set()
+                wait_until(someone_waits_for_a_lock)
+                store(article("new"))
+        finally:
+            connection.close()
+
+    pipeline.analyze()
+    store(article("new", [comment()]))
+    link_everything()
+    is_scraping = Event()
+    with ThreadPoolExecutor() as pool:
+        scraping = pool.submit(scrape)
+        is_scraping.wait(60)
+        assert pipeline.finish() == 1
+        scraping.result()

@@ -11,6 +11,7 @@ from itertools import count
 from django.db import transaction
 
 from topicsite.analysis.linking.backgrounds import fit_due_backgrounds
+from topicsite.analysis.linking.locks import lock_outlets
 from topicsite.analysis.linking.publishing import publish_readings
 from topicsite.analysis.linking.staging import outdated_batches, stage_readings
 from topicsite.analysis.stories import stage as stories
@@ -43,6 +44,7 @@ def finish(progress: Progress = silent, guard: Guard = _unguarded) -> int:
     publishers = [topics.prepare(progress), stories.prepare(progress)]
     progress("Publishing the results", 0, 0)
     with transaction.atomic():
+        lock_outlets()
         linked = publish_readings()
         for publish in publishers:
             publish()

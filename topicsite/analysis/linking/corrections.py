@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from topicsite.analysis.linking.hotspots import refresh_hotspots
-from topicsite.analysis.linking.staging import lock_articles
+from topicsite.analysis.linking.locks import lock_articles
 from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_verdicts
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Label, Link, Verdict

@@ -1,7 +1,7 @@
 """Turns staged readings into the rows that pages read."""
 
 from topicsite.analysis.linking.hotspots import refresh_hotspots
-from topicsite.analysis.linking.staging import lock_articles
+from topicsite.analysis.linking.locks import lock_articles
 from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_verdicts
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Link, Reading, StagedReading, Verdict

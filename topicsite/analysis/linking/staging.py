@@ -10,11 +10,12 @@ from django.db.models import F, Q
 from models_core.alignment.thread import ThreadReading
 from topicsite.analysis.encoding import is_switched_off
 from topicsite.analysis.linking.backgrounds import encoder_for, linker_for
+from topicsite.analysis.linking.locks import lock_articles, lock_outlets
 from topicsite.analysis.linking.threads import StoredThread, analysable_articles, load_threads
 from topicsite.analysis.linking.verdicts import StoredVerdict
 from topicsite.analysis.models.linking import CommentVector, FittedBackground, StagedReading
 from topicsite.analysis.vectors import pack
-from topicsite.bulk import batched, insert_rows
+from topicsite.bulk import insert_rows
 from topicsite.corpus.models import Article, Comment
 
 # In comments. Small enough to share out among workers and to lose little to a crash.
@@ -50,6 +51,7 @@ def stage_readings(
             results.append((stored, reading))
             article_done()
         with transaction.atomic():
+            lock_outlets()
             _stage(results, number, encoder)
             guard()
 
@@ -102,12 +104,6 @@ def _stage(results: list[tuple[StoredThread, ThreadReading]], number: int, encod
         if pk in comments
     )
     insert_rows(CommentVector, ["comment", "data"], vectors)
-
-
-def lock_articles(article_ids: Sequence[int]) -> list[int]:
-    """Keeps scrapes off these articles until the transaction ends. Gives those that exist."""
-    locking = Article.objects.select_for_update().order_by("pk").values_list("pk", flat=True)
-    return [pk for batch in batched(article_ids) for pk in locking.filter(pk__in=batch)]
 
 
 def _by_primary_key(stored: StoredThread, reading: ThreadReading) -> dict[str, Any]:
