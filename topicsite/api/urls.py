@@ -7,6 +7,7 @@ from django.urls import path
 from ninja import NinjaAPI, Swagger
 
 from topicsite import __version__
+from topicsite.analysis.topics.live import Busy
 from topicsite.api import articles, comments, coverage, linking
 from topicsite.errors import UserError
 
@@ -35,8 +36,9 @@ for module in (articles, comments, coverage, linking):
 
 
 @api.exception_handler(UserError)
-def _bad_request(request: HttpRequest, error: UserError | type[UserError]) -> HttpResponse:
-    return api.create_response(request, {"detail": str(error)}, status=400)
+def _refusal(request: HttpRequest, error: UserError | type[UserError]) -> HttpResponse:
+    status = 429 if isinstance(error, Busy) else 400
+    return api.create_response(request, {"detail": str(error)}, status=status)
 
 
 @api.exception_handler(RequestDataTooBig)

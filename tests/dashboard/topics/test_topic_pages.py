@@ -1,4 +1,5 @@
 from datetime import timedelta
+from threading import Semaphore
 
 import networkx
 import pytest
@@ -8,7 +9,9 @@ from hypothesis import strategies as st
 
 from tests.dashboard.covered import cover, download, words_on
 from tests.subjects import SUBJECTS, publish
-from topicsite.analysis.models.topics import StopWord
+from topicsite.analysis.models.topics import StopWord, TopicForm
+from topicsite.analysis.topics import live
+from topicsite.analysis.topics.curation import rename_topic
 from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.topics.queries import topic_coverage
 from topicsite.dashboard.topics.timeline import Timeline
@@ -68,6 +71,49 @@ def test_only_staff_rename_a_topic_and_the_name_stays_text(
     assert admin_client.post(url, {"name": "x" * 121}).status_code == 400
     assert name in words_on(admin_client.post(url, {"name": name}, follow=True))
     assert name in words_on(client.get(reverse("topics:index")))
+
+
+def test_a_topic_is_not_called_by_words_that_it_lacks_in_the_days_shown(admin_client, news):
+    def names():
+        ledger, lantern = news.ledger[0].outlet_id, news.lantern[0].outlet_id
+        listed = download(admin_client, reverse("topics:index"), "topics")
+        pair = reverse("compare:pair", args=[ledger, lantern])
+        page = admin_client.get(reverse("topics:detail", args=[news.bank.pk]))
+        compared = download(admin_client, pair, "differences")
+        assert listed[0]["topic"] in words_on(admin_client.get(reverse("topics:index")))
+        [in_pair] = [row["topic"] for row in compared if row["articles"] == 8]
+        return {listed[0]["topic"], in_pair, page.context["name"]}
+
+    forms = TopicForm.objects.filter(topic=news.bank)
+    forms.update(phrases=["vault", *news.bank.words])
+    assert names() == {str(news.bank)}
+    forms.update(phrases=["vault", "heist", "gold", news.bank.words[0]])
+    assert names() == {"vault, heist, gold"}
+    rename_topic(news.bank, "Money")
+    assert names() == {"Money"}
+
+
+def test_with_no_place_in_line_for_a_graph_the_browser_is_told_to_ask_again(
+    admin_client, news, monkeypatch
+):
+    ledger, lantern = news.ledger[0].outlet_id, news.lantern[0].outlet_id
+    places = Semaphore(0)
+    monkeypatch.setattr(live, "_places_in_line", places)
+    fragments = [
+        reverse("topics:drawing"),
+        reverse("compare:index") + "?measure=words",
+        reverse("compare:words", args=[ledger, lantern]),
+        reverse("compare:own_topics", args=[ledger]),
+    ]
+
+    def are_waiting():
+        answers = (admin_client.get(url, headers={"HX-Request": "true"}) for url in fragments)
+        return {"Waiting for other" in words_on(answer) for answer in answers}
+
+    assert are_waiting() == {True}
+    assert admin_client.get("/api/comparison?measure=words").status_code == 429
+    places.release()
+    assert are_waiting() == {False}
 
 
 def test_saving_stop_words_asks_for_an_analysis_and_changes_the_graph_at_once(admin_client, news):

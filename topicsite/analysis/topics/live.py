@@ -1,7 +1,8 @@
 """Topics of any articles with any settings, found on request and remembered for a while."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,6 +22,12 @@ MOST_ARTICLES = 12_000
 
 # A large graph takes hundreds of megabytes, so requests take turns.
 _one_at_a_time = threading.Lock()
+# One that waits holds a thread of the web server, and the other pages need the rest.
+_places_in_line = threading.BoundedSemaphore(3)
+
+
+class Busy(UserError):
+    """The same request will do once other graphs are finished."""
 
 
 class LiveTopics(NamedTuple):
@@ -79,9 +86,20 @@ def _find(article_ids: tuple[int, ...], settings: Settings) -> LiveTopics:
     from models_core.wordgraph.percolation import WorkLimitReached
     from models_core.wordgraph.topics import find_topics
 
-    with _one_at_a_time:
+    with _turn():
         articles = load_tokens(article_ids)
         try:
             return LiveTopics(list(articles), find_topics(list(articles.values()), settings))
         except WorkLimitReached as error:
             raise UserError(str(error)) from error
+
+
+@contextmanager
+def _turn() -> Iterator[None]:
+    if not _places_in_line.acquire(blocking=False):
+        raise Busy("Other word graphs are being made. Try again in a moment.")
+    try:
+        with _one_at_a_time:
+            yield
+    finally:
+        _places_in_line.release()

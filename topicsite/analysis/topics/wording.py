@@ -1,11 +1,23 @@
 """The words by which a topic is shown over several periods."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from topicsite.analysis.models.topics import TopicForm
+from topicsite.analysis.models.topics import Topic, TopicForm
 
 _SHOWN = 12
+_IN_A_NAME = 3
+
+
+def name_among(topic: Topic, words: Sequence[str]) -> str:
+    """What to call a topic in days when `words` are its leading phrases.
+
+    Its lasting name, unless that is made of words from other months: a table of January must not
+    call a topic by what it turned into in May.
+    """
+    if topic.name or not words or set(topic.words[:_IN_A_NAME]) <= set(words):
+        return str(topic)
+    return ", ".join(words[:_IN_A_NAME])
 
 
 def leading_phrases(forms: Iterable[TopicForm]) -> list[str]:

@@ -20,6 +20,7 @@ from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.topics import live
 from topicsite.analysis.topics.curation import site_settings
 from topicsite.analysis.topics.mixes import unpack_mixes
+from topicsite.analysis.topics.wording import name_among
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.compare import facts
@@ -80,13 +81,13 @@ class Current(facts.Source):
         return list(map(facts.ArticleRef._make, rows.values_list(*fields)))
 
     def topics(self) -> dict[int, facts.TopicLabel]:
-        words = words_between(self.start, self.end)
-        return {
-            topic.pk: facts.TopicLabel(
-                topic.pk, str(topic), topic.colour, ", ".join(words.get(topic.pk, [])[:6])
-            )
-            for topic in Topic.objects.all()
-        }
+        words_of = words_between(self.scope.start, self.scope.end)
+        labels = {}
+        for topic in Topic.objects.all():
+            words = words_of.get(topic.pk, [])
+            name = name_among(topic, words)
+            labels[topic.pk] = facts.TopicLabel(topic.pk, name, topic.colour, ", ".join(words[:6]))
+        return labels
 
     def stories(self) -> list[facts.StoryReach]:
         in_these_days = StoryArticle.objects.filter(self._of(()).condition("article"))

@@ -18,6 +18,7 @@ from topicsite.dashboard.compare import pair
 from topicsite.dashboard.compare.current import Current
 from topicsite.dashboard.topics import queries
 from topicsite.dashboard.topics.timeline import Timeline
+from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.tables import Row
 
 LIST_COLUMNS = ["outlet", "articles", "comments", "first_day", "last_day"]
@@ -73,6 +74,7 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
     return render(request, "compare/outlet.html", context)
 
 
+@asking_again_if_busy
 def own_topics(request: HttpRequest, pk: int) -> HttpResponseBase:
     """A fragment: the topics of a word graph of this outlet alone."""
     get_object_or_404(Outlet, pk=pk)

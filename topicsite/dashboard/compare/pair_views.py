@@ -13,6 +13,7 @@ from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.compare import facts, pair
 from topicsite.dashboard.compare.views import source_for
+from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.errors import UserError
 from topicsite.tables import Row
 
@@ -69,6 +70,7 @@ def detail(
     return render(request, "compare/pair.html", context)
 
 
+@asking_again_if_busy
 def words(
     request: HttpRequest, first: int, second: int, pin: UUID | None = None
 ) -> HttpResponseBase:

@@ -16,6 +16,7 @@ from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.compare import facts, matrix, pinned
 from topicsite.dashboard.compare.current import Current
+from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.errors import UserError
 from topicsite.snapshot import snapshot
 
@@ -27,6 +28,7 @@ def source_for(request: HttpRequest, pin: UUID | None) -> facts.Source:
 
 
 @vary_on_headers("HX-Request")
+@asking_again_if_busy
 def index(request: HttpRequest, pin: UUID | None = None) -> HttpResponseBase:
     source = source_for(request, pin)
     order = parameters.choice(request.GET, "sort", ("unlike", "alike"), "unlike")

@@ -6,12 +6,19 @@ from django.utils.http import content_disposition_header
 
 from topicsite.analysis import exports
 from topicsite.analysis.topics.curation import site_settings
-from topicsite.analysis.topics.live import LiveTopics, analysed_ids, analysis_stamp, live_topics
+from topicsite.analysis.topics.live import (
+    Busy,
+    LiveTopics,
+    analysed_ids,
+    analysis_stamp,
+    live_topics,
+)
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.topics import graph_controls, graph_picture
 from topicsite.dashboard.topics.views import recent_scope
+from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.errors import UserError
 
 SHOWN_ARTICLES = 20
@@ -25,11 +32,12 @@ def graph(request: HttpRequest) -> HttpResponse:
     return render(request, "topics/graph.html", context)
 
 
+@asking_again_if_busy
 def drawing(request: HttpRequest) -> HttpResponseBase:
     try:
         live = _live(request)
     except UserError as error:
-        if "download" in request.GET:
+        if "download" in request.GET or isinstance(error, Busy):
             raise
         return render(request, "topics/graph_drawing.html", {"problem": str(error)})
 
@@ -51,6 +59,7 @@ def drawing(request: HttpRequest) -> HttpResponseBase:
     return render(request, "topics/graph_drawing.html", context)
 
 
+@asking_again_if_busy
 def word(request: HttpRequest) -> HttpResponseBase:
     """The articles in which a word of the graph weighs most."""
     live, term = _live(request), parameters.text(request.GET, "word")

@@ -8,7 +8,7 @@ from datetime import date
 from django.db.models import Count, QuerySet, Sum
 
 from topicsite.analysis.models.topics import Topic, TopicForm
-from topicsite.analysis.topics.wording import leading_phrases
+from topicsite.analysis.topics.wording import leading_phrases, name_among
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common.scope import Scope
 from topicsite.tables import Row
@@ -36,6 +36,10 @@ class TopicTrend:
     """In standard errors, or 0 for a topic that is not rising."""
     words: list[str] = field(default_factory=list)
 
+    @property
+    def name(self) -> str:
+        return name_among(self.topic, self.words)
+
 
 @dataclass
 class Coverage:
@@ -55,7 +59,7 @@ class Coverage:
     def rows(self, trends: Iterable[TopicTrend]) -> Iterator[Row]:
         for trend in trends:
             values = (
-                *(str(trend.topic), ", ".join(trend.words), trend.articles, self.articles),
+                *(trend.name, ", ".join(trend.words), trend.articles, self.articles),
                 *(trend.share, trend.comments, self.recent_from, trend.recent_share),
                 *(trend.earlier_share, bool(trend.rise)),
             )
@@ -92,7 +96,7 @@ def topic_coverage(scope: Scope) -> Coverage:
             trend.series[-1 - (last - day).days // step] += articles
 
     total, all_recent = sum(row[2] for row in daily), recent.total()
-    words = words_between(first, last)
+    words = words_between(scope.start, scope.end)
     for pk, trend in trends.items():
         trend.share, trend.words = trend.articles / total, words.get(pk, trend.topic.words)
         if all_earlier := total - all_recent:

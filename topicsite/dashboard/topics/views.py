@@ -8,7 +8,7 @@ from topicsite.access.decorators import staff_required
 from topicsite.analysis import exports
 from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.topics import curation
-from topicsite.analysis.topics.wording import leading_phrases
+from topicsite.analysis.topics.wording import leading_phrases, name_among
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.paging import paginate
@@ -63,17 +63,21 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
 
     past = history.topic_history(topic, scope)
     shown = {"share": [past.total], "share-by-outlet": past.outlets} if past else {}
-    for name, series in shown.items():
-        if file := requested_download(request, name, history.COLUMNS, history.rows(series)):
+    for table, series in shown.items():
+        if file := requested_download(request, table, history.COLUMNS, history.rows(series)):
             return file
 
     forms = list(
         queries.forms_between(scope.start, scope.end).filter(topic=topic).select_related("period")
     )
+    words = leading_phrases(forms) or topic.words
+    name = name_among(topic, words)
     context = {
         "topic": topic,
+        "name": name,
+        "is_called_otherwise": name != str(topic),
         "scope": scope,
-        "words": leading_phrases(forms) or topic.words,
+        "words": words,
         "forms": forms,
         "history": past,
         "share_chart": past and charts.share_over_time(topic, past.total, scope),
