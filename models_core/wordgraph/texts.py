@@ -8,7 +8,6 @@ from models_core.wordgraph.tokens import tokenize
 from models_core.wordgraph.topics import find_topics
 
 _SHORTEST_TEXT_WITH_ITS_OWN_LANGUAGE = 300
-_LANGUAGE_SAMPLE = 20
 
 
 def topics_of_texts(
@@ -18,22 +17,22 @@ def topics_of_texts(
     seed: int = 0,
     k: int | None = None,
     language: str | None = None,
+    usual_language: str = "en",
     outlets: Sequence[str] | None = None,
     top: int = 20,
 ) -> tuple[list[list[str]], list[int]]:
     """Each topic's `top` words as they are written, and each text's topic (-1 for none).
 
     `k` asks for that many topics; there are fewer where the graph does not hold so many. Without
-    `language` it is detected for each text. `outlets`, one a text, keeps their names out.
+    `language` it is detected for each text, and a short one is taken to be in `usual_language`.
+    `outlets`, one a text, keeps their names out.
     """
     if not texts:
         return [], []
-    sample = texts[:: max(1, len(texts) // _LANGUAGE_SAMPLE)]
-    usual = language or detect_language(" ".join(text[:50] for text in sample))
 
     def language_of(text: str) -> str:
         too_short_to_tell = len(text) < _SHORTEST_TEXT_WITH_ITS_OWN_LANGUAGE
-        return usual if language or too_short_to_tell else detect_language(text)
+        return language or (usual_language if too_short_to_tell else detect_language(text))
 
     articles = [
         tokenize(text, language_of(text), outlet)

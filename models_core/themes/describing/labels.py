@@ -5,7 +5,13 @@ from itertools import chain, islice
 import numpy as np
 
 from models_core.themes.cover.greedy import greedy_cover
-from models_core.themes.describing.wording import Phrase, as_written, everyday_frequency, is_noun
+from models_core.themes.describing.wording import (
+    WORDS_A_TERM,
+    Phrase,
+    as_written,
+    everyday_frequency,
+    is_noun,
+)
 from models_core.themes.model import ThemeModel
 from models_core.themes.texts import Texts
 
@@ -14,16 +20,19 @@ _CANDIDATES = 40
 _UNCOVERED_SHARE = 0.4
 _LEAST_LIFT = 1.5
 _MOST_ELSEWHERE = 0.3
+# As a log-likelihood ratio. Among thousands of everyday words, chance takes a few nearly this far.
+_LEAST_SURPRISE = 6
 
 
 def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
     """Up to three words or phrases for each theme of a model that was fitted on `texts`.
 
-    A theme gets none if no two of its texts share a word.
+    A theme gets none if its texts share no word beyond what any texts would.
     """
     presence = model.documents_.counts(len(model.vocabulary_)).sign()
     everywhere = presence.sum(axis=0)
     typicality = model.typicality()
+    lengths = np.array([len(terms) for terms in texts.terms])
     labels = []
     for weights, members in zip(model.word_weights_, model.typical_texts(len(texts)), strict=True):
         candidates = np.argsort(-weights, kind="stable")[:_CANDIDATES]
@@ -40,6 +49,9 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
         elsewhere = (everywhere[candidates] - spread) / max(1, len(texts) - len(members))
         worth *= spread >= _LEAST_LIFT * elsewhere * len(members)
         worth *= elsewhere < _MOST_ELSEWHERE
+        usual = np.array([everyday_frequency(term, texts.language) for term in terms])
+        expected = usual * WORDS_A_TERM * max(1, lengths[members].sum())
+        worth *= _surprise(spread, expected) >= _LEAST_SURPRISE
         cover = greedy_cover(covers, _UNCOVERED_SHARE, worth / np.maximum(spread, 1))
         # Where one word covers enough, the next best still say which side of it is meant.
         runners_up = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]
@@ -55,6 +67,12 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
                     parts.append(phrase)
         labels.append([part.written for part in parts])
     return labels
+
+
+def _surprise(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """How unlikely a count is under a Poisson of that mean; 0 for one that is not above it."""
+    seen = np.maximum(seen, expected)
+    return seen * np.log(seen / expected) - (seen - expected)
 
 
 def _label_value(term: str, language: str, theme_size: int) -> float:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from models_core.text import tokens
 from models_core.themes.describing.wording import (
+    WORDS_A_TERM,
     Phrase,
     as_written,
     everyday_frequency,
@@ -42,8 +43,7 @@ def raised_by_readers(
                 if stem(term) not in covered:
                     unprompted[term].append(position)
 
-    # Stop words, which the terms leave out, are about half of what people write.
-    word_count = 2 * sum(map(len, comments.terms))
+    word_count = WORDS_A_TERM * sum(map(len, comments.terms))
     keyness = {}
     for term, positions in unprompted.items():
         if len(positions) >= max(_FEWEST_COMMENTS, _LEAST_UNPROMPTED * mentions[term]):

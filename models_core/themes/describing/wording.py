@@ -11,6 +11,8 @@ import wordfreq
 from models_core.text import tokens
 from models_core.wordgraph import tagging
 
+# Stop words, which the terms leave out, are about half of what people write.
+WORDS_A_TERM = 2
 _RAREST = 1e-6  # where wordfreq's small lists end
 _TEXTS_READ = 30
 _LONGEST_PHRASE = 3

@@ -52,6 +52,11 @@ def test_auto_chooses_k_and_labels_its_topics(topics, tmp_path):
     assert [topic["size"] for topic in result["topics"] if topic["label"]] == [30, 30, 30]
 
 
+def test_the_topic_of_a_single_text_has_that_texts_words(topics, tmp_path, with_encoder):
+    file = rows_file(tmp_path, ["The harbour has a ferry, and the ferry is late."])
+    assert topics("--file", file)["topics"][0]["words"][:2] == ["ferry", "harbour"]
+
+
 def test_a_packed_file_with_a_mark_blank_lines_and_capitals_reads_the_same(topics, tmp_path):
     untidy = "\ufeff" + "\r\n\r\n".join(json.dumps({"Text": text}) for text in TEXTS)
     packed = tmp_path / "texts.jsonl.gz"

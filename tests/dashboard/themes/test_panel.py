@@ -1,6 +1,7 @@
 import multiprocessing
 import zlib
 from datetime import UTC, datetime
+from threading import Semaphore
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from topicsite.analysis.models.linking import CommentVector
 from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import ArticleTopic, Topic
 from topicsite.analysis.themes import queries, store
-from topicsite.analysis.themes.selection import Selection
+from topicsite.analysis.themes.selection import CommentSelection
 from topicsite.analysis.vectors import pack
 from topicsite.corpus.storing.comments import erase_commenter
 
@@ -31,7 +32,7 @@ def sizes(page):
 
 
 def found(article):
-    return queries.current_themes(Selection(article=article.pk)).themes
+    return queries.current_themes(CommentSelection(article=article.pk)).themes
 
 
 def source_ids(article, theme):
@@ -136,7 +137,7 @@ def test_only_so_many_sets_are_kept(discussed, monkeypatch, tmp_path):
     monkeypatch.setattr(store, "MOST_SETS", 6)
     themes = found(discussed)
     for number in range(20):
-        store.store_themes(Selection(story=number), themes)
+        store.store_themes(CommentSelection(story=number), themes)
     assert len(list(tmp_path.glob("themes/*"))) <= 6
 
 
@@ -166,3 +167,13 @@ def test_a_large_set_is_found_in_the_background_while_the_page_waits(
     for process in multiprocessing.active_children():
         process.join()
     assert sizes(panel(admin_client)) == ["12", "12", "12"]
+
+
+def test_a_visitor_beyond_those_being_served_is_asked_to_wait(discussed, monkeypatch):
+    turns = Semaphore(0)
+    monkeypatch.setattr(queries, "_turns", turns)
+    selection = CommentSelection(article=discussed.pk)
+    assert queries.current_themes(selection) == (None, 36, True)
+    turns.release()
+    assert len(found(discussed).themes) == 3
+    assert turns.acquire(blocking=False)

@@ -47,3 +47,12 @@ def test_a_word_of_every_theme_labels_none():
     labels = theme_labels(AutoThemes(2).fit(texts), texts)
     assert all(labels)
     assert "ferry" not in str(labels).lower()
+
+
+def test_everyday_words_that_long_texts_share_by_chance_label_nothing():
+    def chatter(number):
+        return "New people, good days. " + " ".join(f"zq{number}x{word}" for word in range(60))
+
+    texts = Texts([*2 * [text.replace("eople", "") for text in BRIDGE], *map(chatter, range(4))])
+    labels = theme_labels(AutoThemes(2).fit(texts), texts)
+    assert [label[:1] for label in labels] == [["toll bridge"], []]

@@ -18,13 +18,13 @@ from django.db import connection
 from topicsite.errors import UserError
 
 if TYPE_CHECKING:
-    from topicsite.analysis.themes.selection import Selection
+    from topicsite.analysis.themes.selection import CommentSelection
 
 _lock = threading.Lock()
-_latest: tuple["Selection", BaseProcess] | None = None
+_latest: tuple["CommentSelection", BaseProcess] | None = None
 
 
-def start_unless_busy(selection: "Selection") -> None:
+def start_unless_busy(selection: "CommentSelection") -> None:
     """Nothing is queued: a page that still wants its themes will ask again."""
     global _latest
     with _lock:
@@ -50,6 +50,6 @@ def _find(limits: tuple[Any, ...], database: str, data_dir: Path) -> None:
     django.setup()
 
     from topicsite.analysis.themes.finding import refresh_themes
-    from topicsite.analysis.themes.selection import Selection
+    from topicsite.analysis.themes.selection import CommentSelection
 
-    refresh_themes(Selection(*limits))
+    refresh_themes(CommentSelection(*limits))

@@ -7,7 +7,7 @@ from django.db.models import Sum
 
 from models_core.text.language import UNKNOWN
 from models_core.themes.texts import Texts
-from topicsite.analysis.themes.selection import ON_TOPIC_COUNT, Selection
+from topicsite.analysis.themes.selection import ON_TOPIC_COUNT, CommentSelection
 from topicsite.analysis.vectors import unpack
 from topicsite.bulk import batched
 from topicsite.corpus.models import Comment
@@ -20,7 +20,9 @@ class LoadedComments(NamedTuple):
     encoder: str  # that made the vectors; empty without them
 
 
-def choose_comments(selection: Selection, limit: int, seed: int = 0) -> tuple[list[int], str]:
+def choose_comments(
+    selection: CommentSelection, limit: int, seed: int = 0
+) -> tuple[list[int], str]:
     """The ids of the comments in the set's main language, sampled down to `limit`; that language.
 
     Mixed languages would only give one theme for each.

@@ -8,7 +8,7 @@ from models_core.themes.auto.model import AutoThemes
 from models_core.themes.describing.labels import theme_labels
 from models_core.themes.describing.raised import raised_by_readers
 from topicsite.analysis.themes.comments import LoadedComments, choose_comments, load_comments
-from topicsite.analysis.themes.selection import Selection, digest
+from topicsite.analysis.themes.selection import CommentSelection, digest
 from topicsite.analysis.themes.store import Theme, ThemeSet, store_themes, stored_themes
 from topicsite.bulk import batched
 from topicsite.corpus.models import Article
@@ -20,14 +20,14 @@ _MOST_THEMES = 16
 _MOST_CLUSTERED = 8000  # ample for so few themes
 
 
-def refresh_themes(selection: Selection) -> ThemeSet:
+def refresh_themes(selection: CommentSelection) -> ThemeSet:
     with snapshot():
         themes = _find_themes(selection, stored_themes(selection))
     store_themes(selection, themes)
     return themes
 
 
-def _find_themes(selection: Selection, previous: ThemeSet | None) -> ThemeSet:
+def _find_themes(selection: CommentSelection, previous: ThemeSet | None) -> ThemeSet:
     comment_count, state = selection.state()
     comments = load_comments(*choose_comments(selection, MOST_COMMENTS))
     raised = [

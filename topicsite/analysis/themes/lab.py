@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from models_core.themes import catalogue
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
-from topicsite.analysis.themes.selection import Selection
+from topicsite.analysis.themes.selection import CommentSelection
 from topicsite.errors import UserError
 from topicsite.progress import Progress, silent
 
@@ -32,7 +32,7 @@ _in_hand: dict[int, "LoadedComments"] = {}
 
 @transaction.atomic
 def plan_experiment(
-    selection: Selection,
+    selection: CommentSelection,
     description: str,
     *,
     methods: Sequence[str],

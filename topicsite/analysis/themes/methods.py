@@ -1,9 +1,10 @@
 """Fits any one of the project's topic models on plain documents, and stores nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from statistics import median
 from typing import NamedTuple
 
@@ -84,7 +85,18 @@ def _fit_themes(documents: Sequence[Document], choice: Choice, progress: SweepPr
     labels = None
     if choice.method == "auto":
         labels = [" · ".join(parts) for parts in theme_labels(model, texts)]
-    return Found(model.topic_words(_WORDS), model.assignments_.tolist(), labels)
+    # A model may leave out every word of a theme, as `auto` does those of a single text.
+    words = [
+        ranked or _commonest(texts.terms[row] for row in members)
+        for ranked, members in zip(
+            model.topic_words(_WORDS), model.typical_texts(len(texts)), strict=True
+        )
+    ]
+    return Found(words, model.assignments_.tolist(), labels)
+
+
+def _commonest(texts: Iterable[Sequence[str]]) -> list[str]:
+    return [term for term, _ in Counter(chain.from_iterable(texts)).most_common(_WORDS)]
 
 
 def _fit_graph(documents: Sequence[Document], choice: Choice, method: str) -> Found:
@@ -96,6 +108,7 @@ def _fit_graph(documents: Sequence[Document], choice: Choice, method: str) -> Fo
         seed=choice.seed,
         k=choice.k,
         language=choice.language,
+        usual_language=_language(documents, choice),
         outlets=[document.outlet for document in documents],
         top=_WORDS,
     )

@@ -15,7 +15,7 @@ ON_TOPIC_COUNT = F("specific_count") + F("general_count")
 
 
 @dataclass(frozen=True)
-class Selection:
+class CommentSelection:
     """The analysed, on-topic comments under the articles that meet every limit given."""
 
     article: int | None = None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.core.cache.backends.filebased import FileBasedCache
 
-from topicsite.analysis.themes.selection import Selection
+from topicsite.analysis.themes.selection import CommentSelection
 
 # The largest set takes about 200 kB and a usual one 1 kB. A set that is dropped is found again.
 MOST_SETS = 500
@@ -41,12 +41,12 @@ class ThemeSet(NamedTuple):
         return next((theme for theme in self.themes + self.raised if theme.key == key), None)
 
 
-def stored_themes(selection: Selection) -> ThemeSet | None:
+def stored_themes(selection: CommentSelection) -> ThemeSet | None:
     """The latest found, which the comments may have outgrown."""
     return _files().get(selection.key)
 
 
-def store_themes(selection: Selection, themes: ThemeSet) -> None:
+def store_themes(selection: CommentSelection, themes: ThemeSet) -> None:
     _files().set(selection.key, themes)
 
 

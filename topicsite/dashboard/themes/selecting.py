@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.topics import Topic
-from topicsite.analysis.themes.selection import Selection
+from topicsite.analysis.themes.selection import CommentSelection
 from topicsite.corpus.models import Article, Outlet
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.scope import Scope
@@ -15,9 +15,9 @@ from topicsite.dashboard.templatetags.wording import day
 _MOST_OUTLETS_NAMED = 3
 
 
-def requested_selection(request: HttpRequest, scope: Scope | None = None) -> Selection:
+def requested_selection(request: HttpRequest, scope: Scope | None = None) -> CommentSelection:
     scope = scope or Scope.from_request(request)
-    return Selection(
+    return CommentSelection(
         article=parameters.number(request.GET, "article"),
         story=parameters.number(request.GET, "story"),
         topic=parameters.number(request.GET, "topic"),
@@ -27,18 +27,18 @@ def requested_selection(request: HttpRequest, scope: Scope | None = None) -> Sel
     )
 
 
-def subject_limits(selection: Selection) -> dict[str, int]:
+def subject_limits(selection: CommentSelection) -> dict[str, int]:
     """The limits that the usual outlet and date fields do not hold."""
     limits = {"article": selection.article, "story": selection.story, "topic": selection.topic}
     return {name: pk for name, pk in limits.items() if pk is not None}
 
 
-def query_of(selection: Selection) -> str:
+def query_of(selection: CommentSelection) -> str:
     scope = Scope(selection.outlets, selection.start, selection.end)
     return "&".join(filter(None, [urlencode(subject_limits(selection)), scope.query]))
 
 
-def describe(selection: Selection) -> str:
+def describe(selection: CommentSelection) -> str:
     """Such as "Comments on the topic “Ferries” at ledger.example from 1 Mar 2026"."""
     parts = ["Comments"]
     for lead, rows, pk in (
