@@ -13,7 +13,7 @@ from models_core.alignment.training.regression import fit_logistic
 
 # The share of on-topic comments that may be hidden once each model in turn has had its say.
 # The aim is 5% at most: the rest is room for a new sample to differ.
-HIDDEN_SHARES = {"spam": 0.004, "stray": 0.026, "drift": 0.038}
+HIDDEN_SHARES = {"spam": 0.004, "stray": 0.029, "drift": 0.038}
 WARINESS = 0.5
 _HIDDEN_IN_HARDSHIP = 0.05
 _DRIFT_PENALTY, _PLANTED_PENALTY = 8, 2
