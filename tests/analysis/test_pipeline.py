@@ -10,7 +10,7 @@ from tests.workers import wait_until
 from topicsite.analysis import pipeline
 from topicsite.analysis.exports import comment_rows
 from topicsite.analysis.models.linking import FittedBackground, Hotspot, Reading, Verdict
-from topicsite.corpus.models import Comment
+from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.storing.comments import store_thread
 
 pytestmark = pytest.mark.django_db
@@ -44,6 +44,16 @@ def test_only_articles_that_changed_are_read_again(corpus):
     assert pipeline.analyze() == 0
     store_thread(corpus[1], Thread((comment("c2"),)))
     assert pipeline.begin() == [[corpus[1].pk]]
+
+
+def test_batches_hold_each_article_once_and_shrink_towards_the_end():
+    stored = [store(article(f"a{number}")).pk for number in range(30)]
+    Article.objects.update(comment_count=190)
+    batches = pipeline.begin()
+    lengths = [len(batch) for batch in batches]
+    assert sorted(pk for batch in batches for pk in batch) == stored
+    assert lengths == sorted(lengths, reverse=True)
+    assert lengths[0] == 5 > 2 >= lengths[-1]
 
 
 def test_a_refit_comes_on_request_or_when_the_corpus_has_doubled(corpus):

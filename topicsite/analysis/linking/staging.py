@@ -19,19 +19,22 @@ from topicsite.bulk import insert_rows
 from topicsite.corpus.models import Article, Comment
 
 # In comments. Small enough to share out among workers and to lose little to a crash.
-_BATCH_SIZE = 1000
+_LARGEST_BATCH, _SMALLEST_BATCH = 1000, 250
 _ARTICLE_SIZE = 10
 
 
 def outdated_batches() -> list[list[int]]:
+    """The batches shrink towards the end, so that workers finish together."""
+    sizes = {pk: comments + _ARTICLE_SIZE for pk, comments in _outdated()}
+    left, room = sum(sizes.values()), 0
     batches: list[list[int]] = []
-    room = 0
-    for pk, comments in _outdated():
+    for pk in sorted(sizes, key=sizes.__getitem__, reverse=True):
         if room <= 0:
             batches.append([])
-            room = _BATCH_SIZE
+            room = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, left // 4))
         batches[-1].append(pk)
-        room -= comments + _ARTICLE_SIZE
+        room -= sizes[pk]
+        left -= sizes[pk]
     return batches
 
 
