@@ -114,3 +114,24 @@ def test_an_article_that_now_redirects_to_another_keeps_its_text_and_comments(pa
     outlet, before = scrape_url(paper.url).outlet, corpus()
     paper.site["/ferry"] = redirect("/pier", 301)
     assert (scrape_outlet(outlet).failed, corpus()) == (1, before)
+
+
+def test_a_brief_that_is_written_anew_is_updated(site):
+    publish(site)
+    site["/"], anew = page(HEADLINES), ["The rise is off.", "Fuel got cheaper."]
+    outlet = scrape_url(site.url).outlet
+    site[PATHS["Ferry fares rise"]] = page(f"<h1>Ferry fares rise</h1>{as_html(anew)}")
+    scrape_outlet(outlet)
+    assert stored() == BRIEFS | {"Ferry fares rise": anew}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [f"<h1>Gazette</h1>{WHOLE_POSTS}", "<p>We are down.</p><p>Come back soon.</p>"],
+    ids=["home", "notice"],
+)
+def test_another_page_served_in_a_briefs_place_does_not_replace_it(site, body):
+    publish(site)
+    outlet = scrape_url(site.url + "/rss").outlet
+    site[PATHS["Ferry fares rise"]] = page(body)
+    assert (scrape_outlet(outlet).failed, stored()) == (1, BRIEFS)

@@ -21,20 +21,24 @@ def identified(page: TrackedPage, record: records.Article) -> records.Article:
         # Templates can give every page one canonical link, and feeds reuse ids: check the claim.
         canonical = articles.filter(url_key=page_key(record.url)).first()
         renamed = articles.filter(pages__guid=page.guid).first() if page.guid else None
-        article = next((a for a in (canonical, renamed) if a and is_same_story(a, record)), None)
+        article = next((a for a in (canonical, renamed) if a and _is_same_story(a, record)), None)
         article = article or _at_same_path(articles, record)
         if article is None:
             return replace(record, url=page.url) if canonical else record
     return replace(record, id=article.source_id if article.has_own_id else "", url=article.url)
 
 
-def is_same_story(stored: Article, record: records.Article) -> bool:
-    """Whether the two could be versions of one article."""
+def shares_wording(stored: Article, record: records.Article) -> bool:
+    """Whether the record's text could be an edit of the stored one, if there is any."""
     before, after = _word_pairs(stored.text), _word_pairs(record.text)
     shared = len(before & after) / max(1, min(len(before), len(after)))
+    return not stored.text or shared >= _SHARED_WORDING
+
+
+def _is_same_story(stored: Article, record: records.Article) -> bool:
     # One title over two texts is a site's name or a daily column, unless the time agrees too.
     same_heading = stored.title == record.title and stored.published_as_told == record.published
-    return not stored.text or shared >= _SHARED_WORDING or (same_heading and bool(stored.published))
+    return shares_wording(stored, record) or (same_heading and bool(stored.published))
 
 
 def _at_same_path(articles: QuerySet[Article], record: records.Article) -> Article | None:

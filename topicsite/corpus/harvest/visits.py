@@ -18,7 +18,7 @@ from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.reply import StatusError
 from scraping.page import Page
 from scraping.urls import is_front_page, url_key
-from topicsite.corpus.harvest.identity import is_same_story
+from topicsite.corpus.harvest.identity import shares_wording
 from topicsite.corpus.models import Article, ScrapePlan, TrackedPage
 
 State = TrackedPage.State
@@ -103,11 +103,19 @@ def _check_replacement(stored: Article, record: records.Article, page: Page, ask
         raise ScrapeError("The page was cut short, so the stored text is kept.", temporary=True)
     # Sites redirect a withdrawn article to one like it; a rewritten one stays where it was.
     has_moved = url_key(page.url) not in (url_key(asked), url_key(stored.url))
-    is_rewritten = declares_article(page) and not has_moved
-    if not is_rewritten and not is_same_story(stored, record):
+    if not shares_wording(stored, record) and (has_moved or not _is_rewritten(stored, page)):
         raise ScrapeError(
             "The page no longer shows this article, so the stored text is kept.", temporary=True
         )
+
+
+def _is_rewritten(stored: Article, page: Page) -> bool:
+    if declares_article(page):
+        return True
+    shown = extract(page).article  # without the listing's title, which any page would be given
+    # A title that other articles have too is the site's name, which error pages also carry.
+    namesakes = stored.outlet.articles.filter(title=shown.title).exclude(pk=stored.pk)
+    return shown.title == stored.title and is_article(page, shown) and not namesakes.exists()
 
 
 def _options(plan: ScrapePlan) -> Options:
