@@ -70,6 +70,10 @@ def test_a_bad_parameter_is_named(api, query):
     assert query.partition("=")[0] in response.json()["detail"][0]["loc"]
 
 
+def test_dates_in_the_wrong_order_are_refused(api):
+    assert api.get("/api/articles?from=2026-04-01&to=2026-03-01").status_code == 400
+
+
 def test_an_unknown_article_is_not_found(api):
     assert api.get(f"/api/articles/{10**30}").status_code == 404
 

@@ -10,6 +10,7 @@ from ninja import Field, Schema
 
 from topicsite.corpus.search.matching import search
 from topicsite.dashboard.common.scope import Scope
+from topicsite.errors import UserError
 
 Item = TypeVar("Item")
 Key = Annotated[int, Field(ge=0, lt=2**63)]
@@ -60,6 +61,8 @@ class Scoped(Schema):
 
     @property
     def scope(self) -> Scope:
+        if self.start and self.end and self.start > self.end:
+            raise UserError("“from” is after “to”.")
         return Scope(tuple(sorted(set(self.outlet))), self.start, self.end)
 
 
