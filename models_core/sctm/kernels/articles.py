@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from models_core.gibbs.compiled import inlined, step
+from models_core.gibbs.compiled import inlined
 from models_core.gibbs.draws import redraw, uniform
 from models_core.gibbs.lanes import LANES, Lanes, add, load, multiply, spread, store, with_lane
 from models_core.gibbs.words import WordTable, look_ahead, move_token, probability_without_token
@@ -21,7 +21,7 @@ from models_core.sctm.kernels.vectors import sample_vectors
 from models_core.sctm.state import ArticleCounts, Priors, State, Thread, Workspace
 
 
-@step
+@inlined
 def sample_article(
     corpus: Corpus,
     state: State,
