@@ -22,6 +22,8 @@ from benchmarks.common import argument_parser, print_table, timed
 from tests.browser.chromium import chromium
 
 PAGE_TARGET_MS, READABLE_TARGET_MS, CHOOSING_TARGET_MS = 150, 1000, 100
+# Between clicks, as a person would, so that one click is not timed with the drawing of the last.
+PAUSE_MS = 300
 
 READABLE = """async () => {
   await document.fonts.ready;
@@ -112,7 +114,9 @@ def time_long_thread(site: str, address: str, cookies: dict[str, str]) -> None:
                 page = context.new_page()
                 page.goto(site + address)
                 readable.append(page.evaluate(READABLE))
-                choosing += [each.evaluate(CHOOSE) for each in page.locator("a.sentence").all()[:8]]
+                for sentence in page.locator("a.sentence").all()[:8]:
+                    page.wait_for_timeout(PAUSE_MS)
+                    choosing.append(sentence.evaluate(CHOOSE))
     print_table(
         ["20,000 comments, in Chromium", "Median, ms", "95th percentile, ms", "Target met"],
         [

@@ -74,6 +74,7 @@ def audit(page):
         page.set_viewport_size({"width": width, "height": 800})
         page.emulate_media(color_scheme=theme)
         page.reload()
+        page.keyboard.press("End")  # Some parts load only when they come near.
         settle(page)
         findings = [
             (finding["id"], [node["html"][:150] for node in finding["nodes"][:3]])

@@ -94,7 +94,7 @@ def test_comments_can_be_filtered_by_theme_on_a_first_visit(page):
     page.goto(address_of(page, "Kelmouth's trams"))
     settle(page)
     everything = page.locator(".listing .comment").count()
-    page.locator("#comments").scroll_into_view_if_needed()
+    page.locator(".to-comments").click()
     page.locator("#theme-field:not([hidden]) select").select_option(index=1)
     expect(page.locator(".listing .comment")).not_to_have_count(everything)
     expect(page.locator(".listing .comment").first).to_be_visible()

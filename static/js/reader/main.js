@@ -4,6 +4,7 @@ import { current, open, remember } from "./address.js";
 import { cancelMoving, isMoving, moveTo } from "./corrections.js";
 import { placeNotes } from "./margin.js";
 import "./strip.js";
+import "./themes.js";
 
 const reader = document.getElementById("reader");
 const panel = document.getElementById("panel");
@@ -122,14 +123,6 @@ document.getElementById("tint")?.addEventListener("change", ({ target }) => {
 });
 
 panel.addEventListener("reader:shown", showPanel);
-
-// On an article's first visit its themes are found only after the filters have been drawn.
-document.getElementById("comments").addEventListener("htmx:afterSettle", () => {
-  const target = document.querySelector("#theme-field[hidden]");
-  if (!target) return;
-  const options = { target, select: "#theme-field", swap: "outerHTML" };
-  htmx.ajax("GET", discussion.dataset.url + location.search, options);
-});
 
 // A correction redraws the article.
 new MutationObserver(() => {

@@ -24,4 +24,4 @@ def test_each_comment_appears_once_even_with_absent_parents_and_loops(parents):
 
 def test_a_chain_of_replies_can_be_longer_than_pythons_stack():
     thread = thread_of(range(-1, 5000))
-    assert thread.in_thread_order() == thread.entries
+    assert list(thread.in_thread_order()) == thread.entries

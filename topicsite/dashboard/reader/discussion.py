@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -84,14 +84,19 @@ class Discussion:
     def has_votes(self) -> bool:
         return any(entry.votes is not None for entry in self.thread.entries)
 
-    @cached_property
-    def listed(self) -> list[Entry]:
-        groups, label = self._groups, self.filters.label
-        wanted = (pk for pk, group in groups.items() if group == label) if label else groups
-        return _among(self._sorted(), wanted)
+    @property
+    def size(self) -> int:
+        return next(tab.size for tab in self.tabs if tab.label == self.filters.label)
 
-    def runs(self, entries: Sequence[Entry]) -> list[Run]:
+    def listed(self) -> Iterator[Entry]:
+        """Lazily, so that a long thread is put in order only as far as the page that is read."""
+        groups, label = self._groups, self.filters.label
+        passing = (entry for entry in self._sorted() if entry.pk in groups)
+        return (entry for entry in passing if not label or groups[entry.pk] == label)
+
+    def runs(self, places: Sequence[int]) -> list[Run]:
         """One page of the list. Off-topic comments are folded unless they were asked for."""
+        entries = list(islice(self.listed(), places[0], places[-1] + 1)) if places else []
         folded = {
             entry.pk: reason_to_fold(entry)
             for entry in entries
@@ -107,12 +112,12 @@ class Discussion:
 
     def rows(self) -> Iterator[Row]:
         """Every page of the list, for a download."""
-        for entries in batched(self.listed):
+        for entries in batched(self.listed()):
             comments = Comment.objects.filter(pk__in=[entry.pk for entry in entries])
             rows = {row["id"]: row for row in comment_rows(comments)}
             yield from (rows[entry.source_id] for entry in entries)
 
-    def _sorted(self) -> list[Entry]:
+    def _sorted(self) -> Iterable[Entry]:
         entries = self.thread.entries
         match self.filters.sort:
             case "oldest":

@@ -1,7 +1,9 @@
 """An article's comments without their text: light enough to sort and filter 20,000 at once."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from django.db.models import F
@@ -43,19 +45,17 @@ class Thread:
             replies[entry.parent_source_id].append(entry)
         return replies
 
-    def in_thread_order(self) -> list[Entry]:
+    def in_thread_order(self) -> Iterator[Entry]:
         """Each comment followed by its replies."""
-        roots = [each for each in self.entries if each.parent_source_id not in self._by_source_id]
-        ordered = self._walk(roots)
+        known = self._by_source_id
+        roots = (entry for entry in self.entries if entry.parent_source_id not in known)
         # A source's parent ids can form a loop, which no root leads to.
-        if len(ordered) < len(self.entries):
-            return self._walk(roots + self.entries)
-        return ordered
+        return self._walk(chain(roots, self.entries))
 
     def around(self, source_id: str, most_before: int) -> list[Entry]:
         """The comments that one answers, the comment itself, and every reply beneath it."""
         entry = self._by_source_id[source_id]
-        found = self._walk([entry])
+        found = list(self._walk([entry]))
         for _ in range(most_before):
             parent = self._by_source_id.get(found[0].parent_source_id)
             if parent is None or parent in found:
@@ -63,14 +63,13 @@ class Thread:
             found.insert(0, parent)
         return found
 
-    def _walk(self, starts: list[Entry]) -> list[Entry]:
-        replies = self._replies
-        found: dict[int, Entry] = {}
-        waiting = starts[::-1]
-        while waiting:
-            entry = waiting.pop()
-            if entry.pk not in found:
-                found[entry.pk] = entry
-                if entry.source_id in replies:
-                    waiting += replies[entry.source_id][::-1]
-        return list(found.values())
+    def _walk(self, starts: Iterable[Entry]) -> Iterator[Entry]:
+        seen = set()
+        for start in starts:
+            waiting = [start]
+            while waiting:
+                entry = waiting.pop()
+                if entry.pk not in seen:
+                    seen.add(entry.pk)
+                    yield entry
+                    waiting += reversed(self._replies.get(entry.source_id, ()))

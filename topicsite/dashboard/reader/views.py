@@ -64,7 +64,7 @@ def related_part(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _listing(request: HttpRequest, discussion: Discussion) -> dict[str, Any]:
-    page = paginate(request, discussion.listed, COMMENTS_A_PAGE)
+    page = paginate(request, range(discussion.size), COMMENTS_A_PAGE)
     return {
         "article": discussion.article,
         "discussion": discussion,
