@@ -38,7 +38,6 @@ class _Memory:
 
     last_day: str = field(default_factory=lambda: yesterday().isoformat())
     outlet_ids: dict[str, int] = field(default_factory=dict)
-    """By the sample's name for each, since the admin may rename them."""
     is_populated: bool = False
 
     def save(self, path: Path) -> None:

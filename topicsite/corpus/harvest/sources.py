@@ -35,7 +35,7 @@ def add_listing(url: str, site_url: str, name: str = "") -> Listing:
 def _outlet_at(site_url: str, name: str) -> Outlet:
     site = outlet_name(site_url)
     if not name:
-        # By its home page, because users rename outlets.
+        # By its home page, because an outlet can have a name of its own.
         for outlet in Outlet.objects.filter(url__icontains=site):
             if outlet_name(outlet.url) == site:
                 return outlet
