@@ -142,5 +142,5 @@ def test_a_long_thread_is_paged_and_downloaded_whole(client, db):
     ]
     assert len(downloaded(read(client, article, page=2, download="comments.csv"))) == 45
     sentence = article.sentences.first().pk
-    parts = [parsed(read(client, article, sentence=sentence, part=part)) for part in range(1, 6)]
+    parts = [parsed(read(client, article, sentence=sentence, part=part)) for part in range(1, 9)]
     assert len({found for page in parts for found in ids(page, ".panel")}) == 45

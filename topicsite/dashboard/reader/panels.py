@@ -12,7 +12,7 @@ from topicsite.dashboard.common import parameters
 from topicsite.dashboard.reader.cards import cards_of
 from topicsite.dashboard.reader.thread import Thread
 
-PANEL_LENGTH = 10
+PANEL_LENGTH = 6
 EARLIER_COMMENTS = 2
 
 
