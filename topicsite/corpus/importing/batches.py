@@ -10,7 +10,8 @@ from scraping.files.entries import Feed, Found
 
 # Storing an article costs about as much as storing this many comments.
 ARTICLE_WEIGHT = 25
-_BATCH_WEIGHT = 50_000
+# Bounds the memory. Not smaller, because each batch visits its outlets and articles anew.
+_BATCH_WEIGHT = 200_000
 
 
 class Discussion(NamedTuple):

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import IO
 
 from scraping.files.entries import Feed, FileError, Found, LeftOut, Options, Rejected
 from scraping.files.reading import open_file
-from topicsite.corpus.importing.batches import in_batches
+from topicsite.corpus.importing.batches import Batch, in_batches
 from topicsite.corpus.importing.destinations import Outlets
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.importing.storing import BatchStore
@@ -31,10 +32,8 @@ def import_file(
     report = ImportReport()
     # The checked batches wait on disk, so that a file need not fit in memory.
     with TemporaryFile() as spool:
-        sizes = []
-        for batch in in_batches(_sound_entries(path, options, report, progress)):
-            pickle.dump(batch, spool)
-            sizes.append(batch.size)
+        batches = in_batches(_sound_entries(path, options, report, progress))
+        sizes = [_set_aside(batch, spool) for batch in batches]
         spool.seek(0)
         store = BatchStore(Outlets(outlet, path.name.partition(".")[0] or "Imported"), report)
         steps = (step for _ in sizes for step in store.store(pickle.load(spool)))
@@ -42,6 +41,11 @@ def import_file(
             progress("Storing", done, sum(sizes))
     report.without_text = store.count_without_text()
     return report
+
+
+def _set_aside(batch: Batch, spool: IO[bytes]) -> int:
+    pickle.dump(batch, spool)
+    return batch.size
 
 
 def _sound_entries(
