@@ -30,7 +30,9 @@ class Batch:
     @property
     def size(self) -> int:
         """How many feeds, articles and comments it holds."""
-        articles = [one.article for one in (*self.articles, *self.discussions)]
+        articles = [one.article for one in self.articles] + [
+            one.article for one in self.discussions
+        ]
         return len(self.feeds) + len(self.articles) + sum(map(comment_count, articles))
 
 
