@@ -8,6 +8,7 @@ from topicsite import environment, storage
 
 DATA_DIR = environment.data_dir()
 PUBLIC = environment.flag("PUBLIC")
+NOTICE = environment.text("NOTICE")
 FETCH_ALLOW = environment.items("FETCH_ALLOW")
 FETCH_UNTHROTTLED = environment.items("FETCH_UNTHROTTLED")
 DISQUS_KEY = environment.text("DISQUS_KEY")

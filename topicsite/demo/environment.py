@@ -12,5 +12,8 @@ def enter_demo() -> None:
     """Call before Django's settings are loaded."""
     os.environ["TOPICSITE_DATA_DIR"] = str(environment.data_dir() / "demo")
     os.environ["TOPICSITE_PUBLIC"] = "true"
+    os.environ["TOPICSITE_NOTICE"] = (
+        "The sample's outlets, stories and comments are fictional and model-written."
+    )
     for name in _NOT_INHERITED:
         os.environ.pop(f"TOPICSITE_{name}", None)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import date
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -23,6 +22,7 @@ from topicsite.errors import UserError
 from topicsite.jobs.foreground import run_here
 from topicsite.progress import Progress
 
+_MEMORY_FILE = "demo.json"
 _ADDRESS_FIELDS: dict[type[models.Model], list[str]] = {
     Outlet: ["url"],
     Listing: ["url"],
@@ -40,18 +40,26 @@ class _Memory:
     outlet_ids: dict[str, int] = field(default_factory=dict)
     is_populated: bool = False
 
-    def save(self, path: Path) -> None:
-        draft = path.with_suffix(".new")
+    @classmethod
+    def load(cls) -> "_Memory":
+        path = settings.DATA_DIR / _MEMORY_FILE
+        return cls(**json.loads(path.read_text())) if path.exists() else cls()
+
+    def save(self) -> None:
+        draft = settings.DATA_DIR / f"{_MEMORY_FILE}.new"
         draft.write_text(json.dumps(asdict(self)))
-        draft.replace(path)
+        draft.replace(settings.DATA_DIR / _MEMORY_FILE)
+
+
+def is_populated() -> bool:
+    return _Memory.load().is_populated
 
 
 @contextmanager
 def sample_newsroom(progress: Progress) -> Iterator[SampleSites]:
     """Within the block the sites are up, and have news that the corpus has not seen yet."""
-    path = settings.DATA_DIR / "demo.json"
     with _only_demo():
-        memory = _Memory(**json.loads(path.read_text())) if path.exists() else _Memory()
+        memory = _Memory.load()
         stored = Outlet.objects.in_bulk(memory.outlet_ids.values())
         outlets = {name: stored[pk] for name, pk in memory.outlet_ids.items() if pk in stored}
         ports = {name: urlsplit(outlet.url).port or 0 for name, outlet in outlets.items()}
@@ -64,10 +72,10 @@ def sample_newsroom(progress: Progress) -> Iterator[SampleSites]:
                 memory.outlet_ids = {
                     name: _follow(name, home) for name, home in sites.homes.items()
                 }
-                memory.save(path)
+                memory.save()
                 _populate(list(memory.outlet_ids.values()), progress)
                 memory.is_populated = True
-                memory.save(path)
+                memory.save()
             sites.publish_the_rest()
             yield sites
 

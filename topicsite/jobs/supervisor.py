@@ -5,16 +5,15 @@ from the pages, and its memory and its crashes stay its own.
 """
 
 import logging
-import os
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from topicsite.jobs.kinds import THREADS
+from topicsite.processes import start_topicsite
 
 logger = logging.getLogger(__name__)
 
@@ -76,10 +75,7 @@ def _keep_running(queue: str, stopping: threading.Event) -> None:
 
 
 def _start(queue: str) -> subprocess.Popen[bytes]:
-    # The child imports from exactly where we do, and not from the current folder (-P).
-    command = [sys.executable, "-P", "-m", "topicsite", "worker", "--queue", queue, "--supervised"]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment)
+    return start_topicsite("worker", "--queue", queue, "--supervised")
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django import template
+from django.conf import settings
 from django.core.paginator import Page
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -15,6 +16,11 @@ register = template.Library()
 register.simple_tag(links.sentence_url)
 register.simple_tag(links.comment_url)
 register.filter("series", charts.series_name)
+
+
+@register.simple_tag
+def site_notice() -> str:
+    return settings.NOTICE
 
 
 @register.simple_block_tag
