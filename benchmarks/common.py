@@ -6,13 +6,20 @@ import lzma
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 Result = TypeVar("Result")
+
+# A process's peak memory starts at its parent's, so a small one stands in between.
+_MEASURE = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(usage.ru_maxrss)
+sys.exit(status != 0)
+"""
 
 
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
@@ -52,15 +59,19 @@ def run_topicsite(data_dir: Path, *arguments: str | Path) -> Finished:
     """Runs the command as a user would, start-up included. Needs Linux."""
     environment = os.environ | {"TOPICSITE_DATA_DIR": str(data_dir), "TOPICSITE_DATABASE_URL": ""}
     command = [sys.executable, "-m", "topicsite", *map(str, arguments)]
-    with tempfile.TemporaryFile("w+") as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        output.seek(0)
-        if status:
-            sys.exit(output.read())
-        return Finished(seconds, usage.ru_maxrss >> 10, output.read())
+    finished, seconds = timed(
+        lambda: subprocess.run(
+            [sys.executable, "-S", "-c", _MEASURE, *command],
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf8",
+        )
+    )
+    if finished.returncode:
+        sys.exit(finished.stdout)
+    output, _, kilobytes = finished.stdout.rstrip().rpartition("\n")
+    return Finished(seconds, int(kilobytes) >> 10, output)
 
 
 def write_rows(path: Path, rows: Iterable[dict[str, Any]]) -> Path:

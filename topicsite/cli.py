@@ -1,6 +1,8 @@
 """The `topicsite` command. Help and version answer without starting Django."""
 
 import ast
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -31,6 +33,10 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> None:
+    # Imports and word lists make many objects and little garbage, so collect less often than
+    # Python would, and not at all on the way out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     os.environ["DJANGO_SETTINGS_MODULE"] = "topicsite.settings"
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if arguments[0] == "demo":

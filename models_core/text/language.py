@@ -1,10 +1,14 @@
 """Which language a text is in."""
 
+import threading
+
 from models_core.text.stopwords import DISTINCTLY_ENGLISH
 
 UNKNOWN = "und"
 _SAMPLE_CHARACTERS = 1000
 _PLAINLY_ENGLISH_SHARE = 0.15
+# Threads that start together would each load the classifier.
+_classifying = threading.Lock()
 
 
 def detect_language(text: str) -> str:
@@ -20,4 +24,5 @@ def detect_language(text: str) -> str:
 
     import py3langid
 
-    return py3langid.classify(sample)[0]
+    with _classifying:
+        return py3langid.classify(sample)[0]

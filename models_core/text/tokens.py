@@ -1,5 +1,6 @@
 """Words as written, and the terms that models count."""
 
+import threading
 from functools import lru_cache
 
 import regex
@@ -18,6 +19,8 @@ _WORD = regex.compile(
 )
 _ENGLISH_CLITIC = regex.compile(r"'(?:s|re|ve|ll|d|m)$", regex.IGNORECASE)
 _LONGEST_TERM = 40
+# Threads that start together would each load the dictionary.
+_lemmatizing = threading.Lock()
 
 
 def words(text: str) -> list[str]:
@@ -47,6 +50,7 @@ def terms(text: str, language: str = "en") -> list[str]:
 
 def _lemma(word: str, language: str) -> str:
     try:
-        return simplemma.lemmatize(word, lang=language)
+        with _lemmatizing:
+            return simplemma.lemmatize(word, lang=language)
     except ValueError:  # No dictionary for this language.
         return word
