@@ -97,6 +97,15 @@ def test_an_edit_calls_for_analysis_but_a_vote_does_not():
     assert store(article(comments=[comment(text="On second thoughts.")])).revision > before
 
 
+def test_a_second_file_that_reuses_row_numbers_as_ids_overwrites_nothing():
+    store(article(comments=[comment("1", "Too dear.", author="Ada")]))
+    second = [comment("1", "Too slow.", author="Bo"), comment("2", "Agreed.", parent="1")]
+    store(article(comments=second))
+    stored = {each.text: each for each in store(article(comments=second)).comments.all()}
+    assert (set(stored), Comment.objects.count()) == ({"Too dear.", "Too slow.", "Agreed."}, 3)
+    assert stored["Agreed."].parent_source_id == stored["Too slow."].source_id
+
+
 def test_sentences_that_survive_an_edit_keep_their_rows():
     before = {s.text: s.pk for s in store(article()).sentences.all()}
     edited = "Updated at noon.\n\n" + FERRY.replace("Tuesday", "Friday")

@@ -11,7 +11,7 @@ from topicsite.bulk import batched, insert_rows
 from topicsite.corpus.models import Article, Comment, ErasedCommenter, Outlet
 from topicsite.corpus.models.published import StoredTime
 from topicsite.corpus.pseudonyms import Pseudonyms
-from topicsite.corpus.storing.cleaning import clean_key, clean_line, clean_text, clean_url
+from topicsite.corpus.storing.cleaning import clean_key, clean_line, clean_text, clean_url, digest
 from topicsite.corpus.storing.counts import Counts
 
 _FIELDS = (
@@ -47,6 +47,8 @@ def store_locked_thread(article: Article, thread: records.Thread, commenters: Co
     rows = article.comments.values("pk", *_FIELDS) if article.comment_count else []
     stored = {row["source_id"]: row for row in rows}
     told = _told_comments(thread, commenters)
+    if stored and not thread.source:
+        told = _apart_from_namesakes(told, stored)
 
     counts, added, needs_analysis = Counts(), [], False
     for source_id, values in told.items():
@@ -111,6 +113,26 @@ def _told_comments(thread: records.Thread, commenters: Commenters) -> dict[str, 
     return {
         key: values for key, values in told.items() if values["author"] not in commenters.erased
     }
+
+
+def _apart_from_namesakes(told: dict[str, Values], stored: dict[str, Any]) -> dict[str, Values]:
+    """A file's ids may be mere row numbers. A stranger with a stored id gets one of its own."""
+    renamed = {
+        key: clean_key(f"{key}~{digest(values['text'])[:8]}")
+        for key, values in told.items()
+        if key in stored and _is_another_comment(stored[key], values)
+    }
+    for values in told.values():
+        for field in ("source_id", "parent_source_id"):
+            values[field] = renamed.get(values[field], values[field])
+    return {values["source_id"]: values for values in told.values()}
+
+
+def _is_another_comment(stored: Values, told: Values) -> bool:
+    """An edit changes the wording, but neither who wrote it nor, where that is unknown, when."""
+    mark = "author" if stored["author"] and told["author"] else "published"
+    is_known = stored[mark] and told[mark]
+    return bool(is_known and stored[mark] != told[mark] and stored["text"] != told["text"])
 
 
 def _changes(stored: Values, told: Values) -> Values:
