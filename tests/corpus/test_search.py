@@ -14,7 +14,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def stored():
-    texts = ["The night ferry is late", "A ferry at night, ferry by day, ferry always", "Cyclists"]
+    texts = ["The night ferry is late", "Ferry after ferry, all night", "Cyclists"]
     return store(article(comments=[comment(str(n), text) for n, text in enumerate(texts)]))
 
 
