@@ -7,6 +7,7 @@ from topicsite.analysis.models.topics import Topic, TopicForm
 
 _SHOWN = 12
 _IN_A_NAME = 3
+_STEM = 4
 
 
 def name_among(topic: Topic, words: Sequence[str]) -> str:
@@ -27,18 +28,18 @@ def leading_phrases(forms: Iterable[TopicForm]) -> list[str]:
         for place, phrase in enumerate(form.phrases):
             weight[phrase] += form.article_count**0.5 / (place + 2)
     chosen: list[str] = []
-    seen: set[str] = set()
+    seen: dict[str, list[str]] = defaultdict(list)
     for phrase in sorted(weight, key=weight.__getitem__, reverse=True):
         words = phrase.lower().split()
-        if not any(_are_kin(word, other) for word in words for other in seen):
+        if not any(_are_kin(word, other) for word in words for other in seen[word[:_STEM]]):
             chosen.append(phrase)
-            seen.update(words)
+            for word in words:
+                seen[word[:_STEM]].append(word)
             if len(chosen) == _SHOWN:
                 break
     return chosen
 
 
 def _are_kin(word: str, other: str) -> bool:
-    """Such as "Iran" and "Iranian", or "poll" and "polls"."""
-    shorter, longer = sorted((word, other), key=len)
-    return longer.startswith(shorter) if len(shorter) > 3 else word == other
+    """Of two words with one stem: such as "Iran" and "Iranian", or "poll" and "polls"."""
+    return word.startswith(other) or other.startswith(word)
