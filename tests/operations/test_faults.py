@@ -3,6 +3,7 @@
 import io
 import os
 import random
+import re
 import signal
 
 import pytest
@@ -116,7 +117,8 @@ def test_after_a_kill_the_data_equals_an_undisturbed_runs(
     def page():
         response = client.get("/articles/")
         assert response.status_code == 200
-        return response.text
+        # PostgreSQL does not take back the keys that a killed transaction gave to new topics.
+        return re.sub(r'<option value="\d+"', "<option", response.text)
 
     start_job = prepare(sites)
     back_up(tmp_path / "before")
