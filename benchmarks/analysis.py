@@ -35,9 +35,13 @@ def _corpus(folder: Path, articles: list[Row]) -> None:
     texts = [text for row in articles for text in (row["title"], *sentences(row["text"]))]
     texts += [comment["text"] for row in articles for comment in row["comments"]]
     encoder = Encoder()
-    _, encoding = timed(lambda: encoder.encode(texts))
-
+    # Before and after, because a shared machine's speed drifts from one minute to the next.
+    _, before = timed(lambda: encoder.encode(texts))
     first = _analyze(folder, articles)
+    _, after = timed(lambda: encoder.encode(texts))
+    encoding = (before + after) / 2
+    print(f"Encoding took {before:.1f} s before the analysis and {after:.1f} s after it.\n")
+
     # Five articles spread evenly over the file, with ten more comments each.
     said = (comment["text"] for row in reversed(articles) for comment in row["comments"])
     grown = [
