@@ -4,13 +4,13 @@ import time
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
-from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.utils import timezone
 
 from models_core.themes import catalogue
+from topicsite import __version__
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
 from topicsite.analysis.themes.selection import CommentSelection
 from topicsite.errors import UserError
@@ -133,6 +133,6 @@ def _results(run: ThemeRun, model: "ThemeModel", comments: "LoadedComments") -> 
             "comments": len(comments.ids),
             "vocabulary": len(model.vocabulary_),
             "encoder": comments.encoder if catalogue.METHODS[run.method].reads_vectors else "",
-            "version": version("topicsite"),
+            "version": __version__,
         },
     }

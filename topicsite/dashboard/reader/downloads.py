@@ -1,7 +1,6 @@
 """The reader's lists as files, and the whole reading as one HTML report."""
 
 from collections.abc import Iterator
-from importlib.metadata import version
 from pathlib import Path
 
 from django.contrib.staticfiles import finders
@@ -10,6 +9,7 @@ from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
+from topicsite import __version__
 from topicsite.analysis import exports
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common import parameters
@@ -63,7 +63,7 @@ def _report(request: HttpRequest, article: Article) -> HttpResponse:
         "hottest": annotated.hottest_first[:REPORT_HOTSPOTS],
         "discussion": Discussion(article, Filters()),
         "styles": "\n".join(sheet.read_text(encoding="utf8") for sheet in sheets),
-        "version": version("topicsite"),
+        "version": __version__,
     }
     response = render(request, "reader/report.html", context)
     filename = f"{slugify(article.title)[:60] or 'article'}-hot-spots.html"

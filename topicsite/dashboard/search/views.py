@@ -11,7 +11,7 @@ from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search.matching import MOST_RANKED, Matches, search
 from topicsite.corpus.search.query import Query
 from topicsite.dashboard.common import parameters
-from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.search.queries import Selection
@@ -27,11 +27,11 @@ def index(request: HttpRequest) -> HttpResponseBase:
     )
     articles = search(selection.articles(), typed)
     comments = search(selection.comments(), typed)
-    article_rows = exports.article_rows(articles.records)
-    comment_rows = exports.comment_rows(comments.records)
-    if file := requested_download(
-        request, "articles", exports.ARTICLE_COLUMNS, article_rows
-    ) or requested_download(request, "comments", exports.COMMENT_COLUMNS, comment_rows):
+    tables = [
+        ("articles", exports.ARTICLE_COLUMNS, exports.article_rows(articles.records)),
+        ("comments", exports.COMMENT_COLUMNS, exports.comment_rows(comments.records)),
+    ]
+    if file := first_requested(request, tables):
         return file
 
     comments_first = selection.label or (articles.total == 0 and comments.total != 0)
