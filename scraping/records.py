@@ -32,6 +32,8 @@ class Thread:
     """True only if these are all of the source's comments, so that the others were removed."""
     removed: tuple[str, ...] = ()
     """Ids that the source itself marks as deleted or moderated."""
+    as_of: datetime | None = None
+    """For a copy that may be stale: it says nothing of comments that are later, or undated."""
 
 
 @dataclass(frozen=True, slots=True)
