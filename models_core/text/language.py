@@ -1,6 +1,10 @@
 """Which language a text is in."""
 
+import re
 import threading
+from functools import cache
+
+import stopwordsiso
 
 from models_core.text.stopwords import DISTINCTLY_ENGLISH
 
@@ -9,6 +13,43 @@ _SAMPLE_CHARACTERS = 1000
 _PLAINLY_ENGLISH_SHARE = 0.15
 # Threads that start together would each load the classifier.
 _classifying = threading.Lock()
+_WIDELY_WRITTEN = frozenset(
+    {"ar", "de", "es", "fr", "hi", "id", "it", "ja", "ko", "nl", "pl", "pt", "ru", "tr", "vi", "zh"}
+)
+# In English and in the language itself.
+_NAMES = {
+    "ar": "arabic العربية", "bg": "bulgarian български", "bn": "bengali বাংলা",
+    "ca": "catalan català", "cs": "czech čeština", "da": "danish dansk", "de": "german deutsch",
+    "el": "greek ελληνικά", "en": "english", "es": "spanish español", "et": "estonian eesti",
+    "fa": "persian farsi فارسی", "fi": "finnish suomi", "fr": "french français",
+    "he": "hebrew עברית", "hi": "hindi हिन्दी", "hr": "croatian hrvatski", "hu": "hungarian magyar",
+    "id": "indonesian", "it": "italian italiano", "ja": "japanese 日本語", "ko": "korean 한국어",
+    "lt": "lithuanian lietuvių", "lv": "latvian latviešu", "ms": "malay", "nl": "dutch nederlands",
+    "no": "norwegian norsk", "pl": "polish polski", "pt": "portuguese português",
+    "ro": "romanian română", "ru": "russian русский", "sk": "slovak slovenčina",
+    "sl": "slovenian slovenščina", "sv": "swedish svenska", "sw": "swahili kiswahili",
+    "th": "thai ไทย", "tl": "filipino tagalog", "tr": "turkish türkçe",
+    "uk": "ukrainian українська", "ur": "urdu اردو", "vi": "vietnamese việt", "zh": "chinese 中文",
+}  # fmt: skip
+_CODE_OF_NAME = {name: code for code, names in _NAMES.items() for name in names.split()}
+# The classifier and the stop words know these under another code.
+_SAME_LANGUAGE = {"nb": "no", "fil": "tl"}
+
+
+def language_code(name: str) -> str:
+    """The two-letter code for "English", "eng", "Deutsch" or "en_US". Empty for anything else."""
+    import langcodes
+
+    name = name.strip().lower()
+    named = {_CODE_OF_NAME.get(word) for word in re.split(r"[\s,;/()_-]+", name)} - {None}
+    if len(named) == 1:
+        return named.pop() or ""
+    tag = re.fullmatch(r"([a-z]{2,3})(?:[-_][\w.@-]+)?", name)
+    if not tag or not langcodes.tag_is_valid(tag[1]):
+        return ""
+    code = langcodes.Language.get(tag[1]).prefer_macrolanguage().language or ""
+    code = _SAME_LANGUAGE.get(code, code)
+    return code if len(code) == 2 else ""
 
 
 def detect_language(text: str) -> str:
@@ -25,4 +66,19 @@ def detect_language(text: str) -> str:
     import py3langid
 
     with _classifying:
-        return py3langid.classify(sample)[0]
+        ranking = py3langid.rank(sample)
+    return max(ranking, key=lambda pair: pair[1] + _log_prior(pair[0]))[0]
+
+
+@cache
+def _log_prior(code: str) -> float:
+    """The classifier holds all of its languages about equally likely, so a few English words often
+    pass for Nigerian Pidgin. A sentence or two of evidence outweighs this prior.
+    """
+    if code == "en":
+        return 8
+    if code in _WIDELY_WRITTEN:
+        return 5
+    if stopwordsiso.has_lang(code):
+        return 3
+    return 0 if len(code) == 2 else -10  # Dialects and creoles have three letters.

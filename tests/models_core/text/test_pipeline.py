@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models_core.text.language import UNKNOWN, detect_language
+from models_core.text.language import UNKNOWN, detect_language, language_code
 from models_core.text.sentences import sentence_spans, sentences
 from models_core.text.tokens import terms
 from models_core.text.vocabulary import Vocabulary
@@ -48,10 +48,30 @@ def test_terms_are_lemmas_without_stop_words_or_links(language, text, expected):
         ("de", "Die Fähre fährt sonntags nicht mehr, und das ist endgültig."),
         ("nl", "De veerboot vaart niet meer op zondag of op feestdagen, had de raad gezegd."),
         (UNKNOWN, "123 👍"),
+        ("en", "The ferry stops in October."),
+        ("en", "Council backs new bus lane"),
+        ("fr", "Le bac ferme."),
+        ("de", "Die Fähre hält."),
+        ("sv", "Färjan slutar gå i oktober."),
+        ("cy", "Bydd y fferi yn dod i ben ym mis Hydref."),
     ],
 )
 def test_the_language_is_detected(language, text):
     assert detect_language(text) == language
+
+
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        ("en", ["English", "eng", " EN ", "en_US", "en_GB.UTF-8", "American English"]),
+        ("de", ["Deutsch", "German (Austria)", "ger", "deu", "de-CH"]),
+        ("zh", ["中文", "zh-Hant", "cmn"]),
+        ("no", ["nb_NO", "Norsk"]),
+        ("", ["", "junk", "xx", "und", "yes", "no idea", "12", "n/a", "English, French"]),
+    ],
+)
+def test_a_language_is_known_by_its_names_and_codes(code, names):
+    assert {name: language_code(name) for name in names} == dict.fromkeys(names, code)
 
 
 def test_a_vocabulary_keeps_widespread_terms_and_counts_them():
