@@ -50,7 +50,7 @@ def test_terms_are_lemmas_without_stop_words_or_links(language, text, expected):
         (UNKNOWN, "123 👍"),
         ("en", "The ferry stops in October."),
         ("en", "Council backs new bus lane"),
-        ("fr", "Le bac ferme."),
+        ("fr", "Le bac ferme en octobre."),
         ("de", "Die Fähre hält."),
         ("sv", "Färjan slutar gå i oktober."),
         ("cy", "Bydd y fferi yn dod i ben ym mis Hydref."),
