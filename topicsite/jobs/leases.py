@@ -67,6 +67,13 @@ def postpone(job: Job, outage: str) -> None:
         _put_back(current, f"{outage} Trying again in {delay} seconds.")
 
 
+def release(job: Job) -> None:
+    """Record that this attempt's thread is free again, if the job was cancelled under it."""
+    lingering = Job.objects.lingering().filter(pk=job.pk, attempts=job.attempts)
+    if lingering.exists():  # Spares SQLite's write lock.
+        lingering.update(holder="")
+
+
 def hand_back() -> None:
     """Give up this process's jobs before it stops, so that another can start on them at once."""
     holder = presence.process_id()
@@ -85,8 +92,12 @@ def recover() -> None:
         return
     with transaction.atomic():
         Worker.objects.filter(process__in=dead).delete()
+        killed = {job.holder for job in Job.objects.lingering().filter(holder__in=dead)}
         # One at a time and parents first, since putting a job back cancels its parts.
         while job := abandoned.select_for_update().order_by("pk").first():
+            if job.holder in killed:
+                _put_back(job, "Its worker was restarted to stop another job. Trying again.")
+                continue
             job.deaths += 1
             if job.deaths < MAX_DEATHS:
                 _put_back(job, "Its worker died. Trying again.")

@@ -24,6 +24,10 @@ class JobQuerySet(models.QuerySet["Job"]):
         queued = self.filter(state=Job.State.QUEUED, not_before__lte=timezone.now())
         return queued.exclude(lock__in=taken_locks)
 
+    def lingering(self) -> "JobQuerySet":
+        """Cancelled, but not yet released by the thread that ran them."""
+        return self.filter(state=Job.State.CANCELLED).exclude(holder="")
+
     def stalled(self) -> "JobQuerySet":
         return self.running().filter(progressed_at__lt=timezone.now() - STALL)
 

@@ -14,6 +14,9 @@ from pathlib import Path
 from django.conf import settings
 from filelock import BaseFileLock, FileLock, Timeout
 
+ID_VARIABLE = "_TOPICSITE_PROCESS_ID"
+"""Lets a supervisor choose its worker's id, so that it knows which jobs the worker holds."""
+
 _first_use = threading.Lock()
 
 
@@ -42,7 +45,8 @@ def _folder() -> Path:
 @cache
 def _own_lock(folder: Path, pid: int) -> BaseFileLock:
     """Cached by `pid`, because a forked child is another process and needs its own."""
-    lock = FileLock(folder / f"{uuid.uuid4().hex}.lock", thread_local=False)
+    name = os.environ.pop(ID_VARIABLE, uuid.uuid4().hex)
+    lock = FileLock(folder / f"{name}.lock", thread_local=False)
     lock.acquire()
     return lock
 

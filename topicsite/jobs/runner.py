@@ -36,13 +36,14 @@ def run_job(job_id: int, echo: Progress | None = None) -> bool:
         try:
             result = KINDS[job.kind].handler(attempt, **job.arguments)
         except Interrupted:
-            return True
+            pass
         except Exception as error:
             if echo is not None and explain_outage(error):
                 raise
             _record(_outcome_of(job, error))
         else:
             _record(partial(leases.succeed, job, result), patient=echo is None)
+    _record(partial(leases.release, job), patient=echo is None)
     return True
 
 

@@ -15,15 +15,14 @@ class Command(base.Command):
         parser.add_argument(
             "--queue",
             choices=list(THREADS),
-            help="take only these jobs, in this one process (default: a process for each queue)",
+            help="take only these jobs (default: those of every queue)",
         )
         parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
 
     def handle(self, *, queue: str | None, supervised: bool, **options: Any) -> None:
-        if not supervised:
-            self.stderr.write("Waiting for jobs (Ctrl-C stops).", str)
-        if queue is not None:
+        if queue and supervised:
             work(queue, supervised)
-        with workers_running():
+        self.stderr.write("Waiting for jobs (Ctrl-C stops).", str)
+        with workers_running([queue] if queue else THREADS):
             while True:
                 time.sleep(3600)
