@@ -45,6 +45,8 @@ class SnapshotMiddleware:
     def __call__(self, request: HttpRequest) -> Any:
         if request.method not in ("GET", "HEAD") or not _wants_snapshot(request):
             return self.get_response(request)
+        # The user is loaded first: Django deletes a session whose password has since changed.
+        request.user.is_authenticated  # noqa: B018
         with snapshot():
             response = self.get_response(request)
         if response.streaming:

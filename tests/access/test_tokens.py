@@ -7,6 +7,7 @@ from django.core.management import call_command
 
 from topicsite.access.models import ApiToken
 from topicsite.access.tokens import issue_token, user_for_token
+from topicsite.errors import UserError
 
 
 @pytest.fixture
@@ -45,3 +46,16 @@ def test_the_admin_shows_a_new_token_once(admin_client, user):
     again = admin_client.get(f"/admin/access/apitoken/{ApiToken.objects.get().pk}/change/")
     assert again.status_code == 200
     assert token not in again.text
+
+
+def test_reloading_the_new_token_makes_no_second_one(admin_client, user):
+    fields = {"user": user.pk, "name": "site"}
+    pages = [admin_client.post("/admin/access/apitoken/add/", fields) for _ in range(2)]
+    assert "already has a token of this name" in pages[1].text
+    assert ApiToken.objects.count() == 1
+
+
+def test_a_deactivated_user_is_issued_no_token(user):
+    User.objects.update(is_active=False)
+    with pytest.raises(UserError, match="bo is deactivated"):
+        call_command("token", "issue", "bo")

@@ -3,12 +3,13 @@ import socket
 from urllib.parse import urlsplit
 
 import pytest
+from django.contrib.auth.models import User
 
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.harvest.scrapes import scrape_outlets
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.demo.environment import enter_demo
-from topicsite.demo.running import sample_newsroom
+from topicsite.demo.running import admin_sign_in, sample_newsroom
 from topicsite.demo.sample import sample_outlets
 from topicsite.errors import UserError
 from topicsite.progress import silent
@@ -37,6 +38,22 @@ def test_the_demo_keeps_away_from_a_real_installation(tmp_path):
     enter_demo()
     assert os.environ["TOPICSITE_DATA_DIR"] == str(tmp_path / "demo")
     assert "TOPICSITE_DATABASE_URL" not in os.environ
+
+
+def test_a_restart_shows_the_same_password_and_signs_nobody_out(client, db):
+    printed = admin_sign_in()
+    assert client.login(username="admin", password=printed.split()[-1])
+    assert admin_sign_in() == printed
+    assert client.get("/admin/").status_code == 200
+
+
+def test_a_restart_keeps_a_password_that_the_user_chose(client, db):
+    admin_sign_in()
+    admin = User.objects.get()
+    admin.set_password("my own")
+    admin.save()
+    assert "the password that you set" in admin_sign_in()
+    assert client.login(username="admin", password="my own")
 
 
 @pytest.mark.slow

@@ -1,14 +1,24 @@
 """Users and their passwords. There is no sign-up and no default password."""
 
+from collections.abc import Iterable
+from typing import Any
+
+from django.contrib.auth import SESSION_KEY
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
+from django.db.models.signals import pre_save
+from django.dispatch import receiver
 from django.utils.crypto import get_random_string
 
 from topicsite.access import throttle
+from topicsite.access.models import ApiToken
 from topicsite.errors import UserError
 
 ADMIN_NAME = "admin"
 ROLES = ("reader", "staff", "admin")
+NO_ADMIN_LEFT = "That would leave no admin who can sign in. Make another user an admin first."
 
 _UNMISTAKABLE = "abcdefghjkmnpqrstuvwxyz23456789"
 
@@ -40,6 +50,12 @@ def first_admin() -> User | None:
     return User.objects.filter(is_superuser=True).order_by("-is_active", "pk").first()
 
 
+def has_admin_besides(users: Iterable[User]) -> bool:
+    admins = User.objects.filter(is_superuser=True, is_staff=True, is_active=True)
+    others = admins.exclude(pk__in=[user.pk for user in users])
+    return others.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+
+
 def create_admin() -> tuple[str, str]:
     """Return the name and password of a new admin."""
     username, number = ADMIN_NAME, 1
@@ -63,8 +79,25 @@ def reset_password(user: User) -> str:
     password = _new_password()
     user.set_password(password)
     user.save()
-    throttle.lift_for(user.username)
     return password
+
+
+@receiver(pre_save, sender=User)
+def _on_account_change(instance: User, using: str, **_: Any) -> None:
+    """A signal, because Django's own forms save users too."""
+    stored = User.objects.using(using).filter(pk=instance.pk).first()
+    if stored is None:
+        return
+    is_toggled = stored.is_active != instance.is_active
+    if is_toggled or stored.password != instance.password:
+        throttle.lift_for(instance.username)
+    if is_toggled:
+        # Django only ignores an inactive user's sessions. They end on activation as well, since
+        # a sign-in may have been under way at the deactivation.
+        ApiToken.objects.filter(user=instance).delete()
+        for session in Session.objects.all():
+            if session.get_decoded().get(SESSION_KEY) == str(instance.pk):
+                session.delete()
 
 
 def describe_sign_in(username: str, password: str) -> str:

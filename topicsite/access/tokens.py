@@ -6,12 +6,15 @@ import secrets
 from django.contrib.auth.models import User
 
 from topicsite.access.models import ApiToken
+from topicsite.errors import UserError
 
 _PREFIX = "topicsite_"
 
 
 def issue_token(user: User, name: str) -> tuple[ApiToken, str]:
     """Return the stored row and the token itself, which cannot be shown again."""
+    if not user.is_active:
+        raise UserError(f"{user} is deactivated, so a token would not work.")
     token = _PREFIX + secrets.token_hex(32)
     return ApiToken.objects.create(user=user, name=name, digest=_digest(token)), token
 

@@ -13,6 +13,7 @@ from django.db import models, transaction
 from django.db.models.functions import Replace
 from filelock import FileLock, Timeout
 
+from topicsite.access import accounts
 from topicsite.corpus.harvest.scrapes import scrape_outlets
 from topicsite.corpus.harvest.sources import add_source
 from topicsite.corpus.models import Article, Comment, Listing, Outlet, ScrapePlan, TrackedPage
@@ -23,6 +24,7 @@ from topicsite.jobs.foreground import run_here
 from topicsite.progress import Progress
 
 _MEMORY_FILE = "demo.json"
+_PASSWORD_FILE = "demo-password"
 _ADDRESS_FIELDS: dict[type[models.Model], list[str]] = {
     Outlet: ["url"],
     Listing: ["url"],
@@ -53,6 +55,21 @@ class _Memory:
 
 def is_populated() -> bool:
     return _Memory.load().is_populated
+
+
+def admin_sign_in() -> str:
+    """The password is kept and shown at each start: a new one would sign the admin out."""
+    path = settings.DATA_DIR / _PASSWORD_FILE
+    admin = accounts.first_admin()
+    if admin is None or not path.exists():
+        username, password = accounts.reset_admin()
+        path.touch(mode=0o600)
+        path.write_text(password)
+    elif admin.check_password(password := path.read_text()):
+        username = admin.username
+    else:
+        return f"Sign in as {admin} with the password that you set. For a new one, delete {path}"
+    return f"Sign in as the admin with:\n{accounts.describe_sign_in(username, password)}"
 
 
 @contextmanager

@@ -23,15 +23,11 @@ MAX_REQUEST_BYTES = 256 * 2**20
 
 
 def serve(
-    port: int = DEFAULT_PORT,
-    host: str = LOOPBACK,
-    *,
-    workers: bool = True,
-    new_password: bool = False,
+    port: int = DEFAULT_PORT, host: str = LOOPBACK, *, workers: bool = True, sign_in: str = ""
 ) -> None:
     """Serve until Ctrl-C or SIGTERM. Port 0 takes any free one.
 
-    The admin's sign-in is printed on the first start, or on every start with `new_password`.
+    The admin's sign-in is printed on the first start. The demo brings its own `sign_in`.
     """
     server = _listen(host, port)
     with workers_running() if workers else until_stopped():
@@ -39,7 +35,7 @@ def serve(
         # Or each full collection walks all that was just imported, in the middle of a request.
         gc.collect()
         gc.freeze()
-        _print_welcome(_address(server, host), new_password)
+        _print_welcome(_address(server, host), sign_in)
         connection.close()
         server.run()
 
@@ -75,10 +71,11 @@ def _address(server: Any, host: str) -> str:
     return settings.SITE_URL or f"http://{local}:{port or server.effective_port}"
 
 
-def _print_welcome(address: str, new_password: bool) -> None:
-    if new_password or accounts.first_admin() is None:
+def _print_welcome(address: str, sign_in: str) -> None:
+    if sign_in:
+        print(sign_in)
+    elif accounts.first_admin() is None:
         print(f"Sign in as the admin with:\n{accounts.describe_sign_in(*accounts.reset_admin())}")
-        if not new_password:
-            print("This is shown once. `topicsite password` makes a new one.")
+        print("This is shown once. `topicsite password` makes a new one.")
     print(f"Topicsite is at {address}/ (Ctrl-C stops it)")
     sys.stdout.flush()

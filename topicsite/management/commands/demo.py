@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 
-from topicsite.demo.running import is_populated, sample_newsroom
+from topicsite.demo.running import admin_sign_in, is_populated, sample_newsroom
 from topicsite.jobs.serving import DEFAULT_PORT, serve
 from topicsite.management import base
 from topicsite.processes import start_topicsite
@@ -34,4 +34,4 @@ class Command(base.Command):
                 f"To start afresh, delete {settings.DATA_DIR}\n"
                 'Reading needs no sign-in. To see news arrive, press "Re-scrape all" under Sources.'
             )
-            serve(port, new_password=True)
+            serve(port, sign_in=admin_sign_in())
