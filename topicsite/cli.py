@@ -46,6 +46,13 @@ def _run(arguments: list[str]) -> None:
 
     from django.core.management import execute_from_command_line
 
+    if arguments[0] in ("migrate", "runserver"):  # Django's own ways to start an installation.
+        import django
+
+        django.setup()
+        from topicsite.management.base import create_data_folder
+
+        create_data_folder()
     execute_from_command_line(["topicsite", *arguments])
 
 

@@ -1,13 +1,29 @@
-"""Bring a database's tables up to this version."""
+"""Find a database's tables, and bring them up to this version."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from django.core.management import call_command
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 
 from topicsite.errors import UserError
+
+
+def location(database: BaseDatabaseWrapper) -> str:
+    """Where the data is, for a message."""
+    name, host = database.settings_dict["NAME"], database.settings_dict["HOST"]
+    if database.vendor == "sqlite":
+        return str(Path(name).parent)
+    return f"the PostgreSQL database {name} on {host or 'this machine'}"
+
+
+def is_installed(database: BaseDatabaseWrapper) -> bool:
+    # Connecting to SQLite would create the file.
+    if database.vendor == "sqlite" and not Path(database.settings_dict["NAME"]).exists():
+        return False
+    return "corpus_article" in database.introspection.table_names()
 
 
 def upgrade(database: BaseDatabaseWrapper) -> None:

@@ -18,7 +18,7 @@ REDIS_URL = storage.redis_url()
 SITE_URL = environment.site_url()
 TRUSTED_PROXY = environment.text("PROXY", "127.0.0.1" if SITE_URL else "")
 
-SECRET_KEY = storage.open_data_folder(DATA_DIR)
+SECRET_KEY = storage.secret_key(DATA_DIR)
 DATABASES = {"default": storage.database(DATA_DIR)}
 DEBUG = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -1,6 +1,8 @@
 """Where the data lives: the private data folder, and the database's settings."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from topicsite import environment
 from topicsite.errors import UserError
 
 SQLITE_FILE = "topicsite.sqlite3"
+_KEY_FILE = "secret-key"
 
 _SQLITE_OPTIONS = {
     # A transaction that starts as a reader cannot wait for the write lock; this one can.
@@ -25,16 +28,33 @@ _SQLITE_OPTIONS = {
 }
 
 
-def open_data_folder(folder: Path) -> str:
-    """Create the folder if need be, and return the secret key that is kept in it."""
-    path = folder / "secret-key"
-    try:
+def secret_key(folder: Path) -> str:
+    """The key that is kept in the folder, or else a new one. Reading settings creates nothing."""
+    with _naming(folder), suppress(FileNotFoundError):
+        if stored := (folder / _KEY_FILE).read_text():
+            return stored
+    return secrets.token_urlsafe(50)
+
+
+def create_data_folder(folder: Path, key: str, database: dict[str, Any]) -> str:
+    """Create what is missing, and return the secret key: `key`, unless the folder has one."""
+    path = folder / _KEY_FILE
+    with _naming(folder):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(folder / "setup.lock"):
+            # SQLite would let everyone read a new file. Its side files copy this one's permissions.
+            if isinstance(file := database["NAME"], Path) and not file.exists():
+                file.touch(mode=0o600)
             if not path.exists() or not path.stat().st_size:
                 path.touch(mode=0o600)
-                path.write_text(secrets.token_urlsafe(50))
+                path.write_text(key)
             return path.read_text()
+
+
+@contextmanager
+def _naming(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise UserError(f"The data folder {folder} cannot be used: {error.strerror}.") from error
 
@@ -57,9 +77,6 @@ def _require(module: str, extra: str) -> None:
 
 
 def _sqlite(path: Path) -> dict[str, Any]:
-    # SQLite would let everyone read a new file. Its side files copy this one's permissions.
-    if not path.exists():
-        path.touch(mode=0o600)
     return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": _SQLITE_OPTIONS}
 
 

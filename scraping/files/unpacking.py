@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
 from scraping.files.entries import FileError
+from scraping.files.scratch import scratch_folder
 
 MIB = 2**20
 MAX_BYTES = 2048 * MIB
@@ -35,7 +35,7 @@ def unpacked(path: Path) -> Iterator[Path]:
     """`path` itself or, if it is compressed, a temporary file of its content."""
     packed_size = path.stat().st_size
     check_size(packed_size, packed_size)
-    with TemporaryDirectory(prefix="topicsite-") as folder:
+    with scratch_folder() as folder:
         try:
             if packed := _open_packed(path):
                 path = Path(folder, "unpacked")

@@ -81,6 +81,27 @@ def test_neither_a_backup_nor_the_data_is_overwritten_unasked(backup):
     assert Article.objects.count() == 1
 
 
+def test_a_backup_gives_way_only_to_a_later_one_of_the_same_data(backup):
+    factories.store(factories.article("a2"))
+    assert back_up(backup, replace=True).articles == 2
+    saved = backup.read_bytes()
+
+    Article.objects.all().delete()
+    with pytest.raises(UserError, match=r"other data \(outlets: 1, articles: 2, comments: 3\)"):
+        back_up(backup, replace=True)
+    call_command("flush", interactive=False)
+    factories.store(factories.article(comments=[factories.comment(author="Bo")]))
+    with pytest.raises(UserError, match="other data"):
+        back_up(backup, replace=True)
+    assert backup.read_bytes() == saved
+
+    backup.write_bytes(gzip.decompress(saved))
+    with pytest.raises(UserError, match="is a database"):
+        back_up(backup, replace=True)
+    backup.write_bytes(saved[:500])
+    assert back_up(backup, replace=True).articles == 1
+
+
 def test_data_is_not_replaced_under_a_running_worker(backup):
     Worker.objects.create(pk="elsewhere", seen_at=timezone.now())
     with pytest.raises(UserError, match="stop it"):

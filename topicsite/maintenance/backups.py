@@ -11,8 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import Permission
@@ -22,16 +21,27 @@ from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.utils import timezone
 
+from scraping.files.scratch import scratch_folder
+from scraping.files.unpacking import first_bytes
 from topicsite.access.models import SignInAttempt
 from topicsite.analysis.themes.store import forget_themes
-from topicsite.corpus.models import HostTurn, Upload, UploadPiece
+from topicsite.corpus.models import (
+    Article,
+    Comment,
+    HostTurn,
+    Outlet,
+    PseudonymSalt,
+    Upload,
+    UploadPiece,
+)
 from topicsite.errors import UserError
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job, Worker
 from topicsite.maintenance.copying import Table, all_tables, copy_tables
+from topicsite.maintenance.usage import IN_USE
 from topicsite.outages import explain_outage
 from topicsite.progress import Progress, silent
-from topicsite.schema import upgrade
+from topicsite.schema import is_installed, location, upgrade
 from topicsite.snapshot import snapshot
 
 _ALIAS = "backup"
@@ -43,14 +53,30 @@ _LEFT_OUT: list[Table] = [
 _NOT_THE_USERS_DATA: list[Table] = [*_LEFT_OUT, ContentType, Permission, Job]
 
 
-def back_up(path: Path, progress: Progress = silent, *, replace: bool = False) -> None:
+class Contents(NamedTuple):
+    outlets: int
+    articles: int
+    comments: int
+    salt: str
+    """Of the pseudonyms. It tells one installation from another, and moves with the data."""
+
+    def __str__(self) -> str:
+        return (
+            f"outlets: {self.outlets:,}, articles: {self.articles:,}, comments: {self.comments:,}"
+        )
+
+
+def back_up(path: Path, progress: Progress = silent, *, replace: bool = False) -> Contents:
     """Write the database as it is at one instant. The file appears whole or not at all."""
     if path.exists() and not (replace and path.is_file()):
         raise UserError(f"{path} already exists; choose another name, or add --replace.")
-    with _naming(path), TemporaryDirectory(prefix=".backup-", dir=path.parent) as scratch:
-        copy, packed = Path(scratch, "copy.sqlite3"), Path(scratch, "packed")
+    with _naming(path), scratch_folder(path.parent) as scratch:
+        copy, packed = scratch / "copy.sqlite3", scratch / "packed"
+        if path.exists():
+            progress("Checking the earlier backup", 0, 0)
+            _check_replaceable(path, scratch / "earlier.sqlite3")
         progress("Copying the database", 0, 0)
-        _copy_out(copy, progress)
+        saved = _copy_out(copy, progress)
         progress("Compressing", 0, 0)
         packed.touch(mode=0o600)
         with packed.open("wb") as file:
@@ -60,22 +86,23 @@ def back_up(path: Path, progress: Progress = silent, *, replace: bool = False) -
             file.flush()
             os.fsync(file.fileno())
         packed.replace(path)
+    return saved
 
 
-def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -> None:
+def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -> Contents:
     """Make the database equal to a backup or, on any error, leave it as it was."""
     if not replace and _holds_data():
         raise UserError("This database already holds data; add --replace to overwrite all of it.")
     leases.recover()
     if Worker.objects.alive().exists() or Job.objects.running().exists():
-        raise UserError("Topicsite is running on this database; stop it and its workers first.")
-    with TemporaryDirectory(prefix=".restore-", dir=settings.DATA_DIR) as scratch:
-        copy = Path(scratch, "copy.sqlite3")
+        raise UserError(IN_USE)
+    with scratch_folder(settings.DATA_DIR) as scratch:
+        copy = scratch / "copy.sqlite3"
         progress("Unpacking", 0, 0)
         with _naming(path):
             _unpack(path, copy)
         with _opened(copy) as backup:
-            if Job._meta.db_table not in backup.introspection.table_names():
+            if not is_installed(backup):
                 raise UserError(f"{path} is not a Topicsite backup.")
             upgrade(backup)
             # Jobs that were running then have no worker now, and are taken up again at once.
@@ -84,9 +111,40 @@ def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -
             _copy_in(backup, progress)
     ContentType.objects.clear_cache()
     forget_themes()
+    return _contents(DEFAULT_DB_ALIAS)
 
 
-def _copy_out(copy: Path, progress: Progress) -> None:
+def _check_replaceable(path: Path, copy: Path) -> None:
+    """A backup gives way only to a later one of the same data, and a database to none."""
+    if first_bytes(path, len(_SQLITE_HEADER)) == _SQLITE_HEADER:
+        raise UserError(f"{path} is a database, not a backup; choose another name.")
+    try:
+        _unpack(path, copy)
+        with _opened(copy) as backup:
+            earlier = _contents(_ALIAS) if is_installed(backup) else None
+    except UserError:  # It could not be restored either.
+        return
+    finally:
+        copy.unlink(missing_ok=True)
+    now = _contents(DEFAULT_DB_ALIAS)
+    if earlier and (earlier.salt not in ("", now.salt) or (earlier.articles and not now.articles)):
+        raise UserError(
+            f"{path} is a backup of other data ({earlier}) than is in "
+            f"{location(connections[DEFAULT_DB_ALIAS])} ({now}); "
+            "check the settings, or choose another name."
+        )
+
+
+def _contents(alias: str) -> Contents:
+    """It reads only what every version has."""
+    outlets, articles, comments = (
+        table.objects.using(alias).count() for table in (Outlet, Article, Comment)
+    )
+    salt = PseudonymSalt.objects.using(alias).values_list("value", flat=True).first()
+    return Contents(outlets, articles, comments, salt or "")
+
+
+def _copy_out(copy: Path, progress: Progress) -> Contents:
     live = connections[DEFAULT_DB_ALIAS]
     if live.vendor == "sqlite":
         with live.cursor() as cursor:
@@ -98,6 +156,7 @@ def _copy_out(copy: Path, progress: Progress) -> None:
                 copy_tables(live, backup, progress)
         for table in _LEFT_OUT:
             table._base_manager.using(_ALIAS).all().delete()
+        return _contents(_ALIAS)
 
 
 def _copy_in(backup: Any, progress: Progress) -> None:

@@ -1,7 +1,11 @@
 """What all commands share: a prepared database, progress, and errors in one sentence."""
 
+import signal
 import sys
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 from django.conf import settings
@@ -10,10 +14,14 @@ from django.db import DEFAULT_DB_ALIAS, OperationalError, connections
 from django.db import Error as DatabaseError
 from filelock import FileLock
 
+from scraping.files.scratch import remove_abandoned
+from topicsite import storage
 from topicsite.errors import UserError
+from topicsite.jobs.supervisor import STOP_SIGNALS
 from topicsite.logs import redact
+from topicsite.maintenance.usage import using_database
 from topicsite.outages import explain_outage
-from topicsite.schema import upgrade
+from topicsite.schema import is_installed, location, upgrade
 
 _SECONDS_BETWEEN_LINES = 2.0
 
@@ -36,9 +44,10 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            if self.needs_database:
-                prepare_database()
-            return super().execute(*args, **options)
+            with _unwinding_when_stopped(), ExitStack() as stack:
+                if self.needs_database:
+                    stack.enter_context(open_database(create=self.may_install(**options)))
+                return super().execute(*args, **options)
         except (DatabaseError, OSError) as error:
             cause = redact(str(error).partition("\n")[0])
             if outage := explain_outage(error):
@@ -47,6 +56,10 @@ class Command(BaseCommand):
                 raise UserError(f"The database cannot be used: {cause}.") from error
             raise
 
+    def may_install(self, **options: Any) -> bool:
+        """False if there is nothing to do in a new installation: the folder must be mistyped."""
+        return True
+
     def progress(self, stage: str, done: int, total: int) -> None:
         now = time.monotonic()
         if stage != self._last_stage or now - self._last_line_at >= _SECONDS_BETWEEN_LINES:
@@ -54,7 +67,55 @@ class Command(BaseCommand):
             self.stderr.write(f"{stage}: {done:,} of {total:,}" if total else stage, str)
 
 
+@contextmanager
+def open_database(*, create: bool, alone: bool = False) -> Iterator[None]:
+    """The database with this version's tables, marked as in use for the length of the block."""
+    database = connections[DEFAULT_DB_ALIAS]
+    if create:
+        create_data_folder()
+    elif not is_installed(database):
+        variable = "DATA_DIR" if database.vendor == "sqlite" else "DATABASE_URL"
+        raise UserError(
+            f"There is no Topicsite data in {location(database)}; check TOPICSITE_{variable}."
+        )
+    with using_database(alone=alone):
+        # Commands that start together take turns. PostgreSQL has a lock of its own for that.
+        is_local = database.vendor == "sqlite"
+        with FileLock(settings.DATA_DIR / "migrate.lock") if is_local else nullcontext():
+            upgrade(database)
+        try:
+            yield
+        finally:
+            remove_abandoned()  # Workers are stopped in the middle of a job.
+            remove_abandoned(settings.DATA_DIR)
+
+
 def prepare_database() -> None:
-    """Creates or upgrades the tables. Commands that start together take turns."""
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        upgrade(connections[DEFAULT_DB_ALIAS])
+    """Creates or upgrades the installation, for a script that has it to itself."""
+    with open_database(create=True):
+        pass
+
+
+def create_data_folder() -> None:
+    settings.SECRET_KEY = storage.create_data_folder(
+        settings.DATA_DIR, str(settings.SECRET_KEY), settings.DATABASES[DEFAULT_DB_ALIAS]
+    )
+
+
+@contextmanager
+def _unwinding_when_stopped() -> Iterator[None]:
+    """Left to the system, SIGTERM and SIGHUP end the process before it removes scratch files."""
+
+    def stop(number: int, frame: object) -> None:
+        sys.exit(128 + number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [n for n in STOP_SIGNALS if is_main and signal.getsignal(n) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            if signal.getsignal(number) is stop:
+                signal.signal(number, signal.SIG_DFL)

@@ -6,7 +6,6 @@ from dataclasses import asdict
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
 from django.db import transaction
@@ -14,6 +13,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from scraping.files.entries import Options
+from scraping.files.scratch import scratch_folder
 from topicsite.corpus.harvest.scrapes import fetch_missing_texts, scrape_outlets
 from topicsite.corpus.importing.files import import_file
 from topicsite.corpus.importing.preview import Preview, preview_file
@@ -81,7 +81,7 @@ def forget_old_uploads() -> None:
 def _on_disk(upload: Upload) -> Iterator[Path]:
     # The name matters, as the outlet of articles that name none.
     stem = slugify(upload.name.partition(".")[0], allow_unicode=True)[:50]
-    with TemporaryDirectory(prefix="topicsite-") as folder:
+    with scratch_folder() as folder:
         path = Path(folder, f"{stem}.upload")
         with path.open("wb") as file:
             pieces = upload.pieces.order_by("pk").values_list("content", flat=True)

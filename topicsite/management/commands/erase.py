@@ -23,6 +23,9 @@ class Command(base.Command):
         for each in (outlet, commenter):
             each.add_argument("--yes", action="store_true", help="do not ask first")
 
+    def may_install(self, **options: Any) -> bool:
+        return False
+
     def handle(self, *, what: str, name: str, yes: bool, **options: Any) -> None:
         if what == "outlet":
             outlet = _outlet_named(name)

@@ -42,6 +42,9 @@ class Command(base.Command):
         parser.add_argument("kind", choices=_KINDS)
         parser.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
 
+    def may_install(self, **options: Any) -> bool:
+        return False
+
     def handle(self, *args: Any, **options: Any) -> None:
         columns, rows_of, records = _KINDS[options["kind"]]
         rows = rows_of(records)

@@ -4,12 +4,17 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from topicsite.corpus.models import Article, Comment
+from django.db import DEFAULT_DB_ALIAS, connections
+
+from topicsite.errors import UserError
 from topicsite.maintenance.backups import restore
 from topicsite.management import base
+from topicsite.schema import location
 
 
 class Command(base.Command):
+    needs_database = False  # It opens it for itself alone.
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
         parser.add_argument(
@@ -17,6 +22,10 @@ class Command(base.Command):
         )
 
     def handle(self, *, file: Path, replace: bool, **options: Any) -> None:
-        restore(file, self.progress, replace=replace)
-        articles, comments = Article.objects.count(), Comment.objects.count()
-        self.stderr.write(f"Restored; articles: {articles:,}, comments: {comments:,}.", str)
+        if not file.exists():
+            raise UserError(f"There is no file {file}.")
+        with base.open_database(create=True, alone=True):
+            restored = restore(file, self.progress, replace=replace)
+        self.stderr.write(
+            f"Restored into {location(connections[DEFAULT_DB_ALIAS])}; {restored}.", str
+        )

@@ -29,6 +29,9 @@ class Command(base.Command):
             "--due", action="store_true", help="only what the schedule has due, for cron"
         )
 
+    def may_install(self, **options: Any) -> bool:
+        return bool(options["urls"])
+
     def handle(self, *args: Any, **options: Any) -> None:
         outcomes = self._scrape(options["urls"], options["since"], due=options["due"])
         problems = [str(outcome) for outcome in outcomes if isinstance(outcome, UserError)]

@@ -20,6 +20,9 @@ class Command(base.Command):
         revoke = actions.add_parser("revoke", help="make a token stop working")
         revoke.add_argument("number", type=int, help="from `topicsite token list`")
 
+    def may_install(self, **options: Any) -> bool:
+        return False
+
     def handle(self, *, action: str, **options: Any) -> None:
         if action == "issue":
             _, secret = issue_token(user_named(options["username"]), options["name"][:100])

@@ -56,7 +56,7 @@ class Command(base.Command):
 def _documents(options: dict[str, Any]) -> list[documents.Document]:
     if options["file"]:
         return documents.file_documents(Path(options["file"]))
-    base.prepare_database()
-    if options["comments"]:
-        return documents.corpus_comments()
-    return documents.corpus_articles(with_comments=options["method"] in THREAD_METHODS)
+    with base.open_database(create=False):
+        if options["comments"]:
+            return documents.corpus_comments()
+        return documents.corpus_articles(with_comments=options["method"] in THREAD_METHODS)

@@ -17,6 +17,9 @@ class Command(base.Command):
         add.add_argument("--role", choices=accounts.ROLES, default="reader")
         actions.add_parser("list", help="print each user's name and role")
 
+    def may_install(self, **options: Any) -> bool:
+        return options["action"] == "add"
+
     def handle(self, *, action: str, **options: Any) -> None:
         if action == "add":
             password = accounts.add_user(options["username"], options["role"])
