@@ -1,6 +1,7 @@
 """Reads any address that lists articles, telling its kind from what the server sends."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from scraping.discovery.entries import Entry, Found, Kind, Window
@@ -24,6 +25,11 @@ _KINDS = {
     b"rss": Kind.FEED, b"feed": Kind.FEED, b"rdf": Kind.FEED,
     b"urlset": Kind.SITEMAP, b"sitemapindex": Kind.SITEMAP,
 }  # fmt: skip
+_MOST_LINKS_ON_A_WALL = 3
+_WALLS = {
+    Wall.BOT_CHECK: "The site shows a check for robots instead of its pages.",
+    Wall.CONSENT: "The site shows a consent wall instead of its pages.",
+}
 
 
 def read_listing(
@@ -52,7 +58,10 @@ def read_listing(
         elif expected in (None, Kind.PAGE):
             found = replace(_read_page(url, reply, fetcher, expected), validators=reply.validators)
         else:
-            raise ScrapeError("The server sent a web page where a feed or a sitemap was due.")
+            raise ScrapeError(
+                _wall_on(Page.from_reply(reply))
+                or "The server sent a web page where a feed or a sitemap was due."
+            )
     found.entries = [e for e in found.entries if not window.excludes(e.published or e.modified)]
     return found
 
@@ -66,6 +75,9 @@ def _kind_of(reply: Reply) -> Kind:
 def _read_page(url: str, reply: Reply, fetcher: Fetcher, expected: Kind | None) -> Found:
     page = Page.from_reply(reply)
     found = read_front_page(page, url, fetcher.rules_for(page.url).sitemaps)
+    if len(found.entries) <= _MOST_LINKS_ON_A_WALL:
+        # No error, since the site's feed or sitemap may be open all the same.
+        found.problem = _wall_on(page, has_links=bool(found.entries))
     if expected or is_front_page(url):
         return found
     extraction = extract(page)
@@ -75,3 +87,12 @@ def _read_page(url: str, reply: Reply, fetcher: Fetcher, expected: Kind | None) 
     if lists_nothing or is_article(page, extraction.article):
         return Found(Kind.ARTICLE, [Entry(url)], home_url(url))
     return found
+
+
+def _wall_on(page: Page, *, has_links: bool = False) -> str:
+    """Why the page stands in for the site, if it does. Real pages have cookie banners too."""
+    with suppress(ScrapeError):  # too large to extract, as no wall is
+        wall = extract(page).wall
+        if wall in _WALLS and not (has_links and wall is Wall.CONSENT):
+            return _WALLS[wall]
+    return ""

@@ -39,7 +39,8 @@ _NAMES = {
         api:topics api:stories api:comparison
     """,
     STAFF: """
-        overview:job reader:rescrape reader:correct
+        overview:job overview:dismiss_job overview:dismiss_outlet
+        reader:rescrape reader:correct
         themes:lab themes:experiment themes:resume themes:delete
         topics:rename topics:stop_words compare:add_pin compare:remove_pin
         sources:index sources:add sources:scrape_all sources:fetch_texts sources:outlet

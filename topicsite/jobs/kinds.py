@@ -56,6 +56,7 @@ KINDS = {
     ),
     "scrape_url": _intake(lambda url, **how: f"Scrape {url}", handlers.scrape_url),
     "fetch_texts": _intake("Fetch missing texts", handlers.fetch_texts),
+    "retry_texts": _intake("Try missing texts again", handlers.retry_texts),
     "import": _intake("Import a file", handlers.import_upload),
     # A running analysis has already chosen its articles, so newer ones need another.
     "analyze": Kind("Analysis", handlers.analyze, lock=RESULTS_LOCK, joins_running=False),

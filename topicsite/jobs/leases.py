@@ -9,12 +9,11 @@ from django.utils import timezone
 
 from topicsite.jobs import presence
 from topicsite.jobs.kinds import KINDS
-from topicsite.jobs.models import Job, JobQuerySet, Worker
+from topicsite.jobs.models import LONGEST_DELAY, Job, JobQuerySet, Worker
 from topicsite.jobs.queue import cancel_parts, end
 
 LEASE = timedelta(minutes=2)
 MAX_DEATHS = 3
-MAX_RETRY_DELAY_SECONDS = 600
 
 
 def claim(job_id: int) -> Job | None:
@@ -54,6 +53,9 @@ def succeed(job: Job, result: Any) -> None:
 def fail(job: Job, error: str) -> None:
     if current := held(job).select_for_update().first():
         current.error = error
+        earlier = Job.objects.concluded().filter(kind=job.kind, lock=job.lock).first()
+        if earlier and earlier.is_dismissed and earlier.error == error:
+            current.is_dismissed = True  # The same failure again is no news.
         end(current, Job.State.FAILED, error)
 
 
@@ -61,7 +63,7 @@ def fail(job: Job, error: str) -> None:
 def postpone(job: Job, outage: str) -> None:
     """Try again later, for as long as it takes: an outage is not the job's fault."""
     if current := held(job).select_for_update().first():
-        delay = min(2**current.attempts, MAX_RETRY_DELAY_SECONDS)
+        delay = min(2**current.attempts, LONGEST_DELAY.seconds)
         current.not_before = timezone.now() + timedelta(seconds=delay)
         current.error = outage
         _put_back(current, f"{outage} Trying again in {delay} seconds.")

@@ -9,6 +9,7 @@ WORKER_SILENCE = timedelta(minutes=2)
 STALL = timedelta(hours=1)
 RECENT = timedelta(days=7)
 HISTORY_LENGTH = 50
+LONGEST_DELAY = timedelta(minutes=10)
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -21,8 +22,10 @@ class JobQuerySet(models.QuerySet["Job"]):
     def ready(self) -> "JobQuerySet":
         """Queued jobs that could start now."""
         taken_locks = Job.objects.running().values("lock")
-        queued = self.filter(state=Job.State.QUEUED, not_before__lte=timezone.now())
-        return queued.exclude(lock__in=taken_locks)
+        now = timezone.now()
+        # A time further ahead than any delay was set by a wrong clock.
+        is_delayed = models.Q(not_before__gt=now, not_before__lt=now + 2 * LONGEST_DELAY)
+        return self.filter(~is_delayed, state=Job.State.QUEUED).exclude(lock__in=taken_locks)
 
     def lingering(self) -> "JobQuerySet":
         """Cancelled, but not yet released by the thread that ran them."""
@@ -34,16 +37,16 @@ class JobQuerySet(models.QuerySet["Job"]):
     def top_level(self) -> "JobQuerySet":
         return self.filter(parent=None)
 
+    def concluded(self) -> "JobQuerySet":
+        return self.filter(state__in=[Job.State.DONE, Job.State.FAILED])
+
     def recent_failures(self) -> "JobQuerySet":
-        """Failures of the last week that no later run of the same job has made good."""
-        made_good = Job.objects.filter(
-            lock=models.OuterRef("lock"),
-            kind=models.OuterRef("kind"),
-            state=Job.State.DONE,
-            pk__gt=models.OuterRef("pk"),
+        """The last week's failures that are not dismissed and are their job's latest outcome."""
+        later = Job.objects.concluded().filter(
+            lock=models.OuterRef("lock"), kind=models.OuterRef("kind"), pk__gt=models.OuterRef("pk")
         )
-        failed = self.top_level().filter(state=Job.State.FAILED)
-        return failed.filter(~models.Exists(made_good), finished_at__gt=timezone.now() - RECENT)
+        failed = self.top_level().filter(state=Job.State.FAILED, is_dismissed=False)
+        return failed.filter(~models.Exists(later), finished_at__gt=timezone.now() - RECENT)
 
 
 class Job(models.Model):
@@ -74,6 +77,8 @@ class Job(models.Model):
     total = models.BigIntegerField(default=0)
     result = models.JSONField(null=True)
     error = models.TextField(blank=True)
+    # Staff know of its failure, or are told of it in another place.
+    is_dismissed = models.BooleanField(default=False)
     history = models.JSONField(default=list)
 
     # The lease. Only the holder of the latest attempt may store results.

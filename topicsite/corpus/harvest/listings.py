@@ -90,6 +90,6 @@ def _store_further(listing: Listing, found: Found) -> None:
         if url.isprintable() and len(url.encode()) <= LONGEST_URL
     ]
     # A page that suddenly lists nothing is more likely a maintenance notice than a redesign.
-    if found.entries or found.advertised:
+    if (found.entries or found.advertised) and not found.problem:
         listing.found.exclude(url__in=origins).delete()
     Listing.objects.bulk_create(further, ignore_conflicts=True)

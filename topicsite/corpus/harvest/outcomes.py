@@ -47,6 +47,8 @@ def store_outcome(
         page.failures = 0
         page.due_at = next_revisit(page, started) if page.state == State.STORED else None
     page.save()
+    report.finished_at = timezone.now()
+    report.save()
 
 
 def _store_visit(page: TrackedPage, visit: Visit, report: ScrapeReport) -> None:
@@ -69,6 +71,7 @@ def _store_visit(page: TrackedPage, visit: Visit, report: ScrapeReport) -> None:
 
     report.new += stored.articles.new
     report.changed += stored.articles.changed
+    report.known += stored.articles.known
     report.new_comments += stored.comments.new
     report.changed_comments += stored.comments.changed
     report.removed_comments += stored.comments.removed

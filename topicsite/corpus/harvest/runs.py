@@ -1,9 +1,11 @@
 """One run over one or more outlets, which share a fetcher and a count of progress."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from datetime import datetime
+from functools import partial
 from typing import Self
 
 from django.conf import settings
@@ -17,6 +19,7 @@ from topicsite.corpus.harvest.failures import as_scrape_error
 from topicsite.corpus.harvest.listings import read_listings
 from topicsite.corpus.harvest.outcomes import store_outcome
 from topicsite.corpus.harvest.pacing import DatabasePacer
+from topicsite.corpus.harvest.schedule import forget_future
 from topicsite.corpus.harvest.tracking import pages_to_visit
 from topicsite.corpus.harvest.visits import Visit, visit
 from topicsite.corpus.models import Listing, Outlet, ScrapePlan, ScrapeReport, TrackedPage
@@ -26,10 +29,13 @@ LIMITS = Limits()
 _OUTLETS_AT_ONCE = 8
 _OUTAGES_BEFORE_LEAVING = 5
 _REPORTS_KEPT = 20
+_FAILURES_IN_A_ROW = 3
 
 
 class Run:
-    def __init__(self, progress: Progress) -> None:
+    """A run for a job takes up the reports that the job's earlier attempts began."""
+
+    def __init__(self, progress: Progress, job_id: int | None = None) -> None:
         self.started: datetime = timezone.now()
         self.fetcher = Fetcher(
             allow=settings.FETCH_ALLOW,
@@ -38,7 +44,8 @@ class Run:
             limits=LIMITS,
             before_request=self._advance,
         )
-        self._progress = progress
+        self._progress, self._job_id = progress, job_id
+        self._reports: dict[tuple[int, bool], ScrapeReport] = {}
         self._done = self._total = 0
         self._counting = threading.Lock()
 
@@ -47,6 +54,23 @@ class Run:
 
     def __exit__(self, *exception: object) -> None:
         self.fetcher.close()
+
+    def begin(self, outlets: Iterable[Outlet], *, whole: bool = True) -> None:
+        """For all at once, or the schedule would take those that are waiting for their turn."""
+        for outlet in outlets:
+            _unless_deleted(outlet, partial(self.report_on, whole=whole))
+
+    def report_on(self, outlet: Outlet, *, whole: bool = True) -> ScrapeReport:
+        """Begins the report, which tells the schedule that the outlet is being seen to."""
+        if (outlet.pk, whole) not in self._reports:
+            self._advance()  # A run that has been stopped begins nothing more.
+            forget_future(outlet, timezone.now())
+            own = {"job_id": self._job_id, "is_whole": whole}
+            begun = outlet.reports.filter(**own).first() if self._job_id else None
+            self._reports[outlet.pk, whole] = begun or outlet.reports.create(
+                **own, is_finished=False, started_at=self.started
+            )
+        return self._reports[outlet.pk, whole]
 
     def side_by_side(
         self, outlets: Sequence[Outlet], work: Callable[[Outlet], ScrapeReport]
@@ -71,24 +95,34 @@ class Run:
         return [future.result() for future in futures]
 
     def scrape(self, outlet: Outlet, *, scheduled: bool = False) -> ScrapeReport:
+        report = self.report_on(outlet)
+        if report.is_finished:
+            return report
         back_to = plan_of(outlet).backfill_to
-        read_listings(outlet, self.fetcher, back_to, self.started, scheduled=scheduled)
-        report = self._visit_pages(outlet, pages_to_visit(outlet, back_to, scheduled=scheduled))
+        read_listings(outlet, self.fetcher, back_to, report.started_at, scheduled=scheduled)
+        self._visit_pages(report, pages_to_visit(outlet, back_to, scheduled=scheduled))
+        report.problem = report.problem or _why_nothing_came(report)
         report.known = max(0, outlet.articles.count() - report.new - report.changed)
-        report.problem = report.problem or _why_nothing_came(outlet)
-        _keep(report)
-        return report
+        return _finish(report)
 
     def scrape_pages(self, outlet: Outlet, page_ids: Sequence[int]) -> ScrapeReport:
-        """Only these pages. The report is not kept: the outlet's own scrape is still to come."""
-        report = self._visit_pages(outlet, page_ids)
-        report.known = max(0, len(page_ids) - report.new - report.changed - report.failed)
-        if report.failed == len(page_ids):
-            report.problem = outlet.pages.get(pk=page_ids[0]).problem
-        return report
+        """Only these pages, which does not put off the scrape of the outlet's listings."""
+        report = self._reports.get((outlet.pk, True)) or self.report_on(outlet, whole=False)
+        if report.is_finished:
+            return report
+        self._visit_pages(report, page_ids)
+        if report.failed and not (report.problem or report.new or report.changed):
+            visited = outlet.pages.filter(visited_at__gte=report.started_at)
+            report.problem = _shared_problem(visited.values_list("problem", flat=True))
+        return _finish(report)
 
-    def _visit_pages(self, outlet: Outlet, page_ids: Sequence[int]) -> ScrapeReport:
-        report, plan, outages = ScrapeReport(outlet=outlet), plan_of(outlet), 0
+    def _visit_pages(self, report: ScrapeReport, page_ids: Sequence[int]) -> None:
+        plan, outages = plan_of(report.outlet), 0
+        if report.started_at < self.started:  # Pages visited before the restart are counted.
+            visited = report.outlet.pages.filter(visited_at__gte=report.started_at)
+            counted = set(visited.values_list("pk", flat=True))
+            page_ids = [pk for pk in page_ids if pk not in counted]
+            self._advance(done=len(counted), total=len(counted))
         self._advance(total=len(page_ids))
         for position, page_id in enumerate(page_ids, start=1):
             outcome = self._visit(page_id, plan, report)
@@ -98,7 +132,6 @@ class Run:
                 report.problem = str(outcome)
                 self._advance(done=len(page_ids) - position)
                 break
-        return report
 
     def _visit(
         self, page_id: int, plan: ScrapePlan, report: ScrapeReport
@@ -141,13 +174,14 @@ def _unless_deleted(outlet: Outlet, work: Callable[[Outlet], ScrapeReport]) -> S
     return report if row.exists() else ScrapeReport(outlet=outlet)
 
 
-def _why_nothing_came(outlet: Outlet) -> str:
-    """A scrape has failed if no listing could be read, or if the outlet still has no article."""
+def _why_nothing_came(report: ScrapeReport) -> str:
+    """A scrape has failed if no listing or no article can be read, or there is still no article."""
+    outlet = report.outlet
     listings = list(outlet.listings.order_by("pk"))
     if listings and not any(listing.kind and not listing.problem for listing in listings):
         return listings[0].problem
     if outlet.articles.exists():
-        return ""
+        return "" if report.new or report.changed or report.known else _why_articles_fail(report)
     if failed := outlet.pages.exclude(problem="").order_by("pk").first():
         return failed.problem
     named = (listing for listing in listings if listing.origin != Listing.Origin.GUESSED)
@@ -157,11 +191,34 @@ def _why_nothing_came(outlet: Outlet) -> str:
     )
 
 
+def _why_articles_fail(report: ScrapeReport) -> str:
+    """Goes by the latest visits, since a scheduled scrape may have had one page due, or none."""
+    earlier = report.outlet.reports.concluded().first()
+    if not (report.failed or (earlier and earlier.problem)):
+        return ""
+    visited = report.outlet.pages.filter(
+        state__in=[TrackedPage.State.STORED, TrackedPage.State.FAILED], visited_at__isnull=False
+    )
+    problems = visited.order_by("-visited_at").values_list("problem", flat=True)
+    problem = _shared_problem(problems[: max(report.failed, _FAILURES_IN_A_ROW)])
+    return problem and f"No article could be read. {problem}"
+
+
+def _shared_problem(problems: Iterable[str]) -> str:
+    """The commonest problem, if every page has one."""
+    counts = Counter(problems)
+    return "" if "" in counts else max(counts, key=counts.__getitem__, default="")
+
+
 @transaction.atomic
-def _keep(report: ScrapeReport) -> None:
+def _finish(report: ScrapeReport) -> ScrapeReport:
     Outlet.objects.select_for_update(no_key=True).get(pk=report.outlet_id)  # raises if deleted
-    report.finished_at = timezone.now()
+    alike = report.outlet.reports.filter(is_whole=report.is_whole)
+    finished = alike.filter(is_finished=True)
+    earlier = finished.first()
+    report.is_dismissed = bool(report.problem and earlier and earlier.is_dismissed)
+    report.is_finished, report.finished_at = True, timezone.now()
     report.save()
-    reports = report.outlet.reports.values_list("pk", flat=True)
-    kept = [*reports[:_REPORTS_KEPT], *reports.filter(problem="")[:1]]
-    report.outlet.reports.exclude(pk__in=kept).delete()
+    kept = [*alike[:_REPORTS_KEPT], *finished.filter(problem="")[:1]]
+    alike.exclude(pk__in=[each.pk for each in kept]).delete()
+    return report

@@ -2,11 +2,15 @@
 
 from datetime import datetime, timedelta
 
-from django.db.models import Max, QuerySet
+from django.db import transaction
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.utils.timezone import localdate
 
-from topicsite.corpus.models import Outlet, TrackedPage
+from topicsite.corpus.models import Outlet, ScrapePlan, ScrapeReport, TrackedPage
 
 FOLLOWED_FOR = timedelta(days=30)
+CLOCK_SKEW = timedelta(minutes=5)
+"""A past event that is dated further ahead was recorded by a wrong clock."""
 _SHORTEST_WAIT = timedelta(minutes=15)
 _LONGEST_WAIT = timedelta(days=7)
 _TRIES_IF_TEMPORARY = 10
@@ -19,14 +23,43 @@ def followed_outlets() -> QuerySet[Outlet]:
 
 
 def outlets_due(now: datetime) -> QuerySet[Outlet]:
-    scheduled = followed_outlets().filter(plan__interval_minutes__gt=0)
-    rows = scheduled.annotate(last=Max("reports__finished_at"))
-    due = [
-        pk
-        for pk, minutes, last in rows.values_list("pk", "plan__interval_minutes", "last")
-        if last is None or now - last >= timedelta(minutes=minutes)
-    ]
+    latest = ScrapeReport.objects.whole().filter(outlet=OuterRef("pk")).values("finished_at")[:1]
+    plans = ScrapePlan.objects.filter(interval_minutes__gt=0).annotate(last=Subquery(latest))
+    due = [plan.pk for plan in plans if next_scrape(plan, plan.last, now) <= now]
     return Outlet.objects.filter(pk__in=due)
+
+
+def next_scrape(plan: ScrapePlan, last: datetime | None, now: datetime) -> datetime:
+    """A scrape that is under way or was stopped counts too, from its latest step."""
+    return now if last is None or last > now + CLOCK_SKEW else last + plan.interval
+
+
+def texts_due(now: datetime, job_id: int | None = None) -> QuerySet[TrackedPage]:
+    return texts_to_retry(job_id).filter(due_at__lte=now)
+
+
+def texts_to_retry(job_id: int | None = None) -> QuerySet[TrackedPage]:
+    """Missing texts that the schedule tries again, of outlets that no scrape comes to.
+
+    Not where the latest fetch, other than this job's, is under way or was stopped.
+    """
+    fetches = ScrapeReport.objects.filter(outlet=OuterRef("outlet"))
+    latest = (fetches.exclude(job_id=job_id) if job_id else fetches).values("is_finished")[:1]
+    pages = TrackedPage.objects.filter(outlet__plan=None, article__text="")
+    return pages.alias(is_idle=Subquery(latest)).filter(Q(is_idle=True) | Q(is_idle__isnull=True))
+
+
+@transaction.atomic
+def forget_future(outlet: Outlet, now: datetime) -> None:
+    """Takes back the dates that a clock which ran ahead left behind, so that nothing waits."""
+    ahead = now + CLOCK_SKEW
+    outlet.reports.filter(finished_at__gt=ahead).update(started_at=now, finished_at=now)
+    outlet.listings.filter(read_at__gt=ahead).update(read_at=None)
+    outlet.pages.filter(visited_at__gt=ahead).update(visited_at=None, due_at=now)
+    outlet.pages.filter(state=TrackedPage.State.WAITING, due_at__gt=ahead).update(due_at=now)
+    ScrapePlan.objects.filter(outlet=outlet, backfill_to__gt=localdate(now)).update(
+        backfill_to=None
+    )
 
 
 def next_revisit(page: TrackedPage, now: datetime) -> datetime | None:

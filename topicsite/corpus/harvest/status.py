@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
+from topicsite.corpus.harvest.schedule import next_scrape
 from topicsite.corpus.models import Listing, Outlet, ScrapePlan, ScrapeReport, TrackedPage
 
 _FAILURES_SHOWN = 100
@@ -28,13 +29,14 @@ class ScrapeStatus:
 
 
 def scrape_status(outlet: Outlet) -> ScrapeStatus:
-    last = outlet.reports.first()
-    success = outlet.reports.filter(problem="").first()
+    reports = list(outlet.reports.whole())
+    finished = [report for report in reports if report.is_finished]
+    success = next((report for report in finished if not report.problem), None)
     failed = outlet.pages.exclude(problem="")
     return ScrapeStatus(
-        last_report=last,
+        last_report=finished[0] if finished else None,
         last_success=success.finished_at if success else None,
-        next_scrape=_next_scrape(outlet, last),
+        next_scrape=_next_scrape(outlet, reports[0].finished_at if reports else None),
         listings=list(
             outlet.listings.exclude(origin=Listing.Origin.GUESSED, kind="").order_by("pk")
         ),
@@ -46,11 +48,9 @@ def scrape_status(outlet: Outlet) -> ScrapeStatus:
     )
 
 
-def _next_scrape(outlet: Outlet, last: ScrapeReport | None) -> datetime | None:
+def _next_scrape(outlet: Outlet, last: datetime | None) -> datetime | None:
     plan = ScrapePlan.objects.filter(outlet=outlet, interval_minutes__gt=0).first()
-    if plan is None:
-        return None
-    return last.finished_at + timedelta(minutes=plan.interval_minutes) if last else timezone.now()
+    return next_scrape(plan, last, timezone.now()) if plan else None
 
 
 def _tally(pages: QuerySet[TrackedPage], field: str, separator: str) -> list[tuple[str, int]]:

@@ -44,7 +44,9 @@ def preview_upload(upload: Upload, options: Options) -> Preview:
         return preview_file(path, options)
 
 
-def import_upload(upload_id: int, progress: Progress = silent) -> ImportReport:
+def import_upload(
+    upload_id: int, progress: Progress = silent, *, job_id: int | None = None
+) -> ImportReport:
     """Imports the file, then fetches what it only gave addresses of. Safe to repeat."""
     upload = Upload.objects.filter(pk=upload_id).first()
     if upload is None:
@@ -64,10 +66,10 @@ def import_upload(upload_id: int, progress: Progress = silent) -> ImportReport:
     else:
         report = ImportReport.from_dict(upload.report)
     if report.without_text:
-        fetch_missing_texts(progress)
+        fetch_missing_texts(progress, job_id=job_id)
     if report.followed_outlets:
         outlets = Outlet.objects.filter(pk__in=report.followed_outlets)
-        scrape_outlets(outlets, progress, scheduled=True)
+        scrape_outlets(outlets, progress, scheduled=True, job_id=job_id)
     return report
 
 

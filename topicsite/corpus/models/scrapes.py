@@ -1,11 +1,28 @@
 """What scraping remembers between runs. Workers share nothing but these tables."""
 
+from collections.abc import Collection
+from datetime import date, timedelta
+
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
 from topicsite.corpus.models.articles import Article
 from topicsite.corpus.models.outlets import Outlet
+
+FEWEST_MINUTES, MOST_MINUTES = 5, 365 * 24 * 60
+
+
+def validate_interval(minutes: int) -> None:
+    if minutes and not FEWEST_MINUTES <= minutes <= MOST_MINUTES:
+        raise ValidationError(
+            f"Choose from {FEWEST_MINUTES} minutes to a year ({MOST_MINUTES}), or 0 for never."
+        )
+
+
+def validate_backfill(day: date) -> None:
+    if day > timezone.localdate():
+        raise ValidationError("Choose a day in the past.")
 
 
 def validate_selector(css: str) -> None:
@@ -28,11 +45,15 @@ class ScrapePlan(models.Model):
 
     outlet = models.OneToOneField(Outlet, models.CASCADE, primary_key=True, related_name="plan")
     interval_minutes = models.PositiveIntegerField(
-        "minutes between scrapes", default=60, help_text="0 scrapes only when asked."
+        "minutes between scrapes",
+        default=60,
+        validators=[validate_interval],
+        help_text=f"At least {FEWEST_MINUTES}. 0 scrapes only when asked.",
     )
     backfill_to = models.DateField(
         null=True,
         blank=True,
+        validators=[validate_backfill],
         help_text="Fetch every article back to this date, where a sitemap or an API lists them.",
     )
     hacker_news = models.BooleanField(
@@ -49,6 +70,11 @@ class ScrapePlan(models.Model):
 
     def __str__(self) -> str:
         return f"Scraping of {self.outlet}"
+
+    @property
+    def interval(self) -> timedelta:
+        """Within bounds, whatever is stored."""
+        return timedelta(minutes=min(max(self.interval_minutes, FEWEST_MINUTES), MOST_MINUTES))
 
 
 class Listing(models.Model):
@@ -119,11 +145,26 @@ class TrackedPage(models.Model):
         return self.url
 
 
+class ReportQuerySet(models.QuerySet["ScrapeReport"]):
+    def whole(self) -> "ReportQuerySet":
+        return self.filter(is_whole=True)
+
+    def concluded(self) -> "ReportQuerySet":
+        """Those that tell whether an outlet can be read."""
+        return self.whole().filter(is_finished=True)
+
+
 class ScrapeReport(models.Model):
-    """One finished scrape of an outlet."""
+    """One scrape of an outlet. It is saved with each page, so its counts survive a restart."""
 
     outlet = models.ForeignKey(Outlet, models.CASCADE, related_name="reports")
-    finished_at = models.DateTimeField(default=timezone.now)
+    # No foreign key: the corpus knows nothing of jobs.
+    job_id = models.BigIntegerField(null=True, blank=True, db_index=True)
+    is_whole = models.BooleanField(default=True, help_text="False if only some pages were meant.")
+    is_finished = models.BooleanField(default=True)
+    is_dismissed = models.BooleanField(default=False, help_text="Staff know of its problem.")
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(default=timezone.now, help_text="Or its latest step.")
     problem = models.TextField(blank=True, help_text="Empty if the scrape succeeded.")
     new = models.PositiveIntegerField(default=0)
     changed = models.PositiveIntegerField(default=0)
@@ -132,6 +173,8 @@ class ScrapeReport(models.Model):
     new_comments = models.PositiveIntegerField(default=0)
     changed_comments = models.PositiveIntegerField(default=0)
     removed_comments = models.PositiveIntegerField(default=0)
+
+    objects = ReportQuerySet.as_manager()
 
     class Meta:
         ordering = ["-finished_at", "-pk"]
@@ -144,11 +187,20 @@ class ScrapeReport(models.Model):
         )
 
 
+def total_of(reports: Collection[ScrapeReport]) -> ScrapeReport:
+    """Their counts added up, in a report that is not stored."""
+    names = [
+        f.name for f in ScrapeReport._meta.fields if isinstance(f, models.PositiveIntegerField)
+    ]
+    return ScrapeReport(**{name: sum(getattr(each, name) for each in reports) for name in names})
+
+
 class HostTurn(models.Model):
     """When a host may next be asked by any worker, on the database's clock."""
 
     host = models.CharField(max_length=300, primary_key=True)
     opens_at = models.DateTimeField()
+    seconds = models.FloatField(default=0, help_text="How long it was closed for.")
 
     def __str__(self) -> str:
         return self.host

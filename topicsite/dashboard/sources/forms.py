@@ -1,11 +1,9 @@
 """The two ways in, an address and a file, and the choices on how a table is read."""
 
-from datetime import date
 from typing import Any, cast
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
-from django.utils import timezone
 from django.utils.text import Truncator
 
 from scraping.dates import DateOrder
@@ -14,6 +12,7 @@ from scraping.files.tables.columns import FIELDS
 from topicsite.corpus.harvest.sources import checked_url
 from topicsite.corpus.importing.preview import Preview
 from topicsite.corpus.importing.uploads import MAX_UPLOAD_BYTES
+from topicsite.corpus.models.scrapes import validate_backfill
 from topicsite.errors import UserError
 
 _TOO_LARGE = (
@@ -48,7 +47,10 @@ class AddressForm(forms.Form):
         ),
     )
     backfill_to = forms.DateField(
-        label="Go back to (optional)", required=False, widget=forms.DateInput({"type": "date"})
+        label="Go back to (optional)",
+        required=False,
+        validators=[validate_backfill],
+        widget=forms.DateInput({"type": "date"}),
     )
 
     def clean_url(self) -> str:
@@ -56,12 +58,6 @@ class AddressForm(forms.Form):
             return checked_url(self.cleaned_data["url"])
         except UserError as error:
             raise forms.ValidationError(str(error)) from error
-
-    def clean_backfill_to(self) -> date | None:
-        day: date | None = self.cleaned_data["backfill_to"]
-        if day and day > timezone.localdate():
-            raise forms.ValidationError("Choose a day in the past.")
-        return day
 
 
 class FileForm(forms.Form):

@@ -9,10 +9,10 @@ from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
 from topicsite.corpus.importing.report import ImportReport
-from topicsite.corpus.models import Article, Upload
+from topicsite.corpus.models import Article, ScrapePlan, ScrapeReport, Upload
+from topicsite.corpus.models.scrapes import total_of
 from topicsite.dashboard.sources.forms import AddressForm
-from topicsite.jobs.health import problems
-from topicsite.jobs.models import Job
+from topicsite.jobs.models import Job, Worker
 from topicsite.jobs.queue import cancel
 
 
@@ -23,12 +23,20 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
     is_poll = "HX-Request" in request.headers
     if is_poll and not current.is_active:
         return HttpResponse(headers={"HX-Refresh": "true"})
+    reports = list(ScrapeReport.objects.filter(job_id=job.pk))
     if current.state == Job.State.DONE:
-        messages.success(request, f"Done. {capfirst(job.result)}.")
+        if any(report.failed or report.problem for report in reports):
+            messages.warning(request, f"Not everything could be read. {capfirst(job.result)}.")
+        else:
+            messages.success(request, f"Done. {capfirst(job.result)}.")
         return redirect(_results(job))
     context = {
         "job": job,
         "current": current,
+        "arrived": total_of(reports) if reports else None,
+        "is_scheduled": ScrapePlan.objects.filter(
+            outlet__reports__job_id=job.pk, interval_minutes__gt=0
+        ).exists(),
         "no_worker": current.state == Job.State.QUEUED and _waits_in_vain(current),
         "back": _origin(job),
         "address_form": AddressForm(initial=job.arguments) if job.kind == "scrape_url" else None,
@@ -48,7 +56,7 @@ def _current(job: Job) -> Job:
 
 
 def _waits_in_vain(job: Job) -> bool:
-    return job.queue in problems().get("worker", "")
+    return not Worker.objects.alive().filter(queue=job.queue).exists()
 
 
 def _origin(job: Job) -> str:

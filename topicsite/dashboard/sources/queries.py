@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from scraping.urls import home_url, outlet_name
 from topicsite.corpus.models import Article, Outlet, ScrapePlan, ScrapeReport, Upload
+from topicsite.jobs.handlers import scrapes_under_way
 from topicsite.jobs.kinds import INTAKE
 from topicsite.jobs.models import Job
 
@@ -24,7 +25,7 @@ class OutletRow:
 
 def outlets_by_need() -> QuerySet[Outlet]:
     """Those whose last scrape failed come first, and those that came from files last."""
-    latest = ScrapeReport.objects.filter(outlet=OuterRef("pk"))[:1]
+    latest = ScrapeReport.objects.whole().filter(outlet=OuterRef("pk"))[:1]
     outlets = Outlet.objects.annotate(
         is_followed=Exists(ScrapePlan.objects.filter(outlet=OuterRef("pk"))),
         report_id=Subquery(latest.values("pk")),
@@ -73,7 +74,8 @@ def current_work() -> list[Job]:
 
 
 def running_scrape(outlet: Outlet) -> Job | None:
-    return Job.objects.active().filter(kind="scrape_outlet", arguments__outlet_id=outlet.pk).first()
+    own = Job.objects.active().filter(queue=INTAKE, arguments__outlet_id=outlet.pk)
+    return own.first() or scrapes_under_way().get(outlet.pk)
 
 
 def recent_uploads() -> list[Upload]:

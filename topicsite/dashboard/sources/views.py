@@ -8,12 +8,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
-from topicsite.corpus.harvest.schedule import followed_outlets
+from topicsite.corpus.harvest.schedule import followed_outlets, texts_to_retry
 from topicsite.corpus.harvest.status import scrape_status
 from topicsite.corpus.models import Outlet, ScrapePlan
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.sources import queries
 from topicsite.dashboard.sources.forms import AddressForm, FileForm
+from topicsite.jobs.handlers import scrapes_under_way
+from topicsite.jobs.housekeeping import request_scrape
 from topicsite.jobs.queue import enqueue
 
 
@@ -31,6 +33,7 @@ def sources_page(request: HttpRequest, **refused_form: AddressForm | FileForm) -
         "page": page,
         "rows": queries.outlet_rows(list(page)),
         "any_followed": followed_outlets().exists(),
+        "under_way": scrapes_under_way(),
         "jobs": queries.current_work(),
         "uploads": queries.recent_uploads(),
     }
@@ -48,7 +51,8 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponse:
         "address_to_follow": "" if plan else queries.address_to_follow(outlet),
         "holdings": queries.holdings(outlet),
         "status": scrape_status(outlet),
-        "reports": outlet.reports.all()[:10],
+        "texts_to_retry": set(texts_to_retry().filter(outlet=outlet).values_list("pk", flat=True)),
+        "reports": outlet.reports.whole()[:10],
         "job": queries.running_scrape(outlet),
     }
     return render(request, "sources/outlet.html", context)
@@ -69,7 +73,7 @@ def add_address(request: HttpRequest) -> HttpResponse:
 @require_POST
 @staff_required
 def scrape_outlet(request: HttpRequest, pk: int) -> HttpResponse:
-    return start("scrape_outlet", outlet_id=get_object_or_404(Outlet, pk=pk).pk)
+    return redirect("sources:progress", request_scrape(get_object_or_404(Outlet, pk=pk)).pk)
 
 
 @require_POST
@@ -80,8 +84,8 @@ def scrape_all(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 @staff_required
-def fetch_texts(request: HttpRequest) -> HttpResponse:
-    return start("fetch_texts")
+def fetch_texts(request: HttpRequest, pk: int) -> HttpResponse:
+    return start("fetch_texts", outlet_id=get_object_or_404(Outlet, pk=pk).pk)
 
 
 def start(kind: str, **arguments: Any) -> HttpResponse:

@@ -10,6 +10,7 @@ from topicsite.access.admin_site import StaffAdmin
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan, ScrapeReport
 from topicsite.jobs.admin import show_jobs
+from topicsite.jobs.housekeeping import request_scrape
 from topicsite.jobs.queue import enqueue
 from topicsite.maintenance.admin.confirming import ask_first
 
@@ -38,7 +39,7 @@ class OutletAdmin(StaffAdmin):
         return request.user.is_staff
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Outlet]:
-        reports = ScrapeReport.objects.filter(outlet=OuterRef("pk"))[:1]
+        reports = ScrapeReport.objects.concluded().filter(outlet=OuterRef("pk"))[:1]
         return Outlet.objects.annotate(
             article_count=Count("articles"),
             scraped_at=Subquery(reports.values("finished_at")),
@@ -57,8 +58,8 @@ class OutletAdmin(StaffAdmin):
     def schedule(self, outlet: Outlet) -> str:
         if not hasattr(outlet, "plan"):
             return "Imported, not scraped"
-        minutes = outlet.plan.interval_minutes
-        return f"Every {minutes:,} minutes" if minutes else "When asked"
+        minutes = outlet.plan.interval.total_seconds() / 60
+        return f"Every {minutes:,.0f} minutes" if outlet.plan.interval_minutes else "When asked"
 
     @admin.display(ordering="scraped_at")
     def last_scrape(self, outlet: Any) -> str | None:
@@ -71,7 +72,7 @@ class OutletAdmin(StaffAdmin):
 
     @admin.action(description="Re-scrape")
     def rescrape(self, request: HttpRequest, outlets: QuerySet[Outlet]) -> HttpResponse:
-        return show_jobs([enqueue("scrape_outlet", outlet_id=outlet.pk) for outlet in outlets])
+        return show_jobs([request_scrape(outlet) for outlet in outlets])
 
     @admin.action(description="Delete for good")
     def delete_for_good(self, request: HttpRequest, outlets: QuerySet[Outlet]) -> HttpResponse:

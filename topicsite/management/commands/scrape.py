@@ -6,8 +6,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from topicsite.corpus.harvest.schedule import followed_outlets, outlets_due
-from topicsite.corpus.harvest.scrapes import scrape_outlets, scrape_urls
+from topicsite.corpus.harvest.schedule import followed_outlets, outlets_due, texts_due
+from topicsite.corpus.harvest.scrapes import retry_missing_texts, scrape_outlets, scrape_urls
 from topicsite.corpus.harvest.status import scrape_status
 from topicsite.corpus.models import ScrapePlan, ScrapeReport
 from topicsite.errors import UserError
@@ -51,12 +51,13 @@ class Command(base.Command):
             raise UserError("The date after --since is in the future.")
         if urls:
             return scrape_urls(urls, self.progress, backfill_to=since)
-        if not followed_outlets().exists():
+        if not (followed_outlets().exists() or (due and texts_due(timezone.now()).exists())):
             raise UserError("There is no outlet to scrape yet: give the address of one.")
         if since:
             ScrapePlan.objects.update(backfill_to=since)
         outlets = outlets_due(timezone.now()) if due else followed_outlets()
-        return [*scrape_outlets(outlets, self.progress, scheduled=due)]
+        reports = scrape_outlets(outlets, self.progress, scheduled=due)
+        return [*reports, *(retry_missing_texts(self.progress) if due else [])]
 
     def _show(self, report: ScrapeReport) -> None:
         self.stdout.write(f"{report.outlet}: {report}")
