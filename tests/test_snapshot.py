@@ -46,7 +46,7 @@ def test_a_page_sees_one_instant_and_holds_up_no_writer(client):
 
 
 def test_a_streamed_download_sees_one_instant(client):
-    assert list(client.get("/download").streaming_content) == [b"0", b"0"]
+    assert client.get("/download").getvalue() == b"00"
 
 
 def test_a_view_that_opts_out_sees_the_write(client):

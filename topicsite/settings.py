@@ -57,8 +57,10 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "topicsite.access.gate.GateMiddleware",
     "topicsite.dashboard.middleware.PageMiddleware",
-    # Innermost, because the session is saved on the way out.
+    # Inside the others, because the session is saved on the way out.
     "topicsite.snapshot.SnapshotMiddleware",
+    # Inside the snapshot, because it runs a download's queries.
+    "topicsite.dashboard.middleware.DownloadMiddleware",
 ]
 
 LOGIN_URL = "access:sign_in"

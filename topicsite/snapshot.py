@@ -25,7 +25,7 @@ def snapshot() -> Iterator[None]:
 
 
 def iterate_in_snapshot(items: Iterable[Item]) -> Iterator[Item]:
-    """Draw lazily queried items, such as a streamed download, from one snapshot."""
+    """Draw lazily queried items, such as an export's lines, from one snapshot."""
     with snapshot():
         yield from items
 
@@ -48,10 +48,7 @@ class SnapshotMiddleware:
         # The user is loaded first: Django deletes a session whose password has since changed.
         request.user.is_authenticated  # noqa: B018
         with snapshot():
-            response = self.get_response(request)
-        if response.streaming:
-            response.streaming_content = iterate_in_snapshot(response.streaming_content)
-        return response
+            return self.get_response(request)
 
 
 def _wants_snapshot(request: HttpRequest) -> bool:

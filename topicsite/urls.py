@@ -1,9 +1,11 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from topicsite.access.views import robots
 from topicsite.jobs.health import health
 
 handler400 = "topicsite.access.errors.bad_request"
+handler404 = "topicsite.access.errors.not_found"
 handler500 = "topicsite.access.errors.server_error"
 
 urlpatterns = [
@@ -19,5 +21,6 @@ urlpatterns = [
     path("api/", include("topicsite.api.urls")),
     path("account/", include("topicsite.access.urls")),
     path("health/", health, name="health"),
+    path("robots.txt", robots, name="robots"),
     path("admin/", admin.site.urls),
 ]

@@ -22,7 +22,7 @@ ADMIN_READS = (Role.ADMIN, Role.NOBODY)
 CLOSED = (Role.NOBODY, Role.NOBODY)
 
 _NAMES = {
-    OPEN: "health access:sign_in access:sign_out admin:login",
+    OPEN: "health robots access:sign_in access:sign_out admin:login",
     OWN_ACCOUNT: "access:password",
     PAGE: """
         overview:index overview:plotly articles:index search:index

@@ -71,7 +71,24 @@ def test_a_bad_parameter_is_named(api, query):
 
 
 def test_dates_in_the_wrong_order_are_refused(api):
-    assert api.get("/api/articles?from=2026-04-01&to=2026-03-01").status_code == 400
+    response = api.get("/api/articles?from=2026-04-01&to=2026-03-01")
+    assert response.status_code == 422
+    assert response.json()["detail"][0]["loc"] == ["query", "to"]
+
+
+def test_empty_parameters_count_as_absent(api, stored):
+    assert ids(api, "/api/articles?from=&to=&outlet=&topic=&limit=") == ["a1", "a2"]
+    assert ids(api, f"/api/articles?outlet=&outlet={stored.outlet_id}") == ["a1"]
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [("/api/", 404), ("/api/article", 404), ("/api/articles/", 404), ("/api/link", 405)],
+)
+def test_a_call_that_does_not_exist_is_answered_in_json(api, path, status):
+    response = api.get(path)
+    assert response.status_code == status
+    assert response.json()["detail"]
 
 
 def test_an_unknown_article_is_not_found(api):

@@ -1,4 +1,4 @@
-"""Error pages that name the cause. They need neither the database nor a session."""
+"""Error pages that name the cause. Those for faults need no database or session."""
 
 import sys
 from http import HTTPStatus
@@ -7,6 +7,7 @@ from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.views.defaults import page_not_found
 
 from topicsite.access.gate import API_PREFIX
 from topicsite.outages import explain_outage
@@ -21,7 +22,16 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     elif isinstance(exception, RequestDataTooBig):
         message = f"The request is larger than {settings.DATA_UPLOAD_MAX_MEMORY_SIZE >> 20} MiB."
         status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+    if request.path.startswith(API_PREFIX):
+        return JsonResponse({"detail": message or status.phrase}, status=status)
     return HttpResponse(render_to_string("400.html", {"message": message}), status=status)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith(API_PREFIX):
+        detail = "There is no such call. /api/docs lists them."
+        return JsonResponse({"detail": detail}, status=HTTPStatus.NOT_FOUND)
+    return page_not_found(request, exception)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

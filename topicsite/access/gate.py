@@ -33,6 +33,14 @@ class GateMiddleware(MiddlewareMixin):
             return None if request.user.is_staff else turn_away(request)
         return None if _may_read(request) else turn_away(request)
 
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        status = HTTPStatus.METHOD_NOT_ALLOWED
+        if response.status_code == status and request.path.startswith(API_PREFIX):
+            # django-ninja answers this one error as HTML.
+            allow = {"Allow": response["Allow"]}
+            return JsonResponse({"detail": status.phrase}, status=status, headers=allow)
+        return response
+
 
 def turn_away(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated:

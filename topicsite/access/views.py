@@ -1,15 +1,25 @@
-"""Signing in and changing one's password."""
+"""Signing in, changing one's password, and what crawlers may read."""
 
 from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import views as auth_views
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
 
 from topicsite.access import throttle
+from topicsite.snapshot import without_snapshot
+
+# Any address with a query (filters, searches, downloads), and pages that compute on request.
+_NOT_FOR_CRAWLERS = [
+    *("/*?", "/articles/*/*/", "/compare/", "/search/", "/themes/", "/topics/graph/"),
+    *("/account/", "/admin/", "/api/", "/sources/"),
+]
 
 
 class SignInForm(AuthenticationForm):
@@ -53,3 +63,11 @@ class PasswordView(auth_views.PasswordChangeView):
     def form_valid(self, form: Any) -> HttpResponse:
         messages.success(self.request, "Your password has been changed.")
         return super().form_valid(form)
+
+
+@without_snapshot
+@login_not_required
+@require_safe
+def robots(request: HttpRequest) -> HttpResponse:
+    rules = "".join(f"Disallow: {p}\n" for p in (_NOT_FOR_CRAWLERS if settings.PUBLIC else ["/"]))
+    return HttpResponse(f"User-agent: *\n{rules}", content_type="text/plain; charset=utf-8")

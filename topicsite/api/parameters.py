@@ -7,10 +7,10 @@ from typing import Annotated, Any, Generic, TypeVar
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from ninja import Field, Schema
+from pydantic import ValidationInfo, field_validator
 
 from topicsite.corpus.search.matching import search
 from topicsite.dashboard.common.scope import Scope
-from topicsite.errors import UserError
 
 Item = TypeVar("Item")
 Key = Annotated[int, Field(ge=0, lt=2**63)]
@@ -59,10 +59,15 @@ class Scoped(Schema):
     start: date | None = Field(None, alias="from", description="Of the article's publication.")
     end: date | None = Field(None, alias="to", description="The last day, itself included.")
 
+    @field_validator("end")
+    @classmethod
+    def _not_before_the_start(cls, end: date | None, info: ValidationInfo) -> date | None:
+        if end and (start := info.data.get("start")) and start > end:
+            raise ValueError("“from” is after “to”")
+        return end
+
     @property
     def scope(self) -> Scope:
-        if self.start and self.end and self.start > self.end:
-            raise UserError("“from” is after “to”.")
         return Scope(tuple(sorted(set(self.outlet))), self.start, self.end)
 
 

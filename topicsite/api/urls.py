@@ -4,11 +4,13 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
+from django.utils.datastructures import MultiValueDict
 from ninja import NinjaAPI, Swagger
+from ninja.parser import Parser
 
 from topicsite import __version__
-from topicsite.analysis.topics.live import Busy
 from topicsite.api import articles, comments, coverage, linking
+from topicsite.dashboard.middleware import refusal
 from topicsite.errors import UserError
 
 # topicsite.access.gate checks tokens and sessions for all of /api/. This only tells OpenAPI so.
@@ -22,11 +24,21 @@ class _Api(NinjaAPI):
         return schema
 
 
+class _Parser(Parser):
+    def parse_querydict(
+        self, data: "MultiValueDict[str, Any]", list_fields: list[str], request: HttpRequest
+    ) -> dict[str, Any]:
+        """An empty parameter counts as absent, as on the pages."""
+        given = {name: kept for name, sent in data.lists() if (kept := list(filter(None, sent)))}
+        return super().parse_querydict(MultiValueDict(given), list_fields, request)
+
+
 api = _Api(
     title="Topicsite",
     version=__version__,
     description="Articles, comments, hot-spots, topics and stories, and linking on request.",
     urls_namespace="api",
+    parser=_Parser(),
     # Swagger would otherwise send the schema's address to its makers' validator.
     docs=Swagger(settings={"validatorUrl": None}),
     openapi_extra=_BEARER,
@@ -36,9 +48,8 @@ for module in (articles, comments, coverage, linking):
 
 
 @api.exception_handler(UserError)
-def _refusal(request: HttpRequest, error: UserError | type[UserError]) -> HttpResponse:
-    status = 429 if isinstance(error, Busy) else 400
-    return api.create_response(request, {"detail": str(error)}, status=status)
+def _refusal(request: HttpRequest, error: Any) -> HttpResponse:
+    return refusal(request, error)
 
 
 @api.exception_handler(RequestDataTooBig)

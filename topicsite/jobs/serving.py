@@ -2,6 +2,7 @@
 
 import errno
 import gc
+import socket
 import sys
 from typing import Any
 
@@ -20,6 +21,7 @@ LOOPBACK = "127.0.0.1"
 WEB_THREADS = 8
 # The server takes in a whole request before Django can ask who sent it.
 MAX_REQUEST_BYTES = 256 * 2**20
+STALLED_SECONDS = 120
 
 
 def serve(
@@ -49,7 +51,7 @@ def _listen(host: str, port: int) -> Any:
     }
     application = get_wsgi_application()
     try:
-        return create_server(
+        server = create_server(
             application,
             host=host,
             port=port,
@@ -62,6 +64,12 @@ def _listen(host: str, port: int) -> Any:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise UserError(f"Port {port} is in use; choose another with --port.") from error
         raise UserError(f"Cannot listen on {host}, port {port}: {error}") from error
+    # waitress closes an idle connection only when it can write to it, so a visitor who has stopped
+    # reading would keep a download's place for good. Linux can drop that connection itself.
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        stalled = (socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, STALLED_SECONDS * 1000)
+        server.adj.socket_options = [*server.adj.socket_options, stalled]
+    return server
 
 
 def _address(server: Any, host: str) -> str:

@@ -13,7 +13,7 @@ from models_core.wordgraph.settings import Settings
 from topicsite.analysis.models.topics import TopicPeriod
 from topicsite.analysis.topics.tokens import load_tokens
 from topicsite.corpus.models import Article
-from topicsite.errors import UserError
+from topicsite.errors import Busy, UserError
 
 if TYPE_CHECKING:
     from models_core.wordgraph.topics import Topics
@@ -24,10 +24,6 @@ MOST_ARTICLES = 12_000
 _one_at_a_time = threading.Lock()
 # One that waits holds a thread of the web server, and the other pages need the rest.
 _places_in_line = threading.BoundedSemaphore(3)
-
-
-class Busy(UserError):
-    """The same request will do once other graphs are finished."""
 
 
 class LiveTopics(NamedTuple):
