@@ -25,6 +25,10 @@ class Options:
     kind: Kind | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     """Field to column name. An empty name leaves the field unread."""
+    article: str = ""
+    """The address or id of the one article that all rows are comments on."""
+    header_row: int | None = None
+    """The row with the column names, counted as a spreadsheet does. 0 if there is none."""
     date_order: DateOrder | None = None
     sheet: str = ""
     encoding: str = ""
@@ -35,7 +39,7 @@ class Options:
 @dataclass(frozen=True, slots=True)
 class Found:
     place: str
-    """Where in the file, as its user would look it up: "line 12"."""
+    """Where in the file, as its user would look it up: "row 12", or "line 12" of JSON."""
     article: Article
     only_comments: bool = False
     """The article is only named, by id or URL, to say where its comments belong."""

@@ -64,6 +64,10 @@ def open_file(path: Path, options: Options | None = None) -> Iterator[OpenFile]:
             raise FileError(f"This is not a file that can be imported; use {_SUPPORTED}.")
         else:
             name, tables = "CSV", delimited_table(path, options)
+        if not tables and options.header_row and name != "JSON":
+            raise FileError(
+                f"Row {options.header_row} is empty; say which has the column names.", "header_row"
+            )
         if not tables:
             raise FileError("The file is empty.")
         yield OpenFile(name, partial(read_tables, tables, options), tables)

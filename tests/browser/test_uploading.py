@@ -21,6 +21,7 @@ def test_the_preview_follows_each_choice_of_column(staff_page):
     ]:
         page.get_by_label(label, exact=True).select_option(choice)
         expect(outcome).to_contain_text(words)
+    page.reload()
     expect(outcome).to_contain_text("Schade <b>drum</b>")
 
     page.get_by_role("button", name="Discard the file").click()

@@ -2,6 +2,7 @@
 
 import json
 import re
+from decimal import Decimal
 from typing import Any
 
 from scraping.urls import pasted_url
@@ -15,6 +16,9 @@ _MISSING = frozenset({
 _WHOLE_FLOAT = re.compile(r"(\d+)[.,]0")
 _ROUNDED = re.compile(r"\d[.,]\d+e\+\d+", re.IGNORECASE)
 _VOTES = re.compile(r"([+-]?)([1-9]\d{0,2}(?:[,.' ]\d{3}){1,5}|\d{1,18})(?:[.,]00?)?")
+# A spreadsheet's scientific format, and the way that sites shorten large counts.
+_SCALED_VOTES = re.compile(r"([+-]?\d{1,3}(?:[.,]\d{1,18})?) ?(e[+-]?\d\d?|k|m)", re.IGNORECASE)
+_EXPONENTS = {"k": "e3", "m": "e6"}
 
 
 class RowError(Exception):
@@ -65,6 +69,9 @@ def votes_of(value: Any) -> int | None:
     if isinstance(value, float) and not value.is_integer():
         return None
     text = " ".join(value_of(value).replace("−", "-").replace("’", "'").split())
+    if scaled := _SCALED_VOTES.fullmatch(text):
+        number = Decimal(scaled[1].replace(",", ".") + _EXPONENTS.get(scaled[2].lower(), scaled[2]))
+        return int(number) if number == int(number) else None
     match = _VOTES.fullmatch(text)
     return int(match[1] + re.sub(r"\D", "", match[2])) if match else None
 

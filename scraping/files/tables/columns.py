@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from statistics import median
 from typing import Any, NamedTuple
 
 from scraping.files.entries import FileError, Kind
-from scraping.files.tables.cells import list_of
+from scraping.files.tables.cells import list_of, text_of
 
 
 class Field(NamedTuple):
@@ -19,7 +20,7 @@ _OUTLETS = "outlet outletname site sitename medianame publication publisher doma
 _DATES = (
     "published publishedat publisheddate publishdate datepublished publicationdate pubdate "
     "created createdat createdutc createddate createdate datecreated posted postedat postedon "
-    "datetime timestamp date datum fecha time"
+    "timeparsed datetime timestamp date datum fecha time"
 )
 _TEXTS = "text fulltext plaintext maintext body bodytext content"
 _TIME_OF_DAY = Field("Time of day, if apart from the date", "time timeofday uhrzeit")
@@ -79,8 +80,9 @@ _KNOWN = {name for fields in _NAMES.values() for names in fields.values() for na
 _SHORTER_THAN_ARTICLES = 1000
 _ONLY_OF_COMMENTS = {
     *_NAMES["comments"]["parent"], "comment", "commenttext", "commentbody", "commentcontent",
-    "commentid", "commenter", "commentauthor", "commentdate", "kommentar",
+    "commentid", "commenter", "commentauthor", "commentdate", "kommentar", "cid",
 }  # fmt: skip
+_NEVER_A_BYLINE = {"user", "username", "displayname", "userdisplayname"}
 
 
 @lru_cache(maxsize=1024)
@@ -101,33 +103,55 @@ def is_record(cells: Mapping[str, Any]) -> bool:
     return has_text or fields.keys() >= {"url", "comments"}
 
 
-def guess_kind(columns: Sequence[str], sample: list[dict[str, Any]]) -> Kind | None:
-    """None if the rows could be either. Comments taken for articles would replace their text."""
+def guess_kind(
+    columns: Sequence[str], sample: list[dict[str, Any]], chosen: Mapping[str, str]
+) -> Kind | None:
+    """None if the rows could be either. Comments taken for articles would be published under
+    their authors' real names, or offered as a stored article's new text.
+    """
     as_articles, as_comments = (
-        match_columns(columns, "articles"),
-        match_columns(columns, "comments"),
+        match_columns(columns, "articles", chosen),
+        match_columns(columns, "comments", chosen),
     )
+
+    def values(column: str | None) -> list[str]:
+        return [text_of(row.get(column or "")).strip() for row in sample]
+
     if any(list_of(row.get(as_articles.get("comments", ""))) is not None for row in sample):
         return "articles"
-    if _ONLY_OF_COMMENTS & set(map(simplified, columns)):
+    names = set(map(simplified, columns))
+    if _ONLY_OF_COMMENTS & names:
         return "comments"
-    reference = as_comments.get("article") or as_comments.get("article_url")
-    if reference is None or "text" not in as_comments:
-        return "articles"
-    # Many texts under one article are its comments.
-    pairs = {(str(row.get(reference) or ""), str(row.get(as_comments["text"]))) for row in sample}
-    named = [article for article, _ in pairs if article]
-    if len(set(named)) <= len(named) * 2 / 3 and named:
+    has_title = "title" in as_articles
+    if "text" not in as_comments and "text" not in as_articles:
+        unread = (values(column) for column in columns if column not in as_articles.values())
+        has_prose = any(text.count(" ") > 2 for texts in unread for text in texts)
+        return "articles" if has_title or ("url" in as_articles and not has_prose) else None
+
+    texts = values(as_comments.get("text") or as_articles["text"])
+    are_short = median([len(text) for text in texts if text] or [0]) < _SHORTER_THAN_ARTICLES
+    reference = values(
+        as_comments.get("article") or as_comments.get("article_url") or as_articles.get("url")
+    )
+    if _many_texts_share(reference, texts):
         return "comments"
-    if "title" in as_articles:
-        return "articles"
-    has_two_ids = "article" in as_comments and "id" in as_comments
-    are_short = all(len(text) < _SHORTER_THAN_ARTICLES for _, text in pairs)
+    if has_title:
+        shares_titles = not any(reference) and _many_texts_share(
+            values(as_articles["title"]), texts
+        )
+        return None if are_short and (shares_titles or _NEVER_A_BYLINE & names) else "articles"
     has_author = "author" in as_comments
-    if has_two_ids or (has_author and are_short):
+    if not any(reference):
+        return None if has_author and are_short else "articles"
+    if as_comments.keys() >= {"article", "id"} or (has_author and are_short):
         return "comments"
-    is_doubtful = has_author or (are_short and "outlet" not in as_articles)
-    return None if named and is_doubtful else "articles"
+    return None if has_author or (are_short and "outlet" not in as_articles) else "articles"
+
+
+def _many_texts_share(articles: list[str], texts: list[str]) -> bool:
+    """Many texts under one article are its comments."""
+    named = [article for article, _ in set(zip(articles, texts, strict=True)) if article]
+    return bool(named) and len(set(named)) <= len(named) * 2 / 3
 
 
 def match_columns(

@@ -4,6 +4,7 @@ import csv
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -50,8 +51,10 @@ def _encoding(path: Path) -> str:
 def _grid(path: Path, encoding: str, separator: str) -> Iterator[GridRow | Rejected]:
     lines = _Lines(read_lines(path, encoding))
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    while True:
-        place = f"line {lines.start_row()}"
+    for number in count(1):
+        # A cell with line breaks is one row of a spreadsheet, and several lines of an editor.
+        line = lines.start_row()
+        place = f"row {number}" if line == number else f"row {number} (line {line})"
         try:
             cells = next(reader)
         except StopIteration:
@@ -61,7 +64,7 @@ def _grid(path: Path, encoding: str, separator: str) -> Iterator[GridRow | Rejec
             yield Rejected(place, "A quotation mark is not closed, or not doubled within a cell.")
         else:
             if any(map(str.strip, cells)):
-                yield GridRow(place, list(map(restore, cells)))
+                yield GridRow(place, number, list(map(restore, cells)))
 
 
 class _Lines:

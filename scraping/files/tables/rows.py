@@ -1,10 +1,14 @@
 """Turns a table's rows into articles and comments."""
 
 import hashlib
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
+from scraping.dates import Time
 from scraping.files.entries import Entry, Found, Kind, LeftOut, Options, Rejected
 from scraping.files.tables.cells import (
     RowError,
@@ -25,6 +29,8 @@ from scraping.records import Article, Comment, Thread
 Fields = dict[str, Any]
 
 _REPLY_KEYS = ("replies", "children", "comments")
+# YouTube has no field for the parent: a reply's id is PARENT.CHILD.
+_YOUTUBE_REPLY = re.compile(r"(Ug[\w-]{10,})\.[\w-]+")
 
 
 def read_tables(tables: list[Table], options: Options) -> Iterator[Entry]:
@@ -42,10 +48,12 @@ class _TableReader:
         self._layout = layout
         self._chosen = tuple(options.columns.items())
         self._html = options.html
+        self._one_article = _article_fields(options.article)
         self._times = TimeReader(options.date_order, self._all_dates)
         self._has_comment_zero = False
         self._unread_votes = 0
         self._authors_of_wording: dict[int, list[str]] = {}
+        self._unsigned: Counter[int] = Counter()
 
     def entries(self) -> Iterator[Entry]:
         read = self._article if self._layout.kind == "articles" else self._comment_row
@@ -90,6 +98,7 @@ class _TableReader:
         yield Found(place, article)
 
     def _comment_row(self, place: str, fields: Fields) -> Iterator[Entry]:
+        fields |= self._one_article
         article_id, url = id_of(fields.get("article")), url_of(fields.get("article_url"))
         comment = self._comment(place, fields, article_id or url)
         if not article_id and not url:
@@ -109,6 +118,8 @@ class _TableReader:
         if not (text := self._text(fields.get("text"), quotes=True)):
             raise RowError("The comment has no text.")
         comment_id, parent = id_of(fields.get("id")), id_of(fields.get("parent"))
+        if not parent and (reply := _YOUTUBE_REPLY.fullmatch(comment_id)):
+            parent = reply[1]
         author = text_of(fields.get("author")).strip()
         published = self._times.read(place, fields.get("published"), fields.get("time"))
         votes = votes_of(fields.get("votes"))
@@ -117,7 +128,7 @@ class _TableReader:
         self._has_comment_zero |= comment_id == "0"
         is_reply = parent and (parent != "0" or self._has_comment_zero)
         return Comment(
-            id=comment_id or self._made_id(article, f"{published} {text.split()}", author),
+            id=comment_id or self._made_id(article, text, published, author),
             text=text,
             parent=parent if is_reply else None,
             author=author,
@@ -126,14 +137,20 @@ class _TableReader:
             votes=votes,
         )
 
-    def _made_id(self, article: str, wording: str, author: str) -> str:
+    def _made_id(self, article: str, text: str, published: Time | None, author: str) -> str:
         """The same in every import. Authors of one wording are numbered, as a hash of a name
         could be traced back to it.
         """
-        authors = self._authors_of_wording.setdefault(hash((article, wording)), [])
+        wording = f"{published} {text.split()}"
+        key = hash((article, wording))
+        authors = self._authors_of_wording.setdefault(key, [])
         if author not in authors:
             authors.append(author)
         seed = f"{wording} {authors.index(author)}"
+        # Only an author or a time of day can show that a second "RIP" is the first one again.
+        if not author and not isinstance(published, datetime):
+            self._unsigned[key] += 1
+            seed += f" {self._unsigned[key]}" if self._unsigned[key] > 1 else ""
         return hashlib.sha256(seed.encode(errors="replace")).hexdigest()[:16]
 
     def _text(self, value: Any, *, quotes: bool) -> str:
@@ -153,6 +170,12 @@ class _TableReader:
                 for place, values in [(row.place, fields), *nested]:
                     yield place, text_of(values.get("published"))
                 yield row.place, text_of(fields.get("article_published"))
+
+
+def _article_fields(named: str) -> Fields:
+    """What stands in for each row's own word on its article, if the user has named one."""
+    url = url_of(named) if "/" in named else ""
+    return {"article": "" if url else named, "article_url": url} if named else {}
 
 
 def _nested_comments(place: str, comments: Any) -> Iterator[tuple[str, Fields]]:

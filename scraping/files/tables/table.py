@@ -1,5 +1,6 @@
 """Rows under column names, and how to find those names in a grid of cells."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from scraping.files.entries import Options, Rejected
 from scraping.files.tables.columns import count_known
 
 SAMPLE_ROWS = 200
+_COLUMN_NAME = re.compile(r"(?!https?:)[^\d.!?][^!]{0,38}(?<![.:])")
 
 
 class Row(NamedTuple):
@@ -19,6 +21,8 @@ class Row(NamedTuple):
 
 class GridRow(NamedTuple):
     place: str
+    number: int
+    """As a spreadsheet counts rows."""
     cells: Sequence[str]
 
 
@@ -32,6 +36,8 @@ class Table:
     rows: Callable[[], Iterator[Row | Rejected]]
     """Reads from the start each time."""
     header: Sequence[str] = ()
+    header_row: int | None = None
+    """As in `Options`. None for JSON, where each row names its own fields."""
 
     @cached_property
     def sample(self) -> list[dict[str, Any]]:
@@ -51,20 +57,27 @@ class Header(NamedTuple):
 
 
 def find_header(grid: Iterable[GridRow | Rejected], options: Options) -> Header | None:
-    """The row with most usual column names, else the first full one. Titles may stand above it."""
-    top = [row for row in islice(grid, 50) if isinstance(row, GridRow)]
-    if not top:
+    """The row that the user names, else the one with most usual column names, else the first
+    that is no title.
+    """
+    start = options.header_row or 0
+    below = (row for row in grid if isinstance(row, GridRow) and row.number >= start)
+    top = list(islice(below, 50))
+    if not top or (start and top[0].number != start):
         return None
     widths = sorted(_filled(row) for row in top)
     usual_width = widths[len(widths) // 2]
+    first_full = next(row for row in top if _filled(row) >= usual_width)
 
     def likelihood(row: GridRow) -> tuple[int, bool]:
         known = count_known(row.cells, options.columns.values())
-        is_title = _filled(row) < usual_width
+        is_title = _filled(row) < usual_width and not _heads(row, first_full)
         # One usual word, such as "Comments", may be a title or a value.
         return (known if known > 1 or widths[-1] == 1 else 0, not is_title)
 
-    row = max(top, key=likelihood)
+    row = top[0] if start else max(top, key=likelihood)
+    if options.header_row == 0:
+        row = GridRow("", 0, [""] * max(len(other.cells) for other in top))
     as_wide = sum(len(other.cells) == len(row.cells) > 1 for other in top)
     return Header(likelihood(row)[0], as_wide, row)
 
@@ -74,7 +87,7 @@ def table_below(header: GridRow, grid: Grid, name: str = "") -> Table:
 
     def rows() -> Iterator[Row | Rejected]:
         remaining = grid()
-        for row in remaining:
+        for row in remaining if header.number else ():
             if row.place == header.place:
                 break
         for row in remaining:
@@ -88,7 +101,21 @@ def table_below(header: GridRow, grid: Grid, name: str = "") -> Table:
                 cells = zip_longest(columns, row.cells[: len(columns)], fillvalue="")
                 yield Row(row.place, dict(cells))
 
-    return Table(name, rows, columns)
+    return Table(name, rows, columns, header.number)
+
+
+def _heads(row: GridRow, full: GridRow) -> bool:
+    """Whether a row with gaps is a header that leaves columns unnamed, as pandas does its index."""
+    if row.number > full.number:
+        return False
+    if not row.cells[0].strip() and _filled(row) == len(row.cells) - 1 == len(full.cells) - 1 > 1:
+        return True
+    is_wide = 2 * _filled(row) >= _filled(full) and len(row.cells) >= len(full.cells)
+    return is_wide and _holds_names(row) and not _holds_names(full)
+
+
+def _holds_names(row: GridRow) -> bool:
+    return all(_COLUMN_NAME.fullmatch(cell) for cell in map(str.strip, row.cells) if cell)
 
 
 def _filled(row: GridRow) -> int:

@@ -52,7 +52,7 @@ def _grid(sheet: Any, prefix: str) -> Iterator[GridRow]:
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             cells = [unescape(_cell_text(value)) for value in values]
             if any(map(str.strip, cells)):
-                yield GridRow(f"{prefix}row {number}", cells)
+                yield GridRow(f"{prefix}row {number}", number, cells)
 
 
 def _cell_text(value: Any) -> str:

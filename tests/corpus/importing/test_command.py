@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.core.management import call_command
@@ -82,8 +83,8 @@ def test_comments_join_a_stored_article_and_leave_it_as_it_is(run_import):
 def test_an_id_that_names_no_one_article_is_rejected(run_import):
     run_import(lines(STORY, STORY | {"outlet": "post.example", "url": "https://post.example/1"}))
     said = run_import("article,outlet,comment\na1,,Which?\nzz,,None\na1,post.example,This one")
-    assert "line 2: Several outlets have an article with the id “a1”" in said.err
-    assert "line 3: No article with the id “zz”" in said.err
+    assert "row 2: Several outlets have an article with the id “a1”" in said.err
+    assert "row 3: No article with the id “zz”" in said.err
     assert Comment.objects.get(text="This one").article.outlet.name == "post.example"
 
 
@@ -106,7 +107,7 @@ def test_a_fault_late_in_a_file_stores_none_of_it_and_spares_other_files(run_imp
     monkeypatch.setattr(batches, "_BATCH_WEIGHT", 1)
     rows = "".join(f"https://post.example/1,Comment {n},2026-03-01\n" for n in range(300))
     late = f"url,comment,date\n{rows}{URL},Last,01/02/2026"
-    with pytest.raises(UserError, match=r"line 302.*--date-order dmy"):
+    with pytest.raises(UserError, match=r"row 302.*--date-order dmy"):
         run_import(late, lines(STORY))
     assert Comment.objects.count() == 2
 
@@ -114,6 +115,32 @@ def test_a_fault_late_in_a_file_stores_none_of_it_and_spares_other_files(run_imp
 def test_a_file_with_nothing_usable_is_a_failure(run_import):
     with pytest.raises(UserError, match="Nothing in the file"):
         run_import("url,comment\n,No article")
+
+
+def test_the_main_cause_is_named_and_rejected_rows_come_in_order(run_import, capsys):
+    with pytest.raises(UserError, match=r"2 of the 3 .* as on row 2: No article with the id “a1”"):
+        run_import('article,comment\na1,"Two\nlines"\na2,\na3,Shame.')
+    places = re.findall(r"file0, (.*?):", capsys.readouterr().err)
+    assert places == ["row 2", "row 3 (line 4)", "row 4 (line 5)"]
+
+
+def test_one_videos_comments_wait_for_their_article_to_be_named(run_import):
+    first = {"cid": "UgxAAAA1111aaaa", "text": "Shame.", "author": "@ada", "votes": "1.2K"}
+    first |= {"time": "2 hours ago", "time_parsed": 1796112000.03}
+    content = json.dumps({"comments": [first, first | {"cid": "UgxAAAA1111aaaa.AEy01"}]})
+    with pytest.raises(UserError, match="--article ADDRESS"):
+        run_import(content)
+    run_import(lines(STORY | {"comments": []}))
+    assert "comments: 2 new" in run_import(content, options=["--article", URL]).out
+    assert "comments: 2 known" in run_import(content, options=["--article", "a1"]).out
+    reply = Article.objects.get().comments.get(parent_source_id=first["cid"])
+    assert (reply.votes, str(reply.published.date())) == (1200, "2026-12-01")
+    assert "ada" not in reply.author
+
+
+def test_naming_an_article_turns_no_other_articles_into_its_comments(run_import):
+    with pytest.raises(UserError, match="--kind"):
+        run_import(lines(STORY), options=["--article", URL])
 
 
 def test_the_outlet_is_the_users_else_the_rows_else_the_sites_else_the_files(run_import):

@@ -1,3 +1,4 @@
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -85,7 +86,7 @@ def test_waiting_work_can_be_stopped(admin_client):
 def test_an_upload_is_previewed_mapped_imported_and_then_forgotten(admin_client):
     factories.store(factories.article())
     page = upload(admin_client, GERMAN)
-    assert "No column is known" in admin_client.get(page).text
+    assert "articles or comments" in admin_client.get(page).text
     assert "two ways" in admin_client.post(page, CHOICES | {"import": ""}).text
     preview = admin_client.post(page, CHOICES | {"date_order": "dmy"}).text
     assert "1 Feb 2026" in preview
@@ -97,7 +98,7 @@ def test_an_upload_is_previewed_mapped_imported_and_then_forgotten(admin_client)
     assert Comment.objects.get().text == MARKUP
     assert not UploadPiece.objects.exists()
     assert admin_client.get(progress).url == page
-    assert "Line 3" in admin_client.get(page).text
+    assert "Row 3" in admin_client.get(page).text
     download = admin_client.get(page, {"download": "rejected-rows.csv"})
     assert b"names no article" in b"".join(download.streaming_content)
 
@@ -110,6 +111,57 @@ def test_an_import_that_keeps_nothing_can_be_tried_again_with_the_same_choices(a
     again = admin_client.get(page).text
     assert "No article with the id" in again
     assert 'value="column:Beitrag" selected' in again
+
+
+def test_nothing_is_preset_for_rows_of_an_unknown_kind(admin_client):
+    page = upload(admin_client, "Seite,Beitrag,Nutzer\nhttps://ledger.example/a1,Schade.,Bo")
+    shown = admin_client.get(page).text
+    assert '<option value="" selected>Choose…' in shown
+    assert "Which column holds what" not in shown
+    choices = {"column_url": "column:Seite", "column_text": "column:Beitrag", "import": ""}
+    shown = admin_client.post(page, choices).text
+    assert "articles or comments" in shown
+    assert 'type="hidden" name="column_text" value="column:Beitrag"' in shown
+    assert not Job.objects.exists()
+
+
+def test_choices_outlast_a_reload_and_serve_the_next_file_with_the_same_columns(admin_client):
+    stored = factories.store(factories.article())
+    page = upload(admin_client, "Wer,Was\nBo,Schade.", "march.csv")
+    choices = {"kind": "comments", "column_text": "column:Was", "article": stored.url}
+    admin_client.post(page, choices)
+    reloaded = admin_client.get(page).text
+    assert 'value="column:Was" selected' in reloaded
+    assert f'value="{stored.url}"' in reloaded
+    admin_client.post(page, choices | {"import": ""})
+    work()
+    assert stored.comments.get().text == "Schade."
+
+    alike = admin_client.get(upload(admin_client, "Wer,Was\nAl,Gut.")).text
+    assert 'value="column:Was" selected' in alike
+    assert "march.csv" in alike
+    assert stored.url not in alike
+    assert "march.csv" not in admin_client.get(upload(admin_client, "Wo,Was\nHier,Gut.")).text
+
+
+def test_the_header_row_can_be_chosen(admin_client):
+    page = upload(admin_client, "Bo,Schade.\nAl,Gut.")
+    assert 'placeholder="1 (automatic)"' in admin_client.get(page).text
+    shown = admin_client.post(page, {"kind": "comments", "header_row": "0"}).text
+    assert "(column 2): Schade." in shown
+
+
+def test_an_import_that_keeps_nothing_gives_the_main_cause_and_every_row(admin_client):
+    page = upload(admin_client, "article,comment\nzz,\nzz,Lost\nyy,Lost too")
+    admin_client.post(page, {"import": ""})
+    work()
+    assert "2 of the 3 rejected rows have one cause, as on row 3: No article" in (
+        Job.objects.get(kind="import").error
+    )
+    listed = admin_client.get(page).text.partition("<h2>Rejected rows")[2]
+    assert re.findall(r">(Row \d)<", listed) == ["Row 2", "Row 3", "Row 4"]
+    download = admin_client.get(page, {"download": "rejected-rows.csv"})
+    assert b'"row 4","No article' in b"".join(download.streaming_content)
 
 
 def test_a_file_that_is_never_imported_is_deleted_after_a_day(admin_client):

@@ -86,7 +86,7 @@ def test_a_file_as_spreadsheets_save_it_reads_like_a_clean_one(tmp_path, way):
 
 def test_dates_that_nothing_decides_stop_the_file_until_the_user_says(tmp_path):
     content = as_csv(with_column("published", "01/02/2026", "03/04/2026"))
-    with pytest.raises(FileError, match=r"“01/02/2026” \(line 2\)") as refusal:
+    with pytest.raises(FileError, match=r"“01/02/2026” \(row 2\)") as refusal:
         read(tmp_path, content)
     assert refusal.value.option == "date_order"
     assert comments_in(read(tmp_path, content, date_order="dmy"))[0].published == date(2026, 2, 1)
@@ -98,7 +98,7 @@ def test_dates_that_prove_both_orders_decide_nothing(tmp_path):
         read(tmp_path, as_csv(rows))
 
 
-def test_a_bad_row_is_rejected_with_its_line_and_costs_no_other(tmp_path):
+def test_a_bad_row_is_rejected_with_its_row_and_costs_no_other(tmp_path):
     lines = [
         "url,id,comment,date,likes",
         f'{URL},1,"Two\nlines",,',
@@ -122,8 +122,8 @@ def test_a_bad_row_is_rejected_with_its_line_and_costs_no_other(tmp_path):
         10: "rounded", 11: "id “3”", 12: "names no article",
     }  # fmt: skip
     rejections = rejections_in(entries)
-    assert list(rejections) == [f"line {number}" for number in causes]
-    assert all(cause in rejections[f"line {number}"] for number, cause in causes.items())
+    assert list(rejections) == [f"row {line - 1} (line {line})" for line in causes]
+    assert all(map(str.__contains__, rejections.values(), causes.values()))
 
 
 def test_unusual_columns_are_listed_and_can_be_mapped(tmp_path):
@@ -152,6 +152,23 @@ def test_articles_are_told_from_comments(tmp_path, content, comment_count):
     assert len(comments_in(entries)) == comment_count
 
 
+@pytest.mark.parametrize(
+    ("content", "columns"),
+    [
+        (f"Seite,Beitrag,Nutzer\n{URL},Schade.,Bo", {}),
+        (f"Seite,Beitrag,Nutzer\n{URL},Schade.,Bo", {"url": "Seite", "text": "Beitrag"}),
+        (f"url,Beitrag\n{URL},Das ist sehr schade.", {}),
+        ("title,text\nFerry,Shame.\nFerry,Good.", {}),
+        ("title,text,user\nFerry,Shame.,bo\nRents,Good.,al", {"title": "title"}),
+        ("text,author\nShame.,@bo\nGood.,@al", {}),
+        ("cid,text,author\nc1,Shame.,@bo", {"byline": "author"}),
+    ],
+)
+def test_what_may_be_comments_is_never_taken_for_articles(tmp_path, content, columns):
+    with pytest.raises(FileError, match="articles or comments"):
+        read(tmp_path, content, columns=columns)
+
+
 def test_rows_that_could_be_either_kind_wait_for_the_users_word(tmp_path):
     content = f"url,text\n{URL},Shame."
     with pytest.raises(FileError, match="articles or comments"):
@@ -167,11 +184,61 @@ def test_comments_without_ids_get_lasting_ones_and_two_readers_may_say_the_same(
     assert comments_in(read(tmp_path, as_csv([*header, [URL, "Al", "No."], *rows])))[1] == first
 
 
+def test_equal_comments_with_neither_author_nor_time_of_day_are_several(tmp_path):
+    def ids(*rows):
+        content = as_csv([["url", "comment", "author", "date"], *([URL, "RIP", *r] for r in rows)])
+        return [comment.id for comment in comments_in(read(tmp_path, content))]
+
+    rows = [["Ann", ""], ["", ""], ["", ""], ["Bob", ""], ["", "2026-03-01"], ["", "2026-03-01"]]
+    ann, _, _, bob, *_ = made = ids(*rows)
+    assert (len(set(made)), ids(*rows)) == (6, made)
+    assert (ann, bob) == ("606780c88b0761bb", "e4b91dad20d0903d")  # Stored comments have these.
+    assert len(set(ids(*[["", "2026-03-01 09:30"]] * 2))) == 1
+
+
+@pytest.mark.parametrize(
+    ("written", "votes"),
+    [("3E+00", 3), ("1,2E+03", 1200), ("-2.00e+01", -20), ("1.2K", 1200), ("8.7E-01", None)],
+)
+def test_votes_may_be_scientific_or_shortened(tmp_path, written, votes):
+    [comment] = comments_in(read(tmp_path, f'url,comment,likes\n{URL},Shame.,"{written}"'))
+    assert comment.votes == votes
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        ",Kopf,Story copy,Went live",
+        "Stories,,,\nMade by,Ann,,\n\n,Kopf,Story copy,Went live",
+        "Made by,Ann,,\nNr,Kopf,Story copy,Went live",
+        "Nr,,Story copy,",
+    ],
+)
+def test_a_header_with_unnamed_columns_costs_no_row(tmp_path, top):
+    content = f"{top}\n0,Ferry,It stops.,2026-03-01\n1,Rents,They rise.,2026-03-02"
+    entries = read(tmp_path, content, kind="articles", columns={"text": "Story copy"})
+    assert [article.text for article in articles_in(entries)] == ["It stops.", "They rise."]
+
+
+@pytest.mark.parametrize("save", [as_csv, lambda rows: as_xlsx(Said=rows)], ids=["CSV", "xlsx"])
+def test_the_user_may_say_which_row_is_the_header_or_that_none_is(tmp_path, save):
+    def texts(rows, header_row, column):
+        options = {"article": URL, "header_row": header_row, "columns": {"text": column}}
+        return [comment.text for comment in comments_in(read(tmp_path, save(rows), **options))]
+
+    rows = [["Bo", "Shame."], ["Al", "Good."]]
+    assert texts(rows, 0, "(column 2)") == ["Shame.", "Good."]
+    rows = [["Source", "Date"], [], ["Wer", "Was"], *rows]
+    assert texts(rows, 3, "Was") == ["Shame.", "Good."]
+    with pytest.raises(FileError, match="Row 2 is empty"):
+        texts(rows, 2, "Was")
+
+
 def test_a_cell_may_hold_an_articles_comments_as_json(tmp_path):
     rows = [["url", "comments"], [URL, '[{"text": "Shame."}]'], [f"{URL}2", "[{'text': 'No.'}]"]]
     entries = read(tmp_path, as_csv(rows))
     assert [comment.text for comment in comments_in(entries)] == ["Shame."]
-    assert (len(articles_in(entries)), list(rejections_in(entries))) == (2, ["line 3"])
+    assert (len(articles_in(entries)), list(rejections_in(entries))) == (2, ["row 3"])
 
 
 def test_a_date_and_a_time_in_two_columns_are_joined(tmp_path):

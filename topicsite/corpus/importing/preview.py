@@ -25,7 +25,9 @@ class Preview:
 
     # The rest describes a table, and the first one if there are several.
     sheets: list[str] = field(default_factory=list)
+    header_row: int | None = None
     kind: Kind | None = None
+    """None until the user says, if the rows could be either."""
     examples: dict[str, str] = field(default_factory=dict)
     """Each column with its first value."""
     columns: dict[str, str] = field(default_factory=dict)
@@ -61,7 +63,9 @@ def holds_only_comments(path: Path, options: Options) -> bool:
 def _describe_table(preview: Preview, file: OpenFile, options: Options) -> None:
     preview.sheets = [table.name for table in file.tables] if len(file.tables) > 1 else []
     layout = chosen_layouts(file.tables, options)[0]
-    preview.kind, preview.columns = layout.kind, layout.columns
+    preview.header_row = layout.table.header_row
+    if layout.is_kind_known:
+        preview.kind, preview.columns = layout.kind, layout.columns
     for column in layout.table.columns:
         values = (text_of(row.get(column)).strip() for row in layout.table.sample)
         preview.examples[column] = next(filter(None, values), "")

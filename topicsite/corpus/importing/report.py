@@ -1,5 +1,7 @@
 """What came of importing one file."""
 
+import re
+from bisect import insort
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -21,12 +23,16 @@ class ImportReport:
     left_out: dict[str, int] = field(default_factory=dict)
     rejected_count: int = 0
     rejected: list[Rejected] = field(default_factory=list)
-    """The first `MAX_LISTED` of them."""
+    """The first `MAX_LISTED` of them, in the file's order."""
+    causes: dict[str, int] = field(default_factory=dict)
+    """How many rows each cause has, whatever value it quotes."""
 
     def reject(self, row: Rejected) -> None:
         self.rejected_count += 1
+        cause = _without_values(row.cause)
+        self.causes[cause] = self.causes.get(cause, 0) + 1
         if len(self.rejected) < MAX_LISTED:
-            self.rejected.append(row)
+            insort(self.rejected, row, key=_position)
 
     def leave_out(self, what: str) -> None:
         self.left_out[what] = self.left_out.get(what, 0) + 1
@@ -36,6 +42,20 @@ class ImportReport:
         """Of each thing that the file had."""
         kinds = {"articles": self.articles, "comments": self.comments, "feeds": self.feeds}
         return {name: counts for name, counts in kinds.items() if counts != Counts()}
+
+    @property
+    def main_cause(self) -> str:
+        """Why most of the rejected rows were, in a sentence or two. Empty if none was."""
+        if not self.causes:
+            return ""
+        cause, count = max(self.causes.items(), key=lambda pair: pair[1])
+        example = next((row for row in self.rejected if _without_values(row.cause) == cause), None)
+        if example and count == 1:
+            return f"{example.place[0].upper()}{example.place[1:]}: {example.cause}"
+        share = f"{count:,} of the {self.rejected_count:,} rejected rows have one cause"
+        return (
+            f"{share}, as on {example.place}: {example.cause}" if example else f"{share}: {cause}"
+        )
 
     def __str__(self) -> str:
         parts = [
@@ -54,3 +74,12 @@ class ImportReport:
         }
         values["rejected"] = [Rejected(**row) for row in values["rejected"]]
         return cls(**values)
+
+
+def _without_values(cause: str) -> str:
+    return re.sub("“.*”", "“…”", cause, flags=re.DOTALL)
+
+
+def _position(row: Rejected) -> str:
+    """Sorts row 9 before row 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), row.place)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -19,24 +19,41 @@ from topicsite.corpus.importing.files import import_file
 from topicsite.corpus.importing.preview import Preview, preview_file
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Outlet, Upload, UploadPiece
-from topicsite.corpus.storing.cleaning import clean_line
+from topicsite.corpus.storing.cleaning import clean_line, digest
 from topicsite.errors import UserError
 from topicsite.progress import Progress, silent
 
 MAX_UPLOAD_BYTES = 250 * 2**20
 FILES_KEPT_FOR = timedelta(days=1)
-REPORTS_KEPT_FOR = timedelta(days=30)
+# With its report go an upload's choices, which should serve a quarterly export too.
+REPORTS_KEPT_FOR = timedelta(days=100)
 _PIECE_BYTES = 4 * 2**20
 
 
-@transaction.atomic
 def save_upload(name: str, file: IO[bytes]) -> Upload:
-    upload = Upload.objects.create(name=clean_line(name)[:255], size=0)
-    for content in iter(partial(file.read, _PIECE_BYTES), b""):
-        UploadPiece.objects.create(upload=upload, content=content)
-        upload.size += len(content)
-    upload.save(update_fields=["size"])
+    """It starts with the choices made for the last import with the same columns."""
+    with transaction.atomic():
+        upload = Upload.objects.create(name=clean_line(name)[:255], size=0)
+        for content in iter(partial(file.read, _PIECE_BYTES), b""):
+            UploadPiece.objects.create(upload=upload, content=content)
+            upload.size += len(content)
+        upload.save(update_fields=["size"])
+    if columns := preview_upload(upload, Options()).examples:
+        upload.columns_digest = digest(ascii(sorted(columns)))
+        if earlier := last_import_like(upload):
+            upload.options = asdict(lasting_options(earlier))
+        upload.save(update_fields=["columns_digest", "options"])
     return upload
+
+
+def last_import_like(upload: Upload) -> Upload | None:
+    alike = Upload.objects.filter(columns_digest=upload.columns_digest).exclude(columns_digest="")
+    return alike.exclude(summary="").defer("report").first()
+
+
+def lasting_options(upload: Upload) -> Options:
+    """Those that follow from its columns, and so hold for another file that has them."""
+    return replace(Options(**upload.options), article="", sheet="", encoding="", header_row=None)
 
 
 def preview_upload(upload: Upload, options: Options) -> Preview:
@@ -56,10 +73,8 @@ def import_upload(
             options = Options(**upload.options)
             report = import_file(path, options, outlet=upload.outlet_name, progress=progress)
         if not report.counts:
-            first = "".join(
-                f" {row.place.capitalize()}: {row.cause}" for row in report.rejected[:1]
-            )
-            raise UserError(f"Nothing in the file could be imported.{first}")
+            Upload.objects.filter(pk=upload_id).update(failed_report=asdict(report))
+            raise UserError(f"Nothing in the file could be imported. {report.main_cause}".strip())
         with transaction.atomic():
             Upload.objects.filter(pk=upload_id).update(report=asdict(report), summary=str(report))
             upload.pieces.all().delete()

@@ -10,6 +10,10 @@ class Upload(models.Model):
     uploaded_at = models.DateTimeField(default=timezone.now)
     outlet_name = models.CharField(max_length=255, blank=True, help_text="Overrules the file.")
     options = models.JSONField(default=dict)
+    columns_digest = models.CharField(
+        max_length=64, blank=True, help_text="Equal for tables with the same column names."
+    )
+    failed_report = models.JSONField(null=True, help_text="Of the last try, if it kept nothing.")
     report = models.JSONField(null=True, help_text="Null until the file has been imported.")
     summary = models.TextField(blank=True)
 

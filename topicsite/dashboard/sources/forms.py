@@ -82,6 +82,15 @@ class ReadingForm(forms.Form):
         required=False,
     )
     sheet = forms.CharField(label="Sheet", widget=forms.Select, strip=False, required=False)
+    header_row = forms.IntegerField(
+        label="Column names are in row (0 for none)", min_value=0, required=False
+    )
+    article = forms.CharField(
+        label="Put all comments under one article",
+        max_length=2000,
+        required=False,
+        widget=forms.TextInput({"placeholder": "Its address or id", "autocapitalize": "off"}),
+    )
     date_order = forms.ChoiceField(
         label="01/02/2026 means",
         choices={"": "What the other dates show", "dmy": "1 February", "mdy": "January 2"},
@@ -125,11 +134,16 @@ class ReadingForm(forms.Form):
         return Options(
             kind=kind,
             columns=columns,
+            article=given.get("article", "") if kind != "articles" else "",
+            header_row=given.get("header_row"),
             date_order=cast(DateOrder | None, given.get("date_order") or None),
             sheet=given.get("sheet", ""),
             encoding=given.get("encoding", ""),
             html=given.get("html", False),
         )
+
+    def chosen_columns(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith("column_") and field.value()]
 
     def offer(self, preview: Preview) -> list[forms.BoundField]:
         """Fills the menus from what the file turned out to hold, and gives those for columns."""
@@ -137,11 +151,14 @@ class ReadingForm(forms.Form):
             ("", "All with usual column names"),
             *((name, name) for name in preview.sheets),
         ]
+        if preview.header_row:
+            self.fields["header_row"].widget.attrs["placeholder"] = (
+                f"{preview.header_row} (automatic)"
+            )
         if preview.kind is None:
+            self.fields["kind"].widget.choices = {"": "Choose…", **_KINDS}
             return []
-        if not self.cleaned_data.get("kind") and not (
-            preview.problem and preview.problem.option == "kind"
-        ):
+        if not self.cleaned_data.get("kind"):
             self.fields["kind"].widget.choices = {
                 "": f"{_KINDS[preview.kind]} (automatic)",
                 **_KINDS,

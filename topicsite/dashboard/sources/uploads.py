@@ -9,7 +9,12 @@ from django.views.decorators.http import require_POST
 from scraping.files.entries import Options
 from topicsite.access.decorators import staff_required
 from topicsite.corpus.importing.report import ImportReport
-from topicsite.corpus.importing.uploads import preview_upload, save_upload
+from topicsite.corpus.importing.uploads import (
+    last_import_like,
+    lasting_options,
+    preview_upload,
+    save_upload,
+)
 from topicsite.corpus.models import Upload
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.paging import paginate
@@ -47,31 +52,45 @@ def discard(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("sources:index")
 
 
-def _preview(request: HttpRequest, upload: Upload, earlier_job: Job | None) -> HttpResponse:
+def _preview(request: HttpRequest, upload: Upload, earlier_job: Job | None) -> HttpResponseBase:
+    failure = ImportReport.from_dict(upload.failed_report) if upload.failed_report else None
+    if failure and (file := _rejected_rows(request, failure)):
+        return file
     if request.method == "POST":
         form = ReadingForm(request.POST)
     else:
         form = ReadingForm.of(Options(**upload.options), upload.outlet_name)
     options = form.options()
+    this_upload = Upload.objects.filter(pk=upload.pk)
+    if request.method == "POST":  # Each choice is saved, so that a reload shows it.
+        this_upload.update(options=asdict(options), outlet_name=form.cleaned_data.get("outlet", ""))
     preview = preview_upload(upload, options)
     if "import" in request.POST and form.is_valid() and not preview.problem:
-        upload.options, upload.outlet_name = asdict(options), form.cleaned_data["outlet"]
-        upload.save(update_fields=["options", "outlet_name"])
+        this_upload.update(failed_report=None)
         return start("import", upload_id=upload.pk)
+    earlier = last_import_like(upload)
+    is_remembered = earlier and lasting_options(earlier) == options != Options()
     context = {
         "upload": upload,
         "form": form,
         "column_menus": form.offer(preview),
         "preview": preview,
+        "remembered_from": earlier if is_remembered else None,
         "earlier_error": earlier_job.error if earlier_job else "",
+        "report": failure,
+        "page": failure and paginate(request, failure.rejected, per_page=100),
     }
     return render(request, "sources/preview.html", context)
 
 
+def _rejected_rows(request: HttpRequest, report: ImportReport) -> HttpResponseBase | None:
+    rows = map(asdict, report.rejected)
+    return requested_download(request, "rejected-rows", ["place", "cause"], rows)
+
+
 def _report(request: HttpRequest, upload: Upload, job: Job | None) -> HttpResponseBase:
     report = ImportReport.from_dict(upload.report or {})
-    rows = map(asdict, report.rejected)
-    if file := requested_download(request, "rejected-rows", ["place", "cause"], rows):
+    if file := _rejected_rows(request, report):
         return file
     context = {
         "upload": upload,

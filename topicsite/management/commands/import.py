@@ -15,9 +15,11 @@ from topicsite.errors import UserError
 from topicsite.management import base
 
 _FLAG_OF_OPTION = {
+    "article": "--column article_url=NAME, --column article=NAME or --article ADDRESS",
     "columns": "--column FIELD=NAME",
     "date_order": "--date-order dmy or --date-order mdy",
     "encoding": "--encoding, such as windows-1251",
+    "header_row": "--header-row N",
     "kind": "--kind articles or --kind comments",
     "sheet": "--sheet",
 }
@@ -28,6 +30,12 @@ def _field_and_column(text: str) -> tuple[str, str]:
     if not equals:
         raise ArgumentTypeError("write it as FIELD=NAME, such as text=Body")
     return field.strip(), column.strip()
+
+
+def _row_number(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError("give a row's number, such as 3")
+    return int(text)
 
 
 class Command(base.Command):
@@ -46,6 +54,18 @@ class Command(base.Command):
             action="append",
             default=[],
             help="read a field from a column with an unusual name, as in text=Body; repeatable",
+        )
+        add(
+            "--article",
+            default="",
+            metavar="ADDRESS_OR_ID",
+            help="every row is a comment on this one article",
+        )
+        add(
+            "--header-row",
+            type=_row_number,
+            metavar="N",
+            help="the row with the column names; 0 if there is none",
         )
         add("--date-order", choices=["dmy", "mdy"], help="01/02/2026 is 1 February, or January 2")
         add("--sheet", default="", help="read only this sheet")
@@ -93,7 +113,10 @@ class Command(base.Command):
         for what, count in report.left_out.items():
             self.stderr.write(_printable(f"{path}: left out {what}: {count:,}"), str)
         if not report.counts:
-            raise UserError("Nothing in the file could be imported.")
+            cause = _printable(report.main_cause)
+            raise UserError(f"Nothing in the file could be imported. {cause}".strip())
+        if max(report.causes.values(), default=0) > 1:
+            self.stderr.write(_printable(f"{path}: {report.main_cause}"), str)
         self.stdout.write(f"{path}: {report}")
         return report
 
