@@ -1,1 +1,7 @@
 """From text and arrays to results. Works without Django, for example in a notebook."""
+
+import os
+
+# Both libraries report to their makers unless told otherwise, and read these once, as they load.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"

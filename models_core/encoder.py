@@ -1,9 +1,10 @@
 """A small pretrained sentence encoder, run with ONNX Runtime."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import onnxruntime
@@ -12,13 +13,17 @@ from tokenizers import Tokenizer, Truncation
 from models_core.cores import usable_cores
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+# The linker's coefficients and all stored vectors are of these very weights.
+DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 MAX_TOKENS = 256
 _MAX_CHARACTERS = 16 * MAX_TOKENS
 _WEIGHTS = "onnx/model_quantized.onnx"
 
+Loaded = TypeVar("Loaded")
+
 
 class EncoderUnavailable(Exception):
-    """The model is neither on this machine nor to be downloaded."""
+    """The model is neither whole on this machine nor to be downloaded."""
 
 
 class Encoded(NamedTuple):
@@ -40,16 +45,11 @@ class Encoder:
         """`model` is a Hugging Face name, or a folder laid out like the default model's."""
         self.name = model
         self.threads = threads or usable_cores()
-        tokenizer = Tokenizer.from_file(str(_model_file(model, "tokenizer.json")))
+        tokenizer = _load(model, "tokenizer.json", Tokenizer.from_file)
         tokenizer.padding = None
         tokenizer.truncation = Truncation(max_length=MAX_TOKENS)
         self.tokenizer = tokenizer.compile()
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            _model_file(model, _WEIGHTS), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = _load(model, _WEIGHTS, _session)
         self._inputs = [node.name for node in self._session.get_inputs()]
         self.dimensions: int = self._session.get_outputs()[0].shape[-1]
 
@@ -82,20 +82,38 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
-def _model_file(model: str, name: str) -> Path:
+def _session(path: str) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()  # In case it was imported before models_core.
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def _load(model: str, name: str, read: Callable[[str], Loaded]) -> Loaded:
+    """Reads one of the model's files, and downloads it if the cache has none or a damaged one.
+
+    The readers' errors have no common class but Exception.
+    """
     if Path(model).is_dir():
-        if not (path := Path(model, name)).is_file():
+        if not Path(model, name).is_file():
             raise EncoderUnavailable(f"The encoder folder {model} has no {name}.")
-        return path
+        path = str(Path(model, name))
+    else:
+        import huggingface_hub as hub
 
-    import huggingface_hub as hub
-
+        revision = DEFAULT_REVISION if model == DEFAULT_MODEL else None
+        try:
+            # Asking the cache first keeps a machine that has the model off the network.
+            cached = hub.try_to_load_from_cache(model, name, revision=revision)
+            if is_cached := isinstance(cached, str):
+                with suppress(Exception):
+                    return read(str(cached))
+            # Without a network this fails at once, where the download retries for half a minute.
+            hub.get_hf_file_metadata(hub.hf_hub_url(model, name, revision=revision), timeout=10)
+            path = hub.hf_hub_download(model, name, revision=revision, force_download=is_cached)
+        except Exception as error:  # The hub client passes on its HTTP library's errors unwrapped.
+            raise EncoderUnavailable(f"The encoder {model} could not be downloaded.") from error
     try:
-        # Asking the cache first keeps a machine that has the model off the network.
-        if isinstance(cached := hub.try_to_load_from_cache(model, name), str):
-            return Path(cached)
-        # Without a network this fails at once, where the download would retry for half a minute.
-        hub.get_hf_file_metadata(hub.hf_hub_url(model, name), timeout=10)
-        return Path(hub.hf_hub_download(model, name))
-    except Exception as error:  # The hub client passes on its HTTP library's errors unwrapped.
-        raise EncoderUnavailable(f"The encoder {model} could not be downloaded.") from error
+        return read(path)
+    except Exception as error:
+        raise EncoderUnavailable(f"The encoder's file {path} is damaged.") from error

@@ -7,7 +7,7 @@ import os
 import sys
 from pathlib import Path
 
-from topicsite import __version__
+from topicsite import __version__, environment
 from topicsite.errors import UserError
 
 _COMMANDS = Path(__file__).parent / "management" / "commands"
@@ -38,11 +38,11 @@ def _run(arguments: list[str]) -> None:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     os.environ["DJANGO_SETTINGS_MODULE"] = "topicsite.settings"
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     if arguments[0] == "demo":
         from topicsite.demo.environment import enter_demo
 
         enter_demo()
+    environment.place_caches()
 
     from django.core.management import execute_from_command_line
 

@@ -46,5 +46,28 @@ def site_url() -> str:
     return value
 
 
+def encoder() -> str:
+    return text("ENCODER", "Xenova/all-MiniLM-L6-v2")
+
+
 def data_dir() -> Path:
     return Path(text("DATA_DIR") or user_data_path("topicsite")).expanduser().resolve()
+
+
+def place_caches() -> None:
+    """Tell libraries where to write. Call it before they load, which is when they look."""
+    # Python's and SQLite's temporary files hold users' text, so they are kept as private as it is.
+    os.environ.setdefault("TMPDIR", str(data_dir()))
+    # os.path, because pathlib raises for a home that is unknown or may not be entered.
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+    model = usual / "huggingface/hub" / f"models--{encoder().replace('/', '--')}"
+    # A model that someone has put in a read-only home is still good.
+    if not _can_write(usual / "huggingface") and not os.access(model, os.R_OK):
+        os.environ.setdefault("HF_HOME", str(data_dir() / "cache/models"))
+    if not _can_write(usual / "numba"):
+        os.environ.setdefault("NUMBA_CACHE_DIR", str(data_dir() / "cache/numba"))
+
+
+def _can_write(folder: Path) -> bool:
+    nearest = next(filter(os.path.exists, [folder, *folder.parents]), folder)
+    return os.access(nearest, os.W_OK | os.X_OK) and nearest.is_dir()

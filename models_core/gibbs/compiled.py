@@ -7,6 +7,7 @@ the sampling and double the time to compile.
 import inspect
 import zlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,4 +32,8 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     folders = Path(__file__).parent, Path(inspect.getfile(function)).parent
     files = [file for folder in folders for file in sorted(folder.glob("*.py"))]
     function.__qualname__ += f"_{zlib.crc32(b''.join(map(Path.read_bytes, files))):08x}"
-    return njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    jit = partial(njit, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+    try:
+        return jit(cache=True)(function)
+    except RuntimeError:  # numba found no folder to write to, so each process compiles anew.
+        return jit()(function)

@@ -105,8 +105,19 @@ def test_the_encoder_judges_english_once_it_is_there_and_never_german(corpus, en
 
 def test_an_encoder_out_of_reach_leaves_its_results_alone(corpus, with_encoder, settings, tmp_path):
     pipeline.analyze()
-    settings.ENCODER = str(tmp_path)
+    name, settings.ENCODER = settings.ENCODER, str(tmp_path)
     assert pipeline.analyze() == 0
+    store_thread(corpus[0], Thread((comment("c2"),)))
+    store(article("new", [comment()]))
+    assert pipeline.analyze(refit=True) == 1
+    pipeline.link_batch([corpus[1].pk])  # As from a worker that has the encoder.
+    pipeline.finish()
+    models = Reading.objects.order_by("pk").values_list("model", flat=True)
+    assert list(models.all()) == ["encoder"] * 3 + ["words"]
+
+    settings.ENCODER = name
+    assert pipeline.analyze() == 4
+    assert list(models.all()) == ["encoder"] * 4
 
 
 def test_an_empty_corpus_and_an_article_without_text_are_fine():

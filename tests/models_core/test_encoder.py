@@ -18,6 +18,12 @@ def test_a_long_text_is_cut(encoder):
     assert len(encoder.encode_one("word " * 50_000).token_ids) == MAX_TOKENS - 2
 
 
+def test_a_damaged_file_in_a_folder_is_named(tmp_path):
+    (tmp_path / "tokenizer.json").write_text('{"version": ')
+    with pytest.raises(EncoderUnavailable, match=r"tokenizer\.json is damaged"):
+        Encoder(str(tmp_path))
+
+
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(EncoderUnavailable, match=r"has no tokenizer\.json"):
         Encoder(str(tmp_path))

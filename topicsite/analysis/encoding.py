@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _SECONDS_BEFORE_RETRY = 600
+_MEANWHILE = (
+    "Until it is back, articles and stories that it has analysed are not updated, and others are "
+    "analysed by words alone. TOPICSITE_ENCODER=none uses words for all."
+)
 
 _lock = threading.Lock()
 _loaded: dict[str, "Encoder"] = {}
@@ -32,10 +36,15 @@ def current_encoder() -> "Encoder | None":
             try:
                 _loaded[name] = Encoder(name)
             except EncoderUnavailable as error:
-                logger.warning("%s Until it is there, analyses use words alone.", error)
+                logger.warning("%s %s", error, _MEANWHILE)
                 _retry_at[name] = time.monotonic() + _SECONDS_BEFORE_RETRY
         return _loaded.get(name)
 
 
 def is_switched_off() -> bool:
     return settings.ENCODER.lower() == "none"
+
+
+def is_missing() -> bool:
+    """Wanted but out of reach, which is no reason to replace its results with weaker ones."""
+    return not is_switched_off() and current_encoder() is None

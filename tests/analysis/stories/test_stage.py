@@ -116,3 +116,18 @@ def test_typed_text_finds_an_article_by_meaning_alone(fire, with_encoder):
     analyze()
     found = related_articles("baby beavers and minks are returning to our streams")
     assert [match.article for match in found] == [otters]
+
+
+def test_stories_stay_as_they_are_while_the_encoder_is_missing(
+    fire, with_encoder, settings, tmp_path
+):
+    analyze()
+    stored = list(ArticleVector.objects.values()), list(Story.objects.values())
+    name, settings.ENCODER = settings.ENCODER, str(tmp_path)
+    chess = [store_report(f"{n}.example", each) for n, each in zip("ab", CHESS, strict=True)]
+    analyze()
+    assert (list(ArticleVector.objects.values()), list(Story.objects.values())) == stored
+
+    settings.ENCODER = name
+    analyze()
+    assert story_of(chess[0]) == story_of(chess[1]) is not None

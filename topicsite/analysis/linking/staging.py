@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from models_core.alignment.thread import ThreadReading
-from topicsite.analysis.encoding import is_switched_off
+from topicsite.analysis.encoding import is_missing, is_switched_off
 from topicsite.analysis.linking.backgrounds import encoder_for, linker_for
 from topicsite.analysis.linking.locks import lock_articles, lock_outlets
 from topicsite.analysis.linking.threads import StoredThread, analysable_articles, load_threads
@@ -42,7 +43,9 @@ def stage_readings(
     article_ids: Sequence[int], article_done: Callable[[], None], guard: Callable[[], None]
 ) -> None:
     by_language = defaultdict(list)
-    for stored in load_threads(article_ids):
+    # Asked again, since this worker may lack an encoder that the one who made the batch has.
+    linkable = set(_linkable().filter(pk__in=article_ids).values_list("pk", flat=True))
+    for stored in load_threads([pk for pk in article_ids if pk in linkable]):
         by_language[stored.thread.language].append(stored)
     for language, threads in by_language.items():
         if (found := linker_for(language)) is None:
@@ -59,10 +62,18 @@ def stage_readings(
             guard()
 
 
+def _linkable() -> QuerySet[Article]:
+    """While the encoder is missing, threads that it has read wait for it."""
+    if settings.LINKER == "default" and is_missing():
+        encoded = CommentVector.objects.filter(comment__article=OuterRef("pk"))
+        return analysable_articles().exclude(Exists(encoded))
+    return analysable_articles()
+
+
 def _outdated() -> Iterator[tuple[int, int]]:
     """Each article with neither a current reading nor a staged one, and its comment count."""
     for number, language in FittedBackground.objects.values_list("pk", "language"):
-        articles = analysable_articles().filter(language=language)
+        articles = _linkable().filter(language=language)
         current = _is_current("reading", number, language)
         current |= _is_current("stagedreading", number, language)
         outdated = articles.exclude(pk__in=Article.objects.filter(current).values("pk"))
@@ -76,7 +87,6 @@ def _is_current(relation: str, background_number: int, language: str) -> Q:
     current = having(revision=F("revision"), background_number=background_number)
     if encoder := encoder_for(language):
         return current & (having(encoder=encoder.name) | Q(comment_count=0))
-    # An encoder that is merely out of reach is no reason to replace its results with worse.
     return current & having(encoder="") if is_switched_off() else current
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from django.conf import settings
 from django.db import transaction
 
 from models_core.stories.wording import VERSION, Wording, opening_of, wording_of
-from topicsite.analysis.encoding import current_encoder
+from topicsite.analysis.encoding import current_encoder, is_missing
 from topicsite.analysis.models.stories import ArticleVector
 from topicsite.analysis.vectors import pack, unpack
 from topicsite.bulk import batched
@@ -32,19 +33,28 @@ class ArticleState(NamedTuple):
 
 
 def article_states() -> list[ArticleState]:
-    """Every article that has a text, in an order that does not depend on when each was stored."""
+    """Every article that has a text, in an order that does not depend on when each was stored.
+
+    While an encoder that has been used is missing, new and changed articles wait for it: one
+    article without a vector would have all stories grouped by words alone.
+    """
     fields = "pk", "outlet", "language", "published", "text_revision", "vector__encoder"
     articles = Article.objects.exclude(text="").order_by("outlet__name", "source_id")
     rows = articles.values_list(*fields, "vector__made_from")
-    states, usable = [], None
+    states = []
+    must_wait = cache(lambda: is_missing() and ArticleVector.objects.exclude(encoder="").exists())
     for pk, outlet, language, published, revision, encoder, stored_from in rows:
         made_from = f"{VERSION} {revision} {language}"
         # The encoder is slow to load, and is asked for only if an article still needs it.
         if language != ENCODER_LANGUAGE:
             encoder = ""
         elif (encoder, stored_from) != (settings.ENCODER, made_from):
-            usable = current_encoder() is not None if usable is None else usable
-            encoder = settings.ENCODER if usable else ""
+            if not must_wait():
+                encoder = settings.ENCODER if current_encoder() else ""
+            elif stored_from is None:
+                continue
+            else:
+                made_from = stored_from
         states.append(ArticleState(pk, outlet, language, published, made_from, encoder))
     return states
 
