@@ -3,8 +3,9 @@
 from datetime import UTC, datetime
 
 from scraping import records
+from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article
-from topicsite.corpus.storing.articles import outlet_named, store_articles
+from topicsite.corpus.storing.articles import store_articles
 
 FERRY = (
     "The harbour ferry will stop running on Sundays from next spring, the council said. "

@@ -6,8 +6,9 @@ from datetime import date
 from models_core.wordgraph.tokens import tokenize
 from tests import factories
 from topicsite.analysis.topics import stage
+from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article
-from topicsite.corpus.storing.articles import outlet_named, store_articles
+from topicsite.corpus.storing.articles import store_articles
 from topicsite.progress import silent
 
 SUBJECTS = {

@@ -50,6 +50,7 @@ class Feed:
     place: str
     url: str
     title: str = ""
+    site_url: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scraping.files.entries import Entry, Feed, Rejected
 from scraping.files.xml_stream import Element, elements, name_of, place_of
-from scraping.urls import pasted_url
+from scraping.urls import pasted_url, web_url
 
 
 def read_opml(path: Path) -> Iterator[Entry]:
@@ -21,6 +21,7 @@ def _feed(outline: Element) -> Iterator[Entry]:
     if not (address := told.get("xmlurl") or told.get("htmlurl")):
         return
     if url := pasted_url(address.removeprefix("feed://").removeprefix("feed:")):
-        yield Feed(place_of(outline), url, told.get("title") or told.get("text", ""))
+        title, site_url = told.get("title") or told.get("text", ""), web_url(told.get("htmlurl"))
+        yield Feed(place_of(outline), url, title, site_url or "")
     else:
         yield Rejected(place_of(outline), "The feed's address is not a web address.")

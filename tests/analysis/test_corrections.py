@@ -2,8 +2,9 @@ import pytest
 
 from scraping.records import Thread
 from tests.factories import FERRY, article, comment, store
-from topicsite.analysis.exports import comment_rows
+from topicsite.analysis.exports import comment_rows, correction_rows
 from topicsite.analysis.linking.corrections import correct, undo
+from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot, Reading, Verdict
 from topicsite.analysis.pipeline import analyze
 from topicsite.corpus.models import Comment
@@ -11,6 +12,8 @@ from topicsite.corpus.storing.comments import store_thread
 from topicsite.errors import UserError
 
 pytestmark = pytest.mark.django_db
+
+ISLANDERS = "Island residents say that the night crossing is their only way to reach the hospital."
 
 
 @pytest.fixture
@@ -52,17 +55,43 @@ def test_a_correction_survives_an_edit_of_the_article_and_a_refit(stored):
     assert hot_sentences() == ["Ticket"]
 
 
-def test_a_comment_stays_on_topic_when_its_corrected_sentence_is_edited_away(stored):
+def test_a_correction_follows_a_small_edit_of_its_sentence(stored):
     move_to_the_islanders(stored)
-    store(article(text=FERRY.partition("\n")[0]))
+    store(article(text=FERRY.replace("residents say", "residents have said")))
+    analyze()
+    assert [link["text"][:26] for link in exported()["links"]] == ["Island residents have said"]
+
+
+@pytest.mark.parametrize("returning", [FERRY, FERRY.replace("residents say", "people say")])
+def test_a_correction_says_that_its_sentence_was_removed_and_returns_with_it(stored, returning):
+    move_to_the_islanders(stored)
+    store(article(text=FERRY.replace(ISLANDERS, "")))
     analyze()
     assert (exported()["label"], exported()["corrected"]) == ("general", True)
+    assert "since been removed" in exported()["reason"]
+    assert next(correction_rows(Correction.objects.all()))["sentence"] == ISLANDERS
+    store(article(text=returning))
+    analyze()
+    assert (exported()["label"], hot_sentences()) == ("specific", ["Island"])
 
 
-def test_a_correction_holds_for_a_comment_that_is_removed_and_put_back(stored):
+def test_a_correction_does_not_pass_to_a_like_sentence_that_stood_beside_its_own():
+    twin = ISLANDERS.replace("night", "morning")
+    move_to_the_islanders(store(article(text=f"{FERRY} {twin}", comments=[comment()])))
+    store(article(text=f"{FERRY.replace(ISLANDERS, '')} {twin}"))
+    analyze()
+    assert exported()["label"] == "general"
+
+
+def test_a_correction_holds_for_a_comment_that_is_removed_and_put_back_and_for_no_other(stored):
+    store_thread(stored, Thread((comment(),), "wordpress"))
     correct(Comment.objects.get(), "irrelevant", None, None)
-    store_thread(stored, Thread(removed=("c1",)))
-    store(article(comments=[comment()]))
+    store_thread(stored, Thread((), "wordpress", complete=True))
+    store_thread(stored, Thread((comment("c1", "Another one."),), "discourse"))
+    analyze()
+    assert not exported()["corrected"]
+    store_thread(stored, Thread((), "discourse", complete=True))
+    store_thread(stored, Thread((comment(),), "wordpress"))
     analyze()
     assert exported()["label"] == "irrelevant"
 

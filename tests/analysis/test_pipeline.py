@@ -42,7 +42,7 @@ def test_a_quotation_is_exported_with_its_sentence_and_makes_it_a_hot_spot(corpu
 def test_only_articles_that_changed_are_read_again(corpus):
     assert pipeline.analyze() == 3
     assert pipeline.analyze() == 0
-    store_thread(corpus[1], Thread((comment("c2"),)))
+    store_thread(corpus[1], Thread((comment(), comment("c2"))))
     assert pipeline.begin() == [[corpus[1].pk]]
 
 
@@ -76,7 +76,7 @@ def test_a_failure_while_publishing_leaves_the_previous_results(corpus):
         raise TimeoutError
 
     pipeline.analyze()
-    store_thread(corpus[0], Thread((comment("c2"),)))
+    store_thread(corpus[0], Thread((comment(), comment("c2"))))
     link_everything()
     with pytest.raises(TimeoutError):
         pipeline.finish(guard=lose_the_lease)
@@ -86,7 +86,8 @@ def test_a_failure_while_publishing_leaves_the_previous_results(corpus):
 def test_a_scrape_during_the_analysis_is_caught_up_by_the_next(corpus):
     link_everything()
     store(article("a0", text=FERRY.replace(TICKETS, "")))
-    store_thread(corpus[1], Thread((comment("c2"),), removed=("c1",)))
+    corpus[1].comments.all().delete()
+    store_thread(corpus[1], Thread((comment("c2"),)))
     corpus[2].delete()
     pipeline.finish()
     assert list(Verdict.objects.values_list("label", flat=True)) == ["general"]

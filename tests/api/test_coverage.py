@@ -1,7 +1,8 @@
 import pytest
 
 from topicsite.analysis.pipeline import analyze
-from topicsite.corpus.storing.articles import outlet_named, store_articles
+from topicsite.corpus.identity.outlets import outlet_named
+from topicsite.corpus.storing.articles import store_articles
 from topicsite.demo.sample import sample_outlets
 
 

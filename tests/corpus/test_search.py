@@ -11,11 +11,12 @@ from topicsite.corpus.storing.comments import store_thread
 
 pytestmark = pytest.mark.django_db
 
+TEXTS = ["The night ferry is late", "Ferry after ferry, all night", "Cyclists"]
+
 
 @pytest.fixture
 def stored():
-    texts = ["The night ferry is late", "Ferry after ferry, all night", "Cyclists"]
-    return store(article(comments=[comment(str(n), text) for n, text in enumerate(texts)]))
+    return store(article(comments=[comment(str(n), text) for n, text in enumerate(TEXTS)]))
 
 
 def found(typed):
@@ -38,7 +39,9 @@ def test_articles_match_by_title_or_text_within_the_given_filter(stored):
 
 
 def test_the_index_follows_edits_and_removals(stored):
-    store_thread(stored, Thread((comment("2", "Walkers"),), removed=("0",)))
+    thread = (comment(str(number), text) for number, text in enumerate(TEXTS))
+    store_thread(stored, Thread(tuple(thread), "wordpress"))
+    store_thread(stored, Thread((comment("2", "Walkers"),), "wordpress", removed=("0",)))
     assert (found("cyclists"), found("walkers"), found("late")) == ([], ["2"], [])
 
 

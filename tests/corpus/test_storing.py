@@ -7,13 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scraping.records import Thread
-from tests.factories import FERRY, article, comment, store
+from tests.factories import FERRY, QUOTING, article, comment, store
+from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.storing.articles import outlet_named, store_articles
+from topicsite.corpus.storing.articles import store_articles
 from topicsite.corpus.storing.comments import erase_commenter, store_thread
 
 pytestmark = pytest.mark.django_db
 
+MEETING = FERRY.rpartition(". ")[2]
 any_text = st.text(st.characters(), max_size=60)
 times = st.none() | st.dates(date(1990, 1, 1)) | st.datetimes(datetime(1990, 1, 1))
 comments = st.builds(
@@ -82,7 +84,7 @@ def test_a_time_comes_back_as_it_was_told_and_counts_for_its_own_day(told):
 
 
 def test_only_a_complete_thread_removes_comments_and_only_those_of_its_source():
-    stored = store(article(comments=[comment("from-file")]))
+    stored = store(article(comments=[comment("from-file", "Too dear.")]))
     store_thread(stored, Thread((comment("1"), comment("2")), "wordpress", complete=True))
     store_thread(stored, Thread((comment("1"),), "wordpress"))
     assert ids(stored) == ["1", "2", "from-file"]
@@ -94,7 +96,8 @@ def test_only_a_complete_thread_removes_comments_and_only_those_of_its_source():
 def test_an_edit_calls_for_analysis_but_a_vote_does_not():
     before = store(article(comments=[comment(votes=1)])).revision
     assert store(article(comments=[comment(votes=2)])).revision == before
-    assert store(article(comments=[comment(text="On second thoughts.")])).revision > before
+    assert store(article(comments=[comment(text=f"{QUOTING} Edit: typo.")])).revision > before
+    assert Comment.objects.count() == 1
 
 
 def test_a_second_file_that_reuses_row_numbers_as_ids_overwrites_nothing():
@@ -108,7 +111,7 @@ def test_a_second_file_that_reuses_row_numbers_as_ids_overwrites_nothing():
 
 def test_sentences_that_survive_an_edit_keep_their_rows():
     before = {s.text: s.pk for s in store(article()).sentences.all()}
-    edited = "Updated at noon.\n\n" + FERRY.replace("Tuesday", "Friday")
+    edited = "Updated at noon.\n\n" + FERRY.replace(MEETING, "Nobody would comment.")
     after = list(store(article(text=edited)).sentences.all())
     assert [before.get(s.text) == s.pk for s in after] == [False, True, True, True, False]
     assert [s.paragraph for s in after] == [0, 1, 1, 2, 2]

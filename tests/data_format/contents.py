@@ -13,8 +13,9 @@ from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot, Link, Verdict
 from topicsite.analysis.models.topics import PinnedComparison, StopWord, Topic
 from topicsite.corpus.harvest.sources import add_source
+from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article, Comment, ErasedCommenter, ScrapePlan
-from topicsite.corpus.storing.articles import outlet_named, store_articles
+from topicsite.corpus.storing.articles import store_articles
 from topicsite.dashboard.compare.current import Current
 from topicsite.dashboard.compare.pinned import capture
 from topicsite.demo.sample import sample_outlets

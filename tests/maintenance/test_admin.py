@@ -43,14 +43,14 @@ def test_a_jobs_page_shows_its_progress_until_it_is_cancelled(editor):
     assert Job.objects.ready().get().kind == "analyze"
 
 
-def test_records_cannot_be_edited_but_an_outlets_schedule_can(editor, article):
+def test_records_cannot_be_edited_but_an_outlets_name_and_schedule_can(editor, article):
     assert editor.post(f"/admin/corpus/article/{article.pk}/change/", {}).status_code == 403
     ScrapePlan.objects.create(outlet=article.outlet)
     fields = {"plan-TOTAL_FORMS": 1, "plan-INITIAL_FORMS": 1, "plan-0-outlet": article.outlet_id}
     fields |= {"plan-0-interval_minutes": 15, "name": "renamed"}
     editor.post(f"/admin/corpus/outlet/{article.outlet_id}/change/", fields)
     outlet = Outlet.objects.get()
-    assert (outlet.name, outlet.plan.interval_minutes) == ("ledger.example", 15)
+    assert (outlet.name, outlet.plan.interval_minutes) == ("renamed", 15)
 
 
 @pytest.mark.parametrize(

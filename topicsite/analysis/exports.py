@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Coalesce, NullIf
 
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot, Link
@@ -60,7 +61,7 @@ _CORRECTIONS = {
     "article": "article__source_id",
     "comment": "comment_source_id",
     "label": "label",
-    "sentence": "sentence__text",
+    "sentence": "wording",
     "editor": "editor__username",
     "made": "made",
 }
@@ -95,7 +96,11 @@ def hotspot_rows(hotspots: QuerySet[Hotspot], **more_columns: str) -> Iterator[R
 
 
 def correction_rows(corrections: QuerySet[Correction]) -> Iterator[Row]:
-    return _rows(corrections, _CORRECTIONS)
+    # A sentence that was removed is given as the editor saw it.
+    wording = Coalesce(
+        "sentence__text", NullIf("sentence_text", Value("")), output_field=TextField()
+    )
+    return _rows(corrections.annotate(wording=wording), _CORRECTIONS)
 
 
 def _rows(records: QuerySet[Any], table: dict[str, str]) -> Iterator[Row]:

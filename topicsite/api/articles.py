@@ -11,8 +11,8 @@ from ninja import Field, Query, Router, Schema
 from topicsite.analysis.exports import article_rows, hotspot_rows
 from topicsite.analysis.models.linking import Hotspot, Reading
 from topicsite.api.parameters import Key, Page, Paging, ScopedPaging, Searching
+from topicsite.corpus.cleaning import stored_url_key
 from topicsite.corpus.models import Article, Outlet, Sentence
-from topicsite.corpus.storing.cleaning import stored_url_key
 from topicsite.dashboard.search.queries import Selection
 
 router = Router(tags=["Articles"])

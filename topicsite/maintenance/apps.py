@@ -17,6 +17,12 @@ class MaintenanceConfig(AppConfig):
             delete_outlet=erasure(
                 lambda outlet_id: f"Delete {outlet_name(outlet_id)}", handlers.delete_outlet
             ),
+            merge_outlets=erasure(
+                lambda source_id, target_id: (
+                    f"Merge {outlet_name(source_id)} into {outlet_name(target_id)}"
+                ),
+                handlers.merge_outlets,
+            ),
             delete_articles=erasure("Delete articles", handlers.delete_articles),
             erase_commenters=erasure("Erase commenters", handlers.erase_commenters),
             prune=Kind(

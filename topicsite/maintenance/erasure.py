@@ -7,9 +7,10 @@ from topicsite.analysis.linking.hotspots import refresh_hotspots
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.themes.store import forget_themes
 from topicsite.bulk import batched
-from topicsite.corpus.models import Article, Comment, Outlet
+from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.models.scrapes import ScrapePlan
 from topicsite.corpus.search.index import forget_deleted_text
+from topicsite.corpus.storing import outlets
 from topicsite.corpus.storing.comments import erase_commenter
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import cancel
@@ -27,7 +28,7 @@ def delete_outlet(outlet_id: int, progress: Progress = silent) -> int:
         cancel(job, "Cancelled because the outlet is being deleted.")
     articles = Article.objects.filter(outlet=outlet_id).values_list("pk", flat=True)
     deleted = _delete_in_batches(list(articles), progress)
-    Outlet.objects.filter(pk=outlet_id).delete()
+    outlets.delete_outlet(outlet_id)
     _remove_traces(progress)
     return deleted
 

@@ -12,6 +12,17 @@ def delete_outlet(attempt: "Attempt", outlet_id: int) -> str:
     return f"articles deleted: {erasure.delete_outlet(outlet_id, attempt.progress):,}"
 
 
+def merge_outlets(attempt: "Attempt", source_id: int, target_id: int) -> str:
+    from topicsite.analysis.linking.corrections import move_corrections
+    from topicsite.corpus.models import Article
+    from topicsite.corpus.storing.outlets import merge_outlet
+
+    both = Article.objects.filter(outlet__in=[source_id, target_id])
+    before = both.count()
+    merge_outlet(source_id, target_id, move_corrections, attempt.progress)
+    return f"articles: {both.count():,}, of which both outlets had {before - both.count():,}"
+
+
 def delete_articles(attempt: "Attempt", article_ids: list[int]) -> str:
     from topicsite.maintenance import erasure
 

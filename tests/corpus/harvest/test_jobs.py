@@ -15,6 +15,7 @@ from tests.loopback import Answer
 from tests.sample_pages import article_page, page
 from topicsite.corpus.harvest.pacing import DatabasePacer
 from topicsite.corpus.harvest.scrapes import fetch_missing_texts, scrape_outlet, scrape_url
+from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.importing.uploads import save_upload
 from topicsite.corpus.models import (
     Article,
@@ -25,7 +26,7 @@ from topicsite.corpus.models import (
     ScrapeReport,
     TrackedPage,
 )
-from topicsite.corpus.storing.articles import outlet_named, store_articles
+from topicsite.corpus.storing.articles import store_articles
 from topicsite.errors import UserError
 from topicsite.jobs import leases
 from topicsite.jobs.attempt import Attempt

@@ -17,8 +17,9 @@ from topicsite.corpus.harvest.scrapes import (
 )
 from topicsite.corpus.harvest.sources import add_source
 from topicsite.corpus.harvest.status import scrape_status
+from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article, Comment, Outlet, ScrapePlan, TrackedPage
-from topicsite.corpus.storing.articles import outlet_named, store_articles
+from topicsite.corpus.storing.articles import store_articles
 from topicsite.errors import UserError
 
 pytestmark = pytest.mark.django_db

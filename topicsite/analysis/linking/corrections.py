@@ -1,14 +1,18 @@
 """Editors overrule the linker. Hot-spots follow in the same transaction."""
 
+from collections.abc import Iterable
+
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import F
 
+from models_core.text.similarity import match_sentences, normalized
 from topicsite.analysis.linking.hotspots import refresh_hotspots
 from topicsite.analysis.linking.locks import lock_articles
 from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_verdicts
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Label, Link, Verdict
-from topicsite.corpus.models import Comment, Sentence
+from topicsite.corpus.models import Article, Comment, Sentence
 from topicsite.errors import UserError
 
 
@@ -27,7 +31,12 @@ def correct(comment: Comment, label: str, sentence: Sentence | None, editor: Use
     correction, _ = Correction.objects.update_or_create(
         article_id=comment.article_id,
         comment_source_id=comment.source_id,
-        defaults={"label": label, "sentence": sentence, "editor": editor},
+        defaults={
+            "label": label,
+            "sentence": sentence,
+            "sentence_text": sentence.text if sentence else "",
+            "editor": editor,
+        },
     )
     _rewrite(comment, correction)
 
@@ -40,6 +49,40 @@ def undo(comment: Comment) -> None:
         article=comment.article_id, comment_source_id=comment.source_id
     ).delete()
     _rewrite(comment, None)
+
+
+def reattach(corrections: Iterable[Correction]) -> None:
+    """Ties corrections to the sentences that they were made on, as the articles now have them."""
+    for each in corrections:
+        tied = each.sentence.text if each.sentence else ""
+        if not each.sentence_text or tied == each.sentence_text:
+            continue
+        wording = normalized(each.sentence_text)
+        sentences = list(Sentence.objects.filter(article=each.article_id))
+        found = next((one for one in sentences if normalized(one.text) == wording), None)
+        if not found and not tied:
+            # It may be back with a small edit. One that once stood beside it is another, though.
+            texts = map(normalized, each.article.versions.values_list("text", flat=True))
+            beside = "".join(text for text in texts if wording in text)
+            new = [one for one in sentences if beside and normalized(one.text) not in beside]
+            matches = match_sentences([each.sentence_text], [one.text for one in new])
+            found = next((new[at] for at in matches), None)
+        if found:
+            each.sentence = found
+            each.save(update_fields=["sentence"])
+
+
+def move_corrections(duplicate: Article, kept: Article, comment_ids: dict[str, str]) -> None:
+    """Where both copies of a comment were corrected, the later correction stands."""
+    for each in duplicate.corrections.all():
+        if (source_id := comment_ids.get(each.comment_source_id)) is None:
+            continue
+        rival = kept.corrections.filter(comment_source_id=source_id)
+        rival.filter(made__lt=each.made).delete()
+        if not rival.exists():
+            moving = Correction.objects.filter(pk=each.pk)
+            moving.update(article=kept, comment_source_id=source_id, sentence=None)
+            Article.objects.filter(pk=kept.pk).update(revision=F("revision") + 1)
 
 
 def _nearest(comment: Comment) -> Sentence | None:

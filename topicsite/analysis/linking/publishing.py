@@ -1,5 +1,6 @@
 """Turns staged readings into the rows that pages read."""
 
+from topicsite.analysis.linking.corrections import reattach
 from topicsite.analysis.linking.hotspots import refresh_hotspots
 from topicsite.analysis.linking.locks import lock_articles
 from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_verdicts
@@ -50,8 +51,9 @@ def _publish(article_ids: list[int]) -> None:
     )
     corrections = {
         (each.article_id, each.comment_source_id): each
-        for each in Correction.objects.filter(article__in=article_ids)
+        for each in Correction.objects.filter(article__in=article_ids).select_related("sentence")
     }
+    reattach(corrections.values())
     entries = []
     comments = Comment.objects.filter(article__in=article_ids).order_by("pk")
     for pk, article_id, source_id in comments.values_list("pk", "article", "source_id"):

@@ -11,7 +11,7 @@ from models_core.text.language import detect_language
 from models_core.text.sentences import sentences
 from topicsite.analysis.linking.backgrounds import SEED, encoder_for, linker_for
 from topicsite.analysis.linking.threads import threaded
-from topicsite.corpus.storing.cleaning import clean_line, clean_text
+from topicsite.corpus.cleaning import clean_line, clean_text
 
 
 def read_thread(

@@ -9,6 +9,7 @@ from topicsite.analysis.models.linking import Label, Link, Verdict
 from topicsite.bulk import insert_rows
 
 CORRECTED = "set by an editor"
+SENTENCE_REMOVED = "an editor tied it to a sentence that has since been removed from the article"
 
 
 class StoredVerdict(NamedTuple):
@@ -58,8 +59,9 @@ def _corrected(own: StoredVerdict | None, correction: Correction) -> StoredVerdi
     if correction.label == Label.IRRELEVANT:
         return StoredVerdict("irrelevant", 0.0, CORRECTED, nearest, None, [])
     if (sentence := correction.sentence_id) is None:
-        # Also when its sentence was edited away: the editor still said that it is on topic.
-        return StoredVerdict("general", 1.0, CORRECTED, nearest, subject, [])
+        # If its sentence is gone, the editor still said that it is on topic.
+        reason = SENTENCE_REMOVED if correction.label == Label.SPECIFIC else CORRECTED
+        return StoredVerdict("general", 1.0, reason, nearest, subject, [])
     subjects = correction.article.reading.subjects if own else []
     subject = next((at for at, each in enumerate(subjects) if sentence in each["sentences"]), None)
     return StoredVerdict("specific", 1.0, CORRECTED, sentence, subject, [(sentence, 1.0)])

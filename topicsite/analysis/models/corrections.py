@@ -13,6 +13,9 @@ class Correction(models.Model):
     comment_source_id = models.TextField()
     label = models.CharField(max_length=10, choices=Label)
     sentence = models.ForeignKey(Sentence, models.SET_NULL, null=True, related_name="+")
+    sentence_text = models.TextField(
+        blank=True, help_text="As the editor saw it. By this it finds a sentence that comes back."
+    )
     editor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+"
     )

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from scraping.discovery.entries import as_moment
 from scraping.errors import HostUnavailableError, ScrapeError
-from topicsite.corpus.harvest.identity import identified
 from topicsite.corpus.harvest.schedule import next_retry, next_revisit
 from topicsite.corpus.harvest.visits import Visit
+from topicsite.corpus.identity.articles import identify_page
 from topicsite.corpus.models import Outlet, ScrapeReport, TrackedPage
 from topicsite.corpus.storing.articles import store_articles
 
@@ -62,9 +62,12 @@ def _store_visit(page: TrackedPage, visit: Visit, report: ScrapeReport) -> None:
     if not visit.text_is_from_feed:
         page.listed.pop("text", None)
 
-    record = replace(identified(page, visit.record), threads=tuple(visit.reading.threads))
+    record = replace(identify_page(page, visit.record), threads=tuple(visit.reading.threads))
     stored = store_articles(report.outlet, [record])
     [page.article_id] = stored.article_ids
+    if stored.texts_set_aside:
+        note = "The page now shows only part of the article, so the stored text is kept."
+        page.note = f"{page.note}\n{note}".strip()
     # One address for each article is revisited: the latest, since an earlier one may have moved.
     others = TrackedPage.objects.filter(article_id=page.article_id).exclude(pk=page.pk)
     others.update(state=State.VARIANT, due_at=None, problem="", note="", platforms="")

@@ -2,19 +2,19 @@
 
 from django.db import transaction
 
-from scraping.urls import clean_url, home_url, outlet_name, pasted_url
+from scraping.urls import clean_url, home_url, pasted_url
+from topicsite.corpus.identity.outlets import outlet_of_site
 from topicsite.corpus.models import Listing, Outlet, ScrapePlan
-from topicsite.corpus.storing.articles import outlet_named
 from topicsite.errors import UserError
 
 LONGEST_URL = 2000
 
 
 @transaction.atomic
-def add_source(url: str, name: str = "") -> Outlet:
+def add_source(url: str, name: str = "", site_url: str = "") -> Outlet:
     """Follow a home page, section, feed or sitemap, or track one article, from the next scrape."""
     url = checked_url(url)
-    return add_listing(url, home_url(url), name).outlet
+    return add_listing(url, home_url(site_url or url), name).outlet
 
 
 def checked_url(text: str) -> str:
@@ -26,21 +26,7 @@ def checked_url(text: str) -> str:
 
 def add_listing(url: str, site_url: str, name: str = "") -> Listing:
     known = Listing.objects.filter(url=url).select_related("outlet").first()
-    outlet = known.outlet if known else _outlet_at(site_url, name)
+    outlet = known.outlet if known else outlet_of_site(site_url, name)
     ScrapePlan.objects.get_or_create(outlet=outlet)
     pasted = {"origin": Listing.Origin.PASTED, "found_on": None}
     return Listing.objects.update_or_create(outlet=outlet, url=url, defaults=pasted)[0]
-
-
-def _outlet_at(site_url: str, name: str) -> Outlet:
-    site = outlet_name(site_url)
-    if not name:
-        # By its home page, because an outlet can have a name of its own.
-        for outlet in Outlet.objects.filter(url__icontains=site):
-            if outlet_name(outlet.url) == site:
-                return outlet
-    outlet = outlet_named(name or site)
-    if not outlet.url:
-        outlet.url = site_url
-        outlet.save(update_fields=["url"])
-    return outlet

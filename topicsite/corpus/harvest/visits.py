@@ -18,7 +18,7 @@ from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.reply import StatusError
 from scraping.page import Page
 from scraping.urls import is_front_page, url_key
-from topicsite.corpus.harvest.identity import shares_wording
+from topicsite.corpus.identity.articles import shares_wording
 from topicsite.corpus.models import Article, ScrapePlan, TrackedPage
 
 State = TrackedPage.State
@@ -103,7 +103,8 @@ def _check_replacement(stored: Article, record: records.Article, page: Page, ask
         raise ScrapeError("The page was cut short, so the stored text is kept.", temporary=True)
     # Sites redirect a withdrawn article to one like it; a rewritten one stays where it was.
     has_moved = url_key(page.url) not in (url_key(asked), url_key(stored.url))
-    if not shares_wording(stored, record) and (has_moved or not _is_rewritten(stored, page)):
+    is_edit = not stored.text or shares_wording(stored.text, record.text)
+    if not is_edit and (has_moved or not _is_rewritten(stored, page)):
         raise ScrapeError(
             "The page no longer shows this article, so the stored text is kept.", temporary=True
         )

@@ -28,12 +28,13 @@ class Batch:
     discussions: list[Discussion] = field(default_factory=list)
 
     @property
+    def named(self) -> list[records.Article]:
+        return [one.article for one in self.articles] + [one.article for one in self.discussions]
+
+    @property
     def size(self) -> int:
         """How many feeds, articles and comments it holds."""
-        articles = [one.article for one in self.articles] + [
-            one.article for one in self.discussions
-        ]
-        return len(self.feeds) + len(self.articles) + sum(map(comment_count, articles))
+        return len(self.feeds) + len(self.articles) + sum(map(comment_count, self.named))
 
 
 def comment_count(article: records.Article) -> int:

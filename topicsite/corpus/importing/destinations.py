@@ -3,14 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from scraping import records
 from scraping.urls import outlet_name, web_url
 from topicsite.bulk import batched
+from topicsite.corpus.cleaning import clean_key, clean_line, stored_url_key
+from topicsite.corpus.identity.articles import merged_id, outlet_holding
+from topicsite.corpus.identity.outlets import name_key, outlet_named, outlets_by_name
 from topicsite.corpus.models import Article, Outlet
-from topicsite.corpus.storing.articles import outlet_named
-from topicsite.corpus.storing.cleaning import clean_key, clean_line, stored_url_key
+from topicsite.corpus.storing.articles import fields_of
+
+_SAMPLE = 200
 
 
 class NoPlaceError(Exception):
@@ -18,13 +23,10 @@ class NoPlaceError(Exception):
 
 
 class Outlets:
-    def __init__(self, chosen: str, last_resort: str) -> None:
-        """`chosen` overrules the file. `last_resort` is for articles with no outlet and no URL."""
-        self._chosen, self._last_resort = chosen, last_resort
-        stored = list(Outlet.objects.all())
-        # By host as well, so that an outlet which was given a nicer name is still found.
-        self._by_name = {outlet_name(outlet.url): outlet for outlet in stored if outlet.url}
-        self._by_name |= {outlet.name.casefold(): outlet for outlet in stored}
+    def __init__(self, chosen: str, file_name: str) -> None:
+        """`chosen` overrules the file, whose name is for articles with no outlet and no URL."""
+        self._chosen, self._file_name, self._last_resort = chosen, file_name, ""
+        self._by_name = outlets_by_name()
 
     def name_for(self, article: records.Article) -> str:
         """Empty if neither the user nor the file says."""
@@ -34,13 +36,22 @@ class Outlets:
         return name or outlet_name(article.url)
 
     def stored(self, name: str) -> Outlet | None:
-        return self._by_name.get(name.casefold())
+        return self._by_name.get(name_key(name))
+
+    def recognise_file(self, articles: Iterable[records.Article]) -> None:
+        """A file that was imported before, under any name, goes to the same outlet again."""
+        if self._last_resort:
+            return
+        unnamed = (article for article in articles if article.text and not self.name_for(article))
+        if sample := [fields_of(article) for article in islice(unnamed, _SAMPLE)]:
+            holder = outlet_holding(sample)
+            self._last_resort = holder.name if holder else self._file_name
 
     def of(self, article: records.Article) -> Outlet:
-        name = self.name_for(article) or self._last_resort
-        if name.casefold() not in self._by_name:
-            self._by_name[name.casefold()] = outlet_named(name)
-        return self._by_name[name.casefold()]
+        name = self.name_for(article) or self._last_resort or self._file_name
+        if name_key(name) not in self._by_name:
+            self._by_name[name_key(name)] = outlet_named(name)
+        return self._by_name[name_key(name)]
 
 
 class StoredArticle(NamedTuple):
@@ -54,20 +65,9 @@ class Destinations:
 
     def __init__(self, outlets: Outlets, named: list[records.Article]) -> None:
         self._outlets = outlets
-        self._by_id = _stored_by("source_id", (clean_key(article.id) for article in named))
+        ids = (each for article in named for each in self._ids(article))
+        self._by_id = _stored_by("source_id", ids)
         self._by_url = _stored_by("url_key", map(_url_key, named))
-
-    def of_article(self, article: records.Article) -> tuple[Outlet, records.Article]:
-        """Refuses an id that is another article's, as row numbers are from file to file."""
-        outlet, address = self._outlets.of(article), _url_key(article)
-        for stored in self._by_id.get(clean_key(article.id), []):
-            has_moved = address and stored.url_key and address != stored.url_key
-            if stored.outlet == outlet and has_moved and not _has_like_text(stored, article.text):
-                raise NoPlaceError(
-                    f"The outlet has another article with the id “{article.id[:60]}”. If the ids "
-                    "are only row numbers, leave their column out."
-                )
-        return outlet, article
 
     def of_comments(self, named: records.Article) -> tuple[Outlet, records.Article]:
         """The record to store. Only a new article takes its title and date from a comment's row."""
@@ -80,11 +80,13 @@ class Destinations:
                 f"No article with the id “{named.id[:60]}” is stored; import the articles first, "
                 "or give each comment its article’s address."
             )
-        return self.of_article(named)
+        return self._outlets.of(named), named
 
     def find(self, named: records.Article) -> StoredArticle | None:
-        with_id = self._by_id.get(clean_key(named.id), [])
-        with_url = self._by_url.get(_url_key(named), [])
+        with_url = self._by_url.get(address := _url_key(named), [])
+        with_id = [stored for each in self._ids(named) for stored in self._by_id.get(each, [])]
+        if named.url:  # At another address, the id is a row number that two files share.
+            with_id = [stored for stored in with_id if stored.url_key in ("", address)]
         if name := self._outlets.name_for(named):
             outlet = self._outlets.stored(name)
             in_outlet = [stored for stored in with_id + with_url if stored.outlet == outlet]
@@ -95,11 +97,9 @@ class Destinations:
             )
         return next(iter(with_id + with_url), None)
 
-
-def _has_like_text(stored: StoredArticle, text: str) -> bool:
-    article = stored.outlet.articles.only("text").get(source_id=stored.source_id)
-    old, new = set(article.text.split()), set(text.split())
-    return bool(new) and 2 * len(old & new) >= min(len(old), len(new))
+    def _ids(self, named: records.Article) -> list[str]:
+        source_id = clean_key(named.id)
+        return [merged_id(source_id, self._outlets.name_for(named)), source_id] if source_id else []
 
 
 def _url_key(article: records.Article) -> str:

@@ -20,6 +20,8 @@ class ImportReport:
     """The outlets of the file's feeds, which have yet to be scraped."""
     without_text: int = 0
     """How many of the file's articles are known only by their address."""
+    texts_replaced: int = 0
+    texts_set_aside: int = 0
     left_out: dict[str, int] = field(default_factory=dict)
     rejected_count: int = 0
     rejected: list[Rejected] = field(default_factory=list)
@@ -62,6 +64,10 @@ class ImportReport:
             f"{name}: " + ", ".join(f"{n:,} {state}" for state, n in asdict(counts).items() if n)
             for name, counts in self.counts.items()
         ] or ["nothing imported"]
+        if self.texts_replaced:
+            parts.append(f"texts replaced, with the earlier version kept: {self.texts_replaced:,}")
+        if self.texts_set_aside:
+            parts.append(f"shorter or unrelated texts set aside: {self.texts_set_aside:,}")
         if self.rejected_count:
             parts.append(f"rejected: {self.rejected_count:,}")
         return "; ".join(parts)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from django.db import transaction
 
 from scraping import records
-from scraping.files.entries import Feed, Found, Rejected
+from scraping.files.entries import Feed, Rejected
 from topicsite.bulk import batched
 from topicsite.corpus.harvest.sources import add_source
 from topicsite.corpus.importing.batches import ARTICLE_WEIGHT, Batch, Discussion, comment_count
@@ -20,7 +21,12 @@ from topicsite.errors import UserError
 
 _TRANSACTION_WEIGHT = 5_000
 
-Placed = tuple[Outlet, records.Article]
+
+class Placed(NamedTuple):
+    outlet: Outlet
+    article: records.Article
+    places: list[str]
+    """Its rows in the file."""
 
 
 class BatchStore:
@@ -33,13 +39,15 @@ class BatchStore:
         for feed in batch.feeds:
             self._follow(feed)
             yield 1
-        for part in _transactions(list(self._placed_articles(batch.articles))):
+        self._outlets.recognise_file(batch.named)
+        placed = [Placed(self._outlets.of(e.article), e.article, [e.place]) for e in batch.articles]
+        for part in _transactions(placed):
             self._report.articles += self._store_together(part)
-            yield sum(1 + comment_count(article) for _, article in part)
+            yield sum(1 + comment_count(each.article) for each in part)
         for part in _transactions(list(self._placed_comments(batch.discussions))):
             # An article that comments only name is news if it had to be created or changed.
             self._report.articles += replace(self._store_together(part), known=0)
-            yield sum(comment_count(article) for _, article in part)
+            yield sum(comment_count(each.article) for each in part)
 
     def count_without_text(self) -> int:
         waiting = Article.objects.filter(text="").exclude(url="")
@@ -48,7 +56,7 @@ class BatchStore:
     def _follow(self, feed: Feed) -> None:
         listings_before = Listing.objects.count()
         try:
-            outlet = add_source(feed.url, feed.title)
+            outlet = add_source(feed.url, feed.title, feed.site_url)
         except UserError as error:
             self._report.reject(Rejected(feed.place, str(error)))
             return
@@ -57,14 +65,6 @@ class BatchStore:
         if outlet.pk not in self._report.followed_outlets:
             self._report.followed_outlets.append(outlet.pk)
 
-    def _placed_articles(self, entries: list[Found]) -> Iterator[Placed]:
-        destinations = Destinations(self._outlets, [entry.article for entry in entries])
-        for entry in entries:
-            try:
-                yield destinations.of_article(entry.article)
-            except NoPlaceError as error:
-                self._report.reject(Rejected(entry.place, str(error)))
-
     def _placed_comments(self, discussions: list[Discussion]) -> Iterator[Placed]:
         destinations = Destinations(self._outlets, [named for _, named in discussions])
         for places, named in discussions:
@@ -72,7 +72,7 @@ class BatchStore:
             if not comment_count(named) and destinations.find(named) is None:
                 continue
             try:
-                yield destinations.of_comments(named)
+                yield Placed(*destinations.of_comments(named), places)
             except NoPlaceError as error:
                 for place in places:
                     self._report.reject(Rejected(place, str(error)))
@@ -81,8 +81,18 @@ class BatchStore:
     def _store_together(self, placed: list[Placed]) -> Counts:
         """Returns the counts of articles."""
         counts = Counts()
-        for outlet, pairs in groupby(placed, key=lambda pair: pair[0]):
-            stored = store_articles(outlet, [article for _, article in pairs])
+        for outlet, group in groupby(placed, key=lambda each: each.outlet):
+            together = list(group)
+            stored = store_articles(outlet, [each.article for each in together])
+            for refused in (together[position] for position in stored.refused):
+                cause = (
+                    f"The outlet has another article with the id “{refused.article.id[:60]}”. If "
+                    "the ids are only row numbers, leave their column out."
+                )
+                for place in refused.places:
+                    self._report.reject(Rejected(place, cause))
+            self._report.texts_replaced += stored.texts_replaced
+            self._report.texts_set_aside += stored.texts_set_aside
             counts += stored.articles
             self._report.comments += stored.comments
             self._article_ids.update(stored.article_ids)
@@ -92,9 +102,9 @@ class BatchStore:
 def _transactions(placed: list[Placed]) -> Iterator[list[Placed]]:
     part, weight = [], 0
     # Outlets are locked in this order, so that two imports cannot wait for each other.
-    for outlet, article in sorted(placed, key=lambda pair: pair[0].pk):
-        part.append((outlet, article))
-        weight += ARTICLE_WEIGHT + comment_count(article)
+    for each in sorted(placed, key=lambda each: each.outlet.pk):
+        part.append(each)
+        weight += ARTICLE_WEIGHT + comment_count(each.article)
         if weight >= _TRANSACTION_WEIGHT:
             yield part
             part, weight = [], 0

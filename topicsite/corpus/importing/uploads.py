@@ -14,12 +14,12 @@ from django.utils.text import slugify
 
 from scraping.files.entries import Options
 from scraping.files.scratch import scratch_folder
+from topicsite.corpus.cleaning import clean_line, digest
 from topicsite.corpus.harvest.scrapes import fetch_missing_texts, scrape_outlets
 from topicsite.corpus.importing.files import import_file
 from topicsite.corpus.importing.preview import Preview, preview_file
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Outlet, Upload, UploadPiece
-from topicsite.corpus.storing.cleaning import clean_line, digest
 from topicsite.errors import UserError
 from topicsite.progress import Progress, silent
 

@@ -1,13 +1,22 @@
-from topicsite.corpus.models.articles import Article, Sentence
-from topicsite.corpus.models.comments import Comment, ErasedCommenter, PseudonymSalt
-from topicsite.corpus.models.outlets import Outlet
+from topicsite.corpus.models.articles import Article, ArticleVersion, Sentence
+from topicsite.corpus.models.comments import (
+    Comment,
+    CommentAlias,
+    ErasedCommenter,
+    PseudonymSalt,
+    Tombstone,
+)
+from topicsite.corpus.models.outlets import FormerName, Outlet
 from topicsite.corpus.models.scrapes import HostTurn, Listing, ScrapePlan, ScrapeReport, TrackedPage
 from topicsite.corpus.models.uploads import Upload, UploadPiece
 
 __all__ = [
     "Article",
+    "ArticleVersion",
     "Comment",
+    "CommentAlias",
     "ErasedCommenter",
+    "FormerName",
     "HostTurn",
     "Listing",
     "Outlet",
@@ -15,6 +24,7 @@ __all__ = [
     "ScrapePlan",
     "ScrapeReport",
     "Sentence",
+    "Tombstone",
     "TrackedPage",
     "Upload",
     "UploadPiece",

@@ -42,8 +42,29 @@ class Article(Published):
         return self.title or self.url or self.source_id
 
 
+class ArticleVersion(models.Model):
+    """A title and text that the article had, or was offered, other than those on show."""
+
+    class State(models.TextChoices):
+        REPLACED = "replaced", "Replaced by a later text"
+        SET_ASIDE = "set aside", "Arrived later, and was set aside"
+        DECLINED = "declined", "Replaced by an editor’s choice"
+
+    article = models.ForeignKey(Article, models.CASCADE, related_name="versions")
+    state = models.CharField("what happened", max_length=10, choices=State)
+    kept_at = models.DateTimeField("when", default=timezone.now)
+    title = models.TextField(blank=True)
+    text = models.TextField()
+
+    class Meta:
+        ordering = ["-kept_at", "-pk"]
+
+    def __str__(self) -> str:
+        return self.title or self.text[:80]
+
+
 class Sentence(models.Model):
-    """A sentence keeps its row for as long as its wording survives the article's edits."""
+    """A sentence keeps its row through the article's edits, and through small ones of its own."""
 
     article = models.ForeignKey(Article, models.CASCADE, related_name="sentences")
     number = models.PositiveIntegerField()

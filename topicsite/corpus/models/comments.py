@@ -9,6 +9,7 @@ class Comment(Published):
 
     article = models.ForeignKey(Article, models.CASCADE, related_name="comments", db_index=False)
     source = models.CharField(max_length=40, blank=True, help_text="Empty if from a file.")
+    # The id that it first came with, plus a suffix if another comment had that one.
     source_id = models.TextField()
     # Not a foreign key: sources often omit a parent, or remove it and keep the replies.
     parent_source_id = models.TextField(blank=True)
@@ -26,6 +27,39 @@ class Comment(Published):
 
     def __str__(self) -> str:
         return self.text[:80]
+
+
+class CommentAlias(models.Model):
+    """An id and a wording that a comment has come with. Most comments have one, and need no row.
+
+    It outlives a comment that its source removes, which so returns under the id that editors'
+    corrections know it by.
+    """
+
+    article = models.ForeignKey(Article, models.CASCADE, related_name="comment_aliases")
+    comment_source_id = models.TextField()
+    source = models.CharField(max_length=40, blank=True)
+    given_id = models.TextField()
+    author = models.CharField(max_length=40, blank=True)
+    fingerprint = models.CharField(max_length=24, help_text="A hash of the text.")
+
+    def __str__(self) -> str:
+        return f"{self.given_id} is comment {self.comment_source_id}"
+
+
+class Tombstone(models.Model):
+    """Salted hashes that recognise an erased comment, even if it comes without its author."""
+
+    article_hash = models.CharField(max_length=24)
+    comment_hash = models.CharField(max_length=24)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["article_hash", "comment_hash"], name="one_tombstone")
+        ]
+
+    def __str__(self) -> str:
+        return self.comment_hash
 
 
 class PseudonymSalt(models.Model):

@@ -1,29 +1,34 @@
-"""Stores articles, with their sentences and comments."""
+"""Stores articles, with their sentences and comments. A text that is replaced is kept."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 
 from django.db import transaction
+from django.utils import timezone
 
-from models_core.text.language import detect_language
+from models_core.text.language import detect_language, language_code
 from scraping import records
 from topicsite.bulk import batched
-from topicsite.corpus.models import Article, Outlet
-from topicsite.corpus.models.published import StoredTime
-from topicsite.corpus.storing.cleaning import (
-    clean_key,
-    clean_line,
-    clean_text,
-    clean_url,
-    stored_url_key,
+from topicsite.corpus.cleaning import clean_key, clean_line, clean_text, clean_url, stored_url_key
+from topicsite.corpus.identity.articles import (
+    Fields,
+    KnownArticles,
+    is_excerpt,
+    shares_wording,
+    source_id_of,
 )
-from topicsite.corpus.storing.comments import Commenters, store_locked_thread
+from topicsite.corpus.identity.tombstones import Tombstones
+from topicsite.corpus.models import Article, ArticleVersion, Outlet
+from topicsite.corpus.models.published import StoredTime
+from topicsite.corpus.storing.comments import Commenters, ThreadWriter
 from topicsite.corpus.storing.counts import Counts
-from topicsite.corpus.storing.known import KnownArticles, Told, source_id_of
 from topicsite.corpus.storing.sentences import store_sentences
 
 _ANALYSED_FIELDS = {"title", "text", "language", "published", "precision"}
+_IDENTIFYING_FIELDS = {"source_id", "url_key", "text"}
+
+State = ArticleVersion.State
 
 
 @dataclass
@@ -31,69 +36,46 @@ class Stored:
     articles: Counts = field(default_factory=Counts)
     comments: Counts = field(default_factory=Counts)
     article_ids: list[int] = field(default_factory=list)
-    """The primary key of each record's article, in order."""
-
-
-def outlet_named(name: str) -> Outlet:
-    """The outlet of that name in any letter case, created if there is none."""
-    name = clean_line(name)[:255]
-    found = Outlet.objects.filter(name__iexact=name).first()
-    return found or Outlet.objects.get_or_create(name=name)[0]
+    """The primary key of each record's article, in order, but for those that were refused."""
+    refused: list[int] = field(default_factory=list)
+    """The positions of records whose id is another article's."""
+    texts_replaced: int = 0
+    texts_set_aside: int = 0
 
 
 @transaction.atomic
 def store_articles(outlet: Outlet, articles: Iterable[records.Article]) -> Stored:
     """Stores all of the records or none. Pass a few hundred at most: other writers wait."""
     # Two workers with the same new article take turns, so the second finds it.
-    Outlet.objects.select_for_update(no_key=True).get(pk=outlet.pk)
+    outlet = Outlet.objects.select_for_update(no_key=True).get(pk=outlet.pk)
     stored = Stored()
     commenters = Commenters(outlet)
-    for batch in batched(articles, 100):
-        told_of_batch = [_told_fields(record) for record in batch]
-        known = KnownArticles(outlet, told_of_batch)
-        for record, told in zip(batch, told_of_batch, strict=True):
-            article = _store_article(outlet, told, known, stored.articles)
+    for batch in batched(enumerate(articles), 100):
+        given = [fields_of(record) for _, record in batch]
+        known = KnownArticles(outlet, given)
+        for (position, record), fields in zip(batch, given, strict=True):
+            if (article := _store_article(outlet, fields, known, stored)) is None:
+                stored.refused.append(position)
+                continue
             stored.article_ids.append(article.pk)
+            sources = {thread.source for thread in record.threads}
             for thread in record.threads:
-                stored.comments += store_locked_thread(article, thread, commenters)
+                stored.comments += ThreadWriter(article, commenters).store(thread, sources)
     return stored
 
 
-def _store_article(outlet: Outlet, told: Told, known: KnownArticles, counts: Counts) -> Article:
-    article = known.find(told)
-    if article is None:
-        article = Article(outlet=outlet, **told | {"source_id": source_id_of(told)})
-        article.language = article.language or detect_language(article.text or article.title)
-        article.save()
-        known.add(article)
-        store_sentences(article, is_new=True)
-        counts.new += 1
-        return article
-
-    article.outlet = outlet
-    _keep_what_is_better_known(article, told)
-    changed = {name for name, value in told.items() if value != getattr(article, name)}
-    if not changed:
-        counts.known += 1
-        return article
-    for name in changed:
-        setattr(article, name, told[name])
-    if "text" in changed and "language" not in told:
-        article.language = detect_language(article.text)
-    if changed & _ANALYSED_FIELDS:
-        article.revision += 1
-        article.text_revision += 1
-    article.save()
-    if changed & {"text", "language"}:
-        store_sentences(article, is_new=False)
-    counts.changed += 1
-    return article
+@transaction.atomic
+def restore_version(version: ArticleVersion) -> None:
+    """Shows this version again. Its source can no longer bring back the text that it replaces."""
+    article = Article.objects.select_for_update().get(pk=version.article_id)
+    if ArticleVersion.objects.filter(pk=version.pk).exists():  # Not on a second click.
+        keep_version(article, article.title, article.text, State.DECLINED)
+        update_article(article, {"title": version.title, "text": version.text})
 
 
-def _told_fields(record: records.Article) -> Told:
-    """The record's values under the model's field names, without those that it doesn't tell."""
+def fields_of(record: records.Article) -> Fields:
     url = clean_url(record.url)
-    values: Told = {
+    values: Fields = {
         "source_id": clean_key(record.id),
         "has_own_id": bool(clean_key(record.id)),
         "url": url,
@@ -101,20 +83,105 @@ def _told_fields(record: records.Article) -> Told:
         "title": clean_line(record.title),
         "byline": clean_line(record.byline),
         "text": clean_text(record.text),
-        "language": clean_line(record.language).lower().replace("_", "-").partition("-")[0][:12],
+        "language": language_code(record.language),
     }
-    told = {name: value for name, value in values.items() if value}
+    fields = {name: value for name, value in values.items() if value}
     if when := record.published:
-        told |= StoredTime.of(when)._asdict() | {"day": date(when.year, when.month, when.day)}
-    return told
+        fields |= StoredTime.of(when)._asdict() | {"day": date(when.year, when.month, when.day)}
+    return fields
 
 
-def _keep_what_is_better_known(article: Article, told: Told) -> None:
+def update_article(article: Article, fields: Fields) -> bool:
+    """Says whether anything changed. The caller has kept the text that this replaces."""
+    changed = {name for name, value in fields.items() if value != getattr(article, name)}
+    if not changed:
+        return False
+    tombstones = Tombstones(article).read() if changed & _IDENTIFYING_FIELDS else None
+    for name in changed:
+        setattr(article, name, fields[name])
+    if "text" in changed and "language" not in fields:
+        article.language = detect_language(article.text)
+    if changed & _ANALYSED_FIELDS:
+        article.revision += 1
+        article.text_revision += 1
+    article.save()
+    if changed & {"text", "language"}:
+        store_sentences(article, is_new=False)
+    if changed & {"title", "text"}:
+        article.versions.filter(title=article.title, text=article.text).delete()
+    if tombstones:
+        tombstones.save()
+    return True
+
+
+def gaps_filled(article: Article, fields: Fields) -> Fields:
+    """Those of the fields that the article has no value for."""
+    deciding = dict.fromkeys([*StoredTime._fields, "day"], "published") | {
+        "source_id": "has_own_id"
+    }
+    return {k: value for k, value in fields.items() if not getattr(article, deciding.get(k, k))}
+
+
+def keep_version(article: Article, title: str, text: str, state: ArticleVersion.State) -> None:
+    same = article.versions.filter(title=title, text=text)
+    if state == State.SET_ASIDE and same.exists():
+        return
+    if not same.update(state=state, kept_at=timezone.now()):
+        article.versions.create(title=title, text=text, state=state)
+
+
+def _store_article(
+    outlet: Outlet, fields: Fields, known: KnownArticles, stored: Stored
+) -> Article | None:
+    article = known.find(fields)
+    is_id_taken = known.has_id(source_id_of(fields))
+    if article is None:
+        if is_id_taken:
+            return None
+        article = Article(outlet=outlet, **fields | {"source_id": source_id_of(fields)})
+        article.language = article.language or detect_language(article.text or article.title)
+        article.save()
+        known.add(article)
+        store_sentences(article, is_new=True)
+        stored.articles.new += 1
+        return article
+
+    article.outlet = outlet
+    has_its_id = fields.get("source_id") == article.source_id
+    if is_id_taken or article.has_own_id:
+        fields.pop("source_id", None)
+        fields.pop("has_own_id", None)
+    _drop_what_is_better_known(article, fields)
+    if article.text and not _may_replace(article, fields, has_its_id, stored):
+        fields = gaps_filled(article, fields)
+    stored.articles += Counts(changed=1) if update_article(article, fields) else Counts(known=1)
+    return article
+
+
+def _may_replace(article: Article, fields: Fields, has_its_id: bool, stored: Stored) -> bool:
+    """Keeps whichever of the two texts is not to be shown, and counts it."""
+    title, text = fields.get("title", article.title), fields.get("text", article.text)
+    if (title, text) == (article.title, article.text):
+        return True
+    declined = article.versions.filter(state=State.DECLINED, text=text)
+    if (declined.filter(title=title) if text == article.text else declined).exists():
+        return False
+    # With no more than an address in common, the row is as likely a comment on the article.
+    is_related = has_its_id or "title" in fields or shares_wording(article.text, text)
+    if text != article.text and (is_excerpt(text, article.text) or not is_related):
+        keep_version(article, title, text, State.SET_ASIDE)
+        stored.texts_set_aside += 1
+        return False
+    if text != article.text or article.title:
+        keep_version(article, article.title, article.text, State.REPLACED)
+    stored.texts_replaced += text != article.text
+    return True
+
+
+def _drop_what_is_better_known(article: Article, fields: Fields) -> None:
     """Drops a variant of the stored URL, and a bare date for a day whose time is stored."""
-    if told.get("source_id") == article.source_id:
-        del told["has_own_id"]  # An export gives the URL as the id of an article that has none.
-    if told.get("url_key") == article.url_key:
-        del told["url"]
-    if told.get("precision") == "day" and article.published and told["day"] == article.day:
+    if fields.get("url_key") == article.url_key:
+        del fields["url"]
+    if fields.get("precision") == "day" and article.published and fields["day"] == article.day:
         for name in StoredTime._fields:
-            del told[name]
+            del fields[name]

@@ -1,35 +1,53 @@
 """Stores an article's comments."""
 
-from collections import defaultdict
-from functools import cache
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import cached_property
+from itertools import chain, count
 from typing import Any
 
 from django.db import connection, transaction
 
 from scraping import records
 from topicsite.bulk import batched, insert_rows
-from topicsite.corpus.models import Article, Comment, ErasedCommenter, Outlet
-from topicsite.corpus.models.published import StoredTime
-from topicsite.corpus.pseudonyms import Pseudonyms
-from topicsite.corpus.storing.cleaning import clean_key, clean_line, clean_text, clean_url, digest
+from topicsite.corpus.cleaning import clean_key, clean_text, clean_url
+from topicsite.corpus.identity.commenters import Pseudonyms
+from topicsite.corpus.identity.comments import (
+    FIELDS,
+    Candidate,
+    Matcher,
+    Pairs,
+    ids_of,
+    is_marked_removed,
+    known_comments,
+)
+from topicsite.corpus.identity.tombstones import Tombstones
+from topicsite.corpus.models import (
+    Article,
+    Comment,
+    CommentAlias,
+    ErasedCommenter,
+    Outlet,
+    Tombstone,
+)
+from topicsite.corpus.models.published import Precision, StoredTime
 from topicsite.corpus.storing.counts import Counts
 
-_FIELDS = (
-    "source_id", "source", "parent_source_id", "author", "url", "votes", "text",
-    *StoredTime._fields,
-)  # fmt: skip
 _ANALYSED_FIELDS = {"text", "parent_source_id"}
+_ALIAS_FIELDS = ["comment_source_id", "source", "given_id", "author", "fingerprint"]
 _MOST_VOTES = 2**31 - 1
-
-Values = dict[str, Any]
+# How much later than its stored time a comment may have been written.
+_UNCERTAINTY = {Precision.NO_ZONE.value: 12, Precision.DAY.value: 36}
 
 
 class Commenters:
     """What storing needs to know of an outlet's commenters. Read it within the transaction."""
 
     def __init__(self, outlet: Outlet) -> None:
-        self.pseudonym_of = cache(Pseudonyms(outlet).of)
+        self.pseudonyms = Pseudonyms(outlet)
         self.erased = set(ErasedCommenter.objects.values_list("pk", flat=True))
+        self.has_tombstones = Tombstone.objects.exists()
 
 
 @transaction.atomic
@@ -37,117 +55,274 @@ def store_thread(article: Article, thread: records.Thread) -> Counts:
     """Adds and updates comments. It removes those that the source marks as removed and, only if
     the thread is complete, those from the same source that it no longer has.
     """
-    locked = Article.objects.select_for_update()
-    article.refresh_from_db(fields=["revision", "comment_count"], from_queryset=locked)
-    return store_locked_thread(article, thread, Commenters(article.outlet))
+    return ThreadWriter.locking(article).store(thread, {thread.source})
 
 
-def store_locked_thread(article: Article, thread: records.Thread, commenters: Commenters) -> Counts:
-    """`store_thread` for a caller whose transaction has read and locked, or created, `article`."""
-    rows = article.comments.values("pk", *_FIELDS) if article.comment_count else []
-    stored = {row["source_id"]: row for row in rows}
-    told = _told_comments(thread, commenters)
-    if stored and not thread.source:
-        told = _apart_from_namesakes(told, stored)
+class ThreadWriter:
+    """One change to the comments of an article that the transaction has locked, or created."""
 
-    counts, added, needs_analysis = Counts(), [], False
-    for source_id, values in told.items():
-        if (row := stored.get(source_id)) is None:
-            added.append(values)
-        elif changes := _changes(row, values):
-            Comment.objects.filter(pk=row["pk"]).update(**changes)
-            needs_analysis |= not _ANALYSED_FIELDS.isdisjoint(changes)
-            counts.changed += 1
-        else:
-            counts.known += 1
-    _insert(article, added)
+    def __init__(self, article: Article, commenters: Commenters) -> None:
+        self._article, self._commenters = article, commenters
+        # Storing a comment raises the revision, so an article at its first has never had one.
+        is_untouched = article.revision == 1 and not article.comment_count
+        self.known = [] if is_untouched else known_comments(article)
+        self._taken = {comment.fields["source_id"] for comment in self.known}
+        self._counts, self._needs_analysis = Counts(), False
+        self._aliases: list[tuple[str, ...]] = []
 
+    @classmethod
+    def locking(cls, article: Article) -> "ThreadWriter":
+        article.refresh_from_db(from_queryset=Article.objects.select_for_update())
+        return cls(article, Commenters(article.outlet))
+
+    def store(self, thread: records.Thread, sources: Collection[str]) -> Counts:
+        """`sources` are all that were read together with this thread."""
+        incoming = self._candidates(thread)
+        pairs = Matcher(complete=thread.complete).match(incoming, self.known)
+        has_authors = any(comment.authors for comment in incoming)
+        erased = {new for new in incoming if self._commenters.erased.intersection(new.authors)}
+        wanted = [
+            new
+            for new in incoming
+            if new not in erased
+            and (
+                (new in pairs and not pairs[new].is_removed)
+                or not self._commenters.has_tombstones
+                or not self._tombstones.cover(new, has_authors=has_authors)
+            )
+        ]
+        self._write(wanted, pairs, sources)
+        # A stored copy may have come without its author's name.
+        self._erase([pairs[new] for new in erased if new in pairs], also=erased)
+        present = set(pairs.values())
+        absent = [old for old in self.known if old not in present and not old.is_removed]
+        self._remove(_removed(absent, thread, sources))
+        return self._finish()
+
+    def absorb(self, duplicate: Article) -> dict[str, str]:
+        """Takes in another outlet's copy of the thread. Gives its comments' ids here."""
+        incoming, theirs = known_comments(duplicate), Tombstones(duplicate)
+        pairs = Matcher(compare_authors=False).match(incoming, self.known)
+        wanted = [new for new in incoming if new in pairs or not self._tombstones.cover_copy(new)]
+        ids = self._write(wanted, pairs, sources=None)
+        present = set(pairs.values())
+        self._erase([old for old in self.known if old not in present and theirs.cover_copy(old)])
+        theirs.save(self._article)
+        self._finish()
+        return ids
+
+    def erase(self, comments: list[Candidate]) -> int:
+        self._erase(comments)
+        return self._finish().removed
+
+    @cached_property
+    def _tombstones(self) -> Tombstones:
+        return Tombstones(self._article)
+
+    def _candidates(self, thread: records.Thread) -> list[Candidate]:
+        in_use = {comment.fields["author"] for comment in self.known}
+        by_id = {}
+        for comment in thread.comments:
+            comment_id, parent = clean_key(comment.id), clean_key(comment.parent or "")
+            authors = self._commenters.pseudonyms.all_of(comment.author)
+            fields = {
+                "source_id": comment_id,
+                "source": thread.source,
+                "parent_source_id": "" if parent == comment_id else parent,
+                "author": next(chain(filter(in_use.__contains__, authors), authors), ""),
+                "url": clean_url(comment.url),
+                "votes": comment.votes and max(-_MOST_VOTES, min(comment.votes, _MOST_VOTES)),
+                "text": clean_text(comment.text),
+                **StoredTime.of(comment.published)._asdict(),
+            }
+            by_id[comment_id] = Candidate(fields, [(thread.source, comment_id)], authors)
+        return list(by_id.values())
+
+    def _write(
+        self, incoming: list[Candidate], pairs: Pairs, sources: Collection[str] | None
+    ) -> dict[str, str]:
+        """Without `sources` it only fills gaps in stored comments. Gives each comment's id here."""
+        ids = {
+            new.fields["source_id"]: (
+                pairs[new].fields["source_id"] if new in pairs else self._free_id(new)
+            )
+            for new in incoming
+        }
+        added = []
+        for new in incoming:
+            old, fields = pairs.get(new), new.fields.copy()
+            source_id = fields["source_id"] = ids[fields["source_id"]]
+            if parent := fields["parent_source_id"]:
+                fields["parent_source_id"] = ids.get(parent) or self._absent_parent(new, old)
+            if old is None:
+                if source_id != new.fields["source_id"] or new.other_fingerprints:
+                    self._remember(source_id, new)
+            elif _is_news(new, old):
+                self._remember(source_id, old, new)
+            if new.is_removed:
+                continue
+            if old is None or old.is_removed:
+                added.append(fields)
+            else:
+                self._update(old, _changes(old, replace(new, fields=fields), sources))
+        _insert(self._article, added)
+        self._counts.new += len(added)
+        return ids
+
+    def _update(self, old: Candidate, changes: dict[str, Any]) -> None:
+        if changes:
+            Comment.objects.filter(pk=old.fields["pk"]).update(**changes)
+            self._needs_analysis |= not _ANALYSED_FIELDS.isdisjoint(changes)
+        self._counts += Counts(changed=1) if changes else Counts(known=1)
+
+    def _free_id(self, comment: Candidate) -> str:
+        source_id = comment.fields["source_id"]
+        if source_id in self._taken:
+            stem = f"{source_id}~{comment.fields['source'] or comment.fingerprint[:8]}"
+            others = map(clean_key, chain([stem], (f"{stem}-{number}" for number in count(2))))
+            source_id = next(other for other in others if other not in self._taken)
+        self._taken.add(source_id)
+        return source_id
+
+    def _absent_parent(self, reply: Candidate, stored: Candidate | None) -> str:
+        """Our id for a parent that did not come with its reply."""
+        source, parent = reply.fields["source"], reply.fields["parent_source_id"]
+        if not source and stored and stored.fields["parent_source_id"]:
+            return str(stored.fields["parent_source_id"])
+        if found := self._by_key.get((source, parent)):
+            return found
+        # Another source's comment with that id is not the parent.
+        return str(f"{parent}~{source}" if source and parent in self._taken else parent)
+
+    @cached_property
+    def _by_key(self) -> dict[tuple[str, str], str]:
+        return {key: comment.fields["source_id"] for comment in self.known for key in comment.keys}
+
+    def _remember(self, source_id: str, *comments: Candidate) -> None:
+        self._aliases += [
+            (source_id, *key, comment.fields["author"] or next(iter(comment.authors), ""), wording)
+            for comment in comments
+            for key in comment.keys
+            for wording in sorted(comment.fingerprints)
+        ]
+
+    def _remove(self, comments: list[Candidate]) -> None:
+        for comment in comments:
+            self._remember(comment.fields["source_id"], comment)
+        self._delete(comments)
+
+    def _erase(self, comments: list[Candidate], also: Iterable[Candidate] = ()) -> None:
+        if buried := [*comments, *also]:
+            self._tombstones.add(buried)
+            self._commenters.has_tombstones = True
+        for ids in batched(comment.fields["source_id"] for comment in comments):
+            self._article.comment_aliases.filter(comment_source_id__in=ids).delete()
+        self._delete([comment for comment in comments if not comment.is_removed])
+
+    def _delete(self, comments: list[Candidate]) -> None:
+        for batch in batched(comment.fields["pk"] for comment in comments):
+            Comment.objects.filter(pk__in=batch).only("pk").delete()
+        self._counts.removed += len(comments)
+
+    def _finish(self) -> Counts:
+        article, counts = self._article, self._counts
+        if self._aliases:
+            stored = set(article.comment_aliases.values_list(*_ALIAS_FIELDS))
+            rows = ((article.pk, *row) for row in dict.fromkeys(self._aliases) if row not in stored)
+            insert_rows(CommentAlias, ["article", *_ALIAS_FIELDS], rows)
+        if counts.new or counts.removed or self._needs_analysis:
+            article.revision += 1
+            article.comment_count += counts.new - counts.removed
+            article.save(update_fields=["revision", "comment_count"])
+        return counts
+
+
+def _is_news(new: Candidate, old: Candidate) -> bool:
+    """Whether the comment came with an id, a wording or a name that it was not known by."""
+    is_exported = new.keys == [("", old.fields["source_id"])]
+    has_new_key = not is_exported and not set(new.keys) <= set(old.keys)
+    has_new_name = bool(new.authors and old.authors) and set(new.authors).isdisjoint(old.authors)
+    return has_new_key or has_new_name or not new.has_wording_of(old)
+
+
+def _changes(old: Candidate, new: Candidate, sources: Collection[str] | None) -> dict[str, Any]:
+    """Only a comment's own source may overwrite it, and one that says less erases nothing."""
+    stored, given = old.fields, new.fields
+    is_owner = sources is not None and stored["source"] in ("", given["source"])
+    names = [name for name in FIELDS if name not in StoredTime._fields]
+    changes = {
+        name: given[name]
+        for name in names
+        if given[name] not in ("", None, stored[name]) and (is_owner or stored[name] in ("", None))
+    }
+    if stored["author"] in new.authors:
+        changes.pop("author", None)
+    # Its own platform is no longer read, so the one that took over tells of its edits.
+    is_heir = given["source"] and sources is not None and stored["source"] not in sources
+    if is_heir and new.keys[0] in old.keys and not new.has_wording_of(old):
+        changes["text"] = given["text"]
+    is_vaguer = given["precision"] != Precision.EXACT and given["precision"] != stored["precision"]
+    if given["published"] and (not stored["published"] or (is_owner and not is_vaguer)):
+        changes |= {name: given[name] for name in StoredTime._fields if given[name] != stored[name]}
+    return changes
+
+
+def _removed(
+    absent: list[Candidate], thread: records.Thread, sources: Collection[str]
+) -> list[Candidate]:
     marked = set(map(clean_key, thread.removed))
-    gone = [
-        row["pk"]
-        for source_id, row in stored.items()
-        if source_id not in told
-        and (source_id in marked or (thread.complete and row["source"] == thread.source))
-    ]
-    for batch in batched(gone):
-        Comment.objects.filter(pk__in=batch).only("pk").delete()
 
-    counts.new, counts.removed = len(added), len(gone)
-    if added or gone or needs_analysis:
-        article.revision += 1
-        article.comment_count = len(stored) + len(added) - len(gone)
-        article.save(update_fields=["revision", "comment_count"])
-    return counts
+    def is_dropped(comment: Candidate) -> bool:
+        owner = comment.fields["source"]
+        is_ours = owner == thread.source or (
+            thread.source in comment.platforms and owner not in sources
+        )
+        return thread.complete and is_ours and _is_from_before(comment, thread.as_of)
+
+    return [
+        comment
+        for comment in absent
+        if is_dropped(comment)
+        or any(is_marked_removed(comment, thread.source, each) for each in marked & ids_of(comment))
+    ]
+
+
+def _is_from_before(comment: Candidate, moment: datetime | None) -> bool:
+    published, precision = comment.fields["published"], comment.fields["precision"]
+    if moment is None or published is None:
+        return moment is None
+    return bool(published + timedelta(hours=_UNCERTAINTY.get(precision, 0)) < moment)
+
+
+def _insert(article: Article, comments: list[dict[str, Any]]) -> None:
+    adapt_time = connection.ops.adapt_datetimefield_value
+    for fields in comments:
+        fields["published"] = adapt_time(fields["published"])
+    rows = ((article.pk, *(fields[name] for name in FIELDS)) for fields in comments)
+    insert_rows(Comment, ["article", *FIELDS], rows)
 
 
 @transaction.atomic
 def erase_commenter(pseudonym: str) -> int:
     """Deletes a commenter's comments, refuses them from now on, and says how many there were."""
     ErasedCommenter.objects.get_or_create(pseudonym=pseudonym)
-    theirs = Comment.objects.filter(author=pseudonym)
-    ids_by_article = defaultdict(list)
-    for article_id, source_id in theirs.values_list("article", "source_id"):
-        ids_by_article[article_id].append(source_id)
-    return sum(
-        store_thread(Article.objects.get(pk=pk), records.Thread(removed=tuple(ids))).removed
-        for pk, ids in sorted(ids_by_article.items())
-    )
-
-
-def _told_comments(thread: records.Thread, commenters: Commenters) -> dict[str, Values]:
-    told = {}
-    for comment in thread.comments:
-        source_id = clean_key(comment.id)
-        parent = clean_key(comment.parent or "")
-        votes = comment.votes and max(-_MOST_VOTES, min(comment.votes, _MOST_VOTES))
-        told[source_id] = {
-            "source_id": source_id,
-            "source": thread.source,
-            "parent_source_id": "" if parent == source_id else parent,
-            "author": commenters.pseudonym_of(clean_line(comment.author)),
-            "url": clean_url(comment.url),
-            "votes": votes,
-            "text": clean_text(comment.text),
-            **StoredTime.of(comment.published)._asdict(),
-        }
-    return {
-        key: values for key, values in told.items() if values["author"] not in commenters.erased
+    article_ids = {
+        pk
+        for table in (Comment, CommentAlias)
+        for pk in table.objects.filter(author=pseudonym).values_list("article", flat=True)
     }
+    writers = (ThreadWriter.locking(Article(pk=pk)) for pk in sorted(article_ids))
+    return sum(w.erase([c for c in w.known if pseudonym in c.authors]) for w in writers)
 
 
-def _apart_from_namesakes(told: dict[str, Values], stored: dict[str, Any]) -> dict[str, Values]:
-    """A file's ids may be mere row numbers. A stranger with a stored id gets one of its own."""
-    renamed = {
-        key: clean_key(f"{key}~{digest(values['text'])[:8]}")
-        for key, values in told.items()
-        if key in stored and _is_another_comment(stored[key], values)
+@transaction.atomic
+def erase_comments(comment_ids: Collection[int]) -> int:
+    """Deletes single comments, and keeps them from being stored again."""
+    chosen = set(comment_ids)
+    article_ids = {
+        pk
+        for batch in batched(chosen)
+        for pk in Comment.objects.filter(pk__in=batch).values_list("article", flat=True)
     }
-    for values in told.values():
-        for field in ("source_id", "parent_source_id"):
-            values[field] = renamed.get(values[field], values[field])
-    return {values["source_id"]: values for values in told.values()}
-
-
-def _is_another_comment(stored: Values, told: Values) -> bool:
-    """An edit changes the wording, but neither who wrote it nor, where that is unknown, when."""
-    mark = "author" if stored["author"] and told["author"] else "published"
-    is_known = stored[mark] and told[mark]
-    return bool(is_known and stored[mark] != told[mark] and stored["text"] != told["text"])
-
-
-def _changes(stored: Values, told: Values) -> Values:
-    """A source that says less (a feed has no parents, a file no votes) erases nothing."""
-    untold = () if told["published"] else StoredTime._fields
-    return {
-        field: value
-        for field, value in told.items()
-        if value != stored[field] and value not in ("", None) and field not in untold
-    }
-
-
-def _insert(article: Article, comments: list[Values]) -> None:
-    adapt_time = connection.ops.adapt_datetimefield_value
-    for values in comments:
-        values["published"] = adapt_time(values["published"])
-    rows = ((article.pk, *(values[field] for field in _FIELDS)) for values in comments)
-    insert_rows(Comment, ["article", *_FIELDS], rows)
+    writers = (ThreadWriter.locking(Article(pk=pk)) for pk in sorted(article_ids))
+    return sum(w.erase([c for c in w.known if c.fields.get("pk") in chosen]) for w in writers)

@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse
 
 from topicsite.access.admin_site import StaffAdmin
 from topicsite.bulk import batched
+from topicsite.corpus.cleaning import clean_line
+from topicsite.corpus.identity.commenters import Pseudonyms
 from topicsite.corpus.models import Comment, Outlet, PseudonymSalt
-from topicsite.corpus.pseudonyms import Pseudonyms
 from topicsite.corpus.search.matching import search
-from topicsite.corpus.storing.cleaning import clean_line
 from topicsite.jobs.admin import show_jobs
 from topicsite.jobs.queue import enqueue
 from topicsite.maintenance.admin.confirming import ask_first
@@ -36,7 +36,9 @@ class CommentAdmin(StaffAdmin):
         name = clean_line(search_term)
         if not name or not PseudonymSalt.objects.exists():
             return queryset, False
-        by_name = Q(author__in={Pseudonyms(outlet).of(name) for outlet in Outlet.objects.all()})
+        by_name = Q(
+            author__in={p for each in Outlet.objects.all() for p in Pseudonyms(each).all_of(name)}
+        )
         # Not both: among a commenter's own comments, one that mentions them would be erased too.
         theirs = queryset.filter(by_name)
         return theirs if theirs.exists() else search(queryset, name).records, False

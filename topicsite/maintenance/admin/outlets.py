@@ -1,14 +1,18 @@
 from typing import Any
 
-from django.contrib import admin
+from django import forms
+from django.contrib import admin, messages
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
 from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 
 from topicsite.access.admin_site import StaffAdmin
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan, ScrapeReport
+from topicsite.corpus.storing.outlets import check_name, rename_outlet
+from topicsite.errors import UserError
 from topicsite.jobs.admin import show_jobs
 from topicsite.jobs.housekeeping import request_scrape
 from topicsite.jobs.queue import enqueue
@@ -25,15 +29,25 @@ class PlanInline(admin.StackedInline):
         return request.user.is_staff
 
 
+class OutletForm(forms.ModelForm):
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        try:
+            check_name(self.instance, name)
+        except UserError as error:
+            raise forms.ValidationError(str(error)) from None
+        return name
+
+
 @admin.register(Outlet)
 class OutletAdmin(StaffAdmin):
     list_display = ["name", "articles", "schedule", "last_scrape"]
     list_select_related = ["plan"]
     search_fields = ["name"]
-    # Pseudonyms are made from the outlet's name. Under a new one, erased commenters would return.
-    readonly_fields = ["name", "url"]
+    form = OutletForm
+    readonly_fields = ["url"]
     inlines = [PlanInline]
-    actions = ["rescrape", "delete_for_good"]
+    actions = ["rescrape", "merge", "delete_for_good"]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return request.user.is_staff
@@ -45,6 +59,11 @@ class OutletAdmin(StaffAdmin):
             scraped_at=Subquery(reports.values("finished_at")),
             problem=Subquery(reports.values("problem")),
         ).order_by("name")
+
+    def save_model(self, request: HttpRequest, outlet: Outlet, form: Any, change: bool) -> None:
+        if "name" in form.changed_data:
+            rename_outlet(outlet.pk, outlet.name)
+            enqueue("analyze")  # Topics keep an outlet's own name out of their words.
 
     def get_urls(self) -> list[URLPattern]:
         return [self.button("rescrape-all/", self.rescrape_all), *super().get_urls()]
@@ -73,6 +92,20 @@ class OutletAdmin(StaffAdmin):
     @admin.action(description="Re-scrape")
     def rescrape(self, request: HttpRequest, outlets: QuerySet[Outlet]) -> HttpResponse:
         return show_jobs([request_scrape(outlet) for outlet in outlets])
+
+    @admin.action(description="Merge into one")
+    def merge(self, request: HttpRequest, outlets: QuerySet[Outlet]) -> HttpResponse | None:
+        chosen = {str(outlet.pk): outlet for outlet in outlets}
+        if len(chosen) < 2:
+            self.message_user(request, "Choose two or more outlets to merge.", messages.ERROR)
+            return None
+        if (target := chosen.pop(request.POST.get("into", ""), None)) is None:
+            context = {"title": "Merge these outlets?", "outlets": chosen.values()}
+            context |= self.admin_site.each_context(request)
+            return TemplateResponse(request, "admin/corpus/outlet/merge.html", context)
+        return show_jobs(
+            [enqueue("merge_outlets", source_id=o.pk, target_id=target.pk) for o in chosen.values()]
+        )
 
     @admin.action(description="Delete for good")
     def delete_for_good(self, request: HttpRequest, outlets: QuerySet[Outlet]) -> HttpResponse:

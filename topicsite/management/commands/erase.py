@@ -4,9 +4,10 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from topicsite.corpus.models import Comment, Outlet
-from topicsite.corpus.pseudonyms import Pseudonyms
-from topicsite.corpus.storing.cleaning import clean_line
+from topicsite.corpus.cleaning import clean_line
+from topicsite.corpus.identity.commenters import Pseudonyms
+from topicsite.corpus.identity.outlets import existing_outlet
+from topicsite.corpus.models import Comment
 from topicsite.errors import UserError
 from topicsite.jobs.foreground import run_here
 from topicsite.management import base
@@ -28,21 +29,21 @@ class Command(base.Command):
 
     def handle(self, *, what: str, name: str, yes: bool, **options: Any) -> None:
         if what == "outlet":
-            outlet = _outlet_named(name)
+            outlet = existing_outlet(name)
             self._confirm(f"Delete {outlet} (articles: {outlet.articles.count():,})", yes)
             result = run_here("delete_outlet", self.progress, outlet_id=outlet.pk)
         else:
-            pseudonym = clean_line(name)
+            pseudonyms = [clean_line(name)]
             if options["outlet"]:
-                pseudonym = Pseudonyms(_outlet_named(options["outlet"])).of(pseudonym)
-            count = Comment.objects.filter(author=pseudonym).count()
-            if not pseudonym or not count:
+                pseudonyms = list(Pseudonyms(existing_outlet(options["outlet"])).all_of(name))
+            count = Comment.objects.filter(author__in=pseudonyms).count()
+            if not any(pseudonyms) or not count:
                 raise UserError(
                     f"No stored comment is by {name!r}. Give a pseudonym, or a name exactly as "
                     "the outlet shows it together with --outlet."
                 )
-            self._confirm(f"Erase {pseudonym} (comments: {count:,})", yes)
-            result = run_here("erase_commenters", self.progress, pseudonyms=[pseudonym])
+            self._confirm(f"Erase {pseudonyms[0]} (comments: {count:,})", yes)
+            result = run_here("erase_commenters", self.progress, pseudonyms=pseudonyms)
         self.stderr.write(f"Done; {result}. The next analysis updates topics and stories.", str)
 
     def _confirm(self, action: str, is_confirmed: bool) -> None:
@@ -52,10 +53,3 @@ class Command(base.Command):
             raise UserError(f"{action} for good? Add --yes to go ahead.")
         if input(f"{action} for good? [y/N] ").strip().lower() not in ("y", "yes"):
             raise UserError("Nothing was deleted.")
-
-
-def _outlet_named(name: str) -> Outlet:
-    if outlet := Outlet.objects.filter(name__iexact=clean_line(name)).first():
-        return outlet
-    known = ", ".join(Outlet.objects.values_list("name", flat=True)[:20]) or "none yet"
-    raise UserError(f"There is no outlet named {name!r} (outlets: {known}).")

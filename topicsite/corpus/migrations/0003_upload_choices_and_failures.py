@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("corpus", "0001_initial"),
+        ("corpus", "0002_scrape_progress"),
     ]
 
     operations = [

@@ -1,0 +1,142 @@
+"""Which stored article a record is, and whether its text is an edit or only an excerpt."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from models_core.text.similarity import containment, normalized, shingles
+from scraping import records
+from topicsite.corpus.cleaning import clean_key, clean_line, clean_text, digest, stored_url_key
+from topicsite.corpus.identity.outlets import name_key
+from topicsite.corpus.models import Article, Outlet, TrackedPage
+
+Fields = dict[str, Any]
+"""A record's values under the model's field names, without those that it does not give."""
+
+_SHINGLE = 12
+# In characters. A brief of a few lines may well be rewritten at half its length.
+_BRIEF = 100
+
+
+class KnownArticles:
+    """The outlet's articles that a small batch of records may be, read at once and locked."""
+
+    def __init__(self, outlet: Outlet, batch: list[Fields]) -> None:
+        self._outlet = outlet
+        ids = [each for fields in batch for each in stored_ids(source_id_of(fields), outlet)]
+        # With the outlet in this condition too, SQLite would go through all of its articles.
+        by_url = Q(url_key__in=[fields["url_key"] for fields in batch if "url_key" in fields])
+        matches = Article.objects.filter(Q(outlet=outlet, source_id__in=ids) | by_url)
+        locked = matches.select_for_update().order_by("pk")
+        self._articles = [article for article in locked if article.outlet_id == outlet.pk]
+
+    def add(self, article: Article) -> None:
+        self._articles.append(article)
+
+    def has_id(self, source_id: str) -> bool:
+        return any(article.source_id == source_id for article in self._articles)
+
+    def find(self, fields: Fields) -> Article | None:
+        """By the source's id, else by URL. Two ids at one URL are two articles."""
+        ids = stored_ids(source_id_of(fields), self._outlet)
+        with_id = [article for article in self._articles if article.source_id in ids]
+        if found := next((one for one in with_id if is_same_article(one, fields)), None):
+            return found
+        # An id that turned out to be another article's is a row number, and says nothing.
+        has_id = "source_id" in fields and not with_id
+        at_url = (one for one in self._articles if one.url_key == fields.get("url_key"))
+        return next((one for one in at_url if not (has_id and one.has_own_id)), None)
+
+
+def source_id_of(fields: Fields) -> str:
+    """Where the source gave no id, the URL stands in, and failing that the wording."""
+    given: str = fields.get("source_id") or clean_key(fields.get("url", ""))
+    return given or digest(f"{fields.get('title')}\n{fields.get('text')}")
+
+
+def merged_id(source_id: str, outlet_key: str) -> str:
+    """For an article whose id was taken in the outlet that its own was merged into."""
+    return clean_key(f"{source_id}~{name_key(outlet_key)}")
+
+
+def stored_ids(source_id: str, outlet: Outlet) -> list[str]:
+    return [source_id, *(merged_id(source_id, key) for key in outlet.keys[1:])]
+
+
+def outlet_holding(batch: list[Fields]) -> Outlet | None:
+    """The outlet that has half of these articles or more. A wire report or two are not enough."""
+    by_id = {source_id_of(fields): fields for fields in batch}
+    namesakes = Article.objects.filter(source_id__in=by_id).exclude(text="").order_by("pk")
+    holders = Counter(
+        article.outlet
+        for article in namesakes.select_related("outlet")
+        if shares_wording(article.text, by_id[article.source_id].get("text", ""))
+    )
+    return next((outlet for outlet, held in holders.most_common(1) if 2 * held >= len(by_id)), None)
+
+
+def is_same_article(stored: Article, fields: Fields) -> bool:
+    """For a record with the stored article's id. Files reuse ids, as they do row numbers."""
+    url_key, title, text = (fields.get(name, "") for name in ("url_key", "title", "text"))
+    if url_key and (url_key == stored.url_key or fields["url"] == stored.source_id):
+        return True
+    if text and stored.text and shares_wording(stored.text, text):
+        return True
+    if url_key and stored.url_key:
+        return bool(text) and not stored.text and title == stored.title != ""
+    if title and stored.title:
+        # A daily column has one title over many texts.
+        is_same_day = not stored.published or fields.get("day", stored.day) == stored.day
+        return is_same_day and normalized(title) == normalized(stored.title)
+    return not (text and stored.text) and not (url_key and stored.text and title)
+
+
+def shares_wording(stored: str, text: str) -> bool:
+    """Whether one text could be an edit of the other."""
+    if stored == text:
+        return True
+    return (
+        containment(*sorted((shingles(each, _SHINGLE) for each in (stored, text)), key=len)) > 0.4
+    )
+
+
+def is_excerpt(text: str, stored: str) -> bool:
+    """Whether the text is a snippet, a summary or a paywall's teaser beside the stored one."""
+    if len(stored) - len(text) < max(_BRIEF, len(stored) // 5):
+        return False
+    if 2 * len(text) < len(stored):
+        return True
+    new = shingles(text, _SHINGLE)
+    is_cut_short = containment(shingles(stored[-len(stored) // 5 :], _SHINGLE), new) < 0.25
+    return is_cut_short and containment(new, shingles(stored, _SHINGLE)) > 0.6
+
+
+def identify_page(page: TrackedPage, record: records.Article) -> records.Article:
+    """The record under the id or address that makes storing find its article, if it has one."""
+    articles = Article.objects.filter(outlet_id=page.outlet_id)
+    article = page.article or articles.filter(url_key=page.key).first()
+    if article is None:
+        # Templates can give every page one canonical link, and feeds reuse ids: check the claim.
+        canonical = articles.filter(url_key=stored_url_key(record.url)).first()
+        renamed = articles.filter(pages__guid=page.guid).first() if page.guid else None
+        article = next((a for a in (canonical, renamed) if a and _is_same_story(a, record)), None)
+        article = article or _at_same_path(articles, record)
+        if article is None:
+            return replace(record, url=page.url) if canonical else record
+    return replace(record, id=article.source_id if article.has_own_id else "", url=article.url)
+
+
+def _is_same_story(stored: Article, record: records.Article) -> bool:
+    # One title over two texts is a site's name or a daily column, unless the time agrees too.
+    same_heading = stored.title == record.title and stored.published_as_told == record.published
+    is_edit = not stored.text or shares_wording(stored.text, record.text)
+    return is_edit or (same_heading and bool(stored.published))
+
+
+def _at_same_path(articles: QuerySet[Article], record: records.Article) -> Article | None:
+    """No list names every tracking parameter, but one that changes nothing on the page is such."""
+    path = stored_url_key(record.url).partition("?")[0]
+    at_path = articles.filter(Q(url_key=path) | Q(url_key__startswith=f"{path}?"))
+    return at_path.filter(title=clean_line(record.title), text=clean_text(record.text)).first()

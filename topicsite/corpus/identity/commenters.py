@@ -1,0 +1,47 @@
+"""Commenters are known by pseudonyms. Their names never reach the database."""
+
+import hmac
+import re
+import secrets
+import unicodedata
+
+from topicsite.corpus.cleaning import clean_line
+from topicsite.corpus.models import Outlet, PseudonymSalt
+
+_PSEUDONYM = re.compile(r"reader-[0-9a-f]{12}")
+
+
+def salt() -> str:
+    row, _ = PseudonymSalt.objects.get_or_create(pk=1, defaults={"value": secrets.token_hex()})
+    return row.value
+
+
+class Pseudonyms:
+    """Names to pseudonyms for one outlet: the same name elsewhere is likely someone else."""
+
+    def __init__(self, outlet: Outlet) -> None:
+        secret = salt()
+        self._keys = [f"{secret}\n{key}".encode() for key in outlet.keys]
+        self._known: dict[str, tuple[str, ...]] = {}
+
+    def all_of(self, name: str) -> tuple[str, ...]:
+        """Each pseudonym that the name may be stored under, starting with the one to give it.
+
+        There is one for each outlet that was merged into this one, and each Unicode form.
+        """
+        if name not in self._known:
+            self._known[name] = self._make(clean_line(name))
+        return self._known[name]
+
+    def _make(self, name: str) -> tuple[str, ...]:
+        if not name:
+            return ()
+        # A pseudonym stays as it is, so that importing an export changes nothing.
+        if _PSEUDONYM.fullmatch(name):
+            return (name,)
+        forms = [unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name), name]
+        return tuple(
+            "reader-" + hmac.digest(key, form.encode(), "sha256").hex()[:12]
+            for key in self._keys
+            for form in dict.fromkeys(forms)
+        )

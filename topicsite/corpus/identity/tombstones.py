@@ -1,0 +1,92 @@
+"""Recognises erased comments, by whatever route and under whatever name they come again."""
+
+import hmac
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from models_core.text.similarity import normalized
+from topicsite.corpus.identity.commenters import salt
+from topicsite.corpus.identity.comments import DISTINCTIVE, Candidate
+from topicsite.corpus.models import Article, Tombstone
+
+_ANYONE = "*"
+
+
+class Tombstones:
+    """One article's. They are found by its URL, id or text, so they outlast it and its outlet."""
+
+    def __init__(self, article: Article) -> None:
+        self._article = article
+        self._salt = salt().encode()
+
+    @cached_property
+    def _hashes(self) -> set[str]:
+        found = Tombstone.objects.filter(article_hash__in=self._article_hashes())
+        return set(found.values_list("comment_hash", flat=True))
+
+    def read(self) -> "Tombstones":
+        """Call it before the article changes, and `save` after."""
+        _ = self._hashes
+        return self
+
+    def save(self, article: Article | None = None) -> None:
+        """Files them under what the article, or the one that takes its place, is now known by."""
+        hashes, self._article = self._hashes, article or self._article
+        rows = (
+            Tombstone(article_hash=article_hash, comment_hash=comment_hash)
+            for article_hash in (self._article_hashes() if hashes else ())
+            for comment_hash in hashes
+        )
+        Tombstone.objects.bulk_create(rows, batch_size=400, ignore_conflicts=True)
+
+    def add(self, comments: Iterable[Candidate]) -> None:
+        before = len(self._hashes)
+        for comment in comments:
+            traits = [*_sure_traits(comment), *_wordings(comment), *_platform_ids(comment)]
+            traits += [f"opening {comment.letters[:DISTINCTIVE]}"] * comment.is_distinctive
+            authors = [*(comment.authors or [""]), _ANYONE]
+            self._hashes.update(self._hash(who, trait) for who in authors for trait in traits)
+        if len(self._hashes) > before:
+            self.save()
+
+    def cover(self, comment: Candidate, *, has_authors: bool) -> bool:
+        """`has_authors`: whether its source names any, so that a comment by nobody is one."""
+        if not self._hashes:
+            return False
+        traits = [*_wordings(comment), *_platform_ids(comment)]
+        if not has_authors:
+            return self._has([_ANYONE], [*traits, *(f"opening {o}" for o in comment.openings())])
+        # Others write "RIP" too, so that wording alone is not enough.
+        if comment.is_distinctive and self._has([_ANYONE], _wordings(comment)):
+            return True
+        return self._has(comment.authors or [""], traits)
+
+    def cover_copy(self, comment: Candidate) -> bool:
+        """Whether another outlet, where its author has another pseudonym, erased this comment."""
+        traits = [*_sure_traits(comment), *(_wordings(comment) if comment.is_distinctive else ())]
+        return self._has([_ANYONE], traits) and not self._has(comment.authors or [""], traits)
+
+    def _has(self, authors: Iterable[str], traits: Iterable[str]) -> bool:
+        hashes = (self._hash(who, trait) for trait in traits for who in authors)
+        return not self._hashes.isdisjoint(hashes)
+
+    def _article_hashes(self) -> list[str]:
+        article = self._article
+        names = [("id", key, article.source_id) for key in article.outlet.keys]
+        names += [("url", "", article.url_key), ("text", "", normalized(article.text))]
+        return [self._hash(*name) for name in names if name[-1]]
+
+    def _hash(self, *parts: str) -> str:
+        return hmac.digest(self._salt, "\n".join(parts).encode(), "sha256").hex()[:24]
+
+
+def _wordings(comment: Candidate) -> Iterator[str]:
+    return (f"text {fingerprint}" for fingerprint in comment.fingerprints)
+
+
+def _platform_ids(comment: Candidate) -> Iterator[str]:
+    return (f"id {source} {comment_id}" for source, comment_id in comment.keys if source)
+
+
+def _sure_traits(comment: Candidate) -> Iterator[str]:
+    return (f"both {key} {text}" for _, key in comment.keys for text in comment.fingerprints)

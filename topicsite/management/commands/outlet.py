@@ -1,0 +1,31 @@
+"""Rename an outlet, or merge one into another."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from topicsite.corpus.identity.outlets import existing_outlet
+from topicsite.corpus.storing.outlets import rename_outlet
+from topicsite.errors import UserError
+from topicsite.jobs.foreground import run_here
+from topicsite.management import base
+
+
+class Command(base.Command):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        action = parser.add_subparsers(dest="action", required=True)
+        rename = action.add_parser("rename", help="files that use the old name still find it")
+        merge = action.add_parser("merge", help="what the two share becomes one")
+        for each, other in ((rename, "NEW_NAME"), (merge, "INTO")):
+            each.add_argument("name", metavar="NAME")
+            each.add_argument("other", metavar=other)
+
+    def handle(self, *, action: str, name: str, other: str, **options: Any) -> None:
+        outlet = existing_outlet(name)
+        if action == "rename":
+            rename_outlet(outlet.pk, other)
+            self.stderr.write(f"{outlet} is now {other}.", str)
+            return
+        if (target := existing_outlet(other)) == outlet:
+            raise UserError(f"{name} and {other} are the same outlet.")
+        result = run_here("merge_outlets", self.progress, source_id=outlet.pk, target_id=target.pk)
+        self.stderr.write(f"Merged into {target}; {result}.", str)
