@@ -5,14 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from models_core.alignment.evidence.gather import Evidence
-from models_core.alignment.hotspots import heat
 from models_core.alignment.judge import Judge, Ranking, chance, weigh
 
 MOST_LINKS = 3
 _QUOTED_CHANCE = 0.95
-_NEAR_MISSES = 2
-_NEAR_MISS_CHANCE = 0.13
-_LEAST_EXPECTED_HEAT = 0.5
+_RESTATED_CHANCE = 0.9
 
 
 class Links(NamedTuple):
@@ -21,8 +18,8 @@ class Links(NamedTuple):
     made: np.ndarray  # bool (comments, candidates)
 
 
-def choose_links(judge: Judge, evidence: Evidence, barred: np.ndarray, shown: np.ndarray) -> Links:
-    """`barred` comments get no links, and only those `shown` anyway can count as near misses."""
+def choose_links(judge: Judge, evidence: Evidence, barred: np.ndarray) -> Links:
+    """`barred` comments get no links."""
     measured = evidence.by_candidate
     scores = weigh(judge.rank, measured)
     # A quotation needs no model, unless the method is meant to do without them.
@@ -33,7 +30,10 @@ def choose_links(judge: Judge, evidence: Evidence, barred: np.ndarray, shown: np
     ranking = Ranking.of(scores, evidence.candidates, measured, judge.usual_rival)
 
     specific = chance(weigh(judge.specific, evidence.overall | ranking.of_best))
-    specific = np.maximum(specific, _QUOTED_CHANCE * quotes) * ~barred
+    # The fitted evidence adds up word by word, so a short restatement has too little of it.
+    restates = (ranking.of_best["is_restated"] > 0) & ("copy_route" in judge.rank)
+    at_least = np.maximum(_QUOTED_CHANCE * quotes, _RESTATED_CHANCE * restates)
+    specific = np.maximum(specific, at_least) * ~barred
     further = np.maximum(chance(weigh(judge.further, ranking.of_rest)), quoted / 2)
     is_best = np.arange(scores.shape[1]) == ranking.best[:, None]
     chances = specific[:, None] * np.where(is_best, 1, further)
@@ -43,26 +43,4 @@ def choose_links(judge: Judge, evidence: Evidence, barred: np.ndarray, shown: np
     is_specific = (chances * is_best > judge.specific_above).any(axis=1)[:, None]
     allowed = np.argsort(np.argsort(-chances, kind="stable")) < MOST_LINKS
     made = allowed & is_specific & (is_best | (chances > judge.further_above))
-    near_misses = allowed & ~made & (is_specific | is_best) & (chances > _NEAR_MISS_CHANCE)
-    _settle_hottest(evidence.candidates, chances, made, near_misses & shown[:, None])
     return Links(ranking.best, chances, made)
-
-
-def _settle_hottest(
-    candidates: np.ndarray, chances: np.ndarray, made: np.ndarray, near_misses: np.ndarray
-) -> None:
-    """Lets the near misses decide a close race for the top hot-spot, by making a few of them.
-
-    In a short thread one link more or less decides it. The sum of all chances is steadier.
-    """
-    expected = np.bincount(candidates.ravel(), chances.ravel())
-    favourite = expected.argmax()
-    if expected[favourite] < _LEAST_EXPECTED_HEAT:
-        return
-    rows, columns = np.nonzero(near_misses & (candidates == favourite))
-    for at in np.argsort(-chances[rows, columns], kind="stable")[:_NEAR_MISSES]:
-        links = (row[linked].tolist() for row, linked in zip(candidates, made, strict=True))
-        heats = heat(links, len(expected))
-        if heats[favourite] > np.delete(heats, favourite).max(initial=0) + 1e-9:
-            return
-        made[rows[at], columns[at]] = True

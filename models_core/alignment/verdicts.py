@@ -33,7 +33,7 @@ def give_verdicts(
     relevances = _relevances(odds, limits)
     likely_spam = off_topic["spam"] & (odds["spam"] + caution > 0)
     advertises = likely_spam & (overall["promotion"] > 0)
-    links = choose_links(judge, evidence, advertises | wordless, shown)
+    links = choose_links(judge, evidence, advertises | wordless)
 
     def verdict(number: int, comment: Passage) -> Verdict:
         sentences, chances = evidence.candidates[number].tolist(), links.chances[number].tolist()

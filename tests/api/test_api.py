@@ -1,3 +1,7 @@
+import json
+import re
+from pathlib import Path
+
 import pytest
 
 from tests.factories import FERRY, QUOTING, article, comment, store
@@ -101,6 +105,19 @@ def test_a_sent_thread_is_linked_and_not_stored(api):
     assert (verdict["id"], verdict["label"]) == ("7", "specific")
     assert reading["sentences"][verdict["links"][0]["sentence"]]["text"].startswith("Tickets")
     assert not Article.objects.exists()
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+@pytest.mark.parametrize("judge", ["words", "encoder"])
+def test_the_documented_example_is_linked(api, request, judge, copies):
+    if judge == "encoder":
+        request.getfixturevalue("with_encoder")
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text(encoding="utf8")
+    sent = json.loads(re.search(r"/api/link -d '(.+?)'", manual, re.DOTALL)[1])
+    sent["comments"] = [sent["comments"][0] | {"id": number} for number in range(copies)]
+    reading = link(api, **sent).json()
+    assert reading["model"] == judge
+    assert [sentence["heat"] for sentence in reading["sentences"]] == [0, copies]
 
 
 def test_linking_needs_a_token_even_for_staff_on_a_public_site(admin_client, settings):

@@ -9,6 +9,7 @@ from models_core.alignment.replies import NO_PARENT, Replies
 
 # A comment is compared with a fixed number of others, which keeps the time linear.
 _PEERS = 56
+_NO_PEER = -1
 _COPY = 0.9
 # The article counts as about two peers, and so stands in where there are few.
 _ARTICLE_WEIGHT, _ARTICLE_DISCOUNT = 0.6, 0.8
@@ -32,6 +33,8 @@ class Context:
             if len(distinct) == _PEERS:
                 break
         self.peers = np.array(list(distinct.values()))
+        # The peer that each comment is, or is a copy of.
+        self._own_peers = np.array([distinct.get(tuple(c.terms), _NO_PEER) for c in comments])
 
     def of_parent(self, values: np.ndarray) -> np.ndarray:
         """The parent's value, and zero for a comment without one."""
@@ -79,8 +82,7 @@ class Context:
         affinities = measured["affinity"]
         leanings = np.exp(2 * (affinities - affinities.max(axis=1, keepdims=True)))
         leanings /= leanings.sum(axis=1, keepdims=True)
-        same = candidates[:, :, None] == candidates[self.parents][:, None, :]
-        from_parent = np.einsum("cab,cb->ca", same, leanings[self.parents])
+        from_parent = _at_candidates(candidates, self.parents, leanings)
         return {
             "popularity": self._from_peers(candidates, leanings),
             "quoted_by_peers": self._from_peers(candidates, measured["quoted_share"]),
@@ -90,6 +92,13 @@ class Context:
     def _from_peers(self, candidates: np.ndarray, values: np.ndarray) -> np.ndarray:
         totals = np.zeros(candidates.max() + 1)
         np.add.at(totals, candidates[self.peers], values[self.peers])
-        others = totals[candidates]
-        others[self.peers] -= values[self.peers]
+        own = self._own_peers
+        from_own = _at_candidates(candidates, own, values) * (own != _NO_PEER)[:, None]
+        others = totals[candidates] - from_own
         return np.sqrt(np.maximum(others, 0) / (len(self.peers) + 3))
+
+
+def _at_candidates(candidates: np.ndarray, others: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each comment, the values that one other comment has for its candidate sentences."""
+    same = candidates[:, :, None] == candidates[others][:, None, :]
+    return np.einsum("cab,cb->ca", same, values[others])

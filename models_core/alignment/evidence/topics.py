@@ -22,6 +22,10 @@ class TopicEvidence:
                 term_lists((text.text for text in texts), background.language)
                 for texts in (sentences, comments)
             )
+            # Copies are sampled once, or chance would tell them apart.
+            rows: dict[tuple[str, ...], int] = {}
+            self.rows = [rows.setdefault(tuple(terms), len(rows)) for terms in said]
+            said = list(map(list, rows))
             threads = [
                 thread_words(background.vocabulary, article, said[at : at + _COMMENTS_AT_ONCE])
                 for at in range(0, len(said), _COMMENTS_AT_ONCE)
@@ -32,7 +36,7 @@ class TopicEvidence:
         """Nothing, if the background has no topics."""
         if not self.parts:
             return Findings({}, {})
-        part, row = divmod(comment, _COMMENTS_AT_ONCE)
+        part, row = divmod(self.rows[comment], _COMMENTS_AT_ONCE)
         posterior = self.parts[part]
         topics, selected = posterior.comment_topics[row], posterior.selectors[row]
         products = posterior.sentence_topics @ topics

@@ -13,6 +13,8 @@ _OPENING_TERMS = 8
 _FROM_ARTICLE, _FROM_SENTENCE = 0.2, 0.05
 _FROM_THREAD = 0.3
 _COPY = 0.8
+# At this cosine, 53 of 56 model-labelled comments answer the sentence; at 0.5, 74 of 89.
+_RESTATED_COSINE, _RESTATED_TERMS = 0.6, 3
 
 
 class WordEvidence:
@@ -28,7 +30,7 @@ class WordEvidence:
         self.sentences = Index([sentence.terms for sentence in sentences])
         self.stems = Index([{term[:_STEM_LETTERS] for term in s.terms} for s in sentences])
         self.lengths = np.array([len(sentence.terms) for sentence in sentences])
-        self.norms = np.array([sentence.norm() for sentence in sentences]) + 3
+        self.norms = np.array([sentence.norm() for sentence in sentences])
         self.article_length = self.lengths.sum() + 3 * len(title.terms) + 20
         self.peers = Index([peer.terms for peer in peers])
         self.peer_lengths = np.array([len(peer.terms) for peer in peers])
@@ -61,9 +63,13 @@ class WordEvidence:
         stems_held = self.stems.holding([term[:_STEM_LETTERS] for term in terms])
         stem_spread = stems_held.sum(axis=1)
         introduced = rarities * (spread > 0) / np.sqrt(spread + 1)
-        cosines = rarities**2 @ held / self.norms / (norm + 3)
+        products = rarities**2 @ held
+        cosines = products / (self.norms + 3) / (norm + 3)
+        is_close = products >= _RESTATED_COSINE * self.norms * norm
+        is_restated = is_close & (~(in_title | in_parent) @ held >= _RESTATED_TERMS)
 
         by_sentence = {
+            "is_restated": is_restated,
             "word_cosine": cosines,
             "word_votes": np.log1p(votes.sum(axis=0)),
             "word_votes_opening": np.log1p(opening @ votes),

@@ -51,6 +51,21 @@ def test_a_comment_that_takes_up_a_sentences_words_links_to_it(either):
     assert linked(verdict) == [2]
 
 
+def test_a_short_restatement_links_unless_it_repeats_its_parent(either):
+    sentences = ["The pool reopens in May.", "Lessons for toddlers move to Tuesdays."]
+    said = "Tuesdays are hopeless for toddler lessons."
+    thread = Thread("Pool to reopen", sentences, [Comment(said), Comment(said, 0, True)])
+    assert [linked(verdict) for verdict in read(thread, either).verdicts] == [[1], []]
+
+
+@pytest.mark.parametrize("method", ["default", "sctm", "corrlda"])
+@pytest.mark.parametrize(
+    "text", ["Who priced those engines?", "2.4 million for diesel engine repairs, really?", RECIPE]
+)
+def test_copies_of_a_comment_get_one_verdict(either, method, text):
+    assert len(set(read(thread_with(text, text, text), either, method).verdicts[-3:])) == 1
+
+
 def test_the_encoder_finds_a_sentence_that_shares_no_word(encoder):
     assert judge(encoder, "Riding a bike over there with the cars is dangerous.").nearest == 6
 
