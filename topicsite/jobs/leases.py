@@ -106,6 +106,7 @@ def recover() -> None:
             else:
                 job.error = f"Its worker died {job.deaths} times. It may have run out of memory."
                 end(job, Job.State.FAILED, job.error)
+        Job.objects.lingering().filter(holder__in=dead).update(holder="")
     presence.forget(dead)
 
 

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 WORKER_SILENCE = timedelta(minutes=2)
 STALL = timedelta(hours=1)
+STOPPING = timedelta(seconds=30)
 RECENT = timedelta(days=7)
 HISTORY_LENGTH = 50
 LONGEST_DELAY = timedelta(minutes=10)
@@ -110,6 +111,13 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in self.ACTIVE_STATES
+
+    @property
+    def is_stopping(self) -> bool:
+        """Just cancelled, and its last step may still store something."""
+        if self.state != self.State.CANCELLED or not self.holder or self.finished_at is None:
+            return False
+        return abs(timezone.now() - self.finished_at) < STOPPING
 
     @property
     def is_stalled(self) -> bool:

@@ -118,7 +118,7 @@ def test_a_pasted_site_is_one_job_which_stops(admin_client, busy_paper, work_unt
         again = reverse("sources:scrape_outlet", args=[Outlet.objects.get().pk])
         assert admin_client.post(again).url == progress
         assert "Being read" in admin_client.get(reverse("sources:index")).text
-        admin_client.post(progress + "stop/")
+        assert "Stopping…" in admin_client.post(progress + "stop/", follow=True).text
 
     work_until(1, click_around_and_stop)
     let_pass(timedelta(minutes=30))

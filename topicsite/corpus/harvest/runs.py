@@ -144,6 +144,7 @@ class Run:
         try:
             with as_scrape_error(page.url):
                 outcome = visit(page, plan, self.fetcher)
+                self._advance()  # A run that was stopped meanwhile stores no more.
                 store_outcome(page_id, outcome, started, report)
         except ScrapeError as error:
             outcome = error

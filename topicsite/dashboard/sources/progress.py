@@ -21,7 +21,7 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
     job = get_object_or_404(Job.objects.select_related("follow_up"), pk=pk)
     current = _current(job)
     is_poll = "HX-Request" in request.headers
-    if is_poll and not current.is_active:
+    if is_poll and not (current.is_active or current.is_stopping):
         return HttpResponse(headers={"HX-Refresh": "true"})
     reports = list(ScrapeReport.objects.filter(job_id=job.pk))
     if current.state == Job.State.DONE:
