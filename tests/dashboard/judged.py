@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+from collections import defaultdict
 
 from lxml import html
 
@@ -66,3 +67,12 @@ def downloaded(response):
     if response["Content-Type"] == "application/json":
         return json.loads(content)
     return list(csv.DictReader(io.StringIO(content, newline="")))
+
+
+def filled_form(client, address, selector="main form[method=post]"):
+    """Where a page's form posts to, and what a browser would send if nothing were changed."""
+    [form] = parsed(client.get(address)).cssselect(selector)
+    fields = defaultdict(list)
+    for name, value in form.form_values():
+        fields[name].append(value)
+    return form.action or address, dict(fields)

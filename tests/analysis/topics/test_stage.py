@@ -6,7 +6,7 @@ from tests import factories
 from tests.subjects import find_topics_now, publish, text_on, topic_of
 from topicsite.analysis.models.topics import ArticleTopic, Topic, TopicPeriod
 from topicsite.analysis.topics import stage
-from topicsite.analysis.topics.curation import rename_topic, set_stop_words
+from topicsite.analysis.topics.curation import edit_stop_words, rename_topic
 from topicsite.corpus.models import Article
 from topicsite.progress import silent
 
@@ -84,7 +84,7 @@ def test_a_rewritten_article_moves_to_its_new_topic(articles):
 def test_a_stop_word_leaves_the_topic_which_stays_the_same_topic(articles):
     ferry = topic_of(articles[0])
 
-    assert set_stop_words(f"{ferry.words[0].upper()}, unheard")
+    assert edit_stop_words(f"{ferry.words[0].upper()}, unheard")
     find_topics_now()
 
     assert topic_of(articles[0]) == ferry

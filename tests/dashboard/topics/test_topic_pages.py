@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.dashboard.covered import cover, download, words_on
+from tests.dashboard.judged import filled_form
 from tests.subjects import SUBJECTS, publish
 from topicsite.analysis.models.topics import StopWord, TopicForm
 from topicsite.analysis.topics import live
@@ -124,6 +125,24 @@ def test_saving_stop_words_asks_for_an_analysis_and_changes_the_graph_at_once(ad
     assert [str(word) for word in StopWord.objects.all()] == ["harbour", "pier"]
     assert Job.objects.filter(kind="analyze").exists()
     assert set(SUBJECTS["ferry"].split()) - shown == {"harbour", "pier"}
+
+
+def test_two_editors_who_save_stop_words_in_turn_keep_each_others_changes(admin_client):
+    StopWord.objects.bulk_create(StopWord(word=word) for word in ("bank", "pier", "quay"))
+    address, form = filled_form(admin_client, reverse("topics:stop_words"))
+
+    admin_client.post(address, form | {"words": "bank quay ferry"})
+    admin_client.post(address, form | {"words": "bank pier school"})
+
+    assert [str(word) for word in StopWord.objects.all()] == ["bank", "ferry", "school"]
+
+
+def test_refused_stop_words_stay_in_the_form(admin_client):
+    typed = "ferry " + "x" * 61
+    response = admin_client.post(reverse("topics:stop_words"), {"words": typed})
+
+    assert "at most 60 characters" in response.text
+    assert f"{typed}</textarea>" in response.text
 
 
 @pytest.mark.parametrize("settings_query", [{}, {"method": "cpm", "k": 3}, {"weights": "raw"}])

@@ -21,19 +21,22 @@ def rename_topic(topic: Topic, name: str) -> None:
     topic.save(update_fields=["name"])
 
 
-def set_stop_words(typed: str) -> bool:
-    """Replaces the stop words by the words of `typed`. Tells whether that changed them."""
-    wanted = {word.lower() for word in words(typed)}
-    if len(wanted) > MOST_STOP_WORDS:
-        raise UserError(f"There can be at most {MOST_STOP_WORDS:,} stop words.")
-    if any(len(word) > LONGEST_STOP_WORD for word in wanted):
+def edit_stop_words(typed: str, shown: str = "") -> bool:
+    """Makes the edit that turned the list `shown` into `typed`. Tells whether that changed any.
+
+    So the words that someone else has added or removed in the meantime stay so.
+    """
+    before, after = set(shown.split()), {word.lower() for word in words(typed)}
+    if any(len(word) > LONGEST_STOP_WORD for word in after):
         raise UserError(f"A stop word can have at most {LONGEST_STOP_WORD} characters.")
     with transaction.atomic():
-        if wanted == set(stop_words()):
-            return False
-        StopWord.objects.all().delete()
-        StopWord.objects.bulk_create(StopWord(word=word) for word in wanted)
-    return True
+        stored = set(stop_words())
+        added, removed = after - before - stored, (before - after) & stored
+        if len(stored) + len(added) - len(removed) > MOST_STOP_WORDS:
+            raise UserError(f"There can be at most {MOST_STOP_WORDS:,} stop words.")
+        StopWord.objects.filter(word__in=removed).delete()
+        StopWord.objects.bulk_create((StopWord(word=word) for word in added), ignore_conflicts=True)
+    return bool(added or removed)
 
 
 def stop_words() -> tuple[str, ...]:

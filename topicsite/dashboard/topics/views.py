@@ -14,6 +14,7 @@ from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.topics import charts, history, queries
+from topicsite.errors import UserError
 from topicsite.jobs.queue import enqueue
 
 DEFAULT_DAYS, ENOUGH_ARTICLES = (30, 90, 365), 150
@@ -100,8 +101,15 @@ def rename(request: HttpRequest, pk: int) -> HttpResponse:
 @staff_required
 def stop_words(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        return render(request, "topics/stop_words.html", {"words": curation.stop_words()})
-    if curation.set_stop_words(parameters.text(request.POST, "words")):
+        listed = "\n".join([*curation.stop_words(), ""])
+        return render(request, "topics/stop_words.html", {"typed": listed, "shown": listed})
+    typed, shown = (parameters.text(request.POST, name) for name in ("words", "shown"))
+    try:
+        has_changed = curation.edit_stop_words(typed, shown)
+    except UserError as error:
+        context = {"typed": typed, "shown": shown, "error": error}
+        return render(request, "topics/stop_words.html", context, status=400)
+    if has_changed:
         enqueue("analyze")
         messages.success(request, "Saved. The topics will follow when the analysis has run.")
     return redirect("topics:stop_words")
