@@ -6,11 +6,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from tests.dashboard.covered import HOSTILE_NAME, cover, download, words_on
+from tests.dashboard.judged import filled_form
 from tests.subjects import find_topics_now, publish
 from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import PinnedComparison
-from topicsite.analysis.topics.curation import rename_topic
-from topicsite.analysis.topics.live import analysis_stamp
+from topicsite.analysis.topics.curation import edit_stop_words, rename_topic
 from topicsite.corpus.models import Outlet
 
 
@@ -119,7 +119,7 @@ def test_a_pin_shows_the_same_figures_after_its_outlets_are_deleted(admin_client
         return [download(admin_client, url, name) for url, name in urls]
 
     seen = figures()
-    admin_client.post(reverse("compare:add_pin"), {"stamp": analysis_stamp()})
+    admin_client.post(*filled_form(admin_client, "/compare/"))
     rename_topic(news.bank, "Money")
     Outlet.objects.all().delete()
     Story.objects.all().delete()
@@ -131,10 +131,41 @@ def test_a_pin_shows_the_same_figures_after_its_outlets_are_deleted(admin_client
     assert pin.settings["seed"] == 0
 
 
-def test_figures_that_changed_since_they_were_seen_are_not_pinned(admin_client, news):
-    stamp = analysis_stamp()
-    publish("Ledger", school=1)
-    find_topics_now()
+CHANGES = {
+    "analysis": lambda news: (publish("Ledger", school=1), find_topics_now()),
+    "deleted outlet": lambda news: news.gazette[0].outlet.delete(),
+    "deleted article": lambda news: news.ledger[3].delete(),
+    "renamed outlet": lambda news: Outlet.objects.filter(name="Ledger").update(name="Post"),
+    "renamed topic": lambda news: rename_topic(news.bank, "Money"),
+    "stop word": lambda news: edit_stop_words("harbour"),
+    "story": lambda news: StoryArticle.objects.create(
+        article=news.gazette[0], story=Story.objects.get()
+    ),
+}
 
-    assert admin_client.post(reverse("compare:add_pin"), {"stamp": stamp}).status_code == 400
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_figures_that_changed_since_they_were_seen_are_not_pinned(admin_client, news, change):
+    forms = [filled_form(admin_client, address) for address in pages(news)[:2]]
+    CHANGES[change](news)
+
+    assert [admin_client.post(*form).status_code for form in forms] == [400, 400]
     assert not PinnedComparison.objects.exists()
+
+
+def test_a_second_click_or_going_back_gives_the_same_pin(admin_client, news):
+    address, form = filled_form(admin_client, "/compare/")
+    first = admin_client.post(address, form).url
+
+    assert admin_client.post(*filled_form(admin_client, "/compare/?sort=alike")).url == first
+    assert admin_client.post(address, form | {"title": "Another"}).url != first
+    news.gazette[0].outlet.delete()
+    assert admin_client.post(address, form).url == first
+    assert PinnedComparison.objects.count() == 2
+
+
+def test_a_pairs_page_pins_that_pair_alone(admin_client, news):
+    outlets = "&".join(f"outlet={outlet.pk}" for outlet in Outlet.objects.all())
+    admin_client.post(*filled_form(admin_client, f"{pages(news)[1]}?{outlets}"))
+
+    assert {row[0] for row in PinnedComparison.objects.get().matrix["outlets"]} == set(news.pair)

@@ -1,12 +1,13 @@
 """A comparison of what is in the database now."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import combinations
 
-from django.db.models import CharField, Count, Max, Min
+from django.db.models import CharField, Count, F, Max, Min, QuerySet, Sum
 from django.db.models.functions import Cast
 from django.http import HttpRequest
 from django.urls import reverse
@@ -46,6 +47,24 @@ class Current(facts.Source):
     @cached_property
     def stamp(self) -> str:
         return live.analysis_stamp()
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes when any figure or name that a pin would keep does, without working them out."""
+        inputs = (
+            (self.stamp, self.version, self.settings, self.start, self.end, self.outlets),
+            analysed(self.scope).aggregate(members=Sum(F("pk") * F("outlet"))),
+            self._story_members().aggregate(reach=Sum(F("story") * F("article__outlet"))),
+            sorted(Topic.objects.exclude(name="").values_list("pk", "name")),
+        )
+        return hashlib.sha256(repr(inputs).encode()).hexdigest()
+
+    @property
+    def query(self) -> str:
+        return f"{self.scope.query}&measure={self.measure}&least={self.least}"
+
+    def among(self, outlet_ids: Collection[int]) -> "Current":
+        return Current(self._of(outlet_ids), self.measure, self.least)
 
     @cached_property
     def settings(self) -> Settings:
@@ -90,15 +109,12 @@ class Current(facts.Source):
         return labels
 
     def stories(self) -> list[facts.StoryReach]:
-        in_these_days = StoryArticle.objects.filter(self._of(()).condition("article"))
-        story_ids = in_these_days.values("story")
         outlets = defaultdict(list)
-        members = StoryArticle.objects.filter(story__in=story_ids)
-        for story_id, outlet_id in members.values_list("story", "article__outlet"):
+        for story_id, outlet_id in self._story_members().values_list("story", "article__outlet"):
             outlets[story_id].append(outlet_id)
         return [
             facts.StoryReach(pk, title, sorted(set(outlets[pk])), len(outlets[pk]))
-            for pk, title in Story.objects.filter(pk__in=story_ids).values_list("pk", "title")
+            for pk, title in self._stories().order_by("pk").values_list("pk", "title")
         ]
 
     def own_topics(self, outlet_id: int) -> list[live.OwnTopic]:
@@ -110,6 +126,13 @@ class Current(facts.Source):
         scope = self.scope if view == "index" else self._of(())
         path = reverse(f"compare:{view}", args=ids)
         return f"{path}?{scope.query}&measure={self.measure}&least={self.least}&"
+
+    def _stories(self) -> QuerySet[Story]:
+        in_these_days = StoryArticle.objects.filter(self._of(()).condition("article"))
+        return Story.objects.filter(pk__in=in_these_days.values("story"))
+
+    def _story_members(self) -> QuerySet[StoryArticle]:
+        return StoryArticle.objects.filter(story__in=self._stories())
 
     def _of(self, outlet_ids: Collection[int]) -> Scope:
         return Scope(tuple(sorted(outlet_ids)), self.scope.start, self.scope.end)

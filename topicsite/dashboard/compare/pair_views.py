@@ -12,6 +12,7 @@ from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.compare import facts, pair
+from topicsite.dashboard.compare.current import Current
 from topicsite.dashboard.compare.views import source_for
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.errors import UserError
@@ -59,7 +60,7 @@ def detail(
         ],
         "covered_by": covered_by,
         "largest_share": max((max(row.shares) for row in everything), default=1),
-        "pin_query": f"outlet={first}&outlet={second}&{request.GET.urlencode()}",
+        "to_pin": isinstance(source, Current) and source.among({first, second}),
         "article_urls": [source.url("articles", outlet.id) for outlet in outlets],
         "words_url": source.url("words", first, second),
         "blind_spots": [

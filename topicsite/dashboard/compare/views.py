@@ -1,6 +1,6 @@
 """The matrix of all pairs, and pinning it. Given a pin, a view shows that and not the database."""
 
-from uuid import UUID
+from uuid import NAMESPACE_URL, UUID, uuid5
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -59,17 +59,22 @@ def pins(request: HttpRequest) -> HttpResponse:
 @staff_required
 @require_POST
 def add_pin(request: HttpRequest) -> HttpResponse:
-    with snapshot():
-        source = Current.from_request(request)
-        if request.POST.get("stamp") != source.stamp:
-            raise UserError(
-                "An analysis has changed these figures since you saw them: "
-                "go back, reload the comparison and pin it again."
-            )
-        pin = pinned.capture(source, parameters.text(request.POST, "title"))
-    pin.save()
+    title, seen = (parameters.text(request.POST, name) for name in ("title", "fingerprint"))
+    # The same figures under the same title are one pin, however often the form is sent.
+    pk = uuid5(NAMESPACE_URL, f"{request.get_full_path()}#{seen} {title}")
+    if not PinnedComparison.objects.filter(pk=pk).exists():
+        with snapshot():
+            source = Current.from_request(request)
+            if seen != source.fingerprint:
+                raise UserError(
+                    "These figures have changed since you saw them, so nothing was pinned: "
+                    "go back, reload the comparison and pin it again."
+                )
+            pin = pinned.capture(source, title)
+        pin.pk = pk
+        PinnedComparison.objects.bulk_create([pin], ignore_conflicts=True)
     messages.success(request, "Pinned. This address will always show these figures.")
-    return redirect("compare:index", pin.pk)
+    return redirect("compare:index", pk)
 
 
 @staff_required
