@@ -24,7 +24,6 @@ from django.utils import timezone
 from scraping.files.scratch import scratch_folder
 from scraping.files.unpacking import first_bytes
 from topicsite.access.models import SignInAttempt
-from topicsite.analysis.themes.store import forget_themes
 from topicsite.corpus.models import (
     Article,
     Comment,
@@ -110,7 +109,6 @@ def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -
             progress("Restoring", 0, 0)
             _copy_in(backup, progress)
     ContentType.objects.clear_cache()
-    forget_themes()
     return _contents(DEFAULT_DB_ALIAS)
 
 

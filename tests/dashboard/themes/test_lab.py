@@ -1,8 +1,13 @@
 import sys
 
 import pytest
+from django.db.models import CharField
+from django.db.models.functions import Cast
 
-from tests.dashboard.judged import downloaded, parsed, texts
+from tests.dashboard.judged import downloaded, filled_form, general, judged_article, parsed, texts
+from tests.factories import comment
+from tests.models_core.themes.subjects import about
+from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
 from topicsite.analysis.themes.lab import run_model
 from topicsite.corpus.storing.comments import erase_commenter
@@ -12,9 +17,9 @@ from topicsite.jobs.runner import run_pending
 pytestmark = pytest.mark.django_db
 
 
-def start(client, query="", **changes):
+def start(client, **changes):
     chosen = {"methods": ["auto", "lda"], "k_values": "3 2", "seed": 7, "sweeps": 50, "limit": 100}
-    return client.post(f"/themes/lab/?{query}", chosen | changes)
+    return client.post("/themes/lab/", chosen | changes)
 
 
 def run_models():
@@ -53,14 +58,59 @@ def test_the_export_holds_measures_settings_and_seed(admin_client, finished):
 
 
 def test_the_same_settings_give_the_same_assignments(admin_client, discussed):
-    addresses = [start(admin_client, limit=20).url for _ in range(2)]
-    run_models()
-    first, second = (
-        [(row["id"], row["theme"]) for row in downloaded(admin_client.get(download))]
-        for download in (f"{address}?download=assignments.json" for address in addresses)
-    )
+    def assignments():
+        address = start(admin_client, limit=20).url
+        run_models()
+        rows = downloaded(admin_client.get(f"{address}?download=assignments.json"))
+        admin_client.post(address + "delete/")
+        return [(row["id"], row["theme"]) for row in rows]
+
+    first = assignments()
     assert len(first) == 5 * 20
-    assert first == second
+    assert assignments() == first
+
+
+def test_a_second_click_gives_the_same_experiment_and_no_more_jobs(admin_client, discussed):
+    address = start(admin_client).url
+    # As when a worker has taken them.
+    Job.objects.update(state=Job.State.RUNNING, request_key=None, lock=Cast("pk", CharField()))
+    assert start(admin_client).url == address
+    admin_client.post(address + "resume/")
+    assert (ThemeRun.objects.count(), Job.objects.count()) == (5, 5)
+    assert start(admin_client, seed=8).url != address
+    correct(discussed.comments.get(source_id="ferry-0"), "irrelevant", None, None)
+    assert start(admin_client).url != address
+
+
+def test_outlets_and_dates_count_without_pressing_show(admin_client, discussed):
+    comments = [(comment(str(n), text), general()) for n, text in enumerate(about("ferry", 11))]
+    other = judged_article(comments, "post.example")
+    address, form = filled_form(admin_client, "/themes/lab/")
+    assert {"from", "to", "seed"} <= form.keys()
+    admin_client.post(address, form | {"outlet": other.outlet_id})
+    assert ThemeExperiment.objects.get().comment_count == 11
+
+
+def test_show_keeps_the_models_and_seed_and_runs_nothing(admin_client, discussed):
+    shown = start(admin_client, show=1, to="2030-01-01", article=discussed.pk).url
+    _, form = filled_form(admin_client, shown)
+    kept = [form[name] for name in ("methods", "seed", "to", "article")]
+    assert kept == [["auto", "lda"], ["7"], ["2030-01-01"], [str(discussed.pk)]]
+    assert not ThemeExperiment.objects.exists()
+
+
+@pytest.mark.parametrize(("prefix", "left"), [("ferry", 24), ("", 0)])
+def test_an_experiment_counts_only_the_comments_that_it_can_list(
+    admin_client, discussed, finished, prefix, left
+):
+    discussed.comments.filter(source_id__startswith=prefix).delete()
+    page = parsed(admin_client.get(finished))
+    assert texts(page, ".page-head .meta span")[0] == f"{left} comments"
+    assert f"{36 - left} have since been deleted" in texts(page, ".notice.warning")[0]
+    assert sum(int(size.split()[0]) for size in texts(page, ".lab-columns summary > b")) == 2 * left
+    themes = downloaded(admin_client.get(finished + "?download=run-themes.json"))
+    assert sum(theme["size"] for theme in themes) == 5 * left
+    assert all(bool(theme["size"]) == bool(theme["examples"]) for theme in themes)
 
 
 def test_erased_comments_leave_the_runs(admin_client, discussed, finished):
@@ -70,20 +120,18 @@ def test_erased_comments_leave_the_runs(admin_client, discussed, finished):
 
 
 @pytest.mark.parametrize(
-    ("query", "changes", "message"),
+    ("changes", "message"),
     [
-        ("", {"k_values": "ten"}, "whole numbers from 2 to 1000"),
-        ("", {"methods": []}, "Choose at least one model"),
-        ("", {"k_values": " ".join(map(str, range(2, 30)))}, "the most at a time is 30"),
-        ("", {"methods": ["etm"]}, 'run pip install ".[neural]"'),
-        ("from=2030-01-01", {}, "this choice has 0"),
+        ({"k_values": "ten"}, "whole numbers from 2 to 1000"),
+        ({"methods": []}, "Choose at least one model"),
+        ({"k_values": " ".join(map(str, range(2, 30)))}, "the most at a time is 30"),
+        ({"methods": ["etm"]}, 'run pip install ".[neural]"'),
+        ({"from": "2030-01-01"}, "this choice has 0"),
     ],
 )
-def test_what_cannot_be_run_is_refused(
-    admin_client, discussed, monkeypatch, query, changes, message
-):
+def test_what_cannot_be_run_is_refused(admin_client, discussed, monkeypatch, changes, message):
     monkeypatch.setitem(sys.modules, "torch", None)
-    page = parsed(start(admin_client, query, **changes))
+    page = parsed(start(admin_client, **changes))
     assert message in " ".join(texts(page, ".errorlist, .notice.error"))
     assert not ThemeExperiment.objects.exists()
 
@@ -107,7 +155,8 @@ def test_a_failed_run_says_why_and_can_be_asked_for_again(admin_client, discusse
 
 
 def test_deleting_an_experiment_cancels_its_jobs(admin_client, discussed):
-    admin_client.post(start(admin_client).url + "delete/")
+    address = start(admin_client).url + "delete/"
+    assert [admin_client.post(address).url for _ in range(2)] == ["/themes/lab/"] * 2
     assert not ThemeExperiment.objects.exists()
     assert not Job.objects.active().exists()
 

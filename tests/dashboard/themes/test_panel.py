@@ -1,10 +1,12 @@
 import multiprocessing
-import zlib
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 from threading import Semaphore
 
 import numpy as np
 import pytest
+from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -14,13 +16,16 @@ from tests.models_core.themes.subjects import about
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.linking import CommentVector
 from topicsite.analysis.models.stories import Story, StoryArticle
+from topicsite.analysis.models.themes import StoredThemes
 from topicsite.analysis.models.topics import ArticleTopic, Topic
 from topicsite.analysis.themes import queries, store
 from topicsite.analysis.themes.selection import CommentSelection
 from topicsite.analysis.vectors import pack
 from topicsite.corpus.storing.comments import erase_commenter
+from topicsite.maintenance.backups import back_up, restore
 
-pytestmark = pytest.mark.django_db
+# Themes are stored once the page's own transaction has ended.
+pytestmark = pytest.mark.django_db(transaction=True)
 
 
 def panel(client, **query):
@@ -99,11 +104,10 @@ def test_what_readers_raise_leaves_out_what_the_article_says(discussed):
 
 def test_themes_are_the_same_when_found_again_from_nothing(discussed):
     before = found(discussed)
-    store.forget_themes()
+    StoredThemes.objects.all().delete()
     assert queries.article_themes(discussed) == []
-    assert (
-        queries.theme_comment_ids(discussed, before.themes[0].key) == before.themes[0].comment_ids
-    )
+    first = before.themes[0]
+    assert queries.find_theme(CommentSelection(article=discussed.pk), first.key) == (first, False)
     assert found(discussed) == before
 
 
@@ -122,23 +126,89 @@ def test_a_correction_refreshes_the_themes_and_they_keep_their_addresses(discuss
     assert {theme.key for theme in after} == keys
 
 
-def test_an_erased_comment_vanishes_and_no_text_was_kept(admin_client, discussed, tmp_path):
+def test_an_erased_comment_vanishes_and_no_text_was_kept(admin_client, discussed):
     theme = found(discussed).themes[0]
     typical = discussed.comments.get(pk=theme.comment_ids[0])
-    [kept] = (zlib.decompress(path.read_bytes()[4:]) for path in tmp_path.glob("themes/*"))
-    assert typical.text.encode() not in kept
+    assert typical.text not in str(StoredThemes.objects.values().get())
     erase_commenter(typical.author)
     page = parsed(admin_client.get(f"/themes/theme/{theme.key}/?article={discussed.pk}"))
     assert typical.author not in page.text_content()
     assert sizes(panel(admin_client, article=discussed.pk)) == ["12", "12", "11"]
 
 
-def test_only_so_many_sets_are_kept(discussed, monkeypatch, tmp_path):
-    monkeypatch.setattr(store, "MOST_SETS", 6)
-    themes = found(discussed)
-    for number in range(20):
-        store.store_themes(CommentSelection(story=number), themes)
-    assert len(list(tmp_path.glob("themes/*"))) <= 6
+@pytest.mark.parametrize(("limit", "value"), [("MOST_SETS", 3), ("MOST_COMMENTS", 3 * 36)])
+def test_only_the_latest_sets_are_kept(discussed, monkeypatch, limit, value):
+    monkeypatch.setattr(store, limit, value)
+    themes, selections = found(discussed), [CommentSelection(story=n) for n in range(6)]
+    for selection in selections:
+        store.store_themes(selection, themes)
+    assert [bool(store.stored_themes(each)) for each in selections] == [False] * 3 + [True] * 3
+
+
+@pytest.fixture
+def corrected_theme(admin_client, discussed):
+    """The address of a theme of twelve comments, one of which has since been found off-topic."""
+    address = panel(admin_client).cssselect(".theme-comments > p > a")[0].get("href")
+    first = parsed(admin_client.get(address)).cssselect(".comment-text")[0]
+    comment = discussed.comments.get(text=first.text_content().strip())
+    correct(comment, "irrelevant", None, None)
+    return address
+
+
+def counted_and_listed(client, address):
+    page = parsed(client.get(address))
+    return texts(page, "main h2"), len(page.cssselect(".comment-text"))
+
+
+def test_a_theme_counts_what_it_lists_after_a_correction(admin_client, corrected_theme):
+    assert counted_and_listed(admin_client, corrected_theme) == (["11 comments"], 11)
+
+
+def test_outgrown_themes_count_what_they_list_while_they_are_found_again(
+    admin_client, corrected_theme, monkeypatch
+):
+    monkeypatch.setattr(queries, "_turns", Semaphore(0))
+    page = panel(admin_client)
+    assert page.cssselect("#themes-pending")
+    assert sizes(page) == ["12", "12", "11"]
+
+
+def test_a_themes_address_outlasts_a_restore(admin_client, corrected_theme, tmp_path):
+    panel(admin_client)
+    back_up(tmp_path / "backup.gz")
+    StoredThemes.objects.all().delete()
+    restore(tmp_path / "backup.gz", replace=True)
+    admin_client.force_login(User.objects.get())
+    assert counted_and_listed(admin_client, corrected_theme) == (["11 comments"], 11)
+
+
+def test_forgotten_themes_keep_no_word_but_their_addresses(
+    admin_client, corrected_theme, monkeypatch
+):
+    label = texts(panel(admin_client), ".theme-label")[0]
+    store.forget_themes()
+    assert label.split()[0] not in str(StoredThemes.objects.values().get())
+    with monkeypatch.context() as busy:
+        busy.setattr(queries, "_turns", Semaphore(0))
+        waiting = admin_client.get(corrected_theme)
+    assert (texts(parsed(waiting), "h1"), waiting["Refresh"]) == (["Finding this theme…"], "3")
+    assert counted_and_listed(admin_client, corrected_theme) == (["11 comments"], 11)
+
+
+def test_the_readers_menu_names_a_theme_that_had_to_be_found_again(admin_client, discussed):
+    theme = found(discussed).themes[0]
+    store.forget_themes()
+    page = parsed(admin_client.get(f"/articles/{discussed.pk}/", {"theme": theme.key}))
+    assert texts(page, "#theme [selected]") == [theme.label]
+    assert len(page.cssselect(".listing .comment")) == 12
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite has a single writer.")
+def test_themes_are_shown_while_another_process_holds_the_database(admin_client, discussed):
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        assert sizes(panel(admin_client)) == ["12", "12", "12"]
+    assert not StoredThemes.objects.exists()
 
 
 @pytest.mark.parametrize(("count", "title"), [(0, "No comments to read yet"), (2, "No themes yet")])
@@ -156,7 +226,6 @@ def test_markup_in_comments_and_titles_stays_text(admin_client):
 
 
 @pytest.mark.slow
-@pytest.mark.django_db(transaction=True)
 def test_a_large_set_is_found_in_the_background_while_the_page_waits(
     admin_client, discussed, monkeypatch
 ):

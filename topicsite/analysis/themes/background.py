@@ -1,7 +1,6 @@
 """Finds the themes of a large set in a process of its own, one set at a time.
 
-That keeps the web process small and responsive. A job would wait behind any running analysis, and
-its worker might not share this machine's disk, where themes are kept.
+That keeps the web process small and responsive. A job would wait behind any running analysis.
 """
 
 import multiprocessing
@@ -49,7 +48,9 @@ def _find(limits: tuple[Any, ...], database: str, data_dir: Path) -> None:
     settings.DATABASES["default"]["NAME"], settings.DATA_DIR = database, data_dir
     django.setup()
 
-    from topicsite.analysis.themes.finding import refresh_themes
+    from topicsite.analysis.themes.finding import find_themes
     from topicsite.analysis.themes.selection import CommentSelection
+    from topicsite.analysis.themes.store import store_themes
 
-    refresh_themes(CommentSelection(*limits))
+    selection = CommentSelection(*limits)
+    store_themes(selection, find_themes(selection))

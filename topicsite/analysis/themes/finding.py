@@ -9,7 +9,7 @@ from models_core.themes.describing.labels import theme_labels
 from models_core.themes.describing.raised import raised_by_readers
 from topicsite.analysis.themes.comments import LoadedComments, choose_comments, load_comments
 from topicsite.analysis.themes.selection import CommentSelection, digest
-from topicsite.analysis.themes.store import Theme, ThemeSet, store_themes, stored_themes
+from topicsite.analysis.themes.store import Theme, ThemeSet, stored_members
 from topicsite.bulk import batched
 from topicsite.corpus.models import Article
 from topicsite.snapshot import snapshot
@@ -20,21 +20,15 @@ _MOST_THEMES = 16
 _MOST_CLUSTERED = 8000  # ample for so few themes
 
 
-def refresh_themes(selection: CommentSelection) -> ThemeSet:
-    with snapshot():
-        themes = _find_themes(selection, stored_themes(selection))
-    store_themes(selection, themes)
-    return themes
-
-
-def _find_themes(selection: CommentSelection, previous: ThemeSet | None) -> ThemeSet:
+@snapshot()
+def find_themes(selection: CommentSelection) -> ThemeSet:
     comment_count, state = selection.state()
     comments = load_comments(*choose_comments(selection, MOST_COMMENTS))
     raised = [
         Theme(_key("raised", phrase.lower()), phrase, [comments.ids[row] for row in rows])
         for phrase, rows in raised_by_readers(comments.texts, _articles(comments))
     ]
-    themes = _keeping_keys(_themes(comments), previous.themes if previous else [])
+    themes = _keeping_keys(_themes(comments), stored_members(selection))
     by_meaning = comments.texts.vectors is not None
     return ThemeSet(state, comment_count, len(comments.ids), by_meaning, themes, raised)
 
@@ -53,14 +47,14 @@ def _themes(comments: LoadedComments) -> list[Theme]:
     return sorted(themes, key=lambda theme: -theme.size)
 
 
-def _keeping_keys(themes: list[Theme], earlier: list[Theme]) -> list[Theme]:
+def _keeping_keys(themes: list[Theme], earlier: dict[str, list[int]]) -> list[Theme]:
     """A theme that has mostly the same comments as before keeps its key, and so its address."""
     kept = []
     for theme in themes:
         members = set(theme.comment_ids)
-        for old in earlier:
-            if 2 * len(members.intersection(old.comment_ids)) > max(theme.size, old.size):
-                theme = theme._replace(key=old.key)
+        for key, old in earlier.items():
+            if 2 * len(members.intersection(old)) > max(theme.size, len(old)):
+                theme = theme._replace(key=key)
         kept.append(theme)
     return kept
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 from models_core.themes import catalogue
 from topicsite import __version__
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
-from topicsite.analysis.themes.selection import CommentSelection
+from topicsite.analysis.themes.selection import CommentSelection, digest
 from topicsite.errors import UserError
 from topicsite.progress import Progress, silent
 
@@ -41,7 +41,10 @@ def plan_experiment(
     sweeps: int | None = None,
     limit: int = MOST_COMMENTS,
 ) -> ThemeExperiment:
-    """Fixes the comments and lists the runs. `auto` also gets a run in which it chooses K."""
+    """Fixes the comments and lists the runs. `auto` also gets a run in which it chooses K.
+
+    Runs are seeded, so the same request on the same comments gives the experiment already made.
+    """
     from topicsite.analysis.themes.comments import choose_comments
 
     try:
@@ -61,14 +64,20 @@ def plan_experiment(
             f"and this choice has {len(comment_ids)}."
         )
     limits = {name: value for name, value in asdict(selection).items() if value}
-    experiment = ThemeExperiment.objects.create(
-        description=description,
-        selection=limits | {name: str(limits[name]) for name in limits.keys() & {"start", "end"}},
-        language=language,
-        seed=seed,
-        comment_count=len(comment_ids),
-        comment_ids=comment_ids,
+    fields = {
+        "description": description,
+        "selection": limits | {key: str(limits[key]) for key in limits.keys() & {"start", "end"}},
+        "language": language,
+        "seed": seed,
+        "comment_count": len(comment_ids),
+        "comment_ids": comment_ids,
+    }
+    fingerprint = digest(
+        selection, selection.state(), comment_ids, planned, seed, sweeps, __version__
     )
+    experiment, is_new = ThemeExperiment.objects.get_or_create(fields, fingerprint=fingerprint)
+    if not is_new:
+        return experiment
     for method, k in planned:
         # For `auto` a sweep is something else, of which two are right.
         experiment.runs.create(method=method, k=k, sweeps=None if method == "auto" else sweeps)

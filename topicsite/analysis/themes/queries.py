@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from topicsite.analysis.themes import background
 from topicsite.analysis.themes.selection import CommentSelection
-from topicsite.analysis.themes.store import Theme, ThemeSet, stored_themes
+from topicsite.analysis.themes.store import Theme, ThemeSet, store_after_page, stored_themes
 from topicsite.corpus.models import Article
 
 # Up to here, a request finds the themes itself.
@@ -32,26 +32,44 @@ def current_themes(selection: CommentSelection) -> Answer:
         background.start_unless_busy(selection)
     elif _turns.acquire(blocking=False):
         try:
-            from topicsite.analysis.themes.finding import refresh_themes
+            from topicsite.analysis.themes.finding import find_themes
 
-            return Answer(refresh_themes(selection), comment_count, False)
+            found = find_themes(selection)
+            store_after_page(selection, found)
+            return Answer(found, comment_count, False)
         finally:
             _turns.release()
     return Answer(stored, comment_count, True)
 
 
-def find_theme(selection: CommentSelection, key: str) -> Theme | None:
-    """As the pages last showed it."""
-    themes = stored_themes(selection) or current_themes(selection).themes
-    return themes.find(key) if themes else None
+def find_theme(selection: CommentSelection, key: str) -> tuple[Theme | None, bool]:
+    """As the pages last showed it, less the comments that have left; whether to ask again."""
+    stored, is_pending = stored_themes(selection), False
+    if not (theme := stored.find(key) if stored else None):
+        current, _, is_pending = current_themes(selection)
+        if not (theme := current.find(key) if current else None):
+            return None, is_pending
+    return theme._replace(comment_ids=selection.among(theme.comment_ids)), False
+
+
+def without_departed(selection: CommentSelection, found: ThemeSet) -> ThemeSet:
+    """An outgrown set, less the comments that have since been removed or found off-topic."""
+
+    def narrowed(themes: list[Theme]) -> list[Theme]:
+        kept = (theme._replace(comment_ids=selection.among(theme.comment_ids)) for theme in themes)
+        return sorted((theme for theme in kept if theme.size), key=lambda theme: -theme.size)
+
+    themes = narrowed(found.themes)
+    departed = sum(theme.size for theme in found.themes) - sum(theme.size for theme in themes)
+    return found._replace(
+        comment_count=found.comment_count - departed,
+        read_count=found.read_count - departed,
+        themes=themes,
+        raised=narrowed(found.raised),
+    )
 
 
 def article_themes(article: Article) -> list[Theme]:
-    """Only what is stored, so that it costs the reader no query."""
+    """Only what is stored, so that the reader does not wait for a model."""
     themes = stored_themes(CommentSelection(article=article.pk))
     return themes.themes + themes.raised if themes else []
-
-
-def theme_comment_ids(article: Article, key: str) -> list[int] | None:
-    theme = find_theme(CommentSelection(article=article.pk), key)
-    return theme.comment_ids if theme else None

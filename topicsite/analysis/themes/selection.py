@@ -8,6 +8,7 @@ from django.db.models import Count, F, Max, Q, QuerySet, Sum
 
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Label, Reading, Verdict
+from topicsite.bulk import batched
 from topicsite.corpus.models import Comment
 
 ON_TOPIC = [Label.SPECIFIC, Label.GENERAL]
@@ -35,6 +36,12 @@ class CommentSelection:
     def verdicts(self) -> QuerySet[Verdict]:
         return Verdict.objects.filter(self._condition(), label__in=ON_TOPIC)
 
+    def among(self, comment_ids: list[int]) -> list[int]:
+        """Those that still belong to it, in the order given."""
+        verdicts = self.verdicts().values_list("pk", flat=True)
+        kept = {pk for batch in batched(comment_ids) for pk in verdicts.filter(pk__in=batch)}
+        return [pk for pk in comment_ids if pk in kept]
+
     def state(self) -> tuple[int, str]:
         """How many comments there are, and a mark that changes whenever they do.
 
@@ -47,8 +54,6 @@ class CommentSelection:
             stored=Sum("article__revision"),
             backgrounds=Sum("background_number"),
             encoder=Max("encoder"),
-            # Tells a restored or replaced database from the one that was here before.
-            newest=Max("article__first_stored"),
         )
         corrections = Correction.objects.filter(self._condition())
         return totals["comments"], digest(totals, corrections.aggregate(Count("pk"), Max("made")))

@@ -6,7 +6,7 @@ from functools import cached_property
 from urllib.parse import urlencode
 
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from django.utils import timezone
 
 from topicsite.corpus.models import Article, Outlet
@@ -27,7 +27,10 @@ class Scope:
     @classmethod
     def from_request(cls, request: HttpRequest, default_days: int | None = None) -> "Scope":
         """With no dates in the address: everything, or the latest `default_days` of the data."""
-        query = request.GET
+        return cls.from_query(request.GET, default_days)
+
+    @classmethod
+    def from_query(cls, query: QueryDict, default_days: int | None = None) -> "Scope":
         outlet_ids = tuple(sorted(set(parameters.numbers(query, "outlet"))))
         if default_days and "from" not in query and "to" not in query:
             return cls(outlet_ids).latest(default_days)

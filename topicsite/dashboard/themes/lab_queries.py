@@ -1,11 +1,12 @@
 """An experiment's runs, for its page and its downloads."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from models_core.themes.catalogue import METHODS
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
-from topicsite.analysis.themes.selection import still_shown
 from topicsite.bulk import batched
 from topicsite.corpus.models import Comment
 from topicsite.jobs.models import Job
@@ -50,19 +51,29 @@ def _is_best(run: ThemeRun, runs: list[ThemeRun], measure: str) -> bool:
     return run.measures.get(measure) == max(rivals)
 
 
-def themes_with_examples(runs: list[ThemeRun]) -> list[list[dict[str, Any]]]:
-    """Each run's themes, largest first."""
-    wanted = {pk for run in runs for theme in run.themes for pk in theme["examples"]}
-    found = {comment.pk: comment for batch in batched(wanted) for comment in still_shown(batch)}
+def remaining_comments(experiment: ThemeExperiment) -> set[int]:
+    """The ids of those that have not been deleted since it was made."""
+    ids = Comment.objects.values_list("pk", flat=True)
+    return {pk for batch in batched(experiment.comment_ids) for pk in ids.filter(pk__in=batch)}
 
-    def shown(number: int, theme: dict[str, Any]) -> dict[str, Any]:
-        examples = [found[pk] for pk in theme["examples"] if pk in found]
-        return theme | {"number": number, "examples": examples}
 
-    return [
-        sorted(map(shown, range(len(run.themes)), run.themes), key=lambda theme: -theme["size"])
-        for run in runs
+def themes_with_examples(run: ThemeRun, remaining: set[int]) -> list[dict[str, Any]]:
+    """Largest first. Sizes and examples are of the remaining comments, as its downloads are."""
+    members = defaultdict(list)
+    for pk, number in run.assignments:
+        if pk in remaining:
+            members[number].append(pk)
+    examples = []
+    for number, theme in enumerate(run.themes):
+        typical = [pk for pk in theme["examples"] if pk in remaining]
+        examples.append(typical or members[number][:1])
+    found = Comment.objects.in_bulk(list(chain(*examples)))
+    themes = [
+        theme
+        | {"number": number, "size": len(members[number]), "examples": [found[pk] for pk in ids]}
+        for number, (theme, ids) in enumerate(zip(run.themes, examples, strict=True))
     ]
+    return sorted(themes, key=lambda theme: -theme["size"])
 
 
 def run_rows(experiment: ThemeExperiment) -> Iterator[Row]:
@@ -79,8 +90,9 @@ def run_rows(experiment: ThemeExperiment) -> Iterator[Row]:
 
 
 def theme_rows(experiment: ThemeExperiment) -> Iterator[Row]:
+    remaining = remaining_comments(experiment)
     for run in _finished(experiment):
-        for theme in themes_with_examples([run])[0]:
+        for theme in themes_with_examples(run, remaining):
             examples = [comment.text for comment in theme["examples"]]
             yield _which(run) | theme | {"theme": theme["number"], "examples": examples}
 

@@ -26,10 +26,17 @@ _SIDE_BY_SIDE = 4
 
 @staff_required
 def lab(request: HttpRequest) -> HttpResponse:
-    selection = requested_selection(request)
+    """One form. Show puts it in the address, and Run uses what it holds."""
+    query = request.POST if request.method == "POST" else request.GET
+    if "show" in request.POST:
+        shown = request.POST.copy()
+        for name in ("show", "csrfmiddlewaretoken"):
+            shown.pop(name, None)
+        return redirect(f"{request.path}?{shown.urlencode()}")
+    selection = requested_selection(query)
     description = describe(selection)
-    form = ExperimentForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
+    form = ExperimentForm(query if request.method == "POST" or "seed" in query else None)
+    if request.method == "POST" and form.is_valid():
         try:
             with transaction.atomic():
                 planned = plan_experiment(selection, description, **form.cleaned_data)
@@ -42,7 +49,7 @@ def lab(request: HttpRequest) -> HttpResponse:
     )
     context = {
         "form": form,
-        "scope": Scope.from_request(request),
+        "scope": Scope.from_query(query),
         "subjects": subject_limits(selection),
         "description": description,
         "comment_count": selection.state()[0],
@@ -54,7 +61,7 @@ def lab(request: HttpRequest) -> HttpResponse:
 
 @staff_required
 def experiment(request: HttpRequest, pk: int) -> HttpResponseBase:
-    found = get_object_or_404(ThemeExperiment.objects.defer("comment_ids"), pk=pk)
+    found = get_object_or_404(ThemeExperiment, pk=pk)
     for name, columns, rows in (
         ("runs", queries.RUN_COLUMNS, queries.run_rows),
         ("run-themes", queries.THEME_COLUMNS, queries.theme_rows),
@@ -70,9 +77,12 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponseBase:
         shown for shown in same_k if shown.run.k == same_k[0].run.k
     ][:_SIDE_BY_SIDE]
     active = [shown.job for shown in runs if shown.job and shown.job.is_active]
-    themes = queries.themes_with_examples([shown.run for shown in compared])
+    remaining = queries.remaining_comments(found)
+    themes = [queries.themes_with_examples(shown.run, remaining) for shown in compared]
     context = {
         "experiment": found,
+        "comment_count": len(remaining),
+        "deleted_count": found.comment_count - len(remaining),
         "runs": runs,
         "compared": compared,
         "columns": list(zip(compared, themes, strict=True)),
@@ -92,15 +102,16 @@ def resume(request: HttpRequest, pk: int) -> HttpResponse:
 @staff_required
 @require_POST
 def delete(request: HttpRequest, pk: int) -> HttpResponse:
-    found = get_object_or_404(ThemeExperiment, pk=pk)
-    for shown in queries.shown_runs(found):
-        if shown.job:
-            cancel(shown.job)
-    found.delete()
+    for found in ThemeExperiment.objects.filter(pk=pk):
+        for shown in queries.shown_runs(found):
+            if shown.job:
+                cancel(shown.job)
+        found.delete()
     messages.success(request, "The experiment was deleted.")
     return redirect("themes:lab")
 
 
 def _queue_unfinished(planned: ThemeExperiment) -> None:
-    for run_id in planned.runs.filter(finished=None).values_list("pk", flat=True):
-        enqueue("theme_run", run_id=run_id)
+    for shown in sorted(queries.shown_runs(planned), key=lambda shown: shown.run.pk):
+        if not shown.run.finished and not (shown.job and shown.job.is_active):
+            enqueue("theme_run", run_id=shown.run.pk)

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from django.http import HttpRequest
+from django.http import QueryDict
 
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.topics import Topic
@@ -15,12 +15,12 @@ from topicsite.dashboard.templatetags.wording import day
 _MOST_OUTLETS_NAMED = 3
 
 
-def requested_selection(request: HttpRequest, scope: Scope | None = None) -> CommentSelection:
-    scope = scope or Scope.from_request(request)
+def requested_selection(query: QueryDict, scope: Scope | None = None) -> CommentSelection:
+    scope = scope or Scope.from_query(query)
     return CommentSelection(
-        article=parameters.number(request.GET, "article"),
-        story=parameters.number(request.GET, "story"),
-        topic=parameters.number(request.GET, "topic"),
+        article=parameters.number(query, "article"),
+        story=parameters.number(query, "story"),
+        topic=parameters.number(query, "topic"),
         outlets=scope.outlet_ids,
         start=scope.start,
         end=scope.end,
