@@ -22,16 +22,61 @@ document.addEventListener("keydown", ({ key, target }) => {
   picker.querySelector("summary").focus();
 });
 
-// htmx leaves the page as it was when a request fails, which alone would look like nothing.
-document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  if (detail.successful) document.getElementById("request-failed").hidden = true;
+// The closed menu has to say what its form will send, also when Back has put ticks in it.
+function nameOutlets() {
+  const boxes = [...document.querySelectorAll(".picker [name=outlet]")];
+  if (!boxes.length) return;
+  const [first, ...others] = boxes.filter((box) => box.checked);
+  const name = first?.closest("label").textContent.replace(/^(.{23}).{2,}/su, "$1…");
+  const summary = boxes[0].closest(".picker").querySelector("summary");
+  summary.textContent = others.length ? `${others.length + 1} outlets` : (name ?? `All ${boxes.length}`);
+}
+
+document.addEventListener("change", ({ target }) => target.name === "outlet" && nameOutlets());
+addEventListener("pageshow", () => {
+  const boxes = [...document.getElementsByName("outlet")];
+  if (boxes.some((box) => box.checked !== box.defaultChecked)) nameOutlets();
 });
 
-for (const failure of ["htmx:responseError", "htmx:sendError"]) {
-  document.addEventListener(failure, ({ detail: { xhr } }) => {
-    const notice = document.getElementById("request-failed");
+// htmx leaves the page as it was when a request fails, which alone would look like success.
+// The notice stays until it is dismissed, or until the same request works.
+{
+  const notice = document.getElementById("request-failed");
+  const signIn = notice.querySelector("a");
+  const nameOf = ({ verb, path }) => `${verb} ${path.split("?")[0]}`;
+  let failed = null;
+
+  function explain(xhr) {
+    if (xhr.status === 0) return "The server did not answer.";
+    if (xhr.status === 401) return "You are no longer signed in.";
     const isExplained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-    notice.textContent = isExplained ? xhr.responseText : "That did not work. Reload the page and try again.";
+    return isExplained ? xhr.responseText : "Reload the page and try again.";
+  }
+
+  function report({ detail: { xhr, requestConfig } }) {
+    const isChange = requestConfig.verb !== "get";
+    // That a change was lost matters more than whatever fails after it.
+    if (!notice.hidden && failed.verb !== "get" && !isChange) return;
+    failed = requestConfig;
+    // Without a considered refusal, there is no telling how far the server got.
+    const isRefused = xhr.status >= 400 && xhr.status < 500;
+    const lost = isRefused ? "That was not saved." : "That may not have been saved.";
+    notice.querySelector("span").textContent = `${isChange ? lost : "That did not load."} ${explain(xhr)}`;
+    signIn.hidden = xhr.status !== 401;
+    if (!signIn.hidden) signIn.href = xhr.getResponseHeader("HX-Redirect");
     notice.hidden = false;
+  }
+
+  document.addEventListener("htmx:responseError", report);
+  document.addEventListener("htmx:sendError", report);
+  // Going straight to the sign-in form would not say that the request was refused.
+  document.addEventListener("htmx:beforeOnLoad", (event) => {
+    if (event.detail.xhr.status !== 401) return;
+    event.preventDefault();
+    report(event);
   });
+  document.addEventListener("htmx:afterRequest", ({ detail }) => {
+    if (detail.successful && failed && nameOf(detail.requestConfig) === nameOf(failed)) notice.hidden = true;
+  });
+  notice.querySelector("button").addEventListener("click", () => (notice.hidden = true));
 }

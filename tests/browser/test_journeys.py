@@ -90,6 +90,55 @@ def test_an_editor_filters_comments_then_corrects_one_and_undoes_it(staff_page):
     expect(comment.locator(".badge")).to_have_text("About the article")
 
 
+def test_a_move_after_the_session_has_ended_gives_an_error_that_stays(staff_page):
+    page = staff_page
+    address = address_of(page, STORM)
+    page.goto(address)
+    page.locator(".listing [data-move]").first.click()
+    page.context.clear_cookies(name="sessionid")
+    page.locator("a.sentence").first.click()
+    error = page.get_by_role("alert")
+    expect(error).to_contain_text("That was not saved. You are no longer signed in.")
+    assert page.url.endswith(address)
+
+    page.locator("a.sentence").first.click()
+    expect(page.locator(".panel .comment").first).to_be_visible()
+    expect(error).to_be_visible()
+    assert all("401" in fault for fault in page.faults)
+    page.faults.clear()
+    error.get_by_role("link", name="Sign in").click()
+    expect(page).to_have_url(re.compile(f"sign-in/.*{address}"))
+
+
+def test_the_margin_and_the_report_follow_the_strictness(page):
+    page.goto(address_of(page, STORM))
+    page.locator(".hot-spots a").first.click()
+    expect(page.locator(".panel")).to_be_visible()
+    with page.expect_response(re.compile("/panel/.*strictness=strict")):
+        page.get_by_label("Strictness").select_option("strict")
+    with page.expect_download() as saving:
+        page.get_by_role("link", name="Save report").click()
+    assert "Strictness: strict" in saving.value.path().read_text(encoding="utf8")
+
+
+def test_the_theme_lab_says_which_comments_its_form_will_use(staff_page):
+    page = staff_page
+    page.goto("/themes/lab/")
+    page.get_by_label("Seed").fill("7")
+    page.locator("main .picker summary").click()
+    page.get_by_label("The Hedgerow Post").check()
+    expect(page.locator("#chosen")).to_contain_text("at The Hedgerow Post")
+    expect(page.locator("main .picker summary")).to_have_text("The Hedgerow Post")
+    page.get_by_role("button", name="Show").click()
+    expect(page).to_have_url(re.compile("outlet="))
+    expect(page.get_by_label("Seed")).to_have_value("7")
+
+    page.go_back()
+    expect(page.get_by_label("The Hedgerow Post")).to_be_checked()
+    expect(page.locator("#chosen")).to_contain_text("at The Hedgerow Post")
+    expect(page.locator("main .picker summary")).to_have_text("The Hedgerow Post")
+
+
 def test_comments_can_be_filtered_by_theme_on_a_first_visit(page):
     page.goto(address_of(page, "Kelmouth's trams"))
     settle(page)

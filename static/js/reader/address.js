@@ -29,14 +29,30 @@ export function open(part, parameters) {
   return load(part);
 }
 
+function fetchInto(element, query) {
+  return htmx.ajax("GET", `${element.dataset.url}?${query}`, { source: element, target: element });
+}
+
+const strictness = () => new URLSearchParams({ strictness: current().get("strictness") ?? "usual" });
+let shownStrictness = String(strictness());
+
+/** The list owns the strictness, but the panel's labels and the report follow it too. */
+function followStrictness() {
+  if (shownStrictness === String(strictness())) return;
+  shownStrictness = String(strictness());
+  document.getElementById("save-report")?.setAttribute("href", `?download=report.html&${shownStrictness}`);
+  if (shown.panel) fetchInto(document.getElementById("panel"), `${shown.panel}&${shownStrictness}`);
+}
+
 async function load(part) {
   const element = document.getElementById(part);
+  if (part === "discussion") followStrictness();
   shown[part] = String(queryOf(part, current()));
   if (part === "panel" && !shown.panel) {
     htmx.trigger(element, "htmx:abort");
     element.replaceChildren();
   } else {
-    await htmx.ajax("GET", `${element.dataset.url}?${shown[part]}`, { source: element, target: element });
+    await fetchInto(element, part === "panel" ? `${shown.panel}&${strictness()}` : shown[part]);
   }
   element.dispatchEvent(new Event("reader:shown", { bubbles: true }));
 }

@@ -33,10 +33,22 @@ export function cancelMoving() {
   form.querySelector("[data-move]").focus();
 }
 
+/** Tells whether the move was saved. If not, site.js says why. */
 export function moveTo(sentence) {
-  const url = waiting.getAttribute("action");
+  const form = waiting;
   setMoving(null);
-  return htmx.ajax("POST", url, { source: reader, swap: "none", values: { label: "specific", sentence } });
+  return new Promise((resolve) => {
+    const listening = new AbortController();
+    const settle = ({ target, detail }) => {
+      if (target !== reader) return;
+      listening.abort();
+      if (!detail.successful) form.querySelector("[data-move]").focus();
+      resolve(detail.successful);
+    };
+    reader.addEventListener("htmx:afterRequest", settle, { signal: listening.signal });
+    const options = { source: reader, swap: "none", values: { sentence } };
+    htmx.ajax("POST", form.getAttribute("action"), options).catch(() => {});
+  });
 }
 
 reader.addEventListener("click", ({ target }) => {

@@ -40,7 +40,7 @@ function revealComment() {
 }
 
 async function chooseSentence(id) {
-  if (isMoving()) await moveTo(id);
+  if (isMoving() && !(await moveTo(id))) return;
   opener = sentenceNumbered(id);
   mark([id]);
   reveal(opener);

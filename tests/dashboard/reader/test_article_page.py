@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from tests import factories
 from tests.dashboard.judged import downloaded, judged_article, parsed, specific, texts
+from topicsite.analysis.models.linking import Label
 from topicsite.corpus.models import Article
 
 
@@ -77,6 +78,35 @@ def test_off_topic_comments_are_folded_with_a_count_and_a_reason(client, article
     assert not parsed(read(client, article, label="irrelevant")).cssselect(".fold")
 
 
+@pytest.mark.parametrize(
+    ("strictness", "name", "label", "reason"),
+    [
+        ("strict", "loose", "irrelevant", "only loosely related"),
+        ("lenient", "drift", "general", "not surely off-topic"),
+    ],
+)
+def test_tab_badge_reason_and_download_agree_at_any_strictness(
+    client, article, strictness, name, label, reason
+):
+    pk = article.comments.get(source_id=name).pk
+    query = {"strictness": strictness, "label": label, "comment": pk}
+    page = parsed(read(client, article, **query))
+    rows = downloaded(read(client, article, download="comments.json", **query))
+    report = parsed(
+        client.get(f"/articles/{article.pk}/{page.get_element_by_id('save-report').get('href')}")
+    )
+
+    title = Label(label).label
+    assert texts(page, ".listing .badge") == [title] * 3
+    assert f"{title} 3" in texts(page, "#labels label")
+    assert f"{title}3" in texts(report, ".stats div")
+    listed, in_margin = texts(page, f"[data-comment='{pk}'] .verdict")
+    assert listed == in_margin
+    assert listed.startswith(f"{title} {reason.capitalize()}")
+    assert [row["label"] for row in rows] == [label] * 3
+    assert [row["reason"] for row in rows if row["id"] == name] == [reason]
+
+
 def test_a_reply_whose_parent_is_not_above_it_says_what_it_answers(client, article):
     assert texts(parsed(read(client, article, words="hospital")), ".answering") == [
         "Replying to Anonymous: fare: Too dear."
@@ -117,6 +147,15 @@ def test_an_article_that_is_not_analysed_can_be_read(client, db, text):
     page = parsed(read(client, article))
     assert texts(page, ".listing .badge") == ["Not analysed yet"]
     assert len(page.cssselect(".sentence")) == (4 if text else 0)
+
+
+def test_before_the_analysis_nothing_claims_that_no_comment_answers(client, db):
+    article = factories.store(factories.article(comments=[factories.comment()]))
+    report = parsed(read(client, article, download="report.html"))
+    page = parsed(read(client, article, sentence=article.sentences.first().pk))
+    assert "1 comment is not analysed yet" in texts(report, ".notice")[0]
+    assert "not analysed yet" in texts(page, ".panel-body")[0]
+    assert "No comment answers" not in report.text_content() + page.text_content()
 
 
 def test_right_to_left_articles_run_right_to_left_whatever_their_first_word(client, article):

@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from tests.dashboard.judged import judged_article, parsed, texts
 from topicsite.analysis.models.corrections import Correction
+from topicsite.analysis.models.linking import Verdict
 
 
 def correct(client, article, source_id, **form):
@@ -34,8 +35,17 @@ def test_a_comment_can_be_moved_to_another_sentence(admin_client, article):
 def test_a_sentence_of_another_article_is_refused(admin_client, article):
     other = judged_article([], id="a2").sentences.first()
     answer = correct(admin_client, article, "fare", label="specific", sentence=other.pk)
-    assert answer.status_code == 404
+    assert (answer.status_code, "no longer in the article" in answer.text) == (400, True)
     assert not Correction.objects.exists()
+
+
+def test_nearest_sentence_means_the_one_that_was_shown(admin_client, article):
+    comment = article.comments.get(source_id="whole")
+    page = parsed(admin_client.get(reverse("reader:article", args=[article.pk])))
+    [button] = page.cssselect(f"[data-comment='{comment.pk}'] button[title]")
+    Verdict.objects.update(nearest=article.sentences.get(number=3))
+    correct(admin_client, article, "whole", **{button.get("name"): button.get("value")})
+    assert comment.links.get().sentence.text == button.get("title")
 
 
 def test_without_scripts_a_correction_leads_back_to_the_comment(admin_client, article):

@@ -93,6 +93,7 @@ def test_each_outlets_hottest_sentence_is_shown_with_a_comment(client):
     sentence = "Investigators believe that the fire began in a faulty oven."
     comment = factories.comment(text=f"> {sentence}\n\nThat oven was older than my grandmother.")
     store_report("b.example", FIRE[1], MORNING + HOUR, comments=[comment])
+    assert "not analysed yet" in client.get(address).text
     analyze()
     assert "older than my grandmother" in client.get(address).text
     rows = downloaded(client, address, "reactions")

@@ -8,6 +8,7 @@ from django.db.models import Count
 
 from topicsite.analysis.models.linking import Link, Verdict
 from topicsite.corpus.models import Comment, Sentence
+from topicsite.dashboard.reader.filters import Filters, Outcome
 
 DEEPEST_INDENT = 4
 
@@ -16,6 +17,7 @@ DEEPEST_INDENT = 4
 class Card:
     comment: Comment
     verdict: Verdict | None
+    outcome: Outcome
     sentences: list[Sentence]
     parent: Comment | None
     reply_count: int
@@ -24,7 +26,9 @@ class Card:
     """Whether the indent alone shows what it answers."""
 
 
-def cards_of(ids: Sequence[int], nested: bool = False, folded: Container[int] = ()) -> list[Card]:
+def cards_of(
+    ids: Sequence[int], filters: Filters, nested: bool = False, folded: Container[int] = ()
+) -> list[Card]:
     """Cards for comments of one article, in the order given, in four queries."""
     comments = Comment.objects.select_related("verdict", "verdict__nearest").in_bulk(ids)
     if not comments:
@@ -42,6 +46,7 @@ def cards_of(ids: Sequence[int], nested: bool = False, folded: Container[int] = 
         Card(
             comment,
             getattr(comment, "verdict", None),
+            filters.outcome(getattr(comment, "verdict", None)),
             sentences[comment.pk],
             parents.get(comment.parent_source_id),
             reply_counts.get(comment.source_id, 0),

@@ -11,11 +11,13 @@ from django.db.models import Q
 
 from topicsite.analysis.exports import Row, comment_rows
 from topicsite.analysis.models.linking import Label
-from topicsite.analysis.themes.queries import theme_comment_ids
+from topicsite.analysis.themes.queries import article_themes, find_theme
+from topicsite.analysis.themes.selection import CommentSelection
+from topicsite.analysis.themes.store import Theme
 from topicsite.bulk import batched
 from topicsite.corpus.models import Article, Comment
 from topicsite.dashboard.reader.cards import Card, cards_of
-from topicsite.dashboard.reader.filters import GROUPS, WAITING, Filters, reason_to_fold
+from topicsite.dashboard.reader.filters import GROUPS, WAITING, Filters, Outcome
 from topicsite.dashboard.reader.thread import Entry, Thread
 
 
@@ -38,16 +40,29 @@ class Discussion:
         self.thread = Thread(article)
 
     @cached_property
-    def _theme_ids(self) -> list[int] | None:
-        return theme_comment_ids(self.article, self.filters.theme) if self.filters.theme else None
+    def _theme_lookup(self) -> tuple[Theme | None, bool]:
+        selection, key = CommentSelection(article=self.article.pk), self.filters.theme
+        return find_theme(selection, key) if key else (None, False)
 
     @property
-    def theme_is_gone(self) -> bool:
-        return bool(self.filters.theme) and self._theme_ids is None
+    def theme(self) -> Theme | None:
+        return self._theme_lookup[0]
+
+    @property
+    def theme_is_pending(self) -> bool:
+        return self._theme_lookup[1]
+
+    @property
+    def theme_choices(self) -> list[Theme]:
+        """The chosen one is always among them, or the menu would say "Any"."""
+        themes = article_themes(self.article)
+        if self.filters.theme and all(theme.key != self.filters.theme for theme in themes):
+            themes.append(self.theme or Theme(self.filters.theme, "An earlier theme", []))
+        return themes
 
     @cached_property
-    def _groups(self) -> dict[int, str]:
-        """The group of each comment that passes every filter but the label."""
+    def _outcomes(self) -> dict[int, Outcome]:
+        """Of each comment that passes every filter but the label."""
         filters, entries = self.filters, self.thread.entries
         if filters.subject is not None:
             entries = [
@@ -56,15 +71,15 @@ class Discussion:
                 if entry.subject == filters.subject and entry.label != Label.IRRELEVANT
             ]
         if filters.theme:
-            entries = _among(entries, self._theme_ids or [])
+            entries = _among(entries, self.theme.comment_ids if self.theme else [])
         if filters.words:
             entries = _among(entries, self._ids_with_words())
-        return {entry.pk: filters.group_of(entry) for entry in entries}
+        return {entry.pk: filters.outcome(entry) for entry in entries}
 
     @cached_property
     def tabs(self) -> list[Tab]:
-        sizes = Counter(self._groups.values())
-        sizes[""] = len(self._groups)
+        sizes = Counter(outcome.label for outcome in self._outcomes.values())
+        sizes[""] = len(self._outcomes)
         return [
             Tab(label, title, sizes[label])
             for label, title in GROUPS.items()
@@ -73,8 +88,8 @@ class Discussion:
 
     @cached_property
     def off_topic_reasons(self) -> list[tuple[str, int]]:
-        folded = (each for each in self.thread.entries if self._groups.get(each.pk) == "irrelevant")
-        return Counter(map(reason_to_fold, folded)).most_common()
+        folded = (reason for label, reason in self._outcomes.values() if label == "irrelevant")
+        return Counter(folded).most_common()
 
     @cached_property
     def waiting_count(self) -> int:
@@ -90,19 +105,20 @@ class Discussion:
 
     def listed(self) -> Iterator[Entry]:
         """Lazily, so that a long thread is put in order only as far as the page that is read."""
-        groups, label = self._groups, self.filters.label
-        passing = (entry for entry in self._sorted() if entry.pk in groups)
-        return (entry for entry in passing if not label or groups[entry.pk] == label)
+        outcomes, label = self._outcomes, self.filters.label
+        passing = (entry for entry in self._sorted() if entry.pk in outcomes)
+        return (entry for entry in passing if not label or outcomes[entry.pk].label == label)
 
     def runs(self, places: Sequence[int]) -> list[Run]:
         """One page of the list. Off-topic comments are folded unless they were asked for."""
         entries = list(islice(self.listed(), places[0], places[-1] + 1)) if places else []
         folded = {
-            entry.pk: reason_to_fold(entry)
+            entry.pk: self._outcomes[entry.pk].reason
             for entry in entries
-            if not self.filters.label and self._groups[entry.pk] == Label.IRRELEVANT
+            if not self.filters.label and self._outcomes[entry.pk].label == Label.IRRELEVANT
         }
-        cards = cards_of([entry.pk for entry in entries], self.filters.sort == "thread", folded)
+        ids = [entry.pk for entry in entries]
+        cards = cards_of(ids, self.filters, self.filters.sort == "thread", folded)
         runs = []
         for is_folded, neighbours in groupby(cards, lambda card: card.comment.pk in folded):
             run = list(neighbours)
@@ -115,7 +131,9 @@ class Discussion:
         for entries in batched(self.listed()):
             comments = Comment.objects.filter(pk__in=[entry.pk for entry in entries])
             rows = {row["id"]: row for row in comment_rows(comments)}
-            yield from (rows[entry.source_id] for entry in entries)
+            for entry in entries:
+                outcome = self._outcomes[entry.pk]._asdict() if entry.label else {}
+                yield rows[entry.source_id] | outcome
 
     def _sorted(self) -> Iterable[Entry]:
         entries = self.thread.entries

@@ -27,7 +27,7 @@ REPORT_HOTSPOTS = 10
 def reader_download(request: HttpRequest, discussion: Discussion) -> HttpResponseBase | None:
     article = discussion.article
     if request.GET.get("download") == "report.html":
-        return _report(request, article)
+        return _report(request, article, discussion.filters.strictness)
     sentence = parameters.number(request.GET, "sentence") or 0
     hotspots = exports.hotspot_rows(article.hotspots.order_by("rank"))
     tables = [
@@ -53,7 +53,7 @@ def _subject_rows(article: Article) -> Iterator[exports.Row]:
         }
 
 
-def _report(request: HttpRequest, article: Article) -> HttpResponse:
+def _report(request: HttpRequest, article: Article, strictness: str) -> HttpResponse:
     """It asks for nothing from anywhere, so it can be mailed, archived and printed."""
     annotated = AnnotatedArticle(article, voices_each=3)
     sheets = (Path(str(finders.find(f"css/{name}.css"))) for name in REPORT_STYLES)
@@ -61,7 +61,7 @@ def _report(request: HttpRequest, article: Article) -> HttpResponse:
         "article": article,
         "annotated": annotated,
         "hottest": annotated.hottest_first[:REPORT_HOTSPOTS],
-        "discussion": Discussion(article, Filters()),
+        "discussion": Discussion(article, Filters(strictness=strictness)),
         "styles": "\n".join(sheet.read_text(encoding="utf8") for sheet in sheets),
         "version": __version__,
     }

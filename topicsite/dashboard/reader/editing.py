@@ -4,11 +4,12 @@ from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
 from topicsite.analysis.linking import corrections
+from topicsite.analysis.models.linking import Label
 from topicsite.corpus.models import Comment
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.links import comment_url
@@ -17,22 +18,27 @@ from topicsite.dashboard.reader.cards import cards_of
 from topicsite.dashboard.reader.discussion import Discussion
 from topicsite.dashboard.reader.filters import Filters
 from topicsite.dashboard.reader.views import find_article
+from topicsite.errors import UserError
 from topicsite.jobs.queue import enqueue
 
 
 @require_POST
 @staff_required
 def correct(request: HttpRequest, pk: int) -> HttpResponse:
-    """Takes `label` with an optional `sentence`, or `undo`."""
-    comment = get_object_or_404(Comment, pk=pk)
+    """Takes a `label`, the `sentence` that the comment answers, or `undo`."""
+    if not (comment := Comment.objects.filter(pk=pk).first()):
+        raise UserError("This comment has been removed since the page was loaded.")
     article = find_article(comment.article_id)
     if "undo" in request.POST:
         corrections.undo(comment)
     else:
         chosen = parameters.number(request.POST, "sentence")
-        sentence = None if chosen is None else get_object_or_404(article.sentences, pk=chosen)
+        sentence = None
+        if chosen is not None and not (sentence := article.sentences.filter(pk=chosen).first()):
+            raise UserError("That sentence is no longer in the article. Reload the page.")
+        label = request.POST.get("label", Label.SPECIFIC if sentence else "")
         assert isinstance(request.user, User)
-        corrections.correct(comment, request.POST.get("label", ""), sentence, request.user)
+        corrections.correct(comment, label, sentence, request.user)
 
     if "HX-Request" not in request.headers:
         return redirect(comment_url(article.pk, comment.pk))
@@ -43,7 +49,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
         "annotated": AnnotatedArticle(article),
         "discussion": discussion,
         "filters": discussion.filters,
-        "card": cards_of([comment.pk])[0],
+        "card": cards_of([comment.pk], discussion.filters)[0],
     }
     return render(request, "reader/corrected.html", context)
 

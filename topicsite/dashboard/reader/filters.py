@@ -1,10 +1,11 @@
 """Which of an article's comments to list, and in what order, as the address says."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.http import QueryDict
 
-from topicsite.analysis.models.linking import Label
+from topicsite.analysis.models.linking import Label, Verdict
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.reader.thread import Entry
 from topicsite.errors import UserError
@@ -24,6 +25,15 @@ ORDERS = {
 # Relevance below which a comment is still folded when lenient, and already folded when strict.
 SURELY_OFF_TOPIC = 0.25
 SURELY_ON_TOPIC = 0.75
+
+
+class Outcome(NamedTuple):
+    label: str
+    reason: str
+
+    @property
+    def heading(self) -> str:
+        return GROUPS[self.label]
 
 
 @dataclass(frozen=True)
@@ -49,16 +59,13 @@ class Filters:
             sort=parameters.choice(query, "sort", ORDERS, cls.sort),
         )
 
-    def group_of(self, entry: Entry) -> str:
-        """Its label at this strictness. Hot-spots never depend on strictness."""
-        if entry.label is None or entry.relevance is None:
-            return WAITING
-        if self.strictness == "lenient" and entry.label == "irrelevant":
-            return "irrelevant" if entry.relevance < SURELY_OFF_TOPIC else "general"
-        if self.strictness == "strict" and entry.label == "general":
-            return "irrelevant" if entry.relevance < SURELY_ON_TOPIC else "general"
-        return entry.label
-
-
-def reason_to_fold(entry: Entry) -> str:
-    return (entry.reason or "") if entry.label == Label.IRRELEVANT else "only loosely related"
+    def outcome(self, verdict: Entry | Verdict | None) -> Outcome:
+        """What tabs, badges and downloads say at this strictness. Hot-spots never depend on it."""
+        if verdict is None or verdict.label is None or verdict.relevance is None:
+            return Outcome(WAITING, "")
+        match self.strictness, verdict.label:
+            case "lenient", "irrelevant" if verdict.relevance >= SURELY_OFF_TOPIC:
+                return Outcome("general", "not surely off-topic")
+            case "strict", "general" if verdict.relevance < SURELY_ON_TOPIC:
+                return Outcome("irrelevant", "only loosely related")
+        return Outcome(verdict.label, verdict.reason or "")

@@ -10,6 +10,7 @@ from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models import Article, Comment, Sentence
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.reader.cards import cards_of
+from topicsite.dashboard.reader.filters import Filters
 from topicsite.dashboard.reader.thread import Thread
 
 PANEL_LENGTH = 6
@@ -17,13 +18,13 @@ EARLIER_COMMENTS = 2
 
 
 def chosen_panel(article: Article, query: QueryDict) -> dict[str, Any] | None:
-    part = query.get("part")
+    part, filters = query.get("part"), Filters.from_query(query)
     if (pk := parameters.number(query, "comment")) is not None:
         comment = article.comments.filter(pk=pk).first()
-        return _comment_panel(article, comment, part) if comment else {"missing": "comment"}
+        return _comment_panel(comment, part, filters) if comment else {"missing": "comment"}
     if (pk := parameters.number(query, "sentence")) is not None:
         sentence = article.sentences.filter(pk=pk).first()
-        return _sentence_panel(sentence, part) if sentence else {"missing": "sentence"}
+        return _sentence_panel(sentence, part, filters) if sentence else {"missing": "sentence"}
     return None
 
 
@@ -36,7 +37,7 @@ def comments_on(sentence_id: int) -> QuerySet[Comment]:
     return linked.order_by(*([place] if first else []), "-links__score", "pk")
 
 
-def _sentence_panel(sentence: Sentence, part: str | None) -> dict[str, Any]:
+def _sentence_panel(sentence: Sentence, part: str | None, filters: Filters) -> dict[str, Any]:
     ids = list(comments_on(sentence.pk).values_list("pk", flat=True))
     page = Paginator(ids, PANEL_LENGTH).get_page(part)
     return {
@@ -44,17 +45,18 @@ def _sentence_panel(sentence: Sentence, part: str | None) -> dict[str, Any]:
         "marked": [sentence],
         "query": f"sentence={sentence.pk}",
         "page": page,
-        "cards": cards_of(list(page)),
+        "cards": cards_of(list(page), filters),
+        "is_waiting": not ids and sentence.article.comments.filter(verdict=None).exists(),
     }
 
 
-def _comment_panel(article: Article, comment: Comment, part: str | None) -> dict[str, Any]:
-    entries = Thread(article).around(comment.source_id, EARLIER_COMMENTS)
+def _comment_panel(comment: Comment, part: str | None, filters: Filters) -> dict[str, Any]:
+    entries = Thread(comment.article).around(comment.source_id, EARLIER_COMMENTS)
     page = Paginator([entry.pk for entry in entries], PANEL_LENGTH).get_page(part)
     return {
         "comment": comment,
         "marked": [link.sentence for link in comment.links.select_related("sentence")],
         "query": f"comment={comment.pk}",
         "page": page,
-        "cards": cards_of(list(page), nested=True),
+        "cards": cards_of(list(page), filters, nested=True),
     }

@@ -5,7 +5,6 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
-from topicsite.analysis.themes.queries import article_themes
 from topicsite.corpus.models import Article, Comment
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.paging import paginate
@@ -71,7 +70,7 @@ def _listing(request: HttpRequest, discussion: Discussion) -> dict[str, Any]:
         "filters": discussion.filters,
         "page": page,
         "runs": discussion.runs(list(page)),
-        "themes": article_themes(discussion.article),
+        "themes": discussion.theme_choices,
         "orders": filters.ORDERS,
         "strictnesses": filters.STRICTNESS,
     }

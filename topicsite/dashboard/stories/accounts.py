@@ -10,7 +10,7 @@ from django.db.models import F
 
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.analysis.models.stories import Story
-from topicsite.corpus.models import Article, Outlet
+from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.corpus.models.published import Precision
 from topicsite.dashboard.common.voices import VoicedHotspot, with_voices
 from topicsite.dashboard.stories import timing
@@ -48,6 +48,10 @@ class Account:
     @property
     def comment_count(self) -> int:
         return sum(article.comment_count for article in self.articles)
+
+    @property
+    def is_waiting(self) -> bool:
+        return Comment.objects.filter(article__in=self.articles, verdict=None).exists()
 
 
 class Coverage:
