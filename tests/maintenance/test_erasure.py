@@ -1,11 +1,7 @@
-from pathlib import Path
-
 import pytest
 from django.core.management import call_command
-from django.db import connection
 
 from tests import factories
-from tests.maintenance.conftest import RARE_WORD
 from topicsite.analysis import pipeline
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.corrections import Correction
@@ -32,20 +28,6 @@ def test_an_erased_commenter_leaves_the_results_and_is_not_stored_again(article,
     stored = factories.store(factories.article(comments=[*thread, later]))
     assert [comment.source_id for comment in Comment.objects.all()] == ["c3"]
     assert stored.comment_count == 1
-
-
-def test_erased_words_are_gone_from_sqlites_files(article):
-    if connection.vendor != "sqlite":
-        pytest.skip("PostgreSQL's files are its own affair")
-    database = Path(connection.settings_dict["NAME"])
-
-    def on_disk():
-        files = database.parent.glob(f"{database.name}*")
-        return any(RARE_WORD[:-1].encode() in file.read_bytes() for file in files)
-
-    assert on_disk()
-    call_command(*ERASE_JANE, "--yes")
-    assert not on_disk()
 
 
 def test_deleting_an_outlet_takes_all_of_it_and_nothing_else(article, thread):

@@ -25,6 +25,9 @@ class MaintenanceConfig(AppConfig):
             ),
             delete_articles=erasure("Delete articles", handlers.delete_articles),
             erase_commenters=erasure("Erase commenters", handlers.erase_commenters),
+            remove_traces=Kind(
+                "Remove traces of deleted records", handlers.remove_traces, lock=RESULTS_LOCK
+            ),
             prune=Kind(
                 "Prune old records", handlers.prune, lock=RESULTS_LOCK, every=timedelta(hours=6)
             ),

@@ -1,52 +1,50 @@
-"""Delete outlets, articles and commenters for good: from the tables, the index and the disk."""
+"""Delete outlets, articles and commenters for good: each says what it did, and what is left."""
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Exists, OuterRef
 
 from topicsite.analysis.linking.hotspots import refresh_hotspots
 from topicsite.analysis.models.corrections import Correction
-from topicsite.analysis.themes.store import forget_themes
+from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.bulk import batched
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.models.scrapes import ScrapePlan
-from topicsite.corpus.search.index import forget_deleted_text
+from topicsite.corpus.models.scrapes import ScrapePlan, TrackedPage
 from topicsite.corpus.storing import outlets
 from topicsite.corpus.storing.comments import erase_commenter
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import cancel
-from topicsite.maintenance.compaction import compact
+from topicsite.maintenance import traces
 from topicsite.progress import Progress, silent
 
 # Each batch is a transaction, and scrapes on SQLite wait for it.
 _ARTICLES_AT_ONCE = 50
 
 
-def delete_outlet(outlet_id: int, progress: Progress = silent) -> int:
-    """Gives the number of articles. Commenters who were erased from it stay erased."""
+def delete_outlet(outlet_id: int, progress: Progress = silent) -> str:
+    """Commenters who were erased from it stay erased."""
+    traces.plan(of_articles=True)
     ScrapePlan.objects.filter(outlet=outlet_id).delete()
     for job in Job.objects.active().filter(kind="scrape_outlet", arguments__outlet_id=outlet_id):
         cancel(job, "Cancelled because the outlet is being deleted.")
     articles = Article.objects.filter(outlet=outlet_id).values_list("pk", flat=True)
-    deleted = _delete_in_batches(list(articles), progress)
+    summary = _delete_in_batches(list(articles), progress)
     outlets.delete_outlet(outlet_id)
-    _remove_traces(progress)
-    return deleted
+    return _finish(summary, progress)
 
 
-def delete_articles(article_ids: list[int], progress: Progress = silent) -> int:
-    deleted = _delete_in_batches(article_ids, progress)
-    _remove_traces(progress)
-    return deleted
+def delete_articles(article_ids: list[int], progress: Progress = silent) -> str:
+    traces.plan(of_articles=True)
+    return _finish(_delete_in_batches(article_ids, progress), progress)
 
 
-def erase_commenters(pseudonyms: list[str], progress: Progress = silent) -> int:
-    """Gives the number of comments. No scrape or import stores these commenters again."""
+def erase_commenters(pseudonyms: list[str], progress: Progress = silent) -> str:
+    """No scrape or import stores these commenters again."""
+    traces.plan(of_articles=False)
     deleted = 0
     for done, pseudonym in enumerate(pseudonyms):
         progress("Erasing commenters", done, len(pseudonyms))
         deleted += _erase(pseudonym)
-    _remove_traces(progress)
-    return deleted
+    return _finish(f"comments deleted: {deleted:,}", progress)
 
 
 @transaction.atomic
@@ -60,17 +58,28 @@ def _erase(pseudonym: str) -> int:
     return deleted
 
 
-def _delete_in_batches(article_ids: list[int], progress: Progress) -> int:
+def _delete_in_batches(article_ids: list[int], progress: Progress) -> str:
     deleted = 0
     for batch in batched(article_ids, _ARTICLES_AT_ONCE):
         progress("Deleting articles", deleted, len(article_ids))
-        _, counts = Article.objects.filter(pk__in=batch).only("pk").delete()
+        with transaction.atomic():
+            TrackedPage.objects.filter(article__in=batch).update(listed={})
+            _, counts = Article.objects.filter(pk__in=batch).only("pk").delete()
         deleted += counts.get(Article._meta.label, 0)
-    return deleted
+    summary = f"articles deleted: {deleted:,}"
+    if pins := _pins_listing(set(article_ids)):
+        summary += f"; pinned comparisons that keep their headlines until unpinned: {pins:,}"
+    return summary
 
 
-def _remove_traces(progress: Progress) -> None:
-    progress("Removing traces", 0, 0)
-    forget_themes()
-    forget_deleted_text()
-    compact()
+def _pins_listing(article_ids: set[int]) -> int:
+    listed = PinnedComparison.objects.values_list("evidence__articles", flat=True)
+    return sum(any(row[0] in article_ids for row in rows) for rows in listed.iterator(chunk_size=1))
+
+
+def _finish(summary: str, progress: Progress) -> str:
+    if left := traces.remove_planned(progress):
+        return f"{summary}. {left}"
+    if connection.vendor == "postgresql":
+        return f"{summary}. PostgreSQL's files keep the bytes until it reuses their space"
+    return summary

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 def delete_outlet(attempt: "Attempt", outlet_id: int) -> str:
     from topicsite.maintenance import erasure
 
-    return f"articles deleted: {erasure.delete_outlet(outlet_id, attempt.progress):,}"
+    return erasure.delete_outlet(outlet_id, attempt.progress)
 
 
 def merge_outlets(attempt: "Attempt", source_id: int, target_id: int) -> str:
@@ -26,16 +26,29 @@ def merge_outlets(attempt: "Attempt", source_id: int, target_id: int) -> str:
 def delete_articles(attempt: "Attempt", article_ids: list[int]) -> str:
     from topicsite.maintenance import erasure
 
-    return f"articles deleted: {erasure.delete_articles(article_ids, attempt.progress):,}"
+    return erasure.delete_articles(article_ids, attempt.progress)
 
 
 def erase_commenters(attempt: "Attempt", pseudonyms: list[str]) -> str:
     from topicsite.maintenance import erasure
 
-    return f"comments deleted: {erasure.erase_commenters(pseudonyms, attempt.progress):,}"
+    return erasure.erase_commenters(pseudonyms, attempt.progress)
+
+
+def remove_traces(attempt: "Attempt", of_articles: bool) -> str:
+    from topicsite.jobs import leases
+    from topicsite.jobs.attempt import Interrupted
+    from topicsite.maintenance import traces
+
+    if left := traces.remove(attempt.job, of_articles, attempt.progress):
+        leases.postpone(attempt.job, left)
+        raise Interrupted
+    return "no trace is left"
 
 
 def prune(attempt: "Attempt") -> str:
-    from topicsite.maintenance import pruning
+    from topicsite.maintenance import pruning, traces
 
-    return f"old records removed: {pruning.prune(attempt.progress):,}"
+    left = traces.remove_planned(attempt.progress)
+    summary = f"old records removed: {pruning.prune(attempt.progress):,}"
+    return f"{summary}. {left}" if left else summary

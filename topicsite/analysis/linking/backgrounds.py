@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -45,6 +46,29 @@ def fit_due_backgrounds(progress: Progress, refit: bool, guard: Callable[[], Non
                 language=language, recipe=recipe, corpus_size=size, data=data
             )
             guard()
+
+
+def forget_unused_terms() -> None:
+    """Blank the terms that today's sample does not use, among them those of deleted texts.
+
+    The other terms keep their places and the row its number, so no article is read again.
+    """
+    from models_core.alignment.background import Background, term_lists
+    from models_core.text.vocabulary import Vocabulary
+
+    for fitted in FittedBackground.objects.all():
+        background = Background.from_bytes(bytes(fitted.data))
+        used: set[str] = set()
+        for stored in load_threads(_sample(fitted.language)):
+            texts = [comment.text for comment in stored.thread.comments]
+            texts += stored.thread.sentences if background.topic_arrays else []
+            used.update(*term_lists(texts, fitted.language))
+        kept = [term if term in used else "" for term in background.vocabulary.terms]
+        if kept != background.vocabulary.terms:
+            counts = background.counts.copy()
+            counts[[not term for term in kept]] = 0
+            fitted.data = replace(background, vocabulary=Vocabulary(kept), counts=counts).to_bytes()
+            fitted.save(update_fields=["data"])
 
 
 def encoder_for(language: str) -> "Encoder | None":

@@ -70,6 +70,8 @@ def pages_to_visit(outlet: Outlet, back_to: date | None, *, scheduled: bool) -> 
 
 def _learn(page: TrackedPage, entry: Entry, now: datetime) -> bool:
     """Adds what this listing knows and earlier ones did not. Returns whether the page changed."""
+    if page.state == State.STORED and page.article_id is None:
+        return False  # Deleted by hand: its headline and text must not return with a feed.
     before = (page.guid, page.listed, page.due_at)
     told = {
         "certain": entry.certain,

@@ -11,7 +11,8 @@ def ask_first(
     model_admin: "admin.ModelAdmin[Any]", request: HttpRequest, question: str, warning: str
 ) -> HttpResponse | None:
     """A page that sends the same action again once it is confirmed, and None after that."""
-    if "confirmed" in request.POST:
+    # What is chosen may have grown since it was shown. Then the answer was to another question.
+    if "confirmed" in request.POST and request.POST.get("shown", warning) == warning:
         return None
     context = {
         **model_admin.admin_site.each_context(request),
@@ -21,7 +22,7 @@ def ask_first(
             (name, value)
             for name, values in request.POST.lists()
             for value in values
-            if name != "csrfmiddlewaretoken"
+            if name not in ("csrfmiddlewaretoken", "confirmed", "shown")
         ],
     }
     return TemplateResponse(request, "admin/corpus/confirm.html", context)

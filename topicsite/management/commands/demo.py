@@ -24,8 +24,11 @@ class Command(base.Command):
             # In a process of its own, so that the models don't stay in the web server's memory.
             above = {"TOPICSITE_DATA_DIR": str(settings.DATA_DIR.parent)}
             with start_topicsite("demo", "--prepare", variables=above) as child:
-                if child.wait():
-                    sys.exit(child.returncode)
+                try:
+                    if child.wait():
+                        sys.exit(child.returncode)
+                finally:
+                    child.terminate()
         with sample_newsroom(self.progress):
             if prepare:
                 return

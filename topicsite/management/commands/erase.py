@@ -44,7 +44,7 @@ class Command(base.Command):
                 )
             self._confirm(f"Erase {pseudonyms[0]} (comments: {count:,})", yes)
             result = run_here("erase_commenters", self.progress, pseudonyms=pseudonyms)
-        self.stderr.write(f"Done; {result}. The next analysis updates topics and stories.", str)
+        self.stderr.write(f"Done; {result}.", str)
 
     def _confirm(self, action: str, is_confirmed: bool) -> None:
         if is_confirmed:
