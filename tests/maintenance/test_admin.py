@@ -58,6 +58,7 @@ def test_records_cannot_be_edited_but_an_outlets_name_and_schedule_can(editor, a
     [
         (Outlet, "delete_for_good", 0),
         (Article, "delete_for_good", 0),
+        (Comment, "delete_for_good", 2),
         (Comment, "erase_commenters", 1),
     ],
 )
@@ -69,6 +70,15 @@ def test_deleting_asks_first(editor, model, action, comments_left):
     act(editor, on, action, pk, confirmed="yes")
     run_job(Job.objects.get().pk)
     assert Comment.objects.count() == comments_left
+
+
+def test_deleting_asks_again_if_more_is_chosen_than_was_shown(editor, thread):
+    everything = ("corpus/comment", "delete_for_good", 0)
+    shown = act(editor, *everything, select_across=1).context["warning"]
+    factories.store(factories.article("a2", thread))
+    page = act(editor, *everything, select_across=1, confirmed="yes", shown=shown)
+    assert "Comments chosen: 6" in page.text
+    assert not Job.objects.exists()
 
 
 @pytest.mark.parametrize(("typed", "found"), [("Jane Doe", {"c1", "c2"}), ("crossing", {"c3"})])

@@ -12,6 +12,7 @@ from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
 
 ERASE_JANE = ["erase", "commenter", "Jane Doe", "--outlet", "Ledger.example"]
+DELETE_COMMENT = ["erase", "comment", "--outlet", "ledger.example", "--article", "a1"]
 
 
 def test_an_erased_commenter_leaves_the_results_and_is_not_stored_again(article, thread):
@@ -28,6 +29,16 @@ def test_an_erased_commenter_leaves_the_results_and_is_not_stored_again(article,
     stored = factories.store(factories.article(comments=[*thread, later]))
     assert [comment.source_id for comment in Comment.objects.all()] == ["c3"]
     assert stored.comment_count == 1
+
+
+def test_one_comment_is_deleted_with_its_correction_and_is_not_stored_again(article, thread):
+    other = factories.store(factories.article("a2", [factories.comment("c1", "Another one.")]))
+    correct(article.comments.get(source_id="c1"), "irrelevant", None, None)
+    call_command(*DELETE_COMMENT, "c1", "--yes")
+    factories.store(factories.article(comments=thread))
+    assert sorted(article.comments.values_list("source_id", flat=True)) == ["c2", "c3"]
+    assert other.comments.count() == 1
+    assert not Correction.objects.exists()
 
 
 def test_deleting_an_outlet_takes_all_of_it_and_nothing_else(article, thread):
@@ -49,6 +60,8 @@ def test_deleting_an_outlet_takes_all_of_it_and_nothing_else(article, thread):
         (ERASE_JANE, r"\(comments: 2\) for good\? Add --yes"),
         (["erase", "commenter", "Jane Doe", "--yes"], "together with --outlet"),
         (["erase", "commenter", " ", "--yes"], "No stored comment"),
+        ([*DELETE_COMMENT, "c2"], "Delete the comment 'Jane is right.* Add --yes"),
+        ([*DELETE_COMMENT, "c9", "--yes"], "No single comment"),
         (["erase", "outlet", "ledger", "--yes"], "outlets: ledger.example"),
     ],
 )

@@ -154,6 +154,12 @@ def test_an_erasure_during_a_download_says_so_and_finishes_later(discussed, fini
     assert not Job.objects.active().filter(kind="remove_traces").exists()
 
 
+def test_deleted_comments_leave_no_trace(discussed):
+    pipeline.analyze()
+    erasure.delete_comments([each.pk for each in Comment.objects.filter(text__contains=WORD)])
+    assert holders() == set()
+
+
 def test_a_waiting_upload_is_named_and_not_thrown_away(discussed):
     upload = save_upload("comments.csv", io.BytesIO(f"author,text\nJane Doe,{WORD}".encode()))
     assert "remain until waiting uploads" in said(*ERASE_JANE)

@@ -24,6 +24,7 @@ class MaintenanceConfig(AppConfig):
                 handlers.merge_outlets,
             ),
             delete_articles=erasure("Delete articles", handlers.delete_articles),
+            delete_comments=erasure("Delete comments", handlers.delete_comments),
             erase_commenters=erasure("Erase commenters", handlers.erase_commenters),
             remove_traces=Kind(
                 "Remove traces of deleted records", handlers.remove_traces, lock=RESULTS_LOCK

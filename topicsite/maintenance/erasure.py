@@ -1,7 +1,10 @@
-"""Delete outlets, articles and commenters for good: each says what it did, and what is left."""
+"""Delete outlets, articles, commenters and comments for good: each says what is left."""
+
+from collections.abc import Callable
+from functools import partial
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from topicsite.analysis.linking.hotspots import refresh_hotspots
 from topicsite.analysis.models.corrections import Correction
@@ -10,7 +13,7 @@ from topicsite.bulk import batched
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.models.scrapes import ScrapePlan, TrackedPage
 from topicsite.corpus.storing import outlets
-from topicsite.corpus.storing.comments import erase_commenter
+from topicsite.corpus.storing.comments import erase_commenter, erase_comments
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import cancel
 from topicsite.maintenance import traces
@@ -43,17 +46,27 @@ def erase_commenters(pseudonyms: list[str], progress: Progress = silent) -> str:
     deleted = 0
     for done, pseudonym in enumerate(pseudonyms):
         progress("Erasing commenters", done, len(pseudonyms))
-        deleted += _erase(pseudonym)
+        theirs = Comment.objects.filter(author=pseudonym)
+        deleted += _erase(theirs, partial(erase_commenter, pseudonym))
+    return _finish(f"comments deleted: {deleted:,}", progress)
+
+
+def delete_comments(comment_ids: list[int], progress: Progress = silent) -> str:
+    """No scrape or import stores these comments again."""
+    traces.plan(of_articles=False)
+    deleted = 0
+    for batch in batched(comment_ids):
+        progress("Deleting comments", deleted, len(comment_ids))
+        deleted += _erase(Comment.objects.filter(pk__in=batch), partial(erase_comments, batch))
     return _finish(f"comments deleted: {deleted:,}", progress)
 
 
 @transaction.atomic
-def _erase(pseudonym: str) -> int:
-    theirs = Comment.objects.filter(author=pseudonym)
+def _erase(theirs: QuerySet[Comment], delete: Callable[[], int]) -> int:
     article_ids = list(theirs.order_by("article").values_list("article", flat=True).distinct())
     corrected = theirs.filter(article=OuterRef("article"), source_id=OuterRef("comment_source_id"))
     Correction.objects.filter(Exists(corrected)).delete()
-    deleted = erase_commenter(pseudonym)
+    deleted = delete()
     refresh_hotspots(article_ids)
     return deleted
 

@@ -35,6 +35,12 @@ def erase_commenters(attempt: "Attempt", pseudonyms: list[str]) -> str:
     return erasure.erase_commenters(pseudonyms, attempt.progress)
 
 
+def delete_comments(attempt: "Attempt", comment_ids: list[int]) -> str:
+    from topicsite.maintenance import erasure
+
+    return erasure.delete_comments(comment_ids, attempt.progress)
+
+
 def remove_traces(attempt: "Attempt", of_articles: bool) -> str:
     from topicsite.jobs import leases
     from topicsite.jobs.attempt import Interrupted

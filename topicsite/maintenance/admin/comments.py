@@ -15,7 +15,7 @@ from topicsite.maintenance.admin.confirming import ask_first
 
 @admin.register(Comment)
 class CommentAdmin(StaffAdmin):
-    """Read-only. It is here to find a commenter who asks to be erased."""
+    """Read-only. It is here to find a comment or a commenter to erase."""
 
     list_display = ["__str__", "author", "article__outlet", "published"]
     list_filter = ["article__outlet"]
@@ -25,7 +25,7 @@ class CommentAdmin(StaffAdmin):
     )
     show_full_result_count = False
     fields = ["article", "author", "published", "url", "votes", "text"]
-    actions = ["erase_commenters"]
+    actions = ["delete_for_good", "erase_commenters"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Comment]:
         return Comment.objects.select_related("article__outlet").defer("article__text")
@@ -42,6 +42,17 @@ class CommentAdmin(StaffAdmin):
         # Not both: among a commenter's own comments, one that mentions them would be erased too.
         theirs = queryset.filter(by_name)
         return theirs if theirs.exists() else search(queryset, name).records, False
+
+    @admin.action(description="Delete for good")
+    def delete_for_good(self, request: HttpRequest, comments: QuerySet[Comment]) -> HttpResponse:
+        comment_ids = sorted(comments.values_list("pk", flat=True))
+        warning = (
+            f"Comments chosen: {len(comment_ids):,}. No scrape or import will bring them back. "
+            "Replies to them and their authors’ other comments stay."
+        )
+        return ask_first(self, request, "Delete these comments?", warning) or show_jobs(
+            [enqueue("delete_comments", comment_ids=comment_ids)]
+        )
 
     @admin.action(description="Erase their authors for good")
     def erase_commenters(
