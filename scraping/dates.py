@@ -57,6 +57,13 @@ def read_time(text: str, order: DateOrder | None = None) -> Time:
     return time
 
 
+def earliest_moment(time: Time) -> datetime:
+    """A time without a zone may be that of the zone furthest east."""
+    if not isinstance(time, datetime):
+        time = datetime(time.year, time.month, time.day)
+    return time if time.tzinfo else time.replace(tzinfo=UTC) - timedelta(hours=14)
+
+
 def order_shown_by(text: str) -> DateOrder | None:
     """The order that `text` proves: 25/03/2026 can only have the day first."""
     if not (match := _YEAR_LAST.search(text)):

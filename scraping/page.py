@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
@@ -11,18 +12,28 @@ from lxml.cssselect import CSSSelector
 from lxml.html import HtmlElement
 from w3lib.encoding import html_to_unicode
 
+from scraping.dates import earliest_moment, parse_time
 from scraping.errors import ScrapeError
-from scraping.fetching.reply import Reply, read_body, unpacked
+from scraping.fetching.reply import LONG_AGO, Reply, read_body, unpacked
 from scraping.markup import parse_html
 from scraping.urls import web_url
 
 _PAGE_END = re.compile(r"</(body|html)\s*>", re.IGNORECASE)
+# Cache plugins sign a page in an HTML comment at its end, most with the time.
+_CACHE_STAMP = re.compile(r"<!--[^>]*cach(?:e|ing)[^>]*>", re.IGNORECASE)
+_STAMPED_TIME = re.compile(
+    r"(?<=@)\d{10}"
+    r"|(?:\d{4}-\d\d-\d\d|\d\d(?:\.\d\d\.| \w{3} )\d{4})[ T][\d:]{8}(?: GMT|[+-][\d:]{5})?"
+)
 
 
 class Page:
     """Readers share `tree`, so they copy it before changing it."""
 
-    def __init__(self, html: str, url: str = "", link_header: str = "") -> None:
+    def __init__(
+        self, html: str, url: str = "", link_header: str = "", made_at: datetime | None = None
+    ) -> None:
+        self._made_at_by_headers = made_at
         self.html = html
         self.url = url
         self.link_header = link_header
@@ -30,7 +41,7 @@ class Page:
 
     @classmethod
     def from_reply(cls, reply: Reply) -> Self:
-        return cls(reply.text, reply.url, reply.headers.get("link", ""))
+        return cls(reply.text, reply.url, reply.headers.get("link", ""), reply.made_at)
 
     @classmethod
     def from_file(cls, path: Path) -> Self:
@@ -63,6 +74,15 @@ class Page:
     def is_whole(self) -> bool:
         """False if the source stops early, as when a server without Content-Length hangs up."""
         return _PAGE_END.search(self.html) is not None
+
+    @cached_property
+    def made_at(self) -> datetime | None:
+        """As `Reply.made_at`, but minding what a cache plugin wrote into the page."""
+        times = [self._made_at_by_headers]
+        if stamps := " ".join(_CACHE_STAMP.findall(self.html[-2000:])):
+            told = map(parse_time, _STAMPED_TIME.findall(stamps))
+            times += [earliest_moment(time) for time in told if time] or [LONG_AGO]
+        return min(filter(None, times), default=None)
 
     @cached_property
     def body_classes(self) -> set[str]:

@@ -12,6 +12,7 @@ from scraping.page import Page
 from scraping.urls import with_query
 
 PAGE_SIZE = 100  # the most that WordPress allows
+COMMENT_TYPES = ("", "comment", "wpdiscuz_sticky")  # and not pingbacks or private notes
 _RELATION = "https://api.w.org/"
 _ROOT_IN_HEADER = re.compile(r'<([^>]+)>\s*;\s*rel="https://api\.w\.org/"')
 _MOST_PAGES = 2000
@@ -22,6 +23,7 @@ class Batch(NamedTuple):
     items: list[dict[str, Any]]
     total: int | None
     """The size of the whole collection when this page was served."""
+    made_at: datetime | None
 
 
 def endpoint(page: Page, route: str) -> str | None:
@@ -48,7 +50,7 @@ def batches(fetcher: Fetcher, url: str) -> Iterator[Batch]:
         if items and items == previous:
             raise ScrapeError("WordPress's API gives the same page again and again.")
         total, pages = (reply.headers.get(name, "") for name in ("x-wp-total", "x-wp-totalpages"))
-        yield Batch(items, int(total) if total.isdecimal() else None)
+        yield Batch(items, int(total) if total.isdecimal() else None, reply.made_at)
         if number >= int(pages) if pages.isdecimal() else not items:
             return
         previous = items

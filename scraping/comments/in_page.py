@@ -5,11 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import deepcopy
+from dataclasses import replace
 from datetime import date, datetime
 
 from lxml.html import HtmlElement
 
-from scraping.comments.platform import Finding, Partial, Platform, Selectors, page_numbers
+from scraping.comments.furniture import Furniture, time_of
+from scraping.comments.platform import AsOf, Finding, Partial, Platform, Selectors, page_numbers
 from scraping.dates import parse_time
 from scraping.markup import element_to_text
 from scraping.page import Page, select
@@ -17,6 +19,12 @@ from scraping.records import Comment
 from scraping.urls import same_site
 
 _NUMBER = re.compile(r"-?\d{1,9}")
+_HEADING = ".comments-title, .wp-block-comments-title, h2#comments, h3#comments, .wpdtc"
+_QUOTED = re.compile(r'[“„«「"].*[”“»」"]', re.DOTALL)
+_COUNT_WORDS = {
+    **dict.fromkeys(["no", "keine", "aucun", "sin", "nessun", "geen"], 0),
+    **dict.fromkeys(["one", "ein", "eine", "un", "une", "una", "um", "een", "eén", "één"], 1),
+}
 
 
 class OutletSelectors(Platform):
@@ -30,15 +38,17 @@ class OutletSelectors(Platform):
         assert self.options.selectors is not None
         selectors = self.options.selectors
         matched = False
+        is_empty = stated_counts(self.page) == {0}
         for page in linked_pages(self, selectors.next_page):
             comments = list(comments_in(page, selectors))
             yield from comments
+            yield AsOf(page.made_at)
             has_text = any(comment.text for comment in comments)
             matched |= has_text
             # After a redesign the selectors match nothing, which must not empty the thread.
-            if not has_text or not page.is_whole:
+            if not (has_text or is_empty) or not page.is_whole:
                 yield Partial()
-        if not matched:
+        if not matched and not is_empty:
             yield Partial("The outlet's CSS selectors match no comment on the page.")
 
 
@@ -56,6 +66,25 @@ def linked_pages(platform: Platform, css: str) -> Iterator[Page]:
         if not waiting:
             return
         page = Page.from_reply(platform.fetcher.get(waiting.pop(0)))
+
+
+def stated_counts(page: Page) -> set[int]:
+    """How many comments the page says that it has, in its markup and in their heading."""
+    stated = [node.get("commentCount") for node in page.json_ld]
+    stated += [0 for node in page.json_ld if node.get("comment") == []]
+    marked = select(page.tree, "[itemprop=commentCount]")
+    stated += [element.get("content") or element.text_content() for element in marked]
+    stated.append(count_in_heading(page))
+    return {int(text) for text in map(str, stated) if re.fullmatch(r"\s*[0-9]{1,9}\s*", text)}
+
+
+def count_in_heading(page: Page) -> int | None:
+    headings = " ".join(heading.text_content() for heading in select(page.tree, _HEADING))
+    # The heading quotes the post's title, whose numbers count no comments.
+    words = _QUOTED.sub("", headings).replace(",", "").lower()
+    if (count := _COUNT_WORDS.get(next(iter(words.split()), ""))) is not None:
+        return count
+    return max(map(int, re.findall(r"\d{1,9}", words)), default=None)
 
 
 def own_id(element: HtmlElement) -> str:
@@ -76,24 +105,52 @@ def comments_in(
     for element, parent in parents.items():
         if parent is not None:
             element.drop_tree()
+    source_ids = list(map(identify, elements))
+    parts = [Furniture(element, selectors.text) for element in elements]
+    details = [_take_details(part, selectors) for part in parts]
+    # Where all comments without a marked name open with a like element, it is the name.
+    openings = [p.opening_name() for p, d in zip(parts, details, strict=True) if not d.author]
+    shapes = {None if e is None else (e.tag, e.getparent().tag) for e in openings}
+    is_usual = len(openings) > 1 and len(shapes) == 1 and None not in shapes
+
     ids: dict[HtmlElement | None, str] = {}
     invented = InventedIds()
-    for element in elements:
-        source_id = identify(element)
-        published = parse_time(_take(element, selectors.time, "datetime", "content", "title"))
-        votes = _NUMBER.search(_take(element, selectors.votes, "content").replace(",", ""))
-        author = _take(element, selectors.author, "content")
-        text = _text(element, selectors.text, clutter)
-        ids[element] = source_id or invented.of(text, published)
-        yield Comment(
+    for source_id, part, found in zip(source_ids, parts, details, strict=True):
+        element = part.comment
+        author = found.author or part.take_opening_author(is_usual=is_usual)
+        part.drop_rest()
+        text = _text(part, clutter)
+        ids[element] = source_id or invented.of(text, found.published)
+        yield replace(
+            found,
             id=ids[element],
             text=text,
-            parent=ids.get(parents[element]),
+            parent=ids.get(parents[element]) or found.parent,
             author=author,
-            published=published,
             url=f"{page.url}#{element.get('id')}" if element.get("id") else "",
-            votes=int(votes[0]) if votes else None,
         )
+
+
+def _take_details(part: Furniture, selectors: Selectors) -> Comment:
+    """By the selectors, and by the usual marks for what they do not find."""
+    clock = _take(part.comment, selectors.time)
+    votes = _NUMBER.search(_value(_take(part.comment, selectors.votes)).replace(",", ""))
+    author = _value(_take(part.comment, selectors.author))
+    published = None
+    if clock is not None:
+        published = parse_time(_value(clock, "datetime", "title")) or time_of(clock)
+    published = published or part.take_time()
+    parent = part.take_parent()
+    part.drop_buttons()
+    marked_author = part.take_marked_author()
+    return Comment(
+        id="",
+        text="",
+        parent=parent,
+        author=author or marked_author,
+        published=published,
+        votes=int(votes[0]) if votes else None,
+    )
 
 
 class InventedIds:
@@ -108,22 +165,25 @@ class InventedIds:
         return f"{digest}-{self._seen[digest]}"
 
 
-def _take(comment: HtmlElement, css: str, *attributes: str) -> str:
-    """The value of the first match, which is then cut out so that it is not read as text."""
+def _take(comment: HtmlElement, css: str) -> HtmlElement | None:
+    """The first match, which is cut out so that it is not read as text."""
     found = next((e for e in select(comment, css) if e is not comment), None) if css else None
-    if found is None:
+    if found is not None:
+        found.drop_tree()
+    return found
+
+
+def _value(element: HtmlElement | None, *attributes: str) -> str:
+    if element is None:
         return ""
-    found.drop_tree()
-    value = next(filter(None, map(found.get, attributes)), found.text_content())
-    return " ".join(value.split())
+    told = filter(None, map(element.get, ("content", *attributes)))
+    return " ".join(next(told, element.text_content()).split())
 
 
-def _text(comment: HtmlElement, css: str, clutter: str) -> str:
-    for element in select(comment, clutter) if clutter else ():
-        if element is not comment:
+def _text(part: Furniture, clutter: str) -> str:
+    for element in select(part.comment, clutter) if clutter else ():
+        if element is not part.comment:
             element.drop_tree()
-    found = select(comment, css) if css else [comment]
-    # Where matches nest, as a body around its content, the inner ones are the text.
-    outer = {ancestor for element in found for ancestor in element.iterancestors()}
-    texts = (e.get("content") or element_to_text(e) for e in found if e not in outer)
+    left = set(part.comment.iter())
+    texts = (e.get("content") or element_to_text(e) for e in part.bodies if e in left)
     return "\n\n".join(filter(None, texts))

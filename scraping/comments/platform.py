@@ -4,6 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from typing import ClassVar
 
 from scraping.errors import ScrapeError
@@ -29,7 +30,15 @@ class Partial:
     """For the outlet's page: why, and what the user can do."""
 
 
-Finding = Comment | Removed | Partial
+@dataclass(frozen=True)
+class AsOf:
+    """What was read may be a cache's copy from this moment, which lacks any later comment."""
+
+    moment: datetime | None
+    """None if nothing suggests so."""
+
+
+Finding = Comment | Removed | Partial | AsOf
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,19 @@
 """Finds the platforms on a page and reads their threads."""
 
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 
 from scraping.comments.discourse import Discourse
 from scraping.comments.disqus import Disqus
 from scraping.comments.guardian import Guardian
 from scraping.comments.hacker_news import HackerNews
 from scraping.comments.in_page import OutletSelectors
-from scraping.comments.platform import Options, Partial, Platform, Removed
+from scraping.comments.platform import AsOf, Options, Partial, Platform, Removed
 from scraping.comments.schema_org import SchemaOrg
 from scraping.comments.substack import Substack
 from scraping.comments.unreadable import Coral, OpenWeb, Viafoura, XenForo
 from scraping.comments.wordpress import WordPress
+from scraping.dates import earliest_moment
 from scraping.errors import ScrapeError
 from scraping.fetching.fetcher import Fetcher
 from scraping.page import Page
@@ -21,6 +23,7 @@ PLATFORMS: tuple[type[Platform], ...] = (
     WordPress, Disqus, Guardian, Discourse, Substack, Coral, OpenWeb, Viafoura, XenForo,
 )  # fmt: skip
 MOST_COMMENTS = 100_000
+_STILL_CURRENT = timedelta(seconds=10)
 
 
 @dataclass
@@ -53,6 +56,7 @@ def read_comments(page: Page, fetcher: Fetcher, options: Options) -> Reading:
 def read_platform(platform: Platform, reading: Reading) -> None:
     comments: dict[str, Comment] = {}
     removed, complete = [], True
+    copied_at: list[datetime] = []
     try:
         for finding in platform.read():
             if isinstance(finding, Partial):
@@ -60,6 +64,9 @@ def read_platform(platform: Platform, reading: Reading) -> None:
                 reading.notes += [finding.note] if finding.note else []
             elif isinstance(finding, Removed):
                 removed.append(finding.id)
+            elif isinstance(finding, AsOf):
+                if finding.moment and finding.moment < datetime.now(UTC) - _STILL_CURRENT:
+                    copied_at.append(finding.moment)
             elif finding.text:
                 comments[finding.id] = finding
             if len(comments) >= MOST_COMMENTS:
@@ -73,8 +80,13 @@ def read_platform(platform: Platform, reading: Reading) -> None:
         complete = False
         reading.errors.append(ScrapeError(f"{platform.label} comments came in an unknown form."))
     kept = _without_copies(list(comments.values()), reading.threads)
-    reading.threads.append(Thread(kept, platform.name, complete, tuple(removed)))
-    reading.platforms.append(platform.label)
+    # A copy is no older than any comment that it shows.
+    shown = (earliest_moment(c.published) for c in comments.values() if c.published)
+    as_of = max([min(copied_at), *shown]) if copied_at else None
+    reading.threads.append(Thread(kept, platform.name, complete, tuple(removed), as_of))
+    # Countless pages state a count of 0 without ever describing a comment.
+    if comments or not isinstance(platform, SchemaOrg):
+        reading.platforms.append(platform.label)
 
 
 def _without_copies(comments: list[Comment], earlier: list[Thread]) -> tuple[Comment, ...]:

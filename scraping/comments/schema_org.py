@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from scraping.comments.in_page import InventedIds, comments_in
-from scraping.comments.platform import Finding, Partial, Platform, Selectors
+from scraping.comments.in_page import InventedIds, comments_in, stated_counts
+from scraping.comments.platform import AsOf, Finding, Partial, Platform, Selectors
 from scraping.dates import parse_time
 from scraping.markup import html_to_line, html_to_text
 from scraping.page import as_list, select, types_of
@@ -28,17 +28,16 @@ class SchemaOrg(Platform):
     label = "schema.org"
 
     def is_present(self) -> bool:
-        return bool(self._nodes or select(self.page.tree, _MICRODATA.comment))
+        has_comments = self._nodes or select(self.page.tree, _MICRODATA.comment)
+        return bool(has_comments) or stated_counts(self.page) == {0}
 
     def read(self) -> Iterator[Finding]:
         comments = list(self._from_json_ld()) or list(comments_in(self.page, _MICRODATA))
         yield from comments
-        stated = [node.get("commentCount") for node in self.page.json_ld]
-        stated += [
-            e.get("content") or e.text_content()
-            for e in select(self.page.tree, "[itemprop=commentCount]")
-        ]
-        if str(len({comment.id for comment in comments})) not in map(str, stated):
+        yield AsOf(self.page.made_at)
+        if not self.page.is_whole:
+            yield Partial()
+        elif len({comment.id for comment in comments}) not in stated_counts(self.page):
             yield Partial("Only the comments that the page itself describes are read.")
 
     @cached_property

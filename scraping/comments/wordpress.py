@@ -10,29 +10,40 @@ from urllib.parse import unquote, urlsplit
 from lxml.html import HtmlElement
 
 from scraping import wordpress
-from scraping.comments.in_page import comments_in, linked_pages
-from scraping.comments.platform import Finding, Partial, Platform, Selectors, changed_meanwhile
+from scraping.comments.in_page import comments_in, count_in_heading, linked_pages
+from scraping.comments.platform import (
+    AsOf,
+    Finding,
+    Partial,
+    Platform,
+    Selectors,
+    changed_meanwhile,
+)
 from scraping.discovery.feeds import item_time, parse_feed
 from scraping.errors import HostUnavailableError, ScrapeError
+from scraping.fetching.reply import LONG_AGO
 from scraping.markup import element_to_text, html_to_line, html_to_text, parse_html
-from scraping.page import select
+from scraping.page import Page, select
 from scraping.records import Comment
 from scraping.urls import url_key, with_query
 
 _MARKUP = Selectors(
-    comment=".comment[class*='depth-']:not(.pingback):not(.trackback), li.comment[id*='comment-']",
+    comment=".comment[class*='depth-']:not(.pingback):not(.trackback), li.comment[id*='comment-'], "
+    ".wpd-comment, .wc-comment",
     text=".comment-content, .wp-block-comment-content, .comment-text, .comment-body, "
+    ".wpd-comment-text, .wc-comment-text, "
     "li[id^='comment-'], div[id^='comment-'], div[id^='div-comment-']",
     author=".fn, .wp-block-comment-author-name",
     time="time",
+    votes=".wpd-vote-result:not(.wpd-vote-result-dislike), .wc-vote-result",
     next_page=".comment-navigation a, .comments-pagination a, .wp-block-comments-pagination a",
 )
+_WPDISCUZ = "#wpdcom, #wpcomm, .wpd-comment, .wc-comment"
+_PINNED = ".wpd-sticky-comment, .wc-sticky-comment"
 _CLUTTER = (
     ".comment-author, .comment-meta, .comment-metadata, .commentmetadata, .reply, .children, "
     ".comment-reply-link, .comment-awaiting-moderation, #respond"
 )
-_HEADING = ".comments-title, .wp-block-comments-title, h2#comments, h3#comments"
-_QUOTED = re.compile(r'[“„«「"].*[”“»」"]', re.DOTALL)
 _COMMENT_ID = re.compile(r"comment-(\d+)$")
 
 
@@ -45,6 +56,7 @@ class WordPress(Platform):
             wordpress.endpoint(self.page, "")
             or self.page.meta("generator").startswith(("WordPress", "ClassicPress"))
             or self._feed_url()
+            or select(self.page.tree, _WPDISCUZ)
             or any(map(_comment_id, select(self.page.tree, ".comment[class*='depth-']")))
         )
 
@@ -63,12 +75,13 @@ class WordPress(Platform):
         if not api:
             raise ScrapeError("The page names no API.")
         url = with_query(api, post=self._post_id(), orderby="id", order="asc")
-        ids: set[int] = set()
+        ids: set[str] = set()
         totals = set()
         try:
             for batch in wordpress.batches(self.fetcher, url):
                 totals.add(batch.total)
-                ids.update(item["id"] for item in batch.items)
+                yield AsOf(batch.made_at)
+                ids.update(str(item["id"]) for item in batch.items)
                 yield from filter(None, map(api_comment, batch.items))
         except ScrapeError as error:
             error.temporary |= bool(totals)  # it worked a moment ago
@@ -76,6 +89,19 @@ class WordPress(Platform):
         # A deletion between two pages shifts a living comment out of sight.
         if totals not in ({None}, {len(ids)}):
             yield changed_meanwhile()
+        if select(self.page.tree, _WPDISCUZ):
+            yield from self._pinned(ids)
+
+    def _pinned(self, in_api: set[str]) -> Iterator[Finding]:
+        """The API leaves out what is pinned in wpDiscuz, so the page must account for the rest."""
+        pinned = set(map(_comment_id, select(self.page.tree, _PINNED))) - in_api
+        shown = list(self._comments_in(self.page))
+        yield from (comment for comment in shown if comment.id in pinned)
+        known, stated = in_api | pinned, count_in_heading(self.page)
+        # The page may be a cache's copy from before a comment was pinned.
+        adds_up = bool(shown) if stated is None else stated == len(known)
+        if not adds_up or not known.issuperset(comment.id for comment in shown):
+            yield Partial()
 
     def _post_id(self) -> str:
         hints = [
@@ -95,24 +121,47 @@ class WordPress(Platform):
         return str(found[0]["id"])
 
     def _from_page_or_feed(self) -> Iterator[Finding]:
-        ids = set()
+        ids, made_at = set(), []
         for page in linked_pages(self, _MARKUP.next_page):
-            for comment in comments_in(page, _MARKUP, _comment_id, _CLUTTER):
+            made_at.append(page.made_at)
+            for comment in self._comments_in(page):
                 ids.add(comment.id)
-                yield replace(comment, url=f"{self.page.url}#comment-{comment.id}")
-        pings = select(self.page.tree, "li.pingback, li.trackback")
-        if not ids:
-            yield from self._from_feed()
-        elif len(ids) + len(pings) != self._stated_count():
-            yield Partial(
-                "WordPress's API cannot be used, so only the comments in the page are read."
-            )
+                yield comment
+        try:
+            in_feed = self._feed()
+        except ScrapeError:
+            if not ids:
+                raise
+            in_feed = None
+        missing = [comment for comment in in_feed or () if comment.id not in ids]
+        yield from missing
 
-    def _stated_count(self) -> int | None:
-        headings = " ".join(h.text_content() for h in select(self.page.tree, _HEADING))
-        # The heading quotes the post's title, whose numbers count no comments.
-        numbers = re.findall(r"\d{1,9}", _QUOTED.sub("", headings).replace(",", ""))
-        return max(map(int, numbers), default=None)
+        if missing and not ids:
+            yield Partial(
+                "WordPress's API cannot be used, and its feed holds only the newest comments."
+            )
+        elif not self._is_all(ids, feed_is_empty=in_feed == []):
+            note = "WordPress's API cannot be used, so only the comments in the page are read."
+            yield Partial(note if ids else "")
+        elif missing:
+            yield Partial()  # The page is older than the feed.
+        else:
+            # Not every cache owns up. That matters if the API or the feed told of later comments.
+            has_other_routes = wordpress.endpoint(self.page, "") or self._feed_url()
+            unknown = LONG_AGO if has_other_routes and in_feed is None else None
+            yield from (AsOf(moment or unknown) for moment in made_at)
+
+    def _comments_in(self, page: Page) -> Iterator[Comment]:
+        for comment in comments_in(page, _MARKUP, _comment_id, _CLUTTER):
+            yield replace(comment, url=f"{self.page.url}#comment-{comment.id}")
+
+    def _is_all(self, ids: set[str], *, feed_is_empty: bool) -> bool:
+        pings = select(self.page.tree, "li.pingback, li.trackback")
+        if (stated := count_in_heading(self.page)) is not None:
+            return self.page.is_whole and len(ids) + len(pings) == stated
+        # Under a post without comments, themes print the form and no heading.
+        has_only_form = select(self.page.tree, "#commentform") and not _comment_id(self.page.tree)
+        return self.page.is_whole and not ids and (feed_is_empty or bool(has_only_form))
 
     def _feed_url(self) -> str | None:
         own = {url_key(url) for url in (self.page.url, *self.page.links("canonical"))}
@@ -122,16 +171,17 @@ class WordPress(Platform):
                 return url
         return None
 
-    def _from_feed(self) -> Iterator[Finding]:
-        url = self._feed_url()
-        items = parse_feed(self.fetcher.get(url)).entries if url else []
-        yield from filter(None, map(_feed_comment, items))
-        note = "WordPress's API cannot be used, and its feed holds only the newest comments."
-        yield Partial(note if items else "")
+    def _feed(self) -> list[Comment] | None:
+        """The newest comments. None if the post has no feed, or one that hides them."""
+        if not (url := self._feed_url()):
+            return None
+        items = parse_feed(self.fetcher.get(url)).entries
+        comments = list(filter(None, map(_feed_comment, items)))
+        return comments if comments or not items else None
 
 
 def api_comment(item: dict[str, Any]) -> Comment | None:
-    if item.get("type", "comment") not in ("comment", ""):
+    if item.get("type", "comment") not in wordpress.COMMENT_TYPES:
         return None
     return Comment(
         id=str(item["id"]),

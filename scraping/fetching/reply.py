@@ -1,10 +1,11 @@
 """A server's answer, read whole and within the size limit."""
 
 import json
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -15,6 +16,10 @@ from scraping.errors import ScrapeError
 
 MAX_BYTES = 15 * 2**20
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+# What is known of a copy from a cache that does not say when it was made.
+LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+_CACHE_STATUS = re.compile("cache(?:-status)?$")
+_FROM_CACHE = re.compile("hit|stale|updating", re.IGNORECASE)
 _STATUS_HINTS = {
     401: "it wants a sign-in",
     402: "it wants payment",
@@ -59,11 +64,26 @@ class Reply:
         value = self.headers.get("retry-after", "").strip()
         if value.isdecimal():
             return float(value)
+        moment = self._time("retry-after")
+        return (moment - datetime.now(UTC)).total_seconds() if moment else None
+
+    @property
+    def made_at(self) -> datetime | None:
+        """The content is at least as recent as this. None if no header speaks of its age."""
+        age, times = self.headers.get("age", "").strip(), [self._time("last-modified")]
+        if age.isdecimal() and len(age) < 10:
+            times.append(datetime.now(UTC) - timedelta(seconds=int(age)))
+        if any(times):
+            return min(filter(None, times))
+        statuses = (v for name, v in self.headers.items() if _CACHE_STATUS.search(name))
+        return LONG_AGO if any(map(_FROM_CACHE.search, statuses)) else None
+
+    def _time(self, header: str) -> datetime | None:
         try:
-            moment = parsedate_to_datetime(value)
+            moment = parsedate_to_datetime(self.headers.get(header, "").strip())
         except ValueError:
             return None
-        return (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime.now(UTC)).total_seconds()
+        return moment.replace(tzinfo=moment.tzinfo or UTC)
 
     def json(self) -> Any:
         try:

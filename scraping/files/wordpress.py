@@ -11,6 +11,7 @@ from scraping.files.xml_stream import Element, elements, name_of, place_of, text
 from scraping.markup import html_to_line, html_to_text
 from scraping.records import Article, Comment, Thread
 from scraping.urls import outlet_name
+from scraping.wordpress import COMMENT_TYPES
 
 _CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
 # WordPress's own shortcodes for media. Other square brackets may be the author's words.
@@ -51,7 +52,7 @@ def _item(item: Element, site: str, bylines: dict[str, str]) -> Iterator[Entry]:
     comments, removed = [], []
     for element in item.iterfind("{*}comment"):
         approval = text_in(element, "comment_approved")
-        if text_in(element, "comment_type") not in ("", "comment"):
+        if text_in(element, "comment_type") not in COMMENT_TYPES:
             yield LeftOut("pingbacks and trackbacks")
         elif approval != "1":
             yield LeftOut("comments that are not approved")

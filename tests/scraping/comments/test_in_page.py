@@ -1,8 +1,13 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 
-from scraping.comments.platform import Selectors
+from scraping.comments.platform import Options, Selectors
+from scraping.comments.reading import read_comments
+from scraping.markup import html_to_text
+from scraping.page import Page
+from tests.loopback import Answer
 from tests.sample_pages import page
 
 SELECTORS = Selectors(".say", author=".who", time=".when", votes=".up", next_page="a.more")
@@ -31,6 +36,79 @@ def test_an_outlets_selectors_read_nested_comments_over_several_pages(site, read
     )
     assert (reply.id, reply.parent, reply.text, reply.author) == ("2", "c1", "Agreed", "")
     assert ([twin.text for twin in twins], thread.complete) == (["Same", "Same"], True)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<span class="user-name">NAME</span><span class="date">1 March 2026</span><p>TEXT</p>',
+        '<b>NAME</b> <small>01.03.2026, 10:00</small><p>TEXT</p><a href="#r">Reply</a>',
+        "<p><strong>NAME</strong>: TEXT</p><time>2026-03-01</time>",
+        "<h4>NAME says:</h4><p>Replying to Cy Marsh</p><p>TEXT</p><i>March 1, 2026</i>",
+        '<i class="who">NAME</i> <a href="#">In reply to @cy</a> TEXT <i>1. März 2026</i>',
+        "<header><a href='/u'>NAME</a> on March 1, 2026</header><div>TEXT</div>",
+    ],
+)
+def test_selectors_that_name_only_the_comment_leave_no_name_in_its_text(read, markup):
+    said = [("Ada Quill", "Too dear for us."), ("bo", "Agreed")]
+    thread = "".join(
+        f'<div class="say">{markup.replace("NAME", name).replace("TEXT", text)}</div>'
+        for name, text in said
+    )
+    comments = read(thread, selectors=Selectors(".say")).threads[0].comments
+    assert [(comment.author, comment.text) for comment in comments] == said
+    assert {str(comment.published)[:10] for comment in comments} == {"2026-03-01"}
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<p><b>Never</b> again.</p>",
+        "<p>The mayor says:</p><p>Nothing.</p>",
+        "<p>In reply to your question</p><p>No.</p>",
+        "<p>It ends on</p><p>1 March 2026</p>",
+        '<p>Read the <a href="https://ledger.example/r">Report</a> first.</p>',
+        "<blockquote><cite>Ines Varga</cite> says: no</blockquote><p>Why?</p>",
+    ],
+)
+def test_a_readers_own_words_are_not_taken_for_furniture(read, markup):
+    thread = f'<div class="say">{markup}</div><div class="say">Agreed</div>'
+    comment, _ = read(thread, selectors=Selectors(".say")).threads[0].comments
+    assert (comment.author, comment.text) == ("", html_to_text(markup))
+
+
+@pytest.mark.parametrize(
+    ("markup", "selectors"),
+    [
+        (json_ld({"@type": "NewsArticle", "commentCount": 0}), None),
+        (json_ld({"@type": "NewsArticle", "comment": []}), None),
+        ('<h2 class="comments-title">No comments</h2>', SELECTORS),
+    ],
+)
+def test_a_page_that_says_it_has_no_comments_is_a_whole_empty_thread(read, markup, selectors):
+    reading = read(markup, selectors=selectors)
+    assert {(t.comments, t.complete, t.as_of) for t in reading.threads} == {((), True, None)}
+    assert reading.notes == []
+
+
+@pytest.mark.parametrize(
+    ("headers", "stamp", "as_of"),
+    [
+        ({}, "", None),
+        ({"Age": "0", "X-Cache": "MISS", "Cache-Control": "stale-if-error=60"}, "", None),
+        ({"Last-Modified": "Thu, 05 Mar 2026 10:00:00 GMT"}, "", datetime(2026, 3, 5, 10)),
+        ({"CF-Cache-Status": "HIT"}, "", datetime(2026, 3, 1, 9)),
+        ({"Age": "0"}, "<!-- super cache -->", datetime(2026, 3, 1, 9)),
+        ({}, "<!-- Debug: cached@1772704800 -->", datetime(2026, 3, 5, 10)),
+        ({}, "<!-- Cached page generated on 2026-03-05 20:00:00 -->", datetime(2026, 3, 5, 6)),
+    ],
+)
+def test_a_cached_page_is_whole_only_up_to_when_it_was_made(site, fetcher, headers, stamp, as_of):
+    said = '<div class="say"><i class="when">2026-03-01T09:00:00Z</i>Too dear</div>'
+    site["/ferry"] = Answer(page(said) + stamp, headers=headers)
+    fetched = Page.from_reply(fetcher.get(f"{site.url}/ferry"))
+    [thread] = read_comments(fetched, fetcher, Options(selectors=SELECTORS)).threads
+    assert (thread.complete, thread.as_of) == (True, as_of and as_of.replace(tzinfo=UTC))
 
 
 def test_selectors_that_match_nothing_remove_nothing(read):

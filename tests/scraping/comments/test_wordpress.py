@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from tests.loopback import Answer, in_turn
@@ -13,6 +15,31 @@ CLASSIC_THEME = """<h2 class="comments-title">COUNT thoughts</h2><ol class="comm
   <ul class="children"><li class="comment depth-2" id="comment-2"><b class="fn">Bo</b>
   <div class="comment-content"><blockquote>Too dear.</blockquote>Agreed.</div></li></ul></li>
 <li class="pingback depth-1" id="comment-3">Pingback</li></ol>"""
+
+
+def plain_comment(number, name="Ada Quill"):
+    return f"""<li class="comment depth-1" id="comment-{number}"><div class="commenttext">
+    <cite><strong>{name}</strong> says:</cite><p>Comment {number}.</p>
+    <p class="comment-likes"><a href="#"><span>Like</span></a><span>Liked by 2 people</span></p>
+    <div class="commentmetadata">March {number}, 2026 at 2:00 pm</div></div></li>"""
+
+
+def wpdiscuz(count, *comments):
+    head = f'<div class="wpd-thread-info"><span class="wpdtc">{count}</span> Comments</div>'
+    return f'<div id="wpdcom">{head}{"".join(comments)}</div>'
+
+
+def wpdiscuz_comment(number, classes="", parent=None):
+    to = f'<div class="wpd-reply-to">Reply to&nbsp;<a href="#comment-{parent}">Ada Quill</a></div>'
+    return f"""<div id="wpd-comm-{number}_0" class="comment depth-1 wpd-comment">
+    <div class="wpd-comment-wrap wpd-blog-post_author {classes}">
+    <div class="wpd-blog-post_author wpd-comment-label"><span>Author</span></div>
+    <div id="comment-{number}" class="wpd-comment-right"><div class="wpd-comment-header">
+    <div class="wpd-comment-author">Reader {number}</div>
+    <div class="wpd-comment-date" title="1 March, 2026 7:56 pm">2 days ago</div></div>
+    {to if parent else ""}<div class="wpd-comment-text"><p>Comment {number}.</p></div>
+    <div class="wpd-comment-footer"><div class="wpd-vote-result">4</div><span>Reply</span></div>
+    </div></div></div>"""
 
 
 def test_every_page_of_the_api_is_read(site, read):
@@ -102,3 +129,74 @@ def test_the_feed_comes_last_and_is_always_partial(site, read):
     assert not reading.threads[0].complete
     assert "only the newest" in reading.notes[0]
     assert site.asked(API) == []
+
+
+def test_a_theme_that_marks_no_name_still_gives_name_time_and_text_apart(read):
+    [comment] = read(plain_comment(1)).threads[0].comments
+    assert (comment.author, comment.text) == ("Ada Quill", "Comment 1.")
+    assert comment.published == datetime(2026, 3, 1, 14)
+
+
+def test_wpdiscuz_gives_name_time_parent_and_text_apart(read):
+    [thread] = read(wpdiscuz(2, wpdiscuz_comment(1), wpdiscuz_comment(2, parent=1))).threads
+    assert [(c.id, c.parent, c.author, c.text, c.votes) for c in thread.comments] == [
+        ("1", None, "Reader 1", "Comment 1.", 4),
+        ("2", "1", "Reader 2", "Comment 2.", 4),
+    ]
+    assert (thread.comments[0].published, thread.complete) == (datetime(2026, 3, 1, 19, 56), True)
+
+
+@pytest.mark.parametrize(
+    ("markup", "ids", "complete"),
+    [
+        (wpdiscuz(2, wpdiscuz_comment(2, "wpd-sticky-comment")), ["1", "2"], True),
+        (wpdiscuz(2, wpdiscuz_comment(1), wpdiscuz_comment(2)), ["1"], False),
+        (wpdiscuz(2, wpdiscuz_comment(1)), ["1"], False),
+        (wpdiscuz(1, wpdiscuz_comment(1)), ["1"], True),
+    ],
+    ids=["pinned", "cached before pinning", "cached, and further down", "deleted"],
+)
+def test_a_pinned_comment_that_the_api_leaves_out_is_not_removed(site, read, markup, ids, complete):
+    site[API] = lambda request: wordpress_collection(request, [wordpress_comment(1)])
+    [thread] = read(markup, head=HEAD).threads
+    assert ([comment.id for comment in thread.comments], thread.complete) == (ids, complete)
+
+
+def test_a_cached_answer_of_the_api_says_nothing_of_later_comments(site, read):
+    site[API] = Answer([wordpress_comment(1)], headers={"X-WP-TotalPages": 1, "Age": 7200})
+    [thread] = read(head=HEAD).threads
+    assert thread.as_of < datetime.now(UTC) - timedelta(hours=1)
+
+
+ONE_THOUGHT = '<h2 class="comments-title">One thought on “10 piers”</h2>' + plain_comment(1)
+
+
+def feed_of(*numbers):
+    return rss(*({"guid": f"/?p=7#comment-{n}", "content:encoded": "Said."} for n in numbers))
+
+
+@pytest.mark.parametrize(
+    ("markup", "head", "feed", "ids"),
+    [
+        (ONE_THOUGHT, HEAD, feed_of(1), ["1"]),
+        (ONE_THOUGHT, "", None, ["1"]),
+        ("", HEAD, feed_of(), []),
+        ('<form id="commentform"></form>', '<meta name="generator" content="WordPress">', None, []),
+    ],
+)
+def test_a_thread_that_has_shrunk_to_one_or_none_is_whole(site, read, markup, head, feed, ids):
+    site[API], site["/ferry/feed/"] = Answer(status=401), feed
+    [thread] = read(markup, head=head).threads
+    assert ([c.id for c in thread.comments], thread.complete, thread.as_of) == (ids, True, None)
+
+
+def test_a_page_that_is_older_than_the_feed_removes_nothing(site, read):
+    site[API], site["/ferry/feed/"] = Answer(status=401), feed_of(2, 1)
+    [thread] = read(ONE_THOUGHT, head=HEAD).threads
+    assert ([comment.id for comment in thread.comments], thread.complete) == (["1", "2"], False)
+
+
+def test_a_page_that_nothing_shows_to_be_current_counts_up_to_its_newest_comment(site, read):
+    site[API] = Answer(status=401)
+    [thread] = read(ONE_THOUGHT, head=HEAD).threads
+    assert (thread.complete, thread.as_of) == (True, datetime(2026, 3, 1, tzinfo=UTC))

@@ -66,3 +66,9 @@ def test_opml_gives_the_web_feeds_of_all_its_folders(tmp_path):
 def test_a_plain_feed_is_not_taken_for_an_export(tmp_path):
     with pytest.raises(FileError, match="a feed"):
         read(tmp_path, "<rss><channel><item><title>Ferry</title></item></channel></rss>")
+
+
+def test_a_comment_that_wpdiscuz_has_pinned_is_no_pingback(tmp_path):
+    pinned = WORDPRESS.replace("pingback", "wpdiscuz_sticky")
+    count = len(comments_in(read(tmp_path, WORDPRESS)))
+    assert len(comments_in(read(tmp_path, pinned))) == count + 1
