@@ -1,4 +1,4 @@
-# The web server, PostgreSQL and any number of workers. See docs/deployment.md.
+# The web server, PostgreSQL and up to ten workers. See docs/deployment.md.
 
 x-topicsite: &topicsite
   build: .
@@ -6,7 +6,12 @@ x-topicsite: &topicsite
   depends_on:
     database:
       condition: service_healthy
+  # Compose itself reads .env only to fill in this file. This passes its settings on.
+  env_file:
+    - path: .env
+      required: false
   environment:
+    TOPICSITE_DATA_DIR: /data
     TOPICSITE_DATABASE_URL: postgresql://topicsite@database/topicsite
     PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in .env}
     TOPICSITE_URL: ${TOPICSITE_URL:-}
@@ -14,7 +19,7 @@ x-topicsite: &topicsite
     TOPICSITE_DISQUS_KEY: ${TOPICSITE_DISQUS_KEY:-}
     # The proxy's requests come from Docker's gateway, whose address varies. Trusting any is safe
     # only while the port below is published on loopback alone.
-    TOPICSITE_PROXY: ${TOPICSITE_URL:+*}
+    TOPICSITE_PROXY: ${TOPICSITE_PROXY:-${TOPICSITE_URL:+*}}
   volumes:
     - data:/data
 
@@ -34,6 +39,10 @@ services:
 
   database:
     image: postgres:17
+    # 40 for each worker, and the rest for the web server and commands. The default is 100.
+    command: ["postgres", "-c", "max_connections=${POSTGRES_MAX_CONNECTIONS:-450}"]
+    # Parallel queries and vacuums run out of Docker's 64 MB.
+    shm_size: 1gb
     restart: unless-stopped
     environment:
       POSTGRES_USER: topicsite
