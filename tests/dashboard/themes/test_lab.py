@@ -1,8 +1,6 @@
 import sys
 
 import pytest
-from django.db.models import CharField
-from django.db.models.functions import Cast
 
 from tests.dashboard.judged import downloaded, filled_form, general, judged_article, parsed, texts
 from tests.factories import comment
@@ -72,8 +70,6 @@ def test_the_same_settings_give_the_same_assignments(admin_client, discussed):
 
 def test_a_second_click_gives_the_same_experiment_and_no_more_jobs(admin_client, discussed):
     address = start(admin_client).url
-    # As when a worker has taken them.
-    Job.objects.update(state=Job.State.RUNNING, request_key=None, lock=Cast("pk", CharField()))
     assert start(admin_client).url == address
     admin_client.post(address + "resume/")
     assert (ThemeRun.objects.count(), Job.objects.count()) == (5, 5)

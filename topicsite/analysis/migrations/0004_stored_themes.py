@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 
-def remove_theme_files(apps, schema_editor):
+def remove_theme_files(*_: object) -> None:
     """Themes used to be cached in files, whose words no erasure would reach any more."""
     for path in (settings.DATA_DIR / "themes").glob("*.djcache"):
         path.unlink(missing_ok=True)

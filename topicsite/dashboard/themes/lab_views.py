@@ -112,6 +112,5 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _queue_unfinished(planned: ThemeExperiment) -> None:
-    for shown in sorted(queries.shown_runs(planned), key=lambda shown: shown.run.pk):
-        if not shown.run.finished and not (shown.job and shown.job.is_active):
-            enqueue("theme_run", run_id=shown.run.pk)
+    for run_id in planned.runs.filter(finished=None).values_list("pk", flat=True):
+        enqueue("theme_run", run_id=run_id)
