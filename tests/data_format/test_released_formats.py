@@ -1,5 +1,7 @@
 import json
 import lzma
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ from django.urls import reverse
 from scraping import records
 from tests.data_format import contents
 from tests.operations.installation import Installation
+from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.corpus.models import Article
 from topicsite.corpus.search.matching import search
@@ -61,3 +64,15 @@ def test_data_from_every_release_opens(
     )
     authors = article.comments.filter(source_id__in=[first.id, "again"]).values_list("author")
     assert len(authors) == 2 and len(set(authors)) == 1
+
+
+def test_languages_that_were_stored_by_name_become_codes(transactional_db, tmp_path):
+    path = tmp_path / SQLITE_FILE
+    packed = Path(__file__).parent / "first" / f"{SQLITE_FILE}.xz"
+    path.write_bytes(lzma.decompress(packed.read_bytes()))
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute("UPDATE corpus_article SET language = iif(id % 2, 'english', 'pcm')")
+    Installation(tmp_path, tmp_path).run("backup", tmp_path / "upgraded")
+    restore(tmp_path / "upgraded")
+    assert set(Article.objects.values_list("language", flat=True)) == {"en"}
+    assert Correction.objects.get().sentence_text == Correction.objects.get().sentence.text

@@ -1,12 +1,14 @@
 import pytest
+from django.urls import reverse
 
 from tests import factories
+from topicsite.analysis.linking.corrections import correct
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
-from topicsite.jobs.runner import run_job
+from topicsite.jobs.runner import run_job, run_pending
 
 
 def act(editor, on, action, pk, **more):
@@ -98,3 +100,28 @@ def test_markup_in_a_name_stays_text(editor):
     for page in pages:
         assert "&lt;img src=x&gt;{0}" in page.text
         assert markup not in page.text
+
+
+def test_staff_see_what_changed_in_an_article_and_go_back(editor, article):
+    factories.store(factories.article(text=factories.FERRY.replace("Tuesday", "<b>Friday</b>")))
+    version = article.versions.get()
+    listing = f"/admin/corpus/articleversion/?article={article.pk}"
+    assert listing in editor.get(reverse("reader:article", args=[article.pk])).text
+    assert "Replaced by a later text" in editor.get(listing).text
+    page = editor.get(f"/admin/corpus/articleversion/{version.pk}/change/").text
+    assert "on Tuesday.</ins>" in page
+    assert "on &lt;b&gt;Friday&lt;/b&gt;.</del>" in page
+    for said in ("on show now", "on show already"):
+        assert said in act(editor, "corpus/articleversion", "restore", version.pk).text
+        assert Article.objects.get().text == factories.FERRY
+
+
+def test_merging_asks_which_outlet_stays_and_keeps_corrections(editor, article, thread):
+    copy = factories.store(factories.article(comments=thread), "Copy")
+    correct(copy.comments.get(source_id="c2"), "specific", copy.sentences.last(), None)
+    both = [article.outlet_id, copy.outlet_id]
+    assert "cannot be undone" in act(editor, "corpus/outlet", "merge", both).text
+    act(editor, "corpus/outlet", "merge", both, into=article.outlet_id)
+    run_pending()
+    assert (Outlet.objects.get(), Comment.objects.count()) == (article.outlet, 3)
+    assert Comment.objects.get(source_id="c2").links.get().sentence == article.sentences.last()

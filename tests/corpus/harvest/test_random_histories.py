@@ -242,7 +242,7 @@ class History:
 
 
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 45, 49])
 def test_nothing_is_lost_or_doubled_and_no_erased_commenter_returns(paper, tmp_path, seed):
     history = History(paper, tmp_path, seed)
     for number in range(1, STEPS + 1):

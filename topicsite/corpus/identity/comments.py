@@ -93,7 +93,9 @@ def known_comments(article: Article) -> list[Candidate]:
     known = []
     for source_id in rows | aliases:
         own = aliases.get(source_id, [])
-        row = rows.get(source_id) or dict.fromkeys(FIELDS, "") | {"source_id": source_id}
+        if (row := rows.get(source_id)) is None:
+            row = dict.fromkeys(FIELDS, "") | {"source_id": source_id}
+            row |= {name: getattr(own[-1], name) for name in StoredTime._fields}
         keys = list(dict.fromkeys((alias.source, alias.given_id) for alias in own))
         authors = dict.fromkeys(filter(None, [row["author"], *(alias.author for alias in own)]))
         fingerprints = {alias.fingerprint for alias in own}

@@ -89,4 +89,5 @@ def _platform_ids(comment: Candidate) -> Iterator[str]:
 
 
 def _sure_traits(comment: Candidate) -> Iterator[str]:
-    return (f"both {key} {text}" for _, key in comment.keys for text in comment.fingerprints)
+    when = comment.fields["published"]
+    return (f"all {key} {when} {text}" for _, key in comment.keys for text in comment.fingerprints)

@@ -65,6 +65,20 @@ class Migration(migrations.Migration):
                 ),
                 ("comment_source_id", models.TextField()),
                 ("source", models.CharField(blank=True, max_length=40)),
+                ("published", models.DateTimeField(blank=True, null=True)),
+                (
+                    "precision",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("exact", "time and zone"),
+                            ("no zone", "time without a zone"),
+                            ("day", "date only"),
+                        ],
+                        max_length=8,
+                    ),
+                ),
+                ("utc_offset", models.SmallIntegerField(default=0, help_text="In minutes.")),
                 ("given_id", models.TextField()),
                 ("author", models.CharField(blank=True, max_length=40)),
                 ("fingerprint", models.CharField(help_text="A hash of the text.", max_length=24)),

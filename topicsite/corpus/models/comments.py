@@ -29,7 +29,7 @@ class Comment(Published):
         return self.text[:80]
 
 
-class CommentAlias(models.Model):
+class CommentAlias(Published):
     """An id and a wording that a comment has come with. Most comments have one, and need no row.
 
     It outlives a comment that its source removes, which so returns under the id that editors'

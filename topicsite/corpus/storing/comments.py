@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain, count, product
 from typing import Any
 
 from django.db import connection, transaction
@@ -35,7 +35,14 @@ from topicsite.corpus.models.published import Precision, StoredTime
 from topicsite.corpus.storing.counts import Counts
 
 _ANALYSED_FIELDS = {"text", "parent_source_id"}
-_ALIAS_FIELDS = ["comment_source_id", "source", "given_id", "author", "fingerprint"]
+_ALIAS_FIELDS = [
+    "comment_source_id",
+    "source",
+    "given_id",
+    "author",
+    "fingerprint",
+    *StoredTime._fields,
+]
 _MOST_VOTES = 2**31 - 1
 # How much later than its stored time a comment may have been written.
 _UNCERTAINTY = {Precision.NO_ZONE.value: 12, Precision.DAY.value: 36}
@@ -68,7 +75,7 @@ class ThreadWriter:
         self.known = [] if is_untouched else known_comments(article)
         self._taken = {comment.fields["source_id"] for comment in self.known}
         self._counts, self._needs_analysis = Counts(), False
-        self._aliases: list[tuple[str, ...]] = []
+        self._aliases: list[tuple[Any, ...]] = []
 
     @classmethod
     def locking(cls, article: Article) -> "ThreadWriter":
@@ -81,19 +88,14 @@ class ThreadWriter:
         pairs = Matcher(complete=thread.complete).match(incoming, self.known)
         has_authors = any(comment.authors for comment in incoming)
         erased = {new for new in incoming if self._commenters.erased.intersection(new.authors)}
-        wanted = [
-            new
-            for new in incoming
-            if new not in erased
-            and (
-                (new in pairs and not pairs[new].is_removed)
-                or not self._commenters.has_tombstones
-                or not self._tombstones.cover(new, has_authors=has_authors)
-            )
-        ]
-        self._write(wanted, pairs, sources)
-        # A stored copy may have come without its author's name.
-        self._erase([pairs[new] for new in erased if new in pairs], also=erased)
+        stored = {new for new, old in pairs.items() if not old.is_removed}
+        unknown = [new for new in incoming if new not in stored and self._commenters.has_tombstones]
+        buried = {new for new in unknown if self._tombstones.cover(new, has_authors=has_authors)}
+        unwanted = erased | buried
+        self._write([new for new in incoming if new not in unwanted], pairs, sources)
+        # A stored copy may have come without its author's name, and a buried one been edited.
+        edited = (new for new in buried if new.platforms and new.is_distinctive)
+        self._erase([pairs[new] for new in erased if new in pairs], also=[*erased, *edited])
         present = set(pairs.values())
         absent = [old for old in self.known if old not in present and not old.is_removed]
         self._remove(_removed(absent, thread, sources))
@@ -199,12 +201,11 @@ class ThreadWriter:
         return {key: comment.fields["source_id"] for comment in self.known for key in comment.keys}
 
     def _remember(self, source_id: str, *comments: Candidate) -> None:
-        self._aliases += [
-            (source_id, *key, comment.fields["author"] or next(iter(comment.authors), ""), wording)
-            for comment in comments
-            for key in comment.keys
-            for wording in sorted(comment.fingerprints)
-        ]
+        for comment in comments:
+            author = comment.fields["author"] or next(iter(comment.authors), "")
+            time = [comment.fields[name] for name in StoredTime._fields]
+            for key, wording in product(comment.keys, sorted(comment.fingerprints)):
+                self._aliases.append((source_id, *key, author, wording, *time))
 
     def _remove(self, comments: list[Candidate]) -> None:
         for comment in comments:
@@ -228,8 +229,11 @@ class ThreadWriter:
         article, counts = self._article, self._counts
         if self._aliases:
             stored = set(article.comment_aliases.values_list(*_ALIAS_FIELDS))
-            rows = ((article.pk, *row) for row in dict.fromkeys(self._aliases) if row not in stored)
-            insert_rows(CommentAlias, ["article", *_ALIAS_FIELDS], rows)
+            new = (row for row in dict.fromkeys(self._aliases) if row not in stored)
+            CommentAlias.objects.bulk_create(
+                CommentAlias(article=article, **dict(zip(_ALIAS_FIELDS, row, strict=True)))
+                for row in new
+            )
         if counts.new or counts.removed or self._needs_analysis:
             article.revision += 1
             article.comment_count += counts.new - counts.removed
