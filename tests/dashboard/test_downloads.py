@@ -3,6 +3,7 @@
 import socket
 import threading
 from contextlib import ExitStack
+from weakref import WeakSet
 
 import httpx
 import pytest
@@ -43,8 +44,9 @@ urlpatterns = [
 
 
 @pytest.fixture(autouse=True)
-def public(settings):
+def public(settings, monkeypatch):
     settings.PUBLIC = True
+    monkeypatch.setattr(middleware, "_files", WeakSet())  # A stopped server leaves its own open.
     written_in_snapshot.clear()
     may_finish.set()
 

@@ -28,7 +28,7 @@ _ROLES: Any = (
 )
 
 
-class UserForm(auth_forms.UserChangeForm):  # type: ignore[type-arg]
+class UserForm(auth_forms.UserChangeForm):
     def clean(self) -> dict[str, Any]:
         super().clean()
         is_admin = self.cleaned_data.get("is_active") and self.cleaned_data.get("is_superuser")
@@ -46,7 +46,7 @@ class PasswordForm(auth_forms.AdminPasswordChangeForm):
         return self.cleaned_data
 
 
-class TokenForm(forms.ModelForm):  # type: ignore[type-arg]
+class TokenForm(forms.ModelForm):
     user = forms.ModelChoiceField(User.objects.filter(is_active=True).order_by("username"))
 
     def clean(self) -> dict[str, Any]:
