@@ -208,3 +208,12 @@ def test_the_chosen_theme_outlasts_the_page(page):
     page.get_by_role("button", name="Switch between light and dark").click()
     page.reload()
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+def test_a_new_token_is_whole_on_a_phone(staff_page):
+    staff_page.set_viewport_size({"width": 375, "height": 700})
+    staff_page.goto("/admin/access/apitoken/add/")
+    staff_page.get_by_label("User").select_option(label="admin")
+    staff_page.get_by_label("Name").fill("site")
+    staff_page.get_by_role("button", name="Save", exact=True).click()
+    assert staff_page.locator("pre").evaluate("pre => pre.scrollWidth <= pre.clientWidth")
