@@ -164,6 +164,13 @@ def test_an_import_that_keeps_nothing_gives_the_main_cause_and_every_row(admin_c
     assert b'"row 4","No article' in b"".join(download.streaming_content)
 
 
+def test_a_cause_that_quotes_a_nul_can_be_stored(admin_client):
+    page = upload(admin_client, "article,comment,date\nzz,Lost,some\0day")
+    admin_client.post(page, {"import": ""})
+    work()
+    assert "“someday”" in Upload.objects.get().failed_report["rejected"][0]["cause"]
+
+
 def test_a_file_that_is_never_imported_is_deleted_after_a_day(admin_client):
     upload(admin_client, GERMAN, "old.csv")
     Upload.objects.update(uploaded_at=timezone.now() - timedelta(hours=25))

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from scraping.files.entries import Rejected
+from topicsite.corpus.cleaning import clean_line
 from topicsite.corpus.storing.counts import Counts
 
 MAX_LISTED = 10_000
@@ -30,6 +31,8 @@ class ImportReport:
     """How many rows each cause has, whatever value it quotes."""
 
     def reject(self, row: Rejected) -> None:
+        # Causes quote the file, and PostgreSQL cannot store a report with a NUL in it.
+        row = Rejected(clean_line(row.place), clean_line(row.cause))
         self.rejected_count += 1
         cause = _without_values(row.cause)
         self.causes[cause] = self.causes.get(cause, 0) + 1
