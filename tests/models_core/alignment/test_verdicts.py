@@ -66,6 +66,12 @@ def test_copies_of_a_comment_get_one_verdict(either, method, text):
     assert len(set(read(thread_with(text, text, text), either, method).verdicts[-3:])) == 1
 
 
+def test_a_comment_is_not_backed_by_its_own_copy(either):
+    quoting = f"> {SENTENCES[4]}\n\n> {SENTENCES[2]}\n\nGood luck with that."
+    alone = judge(either, quoting)
+    assert read(thread_with(quoting, quoting), either).verdicts[-2:] == [alone, alone]
+
+
 def test_the_encoder_finds_a_sentence_that_shares_no_word(encoder):
     assert judge(encoder, "Riding a bike over there with the cars is dangerous.").nearest == 6
 
