@@ -51,11 +51,14 @@ _NAMES = {
         admin:corpus_outlet_changelist admin:corpus_outlet_change admin:corpus_outlet_history
         admin:corpus_outlet_rescrape_all
         admin:corpus_article_changelist admin:corpus_article_history
+        admin:corpus_articleversion_changelist admin:corpus_articleversion_history
         admin:corpus_comment_changelist admin:corpus_comment_history
         admin:jobs_job_changelist admin:jobs_job_change admin:jobs_job_history
         admin:jobs_job_progress admin:jobs_job_analyze
     """,
-    STAFF_READS: "admin:corpus_article_change admin:corpus_comment_change",
+    STAFF_READS: """
+        admin:corpus_article_change admin:corpus_articleversion_change admin:corpus_comment_change
+    """,
     ADMIN: """
         admin:auth_user_changelist admin:auth_user_add admin:auth_user_change
         admin:auth_user_delete admin:auth_user_history admin:auth_user_password_change
@@ -67,6 +70,7 @@ _NAMES = {
         admin:autocomplete
         admin:corpus_outlet_add admin:corpus_article_add admin:corpus_comment_add
         admin:corpus_outlet_delete admin:corpus_article_delete admin:corpus_comment_delete
+        admin:corpus_articleversion_add admin:corpus_articleversion_delete
         admin:jobs_job_add admin:jobs_job_delete
     """,
 }

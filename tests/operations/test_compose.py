@@ -14,14 +14,14 @@ from topicsite.jobs.kinds import THREADS
 @pytest.fixture
 def services(tmp_path):
     standalone = shutil.which("docker-compose")
-    if not (standalone or shutil.which("docker")):
+    command = [standalone] if standalone else ["docker", "compose"]
+    if not shutil.which(command[0]) or subprocess.run([*command, "version"]).returncode:
         pytest.skip("needs Docker Compose")
     shutil.copy(Path(__file__).parents[2] / "compose.yaml", tmp_path)
     (tmp_path / ".env").write_text(
         "POSTGRES_PASSWORD=fictional\nTOPICSITE_ENCODER=none\nTOPICSITE_FETCH_ALLOW=intranet.test\n"
         "TOPICSITE_URL=https://topics.example.org\nTOPICSITE_DATA_DIR=/elsewhere\n"
     )
-    command = [standalone] if standalone else ["docker", "compose"]
     environment = {k: v for k, v in os.environ.items() if not k.startswith("TOPICSITE_")}
     printed = subprocess.check_output(
         [*command, "config", "--format", "json"], cwd=tmp_path, env=environment
