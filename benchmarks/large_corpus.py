@@ -18,11 +18,11 @@ from benchmarks.common import read_rows
 from models_core.text.sentences import sentence_spans
 from topicsite.analysis.linking.hotspots import refresh_hotspots
 from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_verdicts
-from topicsite.analysis.models.linking import Reading
+from topicsite.analysis.models.linking import ArticleAnalysis
 from topicsite.analysis.pipeline import finish
-from topicsite.bulk import insert_rows
 from topicsite.corpus.models import Article, Comment, Outlet, Sentence
 from topicsite.corpus.search import index
+from topicsite.support.bulk import insert_rows
 
 ARTICLES, COMMENTS, LONG_THREAD = 10_000, 300_000, 20_000
 LABEL_SHARES = {"specific": 0.15, "general": 0.7, "irrelevant": 0.15}
@@ -132,7 +132,7 @@ def _store_results(
     article: Article, sentences: list[int], comments: range, chance: random.Random
 ) -> None:
     subjects = [{"words": ["topic", str(at)], "sentences": sentences[at::3]} for at in range(3)]
-    Reading.objects.create(
+    ArticleAnalysis.objects.create(
         article=article, model="words", revision=1, background_number=0, subjects=subjects
     )
     labels = chance.choices(list(LABEL_SHARES), list(LABEL_SHARES.values()), k=len(comments))

@@ -31,7 +31,7 @@ def store_analysed_articles(data: Path) -> list[int]:
     from benchmarks.short_texts import real_comments
     from models_core.text.tokens import terms
     from models_core.text.vocabulary import Vocabulary
-    from topicsite.analysis.models.linking import CommentVector, Label, Reading, Verdict
+    from topicsite.analysis.models.linking import ArticleAnalysis, CommentVector, Label, Verdict
     from topicsite.analysis.vectors import pack
     from topicsite.corpus.models import Article, Comment, Outlet
     from topicsite.management.base import prepare_database
@@ -63,7 +63,7 @@ def store_analysed_articles(data: Path) -> list[int]:
             CommentVector(comment=comment, data=pack(vectors[row]))
             for comment, row in zip(comments, chosen, strict=True)
         )
-        Reading.objects.create(
+        ArticleAnalysis.objects.create(
             article=article, revision=1, background_number=1, encoder="any", general_count=size
         )
     return list(Article.objects.order_by("pk").values_list("pk", flat=True))

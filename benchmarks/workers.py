@@ -89,11 +89,11 @@ def _warm_up(workers: int) -> None:
 
 def _link_everything() -> tuple[float, int]:
     """The whole analysis job's seconds, publishing included, and its number of batches."""
-    from topicsite.analysis.models.linking import CommentVector, Reading, StagedReading
+    from topicsite.analysis.models.linking import ArticleAnalysis, CommentVector, StagedAnalysis
     from topicsite.jobs.models import Job
     from topicsite.jobs.queue import enqueue
 
-    for earlier in (Reading, StagedReading, CommentVector):
+    for earlier in (ArticleAnalysis, StagedAnalysis, CommentVector):
         earlier.objects.all().delete()
     job = enqueue("analyze")
     while job.is_active:

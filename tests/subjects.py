@@ -9,7 +9,7 @@ from topicsite.analysis.topics import stage
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article
 from topicsite.corpus.storing.articles import store_articles
-from topicsite.progress import silent
+from topicsite.support.progress import silent
 
 SUBJECTS = {
     "ferry": "ferry harbour passenger timetable sailor island captain pier cabin voyage tide deck",

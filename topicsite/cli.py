@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from topicsite import __version__, environment
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 _COMMANDS = Path(__file__).parent / "management" / "commands"
 

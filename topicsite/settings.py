@@ -58,7 +58,7 @@ MIDDLEWARE = [
     "topicsite.access.gate.GateMiddleware",
     "topicsite.dashboard.middleware.PageMiddleware",
     # Inside the others, because the session is saved on the way out.
-    "topicsite.snapshot.SnapshotMiddleware",
+    "topicsite.support.snapshot.SnapshotMiddleware",
     # Inside the snapshot, because it runs a download's queries.
     "topicsite.dashboard.middleware.DownloadMiddleware",
 ]
@@ -83,8 +83,8 @@ if SITE_URL.startswith("https:"):
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"redacted": {"class": "topicsite.logs.RedactingFormatter"}},
-    "filters": {"outages": {"()": "topicsite.logs.OutageFilter"}},
+    "formatters": {"redacted": {"class": "topicsite.support.logs.RedactingFormatter"}},
+    "filters": {"outages": {"()": "topicsite.support.logs.OutageFilter"}},
     "handlers": {
         "stderr": {
             "class": "logging.StreamHandler",

@@ -11,7 +11,7 @@ import dj_database_url
 from filelock import FileLock
 
 from topicsite import environment
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 SQLITE_FILE = "topicsite.sqlite3"
 _KEY_FILE = "secret-key"

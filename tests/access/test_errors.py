@@ -5,7 +5,7 @@ from django.test import Client
 from django.urls import path
 
 from topicsite import urls
-from topicsite.outages import DISK_FULL
+from topicsite.support.outages import DISK_FULL
 
 pytestmark = [pytest.mark.django_db, pytest.mark.urls(__name__)]
 

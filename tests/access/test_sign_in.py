@@ -9,7 +9,7 @@ from django.db.models import F
 
 from topicsite.access import accounts, throttle
 from topicsite.access.models import SignInAttempt
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from django.core.management import call_command
 
 from topicsite.access.models import ApiToken
 from topicsite.access.tokens import issue_token, user_for_token
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 
 @pytest.fixture

@@ -2,14 +2,14 @@ import pytest
 
 from scraping.records import Thread
 from tests.factories import FERRY, article, comment, store
-from topicsite.analysis.exports import comment_rows, correction_rows
 from topicsite.analysis.linking.corrections import correct, undo
 from topicsite.analysis.models.corrections import Correction
-from topicsite.analysis.models.linking import Hotspot, Reading, Verdict
+from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot, Verdict
 from topicsite.analysis.pipeline import analyze
 from topicsite.corpus.models import Comment
 from topicsite.corpus.storing.comments import store_thread
-from topicsite.errors import UserError
+from topicsite.queries.exports import comment_rows, correction_rows
+from topicsite.support.errors import UserError
 
 pytestmark = pytest.mark.django_db
 
@@ -40,7 +40,7 @@ def test_hot_spots_and_counts_follow_a_correction_at_once_and_undo_restores_all(
     move_to_the_islanders(stored)
     assert hot_sentences() == ["Island"]
     correct(Comment.objects.get(), "irrelevant", None, None)
-    assert (hot_sentences(), Reading.objects.get().irrelevant_count) == ([], 1)
+    assert (hot_sentences(), ArticleAnalysis.objects.get().irrelevant_count) == ([], 1)
     assert exported()["corrected"]
     undo(Comment.objects.get())
     assert (exported(), hot_sentences()) == (before, ["Ticket"])

@@ -8,10 +8,10 @@ from scraping.records import Thread
 from tests.factories import FERRY, article, comment, store
 from tests.workers import wait_until
 from topicsite.analysis import pipeline
-from topicsite.analysis.exports import comment_rows
-from topicsite.analysis.models.linking import FittedBackground, Hotspot, Reading, Verdict
+from topicsite.analysis.models.linking import ArticleAnalysis, FittedBackground, Hotspot, Verdict
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.storing.comments import store_thread
+from topicsite.queries.exports import comment_rows
 
 pytestmark = pytest.mark.django_db
 
@@ -100,7 +100,7 @@ def test_the_encoder_judges_english_once_it_is_there_and_never_german(corpus, en
     pipeline.analyze()
     settings.ENCODER = encoder.name
     assert pipeline.analyze() == 3
-    judges = set(Reading.objects.values_list("article__language", "model"))
+    judges = set(ArticleAnalysis.objects.values_list("article__language", "model"))
     assert judges == {("en", "encoder"), ("de", "words")}
 
 
@@ -113,7 +113,7 @@ def test_an_encoder_out_of_reach_leaves_its_results_alone(corpus, with_encoder, 
     assert pipeline.analyze(refit=True) == 1
     pipeline.link_batch([corpus[1].pk])  # As from a worker that has the encoder.
     pipeline.finish()
-    models = Reading.objects.order_by("pk").values_list("model", flat=True)
+    models = ArticleAnalysis.objects.order_by("pk").values_list("model", flat=True)
     assert list(models.all()) == ["encoder"] * 3 + ["words"]
 
     settings.ENCODER = name

@@ -18,7 +18,7 @@ from topicsite.corpus.models import Article, ArticleVersion, Comment, Outlet
 from topicsite.corpus.storing.articles import restore_version, store_articles
 from topicsite.corpus.storing.comments import erase_commenter, erase_comments, store_thread
 from topicsite.corpus.storing.outlets import delete_outlet, rename_outlet
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 pytestmark = pytest.mark.django_db
 

@@ -10,7 +10,7 @@ from lxml import html
 from tests import factories
 from topicsite.analysis.linking.hotspots import refresh_hotspots
 from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_verdicts
-from topicsite.analysis.models.linking import Reading
+from topicsite.analysis.models.linking import ArticleAnalysis
 
 
 def specific(*sentences):
@@ -34,7 +34,7 @@ def judged_article(judged_comments, outlet="ledger.example", **fields):
         {"words": ["ferry", "ticket"], "sentences": sentences[:2]},
         {"words": ["island", "meeting"], "sentences": sentences[2:]},
     ]
-    Reading.objects.create(
+    ArticleAnalysis.objects.create(
         article=article, model="words", revision=1, background_number=1, subjects=subjects
     )
     stored = dict(article.comments.values_list("source_id", "pk"))

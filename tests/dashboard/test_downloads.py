@@ -14,10 +14,10 @@ from protego import Protego
 from waitress import wasyncore
 
 from tests.workers import wait_until
+from topicsite import server as serving
 from topicsite import urls
 from topicsite.dashboard import middleware
 from topicsite.dashboard.common.downloads import requested_download
-from topicsite.jobs import serving
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.urls(__name__)]
 

@@ -22,7 +22,7 @@ from topicsite.demo.sample import sample_outlets
 from topicsite.jobs.foreground import run_here
 from topicsite.jobs.models import Job
 from topicsite.maintenance.erasure import erase_commenters
-from topicsite.progress import silent
+from topicsite.support.progress import silent
 
 PASSWORD = "a fictional editor's password"
 

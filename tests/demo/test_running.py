@@ -11,8 +11,8 @@ from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.demo.environment import enter_demo
 from topicsite.demo.running import admin_sign_in, sample_newsroom
 from topicsite.demo.sample import sample_outlets
-from topicsite.errors import UserError
-from topicsite.progress import silent
+from topicsite.support.errors import UserError
+from topicsite.support.progress import silent
 
 
 @pytest.fixture(autouse=True)

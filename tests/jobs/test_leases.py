@@ -12,7 +12,7 @@ from topicsite.jobs.attempt import Attempt, Interrupted
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, enqueue
 from topicsite.jobs.runner import run_pending
-from topicsite.outages import DISK_FULL
+from topicsite.support.outages import DISK_FULL
 
 
 def let_leases_run_out():

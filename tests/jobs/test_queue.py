@@ -4,11 +4,11 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from topicsite.errors import UserError
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import cancel, enqueue
 from topicsite.jobs.runner import run_job, run_pending
+from topicsite.support.errors import UserError
 
 
 def test_asking_twice_makes_one_job_until_it_has_ended(db):

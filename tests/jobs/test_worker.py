@@ -10,7 +10,6 @@ from django.utils import timezone
 from tests.workers import wait_until, workers_in_threads
 from topicsite.corpus.models import Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan
-from topicsite.errors import UserError
 from topicsite.jobs import leases
 from topicsite.jobs.foreground import run_here
 from topicsite.jobs.health import problems
@@ -19,7 +18,8 @@ from topicsite.jobs.kinds import INTAKE
 from topicsite.jobs.models import Job
 from topicsite.jobs.parts import spread
 from topicsite.jobs.queue import add_job, cancel, enqueue
-from topicsite.progress import silent
+from topicsite.support.errors import UserError
+from topicsite.support.progress import silent
 
 
 def reaches(job, **fields):

@@ -16,12 +16,12 @@ from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.topics import Topic
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search.matching import search
-from topicsite.errors import UserError
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job, Worker
 from topicsite.jobs.queue import enqueue
 from topicsite.maintenance.backups import back_up, restore
 from topicsite.maintenance.copying import all_tables
+from topicsite.support.errors import UserError
 
 
 @pytest.fixture

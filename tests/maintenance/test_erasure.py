@@ -7,9 +7,9 @@ from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models import Article, Comment, Outlet
-from topicsite.errors import UserError
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
+from topicsite.support.errors import UserError
 
 ERASE_JANE = ["erase", "commenter", "Jane Doe", "--outlet", "Ledger.example"]
 DELETE_COMMENT = ["erase", "comment", "--outlet", "ledger.example", "--article", "a1"]

@@ -38,7 +38,7 @@ from topicsite.jobs.queue import add_job, cancel
 from topicsite.jobs.runner import run_pending
 from topicsite.maintenance import compaction, erasure
 from topicsite.maintenance.copying import all_tables
-from topicsite.snapshot import snapshot
+from topicsite.support.snapshot import snapshot
 
 WORD = "quokkazump"
 ERASE_JANE = ["erase", "commenter", "Jane Doe", "--outlet", "ledger.example", "--yes"]

@@ -11,7 +11,6 @@ import pytest
 from tests.operations import mortal_worker
 from tests.operations.newsroom import LAST_DAY, sample_as_jsonl
 from tests.workers import wait_until
-from topicsite.analysis import exports
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.harvest.sources import add_source
 from topicsite.corpus.importing.uploads import save_upload
@@ -22,7 +21,8 @@ from topicsite.jobs.kinds import ANALYSIS, INTAKE
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
 from topicsite.maintenance.backups import back_up, restore
-from topicsite.snapshot import snapshot
+from topicsite.queries import exports
+from topicsite.support.snapshot import snapshot
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
 

@@ -9,7 +9,7 @@ import pytest
 from tests.operations.installation import Visitor, free_port
 from tests.operations.newsroom import sample_as_jsonl
 from tests.workers import wait_until
-from topicsite.outages import DATABASE_AWAY, DISK_FAILING, DISK_FULL, QUEUE_AWAY
+from topicsite.support.outages import DATABASE_AWAY, DISK_FAILING, DISK_FULL, QUEUE_AWAY
 
 pytestmark = pytest.mark.slow
 

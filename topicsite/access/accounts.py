@@ -14,7 +14,7 @@ from django.utils.crypto import get_random_string
 
 from topicsite.access import throttle
 from topicsite.access.models import ApiToken
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 ADMIN_NAME = "admin"
 ROLES = ("reader", "staff", "admin")

@@ -13,7 +13,7 @@ from django.template.response import TemplateResponse
 from topicsite.access.accounts import NO_ADMIN_LEFT, has_admin_besides, role_of
 from topicsite.access.models import ApiToken
 from topicsite.access.tokens import issue_token
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 admin.site.unregister([Group, User])
 

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from django.views.defaults import page_not_found
 
 from topicsite.access.gate import API_PREFIX
-from topicsite.outages import explain_outage
+from topicsite.support.outages import explain_outage
 
 _UNEXPECTED = "Something went wrong. The server's log has the details."
 

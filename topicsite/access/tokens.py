@@ -6,7 +6,7 @@ import secrets
 from django.contrib.auth.models import User
 
 from topicsite.access.models import ApiToken
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 _PREFIX = "topicsite_"
 

@@ -13,7 +13,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from topicsite.access import throttle
-from topicsite.snapshot import without_snapshot
+from topicsite.support.snapshot import without_snapshot
 
 # Any address with a query (filters, searches, downloads), and pages that compute on request.
 _NOT_FOR_CRAWLERS = [

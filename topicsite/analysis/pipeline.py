@@ -16,7 +16,7 @@ from topicsite.analysis.linking.publishing import publish_readings
 from topicsite.analysis.linking.staging import outdated_batches, stage_readings
 from topicsite.analysis.stories import stage as stories
 from topicsite.analysis.topics import stage as topics
-from topicsite.progress import Progress, silent
+from topicsite.support.progress import Progress, silent
 
 Guard = Callable[[], None]
 _LINKING = "Tying comments to sentences"

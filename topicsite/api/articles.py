@@ -8,12 +8,12 @@ from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from topicsite.analysis.exports import article_rows, hotspot_rows
-from topicsite.analysis.models.linking import Hotspot, Reading
+from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot
 from topicsite.api.parameters import Key, Page, Paging, ScopedPaging, Searching
 from topicsite.corpus.cleaning import stored_url_key
 from topicsite.corpus.models import Article, Outlet, Sentence
 from topicsite.dashboard.search.queries import Selection
+from topicsite.queries.exports import article_rows, hotspot_rows
 
 router = Router(tags=["Articles"])
 _article_rows = partial(article_rows, pk="pk")
@@ -102,7 +102,7 @@ def article(request: HttpRequest, pk: int) -> dict[str, Any]:
     row = next(_article_rows(Article.objects.filter(pk=pk)), None)
     if row is None:
         raise Http404
-    readings = Reading.objects.filter(pk=pk).values("model", "subjects")
+    readings = ArticleAnalysis.objects.filter(pk=pk).values("model", "subjects")
     reading = readings.first() or {"model": "", "subjects": []}
     sentences = Sentence.objects.filter(article=pk).values(
         "pk",

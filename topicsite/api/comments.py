@@ -5,10 +5,10 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from topicsite.analysis.exports import comment_rows
 from topicsite.analysis.models.linking import Label
 from topicsite.api.parameters import Key, Page, Searching
 from topicsite.dashboard.search.queries import Selection
+from topicsite.queries.exports import comment_rows
 
 router = Router(tags=["Comments"])
 

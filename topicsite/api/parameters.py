@@ -10,7 +10,7 @@ from ninja import Field, Schema
 from pydantic import ValidationInfo, field_validator
 
 from topicsite.corpus.search.matching import search
-from topicsite.dashboard.common.scope import Scope
+from topicsite.queries.scope import Scope
 
 Item = TypeVar("Item")
 Key = Annotated[int, Field(ge=0, lt=2**63)]

@@ -11,7 +11,7 @@ from ninja.parser import Parser
 from topicsite import __version__
 from topicsite.api import articles, comments, coverage, linking
 from topicsite.dashboard.middleware import refusal
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 # topicsite.access.gate checks tokens and sessions for all of /api/. This only tells OpenAPI so.
 _BEARER: dict[str, Any] = {"security": [{"token": []}]}

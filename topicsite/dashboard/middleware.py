@@ -14,7 +14,7 @@ from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from topicsite.access.gate import API_PREFIX
-from topicsite.errors import Busy, UserError
+from topicsite.support.errors import Busy, UserError
 
 LARGE_BYTES = 2**20
 MOST_BYTES = 256 * 2**20

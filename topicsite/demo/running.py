@@ -19,9 +19,9 @@ from topicsite.corpus.harvest.sources import add_source
 from topicsite.corpus.models import Article, Comment, Listing, Outlet, ScrapePlan, TrackedPage
 from topicsite.demo.sample import yesterday
 from topicsite.demo.servers import SampleSites
-from topicsite.errors import UserError
 from topicsite.jobs.foreground import run_here
-from topicsite.progress import Progress
+from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress
 
 _MEMORY_FILE = "demo.json"
 _PASSWORD_FILE = "demo-password"

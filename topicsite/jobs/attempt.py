@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job
-from topicsite.progress import Progress
+from topicsite.support.progress import Progress
 
 logger = logging.getLogger(__name__)
 

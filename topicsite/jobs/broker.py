@@ -15,7 +15,7 @@ from huey import Huey, PostgresHuey, RedisHuey, SqliteHuey
 from huey.serializer import JSONSerializer
 
 from topicsite.jobs.models import Job, Worker
-from topicsite.schema import turn_among_machines
+from topicsite.support.schema import turn_among_machines
 
 logger = logging.getLogger(__name__)
 

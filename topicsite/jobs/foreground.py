@@ -6,12 +6,12 @@ from typing import Any
 
 from django.db import Error as DatabaseError
 
-from topicsite.errors import UserError
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, cancel
 from topicsite.jobs.runner import run_job
-from topicsite.progress import Progress
+from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress
 
 POLL_SECONDS = 0.2
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from topicsite.corpus.harvest.schedule import followed_outlets
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.models.scrapes import ScrapeReport, total_of
-from topicsite.errors import UserError
 from topicsite.jobs.models import Job
+from topicsite.support.errors import UserError
 
 if TYPE_CHECKING:
     from topicsite.jobs.attempt import Attempt

@@ -12,8 +12,8 @@ from django.views.decorators.http import require_safe
 
 from topicsite.jobs.kinds import THREADS
 from topicsite.jobs.models import WORKER_SILENCE, Job, Worker
-from topicsite.outages import DATABASE_AWAY, explain_outage
-from topicsite.snapshot import without_snapshot
+from topicsite.support.outages import DATABASE_AWAY, explain_outage
+from topicsite.support.snapshot import without_snapshot
 
 OK = "ok"
 LOW_DISK_BYTES = 100 * 2**20

@@ -8,14 +8,14 @@ from functools import partial
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from topicsite.errors import UserError
 from topicsite.jobs import leases
 from topicsite.jobs.attempt import Attempt, Interrupted
 from topicsite.jobs.kinds import KINDS
 from topicsite.jobs.models import Job
-from topicsite.logs import redact
-from topicsite.outages import explain_outage
-from topicsite.progress import Progress
+from topicsite.support.errors import UserError
+from topicsite.support.logs import redact
+from topicsite.support.outages import explain_outage
+from topicsite.support.progress import Progress
 
 logger = logging.getLogger(__name__)
 

@@ -19,7 +19,7 @@ from django.db import connection
 from topicsite.jobs import presence
 from topicsite.jobs.kinds import THREADS
 from topicsite.jobs.models import Job
-from topicsite.processes import start_topicsite
+from topicsite.support.processes import start_topicsite
 
 logger = logging.getLogger(__name__)
 

@@ -33,15 +33,15 @@ from topicsite.corpus.models import (
     Upload,
     UploadPiece,
 )
-from topicsite.errors import UserError
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job, Worker
 from topicsite.maintenance.copying import Table, all_tables, copy_tables
 from topicsite.maintenance.usage import IN_USE
-from topicsite.outages import explain_outage
-from topicsite.progress import Progress, silent
-from topicsite.schema import is_installed, location, upgrade
-from topicsite.snapshot import snapshot
+from topicsite.support.errors import UserError
+from topicsite.support.outages import explain_outage
+from topicsite.support.progress import Progress, silent
+from topicsite.support.schema import is_installed, location, upgrade
+from topicsite.support.snapshot import snapshot
 
 _ALIAS = "backup"
 _SQLITE_HEADER = b"SQLite format 3\0"

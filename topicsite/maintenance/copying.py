@@ -8,9 +8,9 @@ from django.core.management.color import no_style
 from django.db import DataError, models, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-from topicsite.bulk import batched
-from topicsite.errors import UserError
-from topicsite.progress import Progress
+from topicsite.support.bulk import batched
+from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress
 
 Table = type[models.Model]
 

@@ -9,7 +9,6 @@ from django.db.models import Exists, OuterRef, QuerySet
 from topicsite.analysis.linking.hotspots import refresh_hotspots
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.topics import PinnedComparison
-from topicsite.bulk import batched
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.models.scrapes import ScrapePlan, TrackedPage
 from topicsite.corpus.storing import outlets
@@ -17,7 +16,8 @@ from topicsite.corpus.storing.comments import erase_commenter, erase_comments
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import cancel
 from topicsite.maintenance import traces
-from topicsite.progress import Progress, silent
+from topicsite.support.bulk import batched
+from topicsite.support.progress import Progress, silent
 
 # Each batch is a transaction, and scrapes on SQLite wait for it.
 _ARTICLES_AT_ONCE = 50

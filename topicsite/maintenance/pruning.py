@@ -19,7 +19,7 @@ from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models.scrapes import HostTurn
 from topicsite.jobs.models import Job, Worker
 from topicsite.maintenance.compaction import compact, is_worth_compacting
-from topicsite.progress import Progress, silent
+from topicsite.support.progress import Progress, silent
 
 HISTORY = timedelta(days=30)
 LONG_HISTORY = timedelta(days=365)

@@ -25,7 +25,6 @@ from topicsite.analysis.models.themes import ThemeExperiment
 from topicsite.analysis.models.topics import Topic, TopicForm, TopicPeriod
 from topicsite.analysis.themes.store import forget_themes
 from topicsite.analysis.topics.wording import leading_phrases
-from topicsite.bulk import batched
 from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models import Article, Comment, UploadPiece
 from topicsite.corpus.search.index import forget_deleted_text
@@ -34,7 +33,8 @@ from topicsite.jobs.kinds import KINDS
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job
 from topicsite.maintenance.compaction import compact, outwait_readers
-from topicsite.progress import Progress
+from topicsite.support.bulk import batched
+from topicsite.support.progress import Progress
 
 _KIND = "remove_traces"
 _READER = "a download or another reader of the database has finished"

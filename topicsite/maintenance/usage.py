@@ -10,7 +10,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 from filelock import ReadWriteLock, Timeout
 
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 IN_USE = "Topicsite is running on this database; stop it and its workers first."
 _RESTORING = "A backup is being restored into this database; try again when that has finished."

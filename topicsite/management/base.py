@@ -16,12 +16,12 @@ from filelock import FileLock
 
 from scraping.files.scratch import remove_abandoned
 from topicsite import storage
-from topicsite.errors import UserError
 from topicsite.jobs.supervisor import STOP_SIGNALS
-from topicsite.logs import redact
 from topicsite.maintenance.usage import using_database
-from topicsite.outages import explain_outage
-from topicsite.schema import is_installed, location, upgrade
+from topicsite.support.errors import UserError
+from topicsite.support.logs import redact
+from topicsite.support.outages import explain_outage
+from topicsite.support.schema import is_installed, location, upgrade
 
 _SECONDS_BETWEEN_LINES = 2.0
 

@@ -8,7 +8,7 @@ from topicsite.analysis.models.stories import ArticleVector, Story, StoryArticle
 from topicsite.analysis.stories.related import related_articles
 from topicsite.analysis.stories.stage import prepare
 from topicsite.corpus.models import Article, Comment
-from topicsite.progress import silent
+from topicsite.support.progress import silent
 
 pytestmark = pytest.mark.django_db
 

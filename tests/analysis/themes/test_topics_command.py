@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from tests.factories import article, comment, store
 from tests.models_core.themes.subjects import mixed
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 TEXTS, TRUTH = mixed()
 

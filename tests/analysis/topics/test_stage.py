@@ -8,7 +8,7 @@ from topicsite.analysis.models.topics import ArticleTopic, Topic, TopicPeriod
 from topicsite.analysis.topics import stage
 from topicsite.analysis.topics.curation import edit_stop_words, rename_topic
 from topicsite.corpus.models import Article
-from topicsite.progress import silent
+from topicsite.support.progress import silent
 
 pytestmark = pytest.mark.django_db
 

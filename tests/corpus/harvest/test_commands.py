@@ -6,7 +6,7 @@ from django.core.management import call_command
 
 from tests.sample_pages import article_page, page, paragraphs
 from topicsite.corpus.models import Article
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 
 @pytest.mark.django_db

@@ -27,7 +27,6 @@ from topicsite.corpus.models import (
     TrackedPage,
 )
 from topicsite.corpus.storing.articles import store_articles
-from topicsite.errors import UserError
 from topicsite.jobs import leases
 from topicsite.jobs.attempt import Attempt
 from topicsite.jobs.housekeeping import run_schedule
@@ -35,6 +34,7 @@ from topicsite.jobs.kinds import INTAKE
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
 from topicsite.jobs.runner import run_job
+from topicsite.support.errors import UserError
 
 pytestmark = pytest.mark.django_db
 

@@ -34,7 +34,7 @@ from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.corpus.storing.comments import erase_comments
 from topicsite.corpus.storing.outlets import rename_outlet
 from topicsite.jobs.foreground import run_here
-from topicsite.progress import silent
+from topicsite.support.progress import silent
 
 NAMES = ["Ann", "Bob", "Cy", "Dee", "Eli", "Flo"]
 COLUMNS = ["article_url", "id", "author", "published", "text"]

@@ -20,7 +20,7 @@ from topicsite.corpus.harvest.status import scrape_status
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article, Comment, Outlet, ScrapePlan, TrackedPage
 from topicsite.corpus.storing.articles import store_articles
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 pytestmark = pytest.mark.django_db
 

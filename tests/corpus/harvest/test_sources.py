@@ -8,7 +8,7 @@ from topicsite.corpus.harvest.scrapes import scrape_outlet, scrape_url
 from topicsite.corpus.harvest.sources import add_source
 from topicsite.corpus.harvest.status import scrape_status
 from topicsite.corpus.models import Article, Outlet, ScrapePlan
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 pytestmark = pytest.mark.django_db
 

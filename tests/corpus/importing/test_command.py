@@ -10,7 +10,7 @@ from topicsite.corpus.importing import batches
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.demo.sample import sample_outlets
 from topicsite.demo.servers import SampleSites
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 pytestmark = pytest.mark.django_db
 

@@ -3,8 +3,8 @@ from datetime import date, timedelta
 import pytest
 
 from tests import factories
-from topicsite.dashboard.common.scope import FEWEST_ARTICLES, Scope
-from topicsite.errors import UserError
+from topicsite.queries.scope import FEWEST_ARTICLES, Scope
+from topicsite.support.errors import UserError
 
 
 def publish(*days):

@@ -13,10 +13,10 @@ from topicsite.analysis.pipeline import analyze
 from topicsite.analysis.stories.stage import prepare
 from topicsite.corpus.models import Article
 from topicsite.corpus.models.published import StoredTime
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.stories.queries import listed, ranked_stories
 from topicsite.dashboard.stories.timing import delay, first_published
-from topicsite.progress import silent
+from topicsite.queries.scope import Scope
+from topicsite.support.progress import silent
 
 pytestmark = pytest.mark.django_db
 DAY, HOUR = MORNING.date(), timedelta(hours=1)

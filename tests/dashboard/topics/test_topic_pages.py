@@ -13,10 +13,10 @@ from tests.subjects import SUBJECTS, publish
 from topicsite.analysis.models.topics import StopWord, TopicForm
 from topicsite.analysis.topics import live
 from topicsite.analysis.topics.curation import rename_topic
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.topics.queries import topic_coverage
 from topicsite.dashboard.topics.timeline import Timeline
 from topicsite.jobs.models import Job
+from topicsite.queries.scope import Scope
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from topicsite import __version__
 from topicsite.analysis.encoding import current_encoder
 from topicsite.analysis.linking.threads import analysable_articles, load_threads
 from topicsite.analysis.models.linking import FittedBackground
-from topicsite.progress import Progress
+from topicsite.support.progress import Progress
 
 if TYPE_CHECKING:
     from models_core.alignment.background import Background

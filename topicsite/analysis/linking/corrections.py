@@ -13,7 +13,7 @@ from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_ver
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Label, Link, Verdict
 from topicsite.corpus.models import Article, Comment, Sentence
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 
 @transaction.atomic

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import Count, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
-from topicsite.analysis.models.linking import Hotspot, Label, Link, Reading, Verdict
-from topicsite.bulk import batched, insert_rows
+from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot, Label, Link, Verdict
+from topicsite.support.bulk import batched, insert_rows
 
 _FIELDS = ["sentence", "article", "rank", "heat", "comment_count", "representatives"]
 
@@ -29,7 +29,7 @@ def refresh_hotspots(article_ids: Sequence[int]) -> None:
         Hotspot.objects.filter(article__in=batch).delete()
         rows = (row for pk, found in by_article.items() for row in _hotspots(pk, found))
         insert_rows(Hotspot, _FIELDS, rows)
-        Reading.objects.filter(pk__in=batch).update(
+        ArticleAnalysis.objects.filter(pk__in=batch).update(
             **{f"{label}_count": _count_of(label) for label in Label.values}
         )
 

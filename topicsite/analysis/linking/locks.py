@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from topicsite.bulk import batched
 from topicsite.corpus.models import Article, Outlet
+from topicsite.support.bulk import batched
 
 
 def lock_outlets() -> None:

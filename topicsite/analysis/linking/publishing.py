@@ -5,16 +5,16 @@ from topicsite.analysis.linking.hotspots import refresh_hotspots
 from topicsite.analysis.linking.locks import lock_articles
 from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_verdicts
 from topicsite.analysis.models.corrections import Correction
-from topicsite.analysis.models.linking import Link, Reading, StagedReading, Verdict
-from topicsite.bulk import batched
+from topicsite.analysis.models.linking import ArticleAnalysis, Link, StagedAnalysis, Verdict
 from topicsite.corpus.models import Comment, Sentence
+from topicsite.support.bulk import batched
 
 _ARTICLES_AT_ONCE = 200
 
 
 def publish_readings() -> int:
     """Call it in a transaction. Gives the number of articles."""
-    staged = lock_articles(list(StagedReading.objects.order_by("pk").values_list("pk", flat=True)))
+    staged = lock_articles(list(StagedAnalysis.objects.order_by("pk").values_list("pk", flat=True)))
     for article_ids in batched(staged, _ARTICLES_AT_ONCE):
         _publish(article_ids)
         refresh_hotspots(article_ids)
@@ -22,12 +22,12 @@ def publish_readings() -> int:
 
 
 def _publish(article_ids: list[int]) -> None:
-    staged = list(StagedReading.objects.filter(pk__in=article_ids))
+    staged = list(StagedAnalysis.objects.filter(pk__in=article_ids))
     Link.objects.filter(comment__article__in=article_ids).delete()
     Verdict.objects.filter(article__in=article_ids).delete()
-    Reading.objects.filter(pk__in=article_ids).delete()
-    Reading.objects.bulk_create(
-        Reading(
+    ArticleAnalysis.objects.filter(pk__in=article_ids).delete()
+    ArticleAnalysis.objects.bulk_create(
+        ArticleAnalysis(
             article_id=each.pk,
             revision=each.revision,
             background_number=each.background_number,
@@ -62,4 +62,4 @@ def _publish(article_ids: list[int]) -> None:
         if verdict or correction:
             entries.append(Entry(article_id, pk, verdict, correction))
     insert_verdicts(entries)
-    StagedReading.objects.filter(pk__in=article_ids).delete()
+    StagedAnalysis.objects.filter(pk__in=article_ids).delete()

@@ -14,10 +14,10 @@ from topicsite.analysis.linking.backgrounds import encoder_for, linker_for
 from topicsite.analysis.linking.locks import lock_articles, lock_outlets
 from topicsite.analysis.linking.threads import StoredThread, analysable_articles, load_threads
 from topicsite.analysis.linking.verdicts import StoredVerdict
-from topicsite.analysis.models.linking import CommentVector, FittedBackground, StagedReading
+from topicsite.analysis.models.linking import CommentVector, FittedBackground, StagedAnalysis
 from topicsite.analysis.vectors import pack
-from topicsite.bulk import insert_rows
 from topicsite.corpus.models import Article, Comment
+from topicsite.support.bulk import insert_rows
 
 # In comments. Small enough to share out among workers and to lose little to a crash.
 _LARGEST_BATCH, _SMALLEST_BATCH = 1000, 250
@@ -74,8 +74,8 @@ def _outdated() -> Iterator[tuple[int, int]]:
     """Each article with neither a current reading nor a staged one, and its comment count."""
     for number, language in FittedBackground.objects.values_list("pk", "language"):
         articles = _linkable().filter(language=language)
-        current = _is_current("reading", number, language)
-        current |= _is_current("stagedreading", number, language)
+        current = _is_current("analysis", number, language)
+        current |= _is_current("stagedanalysis", number, language)
         outdated = articles.exclude(pk__in=Article.objects.filter(current).values("pk"))
         yield from outdated.order_by("pk").values_list("pk", "comment_count")
 
@@ -93,9 +93,9 @@ def _is_current(relation: str, background_number: int, language: str) -> Q:
 def _stage(results: list[tuple[StoredThread, ThreadReading]], number: int, encoder: str) -> None:
     article_ids = [stored.article_id for stored, _ in results]
     alive = set(lock_articles(article_ids))
-    StagedReading.objects.filter(pk__in=article_ids).delete()
-    StagedReading.objects.bulk_create(
-        StagedReading(
+    StagedAnalysis.objects.filter(pk__in=article_ids).delete()
+    StagedAnalysis.objects.bulk_create(
+        StagedAnalysis(
             article_id=stored.article_id,
             revision=stored.revision,
             background_number=number,

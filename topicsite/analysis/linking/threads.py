@@ -7,8 +7,8 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from models_core.alignment import thread
-from topicsite.bulk import batched
 from topicsite.corpus.models import Article, Comment, Sentence
+from topicsite.support.bulk import batched
 
 
 class StoredThread(NamedTuple):

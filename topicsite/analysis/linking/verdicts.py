@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Label, Link, Verdict
-from topicsite.bulk import insert_rows
+from topicsite.support.bulk import insert_rows
 
 CORRECTED = "set by an editor"
 SENTENCE_REMOVED = "an editor tied it to a sentence that has since been removed from the article"
@@ -62,6 +62,6 @@ def _corrected(own: StoredVerdict | None, correction: Correction) -> StoredVerdi
         # If its sentence is gone, the editor still said that it is on topic.
         reason = SENTENCE_REMOVED if correction.label == Label.SPECIFIC else CORRECTED
         return StoredVerdict("general", 1.0, reason, nearest, subject, [])
-    subjects = correction.article.reading.subjects if own else []
+    subjects = correction.article.analysis.subjects if own else []
     subject = next((at for at, each in enumerate(subjects) if sentence in each["sentences"]), None)
     return StoredVerdict("specific", 1.0, CORRECTED, sentence, subject, [(sentence, 1.0)])

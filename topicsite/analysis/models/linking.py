@@ -39,27 +39,29 @@ class Provenance(models.Model):
         abstract = True
 
 
-class StagedReading(Provenance):
+class StagedAnalysis(Provenance):
     """A result that waits, unseen, for the rest of its analysis."""
 
     article = models.OneToOneField(Article, models.CASCADE, primary_key=True)
     result = models.JSONField()
 
     def __str__(self) -> str:
-        return f"staged reading of article {self.pk}"
+        return f"staged analysis of article {self.pk}"
 
 
-class Reading(Provenance):
+class ArticleAnalysis(Provenance):
     """An analysed article."""
 
-    class Judge(models.TextChoices):
+    class Classifier(models.TextChoices):
         ENCODER = "encoder", "Meaning and words"
         WORDS = "words", "Words alone"
         SCTM = "sctm", "SCTM"
         CORRLDA = "corrlda", "Corr-LDA"
 
-    article = models.OneToOneField(Article, models.CASCADE, primary_key=True)
-    model = models.CharField(max_length=12, choices=Judge)
+    article = models.OneToOneField(
+        Article, models.CASCADE, primary_key=True, related_name="analysis"
+    )
+    model = models.CharField(max_length=12, choices=Classifier)
     specific_count = models.PositiveIntegerField(default=0)
     general_count = models.PositiveIntegerField(default=0)
     irrelevant_count = models.PositiveIntegerField(default=0)
@@ -68,7 +70,7 @@ class Reading(Provenance):
     )
 
     def __str__(self) -> str:
-        return f"reading of article {self.pk}"
+        return f"analysis of article {self.pk}"
 
 
 class Verdict(models.Model):
@@ -126,7 +128,7 @@ class Hotspot(models.Model):
 
 
 class CommentVector(models.Model):
-    """The pooled vector from the encoder named in its article's Reading. See vectors.py."""
+    """The pooled vector from the encoder named in its article's ArticleAnalysis. See vectors.py."""
 
     comment = models.OneToOneField(Comment, models.CASCADE, primary_key=True, related_name="vector")
     data = models.BinaryField()

@@ -14,9 +14,9 @@ from models_core.stories.wire import wire_groups
 from models_core.stories.wording import WordIndex
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.stories.vectors import ArticleState, fingerprint_of, load_vectors
-from topicsite.bulk import batched
 from topicsite.corpus.models import Article
-from topicsite.progress import Progress
+from topicsite.support.bulk import batched
+from topicsite.support.progress import Progress
 
 _SECONDS_A_DAY = 86_400
 

@@ -3,8 +3,8 @@
 from models_core.stories.identity import carried_over
 from topicsite.analysis.models.stories import Story, StoryArticle, StoryGrouping
 from topicsite.analysis.stories.finding import FoundStory
-from topicsite.bulk import batched, insert_rows
 from topicsite.corpus.models import Article
+from topicsite.support.bulk import batched, insert_rows
 
 
 def publish_stories(found: list[FoundStory], fingerprint: str) -> None:

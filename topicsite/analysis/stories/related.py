@@ -76,7 +76,7 @@ def _language_of(text: str) -> str:
 def _vector_of(source: Comment | str) -> np.ndarray | None:
     if isinstance(source, Comment):
         stored = CommentVector.objects.filter(
-            comment=source, comment__article__reading__encoder=settings.ENCODER
+            comment=source, comment__article__analysis__encoder=settings.ENCODER
         )
         # Without a stored vector words must do, so that reading a page never loads the encoder.
         return next((unpack([data])[0] for data in stored.values_list("data", flat=True)), None)

@@ -5,7 +5,7 @@ from functools import partial
 
 from topicsite.analysis.models.stories import StoryGrouping
 from topicsite.analysis.stories.vectors import article_states, fingerprint_of, store_vectors
-from topicsite.progress import Progress
+from topicsite.support.progress import Progress
 
 
 def prepare(progress: Progress) -> Callable[[], None]:

@@ -14,9 +14,9 @@ from models_core.stories.wording import VERSION, Wording, opening_of, wording_of
 from topicsite.analysis.encoding import current_encoder, is_missing
 from topicsite.analysis.models.stories import ArticleVector
 from topicsite.analysis.vectors import pack, unpack
-from topicsite.bulk import batched
 from topicsite.corpus.models import Article
-from topicsite.progress import Progress
+from topicsite.support.bulk import batched
+from topicsite.support.progress import Progress
 
 ENCODER_LANGUAGE = "en"
 

@@ -14,7 +14,7 @@ import django
 from django.conf import settings
 from django.db import connection
 
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 if TYPE_CHECKING:
     from topicsite.analysis.themes.selection import CommentSelection

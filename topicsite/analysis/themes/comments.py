@@ -9,8 +9,8 @@ from models_core.text.language import UNKNOWN
 from models_core.themes.texts import Texts
 from topicsite.analysis.themes.selection import ON_TOPIC_COUNT, CommentSelection
 from topicsite.analysis.vectors import unpack
-from topicsite.bulk import batched
 from topicsite.corpus.models import Comment
+from topicsite.support.bulk import batched
 
 
 class LoadedComments(NamedTuple):
@@ -44,7 +44,7 @@ def load_comments(comment_ids: list[int], language: str) -> LoadedComments:
         for batch in batched(comment_ids)
         for row in Comment.objects.filter(pk__in=batch)
         .order_by("pk")
-        .values_list("pk", "article", "text", "vector__data", "article__reading__encoder")
+        .values_list("pk", "article", "text", "vector__data", "article__analysis__encoder")
     ]
     # A comment that an editor labelled before any analysis has no vector yet.
     encoded = [row for row in rows if row[3] is not None]

@@ -10,7 +10,7 @@ from scraping.files.entries import FileError
 from scraping.files.tables.lines import read_lines
 from scraping.files.unpacking import unpacked
 from topicsite.corpus.models import Article, Comment
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 
 class Document(NamedTuple):

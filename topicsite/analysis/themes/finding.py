@@ -10,9 +10,9 @@ from models_core.themes.describing.raised import raised_by_readers
 from topicsite.analysis.themes.comments import LoadedComments, choose_comments, load_comments
 from topicsite.analysis.themes.selection import CommentSelection, digest
 from topicsite.analysis.themes.store import Theme, ThemeSet, stored_members
-from topicsite.bulk import batched
 from topicsite.corpus.models import Article
-from topicsite.snapshot import snapshot
+from topicsite.support.bulk import batched
+from topicsite.support.snapshot import snapshot
 
 MOST_COMMENTS = 50_000
 _SMALLEST_THEME = 3

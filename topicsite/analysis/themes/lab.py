@@ -13,8 +13,8 @@ from models_core.themes import catalogue
 from topicsite import __version__
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
 from topicsite.analysis.themes.selection import CommentSelection, digest
-from topicsite.errors import UserError
-from topicsite.progress import Progress, silent
+from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress, silent
 
 if TYPE_CHECKING:
     from models_core.themes.model import ThemeModel

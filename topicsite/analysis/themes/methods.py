@@ -12,8 +12,8 @@ from models_core.text.language import UNKNOWN, detect_language
 from models_core.themes import catalogue
 from topicsite.analysis.encoding import current_encoder
 from topicsite.analysis.themes.documents import Document
-from topicsite.errors import UserError
-from topicsite.progress import Progress, silent
+from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress, silent
 
 GRAPH_METHODS = ("louvain", "leiden", "cpm")
 THREAD_METHODS = ("corrlda", "sctm")

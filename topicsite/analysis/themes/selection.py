@@ -7,9 +7,9 @@ from datetime import date
 from django.db.models import Count, F, Max, Q, QuerySet, Sum
 
 from topicsite.analysis.models.corrections import Correction
-from topicsite.analysis.models.linking import Label, Reading, Verdict
-from topicsite.bulk import batched
+from topicsite.analysis.models.linking import ArticleAnalysis, Label, Verdict
 from topicsite.corpus.models import Comment
+from topicsite.support.bulk import batched
 
 ON_TOPIC = [Label.SPECIFIC, Label.GENERAL]
 ON_TOPIC_COUNT = F("specific_count") + F("general_count")
@@ -30,8 +30,8 @@ class CommentSelection:
     def key(self) -> str:
         return digest(astuple(self))
 
-    def readings(self) -> QuerySet[Reading]:
-        return Reading.objects.filter(self._condition())
+    def readings(self) -> QuerySet[ArticleAnalysis]:
+        return ArticleAnalysis.objects.filter(self._condition())
 
     def verdicts(self) -> QuerySet[Verdict]:
         return Verdict.objects.filter(self._condition(), label__in=ON_TOPIC)

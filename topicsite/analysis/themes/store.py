@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from topicsite.analysis.models.themes import StoredThemes
 from topicsite.analysis.themes.selection import CommentSelection
-from topicsite.bulk import batched
+from topicsite.support.bulk import batched
 
 MOST_SETS = 5000
 MOST_COMMENTS = 5_000_000  # in all sets together, at about ten bytes each

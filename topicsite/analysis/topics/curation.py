@@ -5,7 +5,7 @@ from django.db import transaction
 from models_core.text.tokens import words
 from models_core.wordgraph.settings import Settings
 from topicsite.analysis.models.topics import StopWord, Topic
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 LONGEST_NAME = 120
 LONGEST_STOP_WORD = 60

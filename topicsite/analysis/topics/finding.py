@@ -11,7 +11,7 @@ from models_core.wordgraph.settings import Settings
 from models_core.wordgraph.topics import find_topics
 from topicsite.analysis.models.topics import TopicForm, TopicPeriod
 from topicsite.analysis.topics.tokens import ArticleState, load_tokens
-from topicsite.progress import Progress
+from topicsite.support.progress import Progress
 
 
 class FoundPeriod(NamedTuple):

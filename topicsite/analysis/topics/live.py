@@ -13,7 +13,7 @@ from models_core.wordgraph.settings import Settings
 from topicsite.analysis.models.topics import TopicPeriod
 from topicsite.analysis.topics.tokens import load_tokens
 from topicsite.corpus.models import Article
-from topicsite.errors import Busy, UserError
+from topicsite.support.errors import Busy, UserError
 
 if TYPE_CHECKING:
     from models_core.wordgraph.topics import Topics

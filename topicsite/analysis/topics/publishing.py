@@ -11,8 +11,8 @@ from topicsite.analysis.models.topics import ArticleTopic, Topic, TopicForm, Top
 from topicsite.analysis.topics.finding import FoundPeriod
 from topicsite.analysis.topics.mixes import pack_mixes
 from topicsite.analysis.topics.wording import leading_phrases
-from topicsite.bulk import batched, insert_rows
 from topicsite.corpus.models import Article
+from topicsite.support.bulk import batched, insert_rows
 
 COLOURS = 8
 

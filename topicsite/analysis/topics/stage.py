@@ -8,7 +8,7 @@ from models_core.wordgraph.periods import split_into_periods
 from topicsite.analysis.models.topics import TopicPeriod
 from topicsite.analysis.topics.curation import site_settings
 from topicsite.analysis.topics.tokens import article_states, store_tokens
-from topicsite.progress import Progress
+from topicsite.support.progress import Progress
 
 
 def prepare(progress: Progress) -> Callable[[], None]:

@@ -10,9 +10,9 @@ from django.db import transaction
 from models_core.wordgraph import tokens
 from models_core.wordgraph.tokens import TokenizedArticle
 from topicsite.analysis.models.topics import ArticleTokens
-from topicsite.bulk import batched
 from topicsite.corpus.models import Article
-from topicsite.progress import Progress
+from topicsite.support.bulk import batched
+from topicsite.support.progress import Progress
 
 
 class ArticleState(NamedTuple):

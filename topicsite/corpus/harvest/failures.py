@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import django.db
 
 from scraping.errors import ScrapeError, StoppedError
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 logger = logging.getLogger(__name__)
 

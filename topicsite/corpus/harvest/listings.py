@@ -11,11 +11,11 @@ from scraping.discovery.listings import read_listing
 from scraping.errors import ScrapeError
 from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.reply import Validators
-from topicsite.bulk import batched
 from topicsite.corpus.harvest.failures import as_scrape_error
 from topicsite.corpus.harvest.sources import LONGEST_URL
 from topicsite.corpus.harvest.tracking import track
 from topicsite.corpus.models import Listing, Outlet
+from topicsite.support.bulk import batched
 
 Origin = Listing.Origin
 

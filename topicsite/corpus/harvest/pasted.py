@@ -14,7 +14,7 @@ from topicsite.corpus.harvest.runs import Run
 from topicsite.corpus.harvest.sources import add_listing, checked_url
 from topicsite.corpus.harvest.tracking import page_key
 from topicsite.corpus.models import Listing, Outlet, ScrapePlan, ScrapeReport, TrackedPage
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 
 def add_pasted(text: str, run: Run, backfill_to: date | None) -> tuple[Outlet, TrackedPage | None]:

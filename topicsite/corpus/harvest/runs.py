@@ -23,7 +23,7 @@ from topicsite.corpus.harvest.schedule import forget_future
 from topicsite.corpus.harvest.tracking import pages_to_visit
 from topicsite.corpus.harvest.visits import Visit, visit
 from topicsite.corpus.models import Listing, Outlet, ScrapePlan, ScrapeReport, TrackedPage
-from topicsite.progress import Progress
+from topicsite.support.progress import Progress
 
 LIMITS = Limits()
 _OUTLETS_AT_ONCE = 8

@@ -15,8 +15,8 @@ from django.utils import timezone
 from topicsite.corpus.harvest.schedule import followed_outlets, texts_due
 from topicsite.corpus.harvest.sources import add_source
 from topicsite.corpus.models import Article, Outlet, ScrapeReport, TrackedPage
-from topicsite.errors import UserError
-from topicsite.progress import Progress, silent
+from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress, silent
 
 if TYPE_CHECKING:
     from topicsite.corpus.harvest.runs import Run

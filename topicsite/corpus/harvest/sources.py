@@ -5,7 +5,7 @@ from django.db import transaction
 from scraping.urls import clean_url, home_url, pasted_url
 from topicsite.corpus.identity.outlets import outlet_of_site
 from topicsite.corpus.models import Listing, Outlet, ScrapePlan
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 LONGEST_URL = 2000
 

@@ -8,10 +8,10 @@ from django.utils import timezone
 
 from scraping.discovery.entries import Entry, as_moment
 from scraping.urls import clean_url, url_key
-from topicsite.bulk import batched
 from topicsite.corpus.cleaning import clean_key, clean_line, clean_text
 from topicsite.corpus.harvest.sources import LONGEST_URL
 from topicsite.corpus.models import Article, Outlet, TrackedPage
+from topicsite.support.bulk import batched
 
 State = TrackedPage.State
 

@@ -5,7 +5,7 @@ from django.db.models import Q
 from scraping.urls import is_front_page, outlet_name
 from topicsite.corpus.cleaning import clean_line
 from topicsite.corpus.models import FormerName, Outlet
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 
 def clean_name(name: str) -> str:

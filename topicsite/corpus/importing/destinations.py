@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from scraping import records
 from scraping.urls import outlet_name, web_url
-from topicsite.bulk import batched
 from topicsite.corpus.cleaning import clean_key, clean_line, stored_url_key
 from topicsite.corpus.identity.articles import merged_id, outlet_holding
 from topicsite.corpus.identity.outlets import name_key, outlet_named, outlets_by_name
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.storing.articles import fields_of
+from topicsite.support.bulk import batched
 
 _SAMPLE = 200
 

@@ -13,8 +13,8 @@ from topicsite.corpus.importing.batches import Batch, in_batches
 from topicsite.corpus.importing.destinations import Outlets
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.importing.storing import BatchStore
-from topicsite.errors import UserError
-from topicsite.progress import Progress, silent
+from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress, silent
 
 
 class UnreadableFileError(UserError):

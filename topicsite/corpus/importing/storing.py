@@ -9,7 +9,6 @@ from django.db import transaction
 
 from scraping import records
 from scraping.files.entries import Feed, Rejected
-from topicsite.bulk import batched
 from topicsite.corpus.harvest.sources import add_source
 from topicsite.corpus.importing.batches import ARTICLE_WEIGHT, Batch, Discussion, comment_count
 from topicsite.corpus.importing.destinations import Destinations, NoPlaceError, Outlets
@@ -17,7 +16,8 @@ from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Article, Listing, Outlet
 from topicsite.corpus.storing.articles import store_articles
 from topicsite.corpus.storing.counts import Counts
-from topicsite.errors import UserError
+from topicsite.support.bulk import batched
+from topicsite.support.errors import UserError
 
 _TRANSACTION_WEIGHT = 5_000
 

@@ -20,8 +20,8 @@ from topicsite.corpus.importing.files import import_file
 from topicsite.corpus.importing.preview import Preview, preview_file
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Outlet, Upload, UploadPiece
-from topicsite.errors import UserError
-from topicsite.progress import Progress, silent
+from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress, silent
 
 MAX_UPLOAD_BYTES = 250 * 2**20
 FILES_KEPT_FOR = timedelta(days=1)

@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from models_core.text.language import detect_language, language_code
 from scraping import records
-from topicsite.bulk import batched
 from topicsite.corpus.cleaning import clean_key, clean_line, clean_text, clean_url, stored_url_key
 from topicsite.corpus.identity.articles import (
     Fields,
@@ -24,6 +23,7 @@ from topicsite.corpus.models.published import StoredTime
 from topicsite.corpus.storing.comments import Commenters, ThreadWriter
 from topicsite.corpus.storing.counts import Counts
 from topicsite.corpus.storing.sentences import store_sentences
+from topicsite.support.bulk import batched
 
 _ANALYSED_FIELDS = {"title", "text", "language", "published", "precision"}
 _IDENTIFYING_FIELDS = {"source_id", "url_key", "text"}

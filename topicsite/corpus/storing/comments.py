@@ -10,7 +10,6 @@ from typing import Any
 from django.db import connection, transaction
 
 from scraping import records
-from topicsite.bulk import batched, insert_rows
 from topicsite.corpus.cleaning import clean_key, clean_text, clean_url
 from topicsite.corpus.identity.commenters import Pseudonyms
 from topicsite.corpus.identity.comments import (
@@ -33,6 +32,7 @@ from topicsite.corpus.models import (
 )
 from topicsite.corpus.models.published import Precision, StoredTime
 from topicsite.corpus.storing.counts import Counts
+from topicsite.support.bulk import batched, insert_rows
 
 _ANALYSED_FIELDS = {"text", "parent_source_id"}
 _ALIAS_FIELDS = [

@@ -12,8 +12,8 @@ from topicsite.corpus.models import Article, ArticleVersion, FormerName, Outlet,
 from topicsite.corpus.models.published import StoredTime
 from topicsite.corpus.storing.articles import gaps_filled, keep_version, update_article
 from topicsite.corpus.storing.comments import ThreadWriter
-from topicsite.errors import UserError
-from topicsite.progress import Progress, silent
+from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress, silent
 
 _ARTICLES_AT_ONCE = 50
 _MERGED_FIELDS = ["url", "url_key", "title", "byline", "text", "day", *StoredTime._fields]

@@ -2,8 +2,8 @@
 
 from models_core.text.sentences import sentence_spans
 from models_core.text.similarity import match_sentences
-from topicsite.bulk import batched, insert_rows
 from topicsite.corpus.models import Article, Sentence
+from topicsite.support.bulk import batched, insert_rows
 
 _FIELDS = ["number", "paragraph", "text"]
 

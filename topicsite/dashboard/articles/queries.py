@@ -6,10 +6,10 @@ from typing import NamedTuple
 from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from topicsite.analysis.models.linking import Hotspot
-from topicsite.bulk import batched
 from topicsite.corpus.models import Article
-from topicsite.dashboard.common.scope import Scope
-from topicsite.tables import Row
+from topicsite.queries.scope import Scope
+from topicsite.support.bulk import batched
+from topicsite.support.tables import Row
 
 ORDERS = {
     "newest": "Newest first",

@@ -6,7 +6,7 @@ from topicsite.dashboard.articles import queries
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.common.scope import Scope
+from topicsite.queries.scope import Scope
 
 
 def article_list(request: HttpRequest) -> HttpResponseBase:

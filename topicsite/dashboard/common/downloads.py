@@ -9,8 +9,8 @@ from itertools import chain
 from django.http import HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from topicsite import tables
-from topicsite.bulk import batched
+from topicsite.support import tables
+from topicsite.support.bulk import batched
 
 # Without it Excel reads UTF-8 as the machine's legacy encoding.
 BYTE_ORDER_MARK = "\ufeff"

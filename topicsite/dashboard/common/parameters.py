@@ -5,7 +5,7 @@ from datetime import date
 
 from django.http import QueryDict
 
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 # Longer numbers overflow a database's integers.
 _MOST_DIGITS = 18

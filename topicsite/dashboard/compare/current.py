@@ -23,9 +23,9 @@ from topicsite.analysis.topics.curation import site_settings
 from topicsite.analysis.topics.mixes import unpack_mixes
 from topicsite.analysis.topics.wording import name_among
 from topicsite.dashboard.common import parameters
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.compare import facts
 from topicsite.dashboard.topics.queries import analysed, words_between
+from topicsite.queries.scope import Scope
 
 
 class Current(facts.Source):

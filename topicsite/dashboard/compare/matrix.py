@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.compare.facts import OutletSize, Score, Source
-from topicsite.tables import Row
+from topicsite.support.tables import Row
 
 COLUMNS = [
     *("outlet", "articles", "other_outlet", "other_articles"),

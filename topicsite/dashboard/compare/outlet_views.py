@@ -13,13 +13,13 @@ from topicsite.corpus.models import Outlet
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.common.downloads import first_requested, requested_download
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.compare import pair
 from topicsite.dashboard.compare.current import Current
 from topicsite.dashboard.topics import queries
 from topicsite.dashboard.topics.timeline import Timeline
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
-from topicsite.tables import Row
+from topicsite.queries.scope import Scope
+from topicsite.support.tables import Row
 
 LIST_COLUMNS = ["outlet", "articles", "comments", "first_day", "last_day"]
 ACTIVITY_COLUMNS = ["from", "to", "articles", "comments"]

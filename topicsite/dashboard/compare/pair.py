@@ -8,7 +8,7 @@ from models_core.comparison.coverage import Estimate, share_difference
 from models_core.comparison.s_score import best_match
 from topicsite.analysis.topics.live import OwnTopic
 from topicsite.dashboard.compare.facts import OutletSize, Source, StoryReach, TopicLabel
-from topicsite.tables import Row
+from topicsite.support.tables import Row
 
 DIFFERENCE_COLUMNS = [
     *("topic", "words", "outlet", "articles", "of_articles", "share"),

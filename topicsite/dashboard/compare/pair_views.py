@@ -15,8 +15,8 @@ from topicsite.dashboard.compare import facts, pair
 from topicsite.dashboard.compare.current import Current
 from topicsite.dashboard.compare.views import source_for
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
-from topicsite.errors import UserError
-from topicsite.tables import Row
+from topicsite.support.errors import UserError
+from topicsite.support.tables import Row
 
 ARTICLE_COLUMNS = ["outlet", "title", "url", "day", "topic"]
 

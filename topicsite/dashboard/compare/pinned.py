@@ -11,7 +11,7 @@ from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.analysis.topics.live import OwnTopic
 from topicsite.dashboard.compare import facts
 from topicsite.dashboard.compare.current import Current
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 LONGEST_TITLE = 200
 

@@ -17,8 +17,8 @@ from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.compare import facts, matrix, pinned
 from topicsite.dashboard.compare.current import Current
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
-from topicsite.errors import UserError
-from topicsite.snapshot import snapshot
+from topicsite.support.errors import UserError
+from topicsite.support.snapshot import snapshot
 
 
 def source_for(request: HttpRequest, pin: UUID | None) -> facts.Source:

@@ -8,9 +8,9 @@ from django.db.models import Count, Sum
 
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models import Outlet
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.common.voices import VoicedHotspot, with_voices
-from topicsite.tables import Row
+from topicsite.queries.scope import Scope
+from topicsite.support.tables import Row
 
 HOTTEST_COUNT = 8
 MOST_COLUMNS = 31

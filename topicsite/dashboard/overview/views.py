@@ -5,11 +5,11 @@ from topicsite.corpus.models import Article
 from topicsite.dashboard.articles import queries as articles
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.overview import attention, queries
 from topicsite.dashboard.stories import queries as stories
 from topicsite.dashboard.topics import queries as topics
 from topicsite.jobs.models import Job
+from topicsite.queries.scope import Scope
 
 DEFAULT_DAYS = 7
 OUTLETS_A_PAGE = 12

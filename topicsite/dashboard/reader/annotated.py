@@ -39,13 +39,13 @@ class Subject(NamedTuple):
 
 
 def subjects_of(article: Article) -> list[Subject]:
-    if not hasattr(article, "reading"):
+    if not hasattr(article, "analysis"):
         return []
     on_topic = article.verdicts.exclude(label=Label.IRRELEVANT)
     comments = dict(on_topic.values_list("subject").annotate(Count("pk")))
     return [
         Subject(number, subject["words"], subject["sentences"], comments.get(number, 0))
-        for number, subject in enumerate(article.reading.subjects)
+        for number, subject in enumerate(article.analysis.subjects)
     ]
 
 

@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from topicsite.analysis.exports import Row, comment_rows
 from topicsite.analysis.models.linking import Label
 from topicsite.analysis.themes.queries import article_themes, find_theme
 from topicsite.analysis.themes.selection import CommentSelection
 from topicsite.analysis.themes.store import Theme
-from topicsite.bulk import batched
 from topicsite.corpus.models import Article, Comment
 from topicsite.dashboard.reader.cards import Card, cards_of
 from topicsite.dashboard.reader.filters import GROUPS, WAITING, Filters, Outcome
 from topicsite.dashboard.reader.thread import Entry, Thread
+from topicsite.queries.exports import Row, comment_rows
+from topicsite.support.bulk import batched
 
 
 class Tab(NamedTuple):

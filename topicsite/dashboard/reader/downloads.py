@@ -10,7 +10,6 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from topicsite import __version__
-from topicsite.analysis import exports
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import first_requested
@@ -18,6 +17,7 @@ from topicsite.dashboard.reader.annotated import AnnotatedArticle, subjects_of
 from topicsite.dashboard.reader.discussion import Discussion
 from topicsite.dashboard.reader.filters import Filters
 from topicsite.dashboard.reader.panels import comments_on
+from topicsite.queries import exports
 
 SUBJECT_COLUMNS = ["topic", "words", "sentences", "comments"]
 REPORT_STYLES = ["tokens", "base", "components", "report"]

@@ -18,8 +18,8 @@ from topicsite.dashboard.reader.cards import cards_of
 from topicsite.dashboard.reader.discussion import Discussion
 from topicsite.dashboard.reader.filters import Filters
 from topicsite.dashboard.reader.views import find_article
-from topicsite.errors import UserError
 from topicsite.jobs.queue import enqueue
+from topicsite.support.errors import UserError
 
 
 @require_POST

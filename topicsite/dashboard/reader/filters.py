@@ -8,7 +8,7 @@ from django.http import QueryDict
 from topicsite.analysis.models.linking import Label, Verdict
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.reader.thread import Entry
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 LONGEST_WORDS = 300
 WAITING = "waiting"

@@ -20,7 +20,7 @@ RELATED_ARTICLES = 5
 
 
 def find_article(pk: int) -> Article:
-    related = ("outlet", "reading", "main_topic__topic", "in_story")
+    related = ("outlet", "analysis", "main_topic__topic", "in_story")
     return get_object_or_404(Article.objects.defer("text").select_related(*related), pk=pk)
 
 

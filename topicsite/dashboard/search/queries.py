@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from topicsite.corpus.models import Article, Comment
-from topicsite.dashboard.common.scope import Scope
+from topicsite.queries.scope import Scope
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 
-from topicsite.analysis import exports
 from topicsite.analysis.models.linking import Label
 from topicsite.analysis.models.topics import Topic
 from topicsite.corpus.models import Article, Comment
@@ -13,9 +12,10 @@ from topicsite.corpus.search.query import Query
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.search.queries import Selection
 from topicsite.dashboard.search.snippets import snippet
+from topicsite.queries import exports
+from topicsite.queries.scope import Scope
 
 
 def index(request: HttpRequest) -> HttpResponseBase:

@@ -13,7 +13,7 @@ from topicsite.corpus.harvest.sources import checked_url
 from topicsite.corpus.importing.preview import Preview
 from topicsite.corpus.importing.uploads import MAX_UPLOAD_BYTES
 from topicsite.corpus.models.scrapes import validate_backfill
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 _TOO_LARGE = (
     f"An upload may have {MAX_UPLOAD_BYTES // 2**20} MiB. Compress the file as .gz or .zip, or use "

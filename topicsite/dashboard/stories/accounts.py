@@ -14,7 +14,7 @@ from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.corpus.models.published import Precision
 from topicsite.dashboard.common.voices import VoicedHotspot, with_voices
 from topicsite.dashboard.stories import timing
-from topicsite.tables import Row
+from topicsite.support.tables import Row
 
 HEADLINE_COLUMNS = [
     "outlet",

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max, Min, QuerySet, Sum
 
 from topicsite.analysis.models.stories import Story, StoryArticle
-from topicsite.bulk import batched
-from topicsite.dashboard.common.scope import Scope
-from topicsite.tables import Row
+from topicsite.queries.scope import Scope
+from topicsite.support.bulk import batched
+from topicsite.support.tables import Row
 
 ORDERS = {
     "outlets": ("Most outlets", ("-outlet_count", "-article_count", "-comment_count", "-last_day")),

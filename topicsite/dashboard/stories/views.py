@@ -5,8 +5,8 @@ from topicsite.analysis.models.stories import Story
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import first_requested, requested_download
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.stories import accounts, queries
+from topicsite.queries.scope import Scope
 
 DEFAULT_DAYS = 30
 HEADLINES_A_PAGE = 60

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from models_core.themes.catalogue import METHODS
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
-from topicsite.bulk import batched
 from topicsite.corpus.models import Comment
 from topicsite.jobs.models import Job
-from topicsite.tables import Row
+from topicsite.support.bulk import batched
+from topicsite.support.tables import Row
 
 MEASURES = ["npmi", "umass", "uniqueness", "diversity", "word_frequency"]
 _SETTINGS = ["sweeps", "threads", "comments", "vocabulary", "encoder", "version"]

@@ -14,12 +14,12 @@ from topicsite.analysis.themes.lab import plan_experiment
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.themes import lab_queries as queries
 from topicsite.dashboard.themes.forms import ExperimentForm
 from topicsite.dashboard.themes.selecting import describe, requested_selection, subject_limits
-from topicsite.errors import UserError
 from topicsite.jobs.queue import cancel, enqueue
+from topicsite.queries.scope import Scope
+from topicsite.support.errors import UserError
 
 _SIDE_BY_SIDE = 4
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from topicsite.analysis import exports
 from topicsite.analysis.themes.selection import ON_TOPIC, still_shown
 from topicsite.analysis.themes.store import Theme, ThemeSet
-from topicsite.bulk import batched
 from topicsite.corpus.models import Comment
-from topicsite.tables import Row
+from topicsite.queries import exports
+from topicsite.support.bulk import batched
+from topicsite.support.tables import Row
 
 THEME_COLUMNS = ["kind", "label", "comments", "share", "of_comments", "typical"]
 TYPICAL_SHOWN = 3

@@ -9,8 +9,8 @@ from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.themes.selection import CommentSelection
 from topicsite.corpus.models import Article, Outlet
 from topicsite.dashboard.common import parameters
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.templatetags.wording import day
+from topicsite.queries.scope import Scope
 
 _MOST_OUTLETS_NAMED = 3
 

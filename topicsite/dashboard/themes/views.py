@@ -3,12 +3,10 @@
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
-from topicsite.analysis.exports import COMMENT_COLUMNS
 from topicsite.analysis.themes.queries import current_themes, find_theme, without_departed
 from topicsite.analysis.themes.selection import still_shown
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.themes import queries
 from topicsite.dashboard.themes.selecting import (
     describe,
@@ -16,7 +14,9 @@ from topicsite.dashboard.themes.selecting import (
     requested_selection,
     subject_limits,
 )
-from topicsite.errors import UserError
+from topicsite.queries.exports import COMMENT_COLUMNS
+from topicsite.queries.scope import Scope
+from topicsite.support.errors import UserError
 
 _DEFAULT_DAYS = 30
 _SECONDS_TO_RELOAD = 3

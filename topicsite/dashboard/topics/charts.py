@@ -8,8 +8,8 @@ from django.urls import reverse
 
 from topicsite.analysis.models.topics import Topic
 from topicsite.dashboard.common import charts
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.topics.history import Series, Tally
+from topicsite.queries.scope import Scope
 
 _ROW_HEIGHT = 28
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from topicsite.analysis.models.topics import ArticleTopic
 from topicsite.analysis.topics.live import LiveTopics
-from topicsite.bulk import batched
-from topicsite.tables import Row
+from topicsite.support.bulk import batched
+from topicsite.support.tables import Row
 
 MOST_TOPICS, WORDS_A_TOPIC, EDGES_A_WORD = 24, 12, 3
 COLUMNS = ["topic", "topic_articles", "word", "term", "pagerank"]

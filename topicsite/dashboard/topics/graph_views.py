@@ -4,7 +4,6 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from topicsite.analysis import exports
 from topicsite.analysis.topics.curation import site_settings
 from topicsite.analysis.topics.live import (
     Busy,
@@ -19,7 +18,8 @@ from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.topics import graph_controls, graph_picture
 from topicsite.dashboard.topics.views import recent_scope
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
-from topicsite.errors import UserError
+from topicsite.queries import exports
+from topicsite.support.errors import UserError
 
 SHOWN_ARTICLES = 20
 

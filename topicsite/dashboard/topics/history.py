@@ -9,10 +9,10 @@ from typing import NamedTuple
 from django.db.models import Count, Q, Sum
 
 from topicsite.analysis.models.topics import Topic
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.topics.queries import analysed
 from topicsite.dashboard.topics.timeline import Timeline
-from topicsite.tables import Row
+from topicsite.queries.scope import Scope
+from topicsite.support.tables import Row
 
 MOST_OUTLETS = 12
 COLUMNS = ["outlet", "from", "to", "articles", "of_articles", "share"]

@@ -10,8 +10,8 @@ from django.db.models import Count, QuerySet, Sum
 from topicsite.analysis.models.topics import Topic, TopicForm
 from topicsite.analysis.topics.wording import leading_phrases, name_among
 from topicsite.corpus.models import Article
-from topicsite.dashboard.common.scope import Scope
-from topicsite.tables import Row
+from topicsite.queries.scope import Scope
+from topicsite.support.tables import Row
 
 COLUMNS = [
     *("topic", "words", "articles", "of_articles", "share", "comments"),

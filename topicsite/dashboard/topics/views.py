@@ -5,17 +5,17 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
-from topicsite.analysis import exports
 from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.topics import curation
 from topicsite.analysis.topics.wording import leading_phrases, name_among
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.common.scope import Scope
 from topicsite.dashboard.topics import charts, history, queries
-from topicsite.errors import UserError
 from topicsite.jobs.queue import enqueue
+from topicsite.queries import exports
+from topicsite.queries.scope import Scope
+from topicsite.support.errors import UserError
 
 DEFAULT_DAYS, ENOUGH_ARTICLES = (30, 90, 365), 150
 SHOWN_RISING = 4

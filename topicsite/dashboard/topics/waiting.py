@@ -7,7 +7,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
-from topicsite.errors import Busy
+from topicsite.support.errors import Busy
 
 View = Callable[..., HttpResponseBase]
 

@@ -3,7 +3,6 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from topicsite.access.admin_site import StaffAdmin
-from topicsite.bulk import batched
 from topicsite.corpus.cleaning import clean_line
 from topicsite.corpus.identity.commenters import Pseudonyms
 from topicsite.corpus.models import Comment, Outlet, PseudonymSalt
@@ -11,6 +10,7 @@ from topicsite.corpus.search.matching import search
 from topicsite.jobs.admin import show_jobs
 from topicsite.jobs.queue import enqueue
 from topicsite.maintenance.admin.confirming import ask_first
+from topicsite.support.bulk import batched
 
 
 @admin.register(Comment)

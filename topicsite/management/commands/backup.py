@@ -8,7 +8,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 
 from topicsite.maintenance.backups import back_up
 from topicsite.management import base
-from topicsite.schema import location
+from topicsite.support.schema import location
 
 
 class Command(base.Command):

@@ -7,9 +7,9 @@ from typing import Any
 from django.conf import settings
 
 from topicsite.demo.running import admin_sign_in, is_populated, sample_newsroom
-from topicsite.jobs.serving import DEFAULT_PORT, serve
 from topicsite.management import base
-from topicsite.processes import start_topicsite
+from topicsite.server import DEFAULT_PORT, serve
+from topicsite.support.processes import start_topicsite
 
 
 class Command(base.Command):

@@ -4,13 +4,13 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from topicsite import tables
-from topicsite.analysis import exports
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models import Article, Comment
 from topicsite.management import base
-from topicsite.snapshot import iterate_in_snapshot
+from topicsite.queries import exports
+from topicsite.support import tables
+from topicsite.support.snapshot import iterate_in_snapshot
 
 _BY_ARTICLE = ("article__outlet__name", "article__source_id")
 _KINDS: dict[str, tuple[list[str], Any, Any]] = {

@@ -5,8 +5,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from topicsite.errors import UserError
 from topicsite.management import base
+from topicsite.support.errors import UserError
 
 
 class Command(base.Command):

@@ -11,8 +11,8 @@ from typing import Any
 
 from scraping.files.entries import Options
 from topicsite.corpus.importing.report import ImportReport
-from topicsite.errors import UserError
 from topicsite.management import base
+from topicsite.support.errors import UserError
 
 _FLAG_OF_OPTION = {
     "article": "--column article_url=NAME, --column article=NAME or --article ADDRESS",

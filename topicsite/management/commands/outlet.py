@@ -5,9 +5,9 @@ from typing import Any
 
 from topicsite.corpus.identity.outlets import existing_outlet
 from topicsite.corpus.storing.outlets import rename_outlet
-from topicsite.errors import UserError
 from topicsite.jobs.foreground import run_here
 from topicsite.management import base
+from topicsite.support.errors import UserError
 
 
 class Command(base.Command):

@@ -6,10 +6,10 @@ from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections
 
-from topicsite.errors import UserError
 from topicsite.maintenance.backups import restore
 from topicsite.management import base
-from topicsite.schema import location
+from topicsite.support.errors import UserError
+from topicsite.support.schema import location
 
 
 class Command(base.Command):

@@ -10,8 +10,8 @@ from topicsite.corpus.harvest.schedule import followed_outlets, outlets_due, tex
 from topicsite.corpus.harvest.scrapes import retry_missing_texts, scrape_outlets, scrape_urls
 from topicsite.corpus.harvest.status import scrape_status
 from topicsite.corpus.models import ScrapePlan, ScrapeReport
-from topicsite.errors import UserError
 from topicsite.management import base
+from topicsite.support.errors import UserError
 
 _FAILURES_SHOWN = 20
 

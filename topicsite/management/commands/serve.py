@@ -3,8 +3,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from topicsite.jobs.serving import DEFAULT_PORT, LOOPBACK, serve
 from topicsite.management import base
+from topicsite.server import DEFAULT_PORT, LOOPBACK, serve
 
 
 class Command(base.Command):

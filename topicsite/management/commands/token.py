@@ -6,8 +6,8 @@ from typing import Any
 from topicsite.access.accounts import user_named
 from topicsite.access.models import ApiToken
 from topicsite.access.tokens import issue_token
-from topicsite.errors import UserError
 from topicsite.management import base
+from topicsite.support.errors import UserError
 
 
 class Command(base.Command):

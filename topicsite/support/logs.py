@@ -6,7 +6,7 @@ import time
 
 from django.conf import settings
 
-from topicsite.outages import explain_outage
+from topicsite.support.outages import explain_outage
 
 HIDDEN = "[hidden]"
 SECONDS_BETWEEN_REPEATS = 60

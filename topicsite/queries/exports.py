@@ -9,9 +9,9 @@ from django.db.models.functions import Coalesce, NullIf
 
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot, Link
-from topicsite.bulk import batched
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.models.published import StoredTime
+from topicsite.support.bulk import batched
 
 Row = dict[str, Any]
 
@@ -44,7 +44,7 @@ _COMMENTS = {
     "reason": "verdict__reason",
     "nearest": "verdict__nearest__text",
     "links": "pk",  # The key by which comment_rows looks them up.
-    "model": "article__reading__model",
+    "model": "article__analysis__model",
     "corrected": "verdict__corrected",
 }
 _HOTSPOTS = {

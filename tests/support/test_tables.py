@@ -5,7 +5,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicsite import tables
+from topicsite.support import tables
 
 texts = st.text(st.sampled_from('=+-@\t\r\n",;a \u2028'), max_size=8)
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicsite.logs import OutageFilter, RedactingFormatter, redact
+from topicsite.support.logs import OutageFilter, RedactingFormatter, redact
 
 
 def record_of(error):

@@ -6,7 +6,7 @@ from django.http import JsonResponse, StreamingHttpResponse
 from django.urls import path
 
 from topicsite.corpus.models import Outlet
-from topicsite.snapshot import snapshot, without_snapshot
+from topicsite.support.snapshot import snapshot, without_snapshot
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.urls(__name__)]
 

@@ -8,7 +8,7 @@ from django.core.management import call_command
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 
-from topicsite.errors import UserError
+from topicsite.support.errors import UserError
 
 
 def location(database: BaseDatabaseWrapper) -> str:

@@ -1,0 +1,1 @@
+"""What any program needs: batching, tables, snapshots, logs, progress."""
