@@ -9,10 +9,9 @@ from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot
-from topicsite.api.parameters import Key, Page, Paging, ScopedPaging, Searching
+from topicsite.api.parameters import Key, Page, Paging, ScopeFilters, SearchFilters
 from topicsite.corpus.cleaning import stored_url_key
 from topicsite.corpus.models import Article, Outlet, Sentence
-from topicsite.dashboard.search.queries import Selection
 from topicsite.queries.exports import article_rows, hotspot_rows
 
 router = Router(tags=["Articles"])
@@ -72,7 +71,7 @@ class HotspotOut(Schema):
     representatives: list[int] = Field(description="Primary keys of a few typical comments.")
 
 
-class ArticleFilters(Searching):
+class ArticleFilters(SearchFilters):
     story: Key | None = None
     url: str = Field("", description="The article's address, or a variant of it.")
 
@@ -88,9 +87,7 @@ def outlets(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
 @router.get("/articles", response=Page[ArticleOut])
 def articles(request: HttpRequest, filters: Query[ArticleFilters]) -> dict[str, Any]:
     """In the order they were stored or, with `q`, best match first."""
-    found = Selection(filters.scope, filters.topic).articles().order_by("pk")
-    if filters.story is not None:
-        found = found.filter(in_story__story=filters.story)
+    found = filters.scope.articles().order_by("pk")
     if filters.url:
         found = found.filter(url_key=stored_url_key(filters.url))
     return filters.page(request, found, _article_rows, filters.q)
@@ -115,7 +112,7 @@ def article(request: HttpRequest, pk: int) -> dict[str, Any]:
 
 
 @router.get("/hotspots", response=Page[HotspotOut])
-def hotspots(request: HttpRequest, filters: Query[ScopedPaging]) -> dict[str, Any]:
+def hotspots(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any]:
     """Hottest first."""
     found = Hotspot.objects.filter(article__in=filters.scope.articles()).order_by("-heat", "pk")
     rows = partial(hotspot_rows, pk="pk", article_pk="article", representatives="representatives")

@@ -6,8 +6,7 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from topicsite.analysis.models.linking import Label
-from topicsite.api.parameters import Key, Page, Searching
-from topicsite.dashboard.search.queries import Selection
+from topicsite.api.parameters import Key, Page, SearchFilters
 from topicsite.queries.exports import comment_rows
 
 router = Router(tags=["Comments"])
@@ -39,7 +38,7 @@ class CommentOut(Schema):
     corrected: bool
 
 
-class CommentFilters(Searching):
+class CommentFilters(SearchFilters):
     article: Key | None = None
     sentence: Key | None = Field(None, description="Only comments that answer this sentence.")
     label: Label | None = None
@@ -48,11 +47,10 @@ class CommentFilters(Searching):
 @router.get("/comments", response=Page[CommentOut])
 def comments(request: HttpRequest, filters: Query[CommentFilters]) -> dict[str, Any]:
     """In the order they were stored or, with `q`, best match first."""
-    found = Selection(filters.scope, filters.topic, filters.label or "").comments()
-    # The same order either way; with a label, this one is read straight from its index.
-    found = found.order_by("verdict__pk" if filters.label else "pk")
-    if filters.article is not None:
-        found = found.filter(article=filters.article)
+    found = filters.scope.comments().order_by("pk")
+    if filters.label:
+        # The same order, but read straight from the label's index.
+        found = found.filter(verdict__label=filters.label).order_by("verdict__pk")
     if filters.sentence is not None:
         found = found.filter(links__sentence=filters.sentence)
     rows = partial(comment_rows, pk="pk", article_pk="article")

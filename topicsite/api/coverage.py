@@ -6,7 +6,7 @@ from typing import Any, Literal
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from topicsite.api.parameters import Page, ScopedPaging
+from topicsite.api.parameters import Page, ScopeFilters
 from topicsite.dashboard.compare import matrix
 from topicsite.dashboard.compare.current import Current
 from topicsite.dashboard.stories.queries import listed, ranked_stories
@@ -47,12 +47,12 @@ class PairOut(Schema):
     high: float | None
 
 
-class ComparisonFilters(ScopedPaging):
+class ComparisonFilters(ScopeFilters):
     measure: Literal["coverage", "words", "overlapping"] = "coverage"
 
 
 @router.get("/topics", response=Page[TopicOut])
-def topics(request: HttpRequest, filters: Query[ScopedPaging]) -> dict[str, Any]:
+def topics(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any]:
     """The most covered first."""
     coverage = topic_coverage(filters.scope)
     rows = [
@@ -63,7 +63,7 @@ def topics(request: HttpRequest, filters: Query[ScopedPaging]) -> dict[str, Any]
 
 
 @router.get("/stories", response=Page[StoryOut])
-def stories(request: HttpRequest, filters: Query[ScopedPaging]) -> dict[str, Any]:
+def stories(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any]:
     """Those that most outlets covered first."""
     page = filters.slice(request, list(ranked_stories(filters.scope)))
     return page | {"items": [story._asdict() for story in listed(page["items"])]}

@@ -9,8 +9,8 @@ from django.http import HttpRequest
 from ninja import Field, Schema
 from pydantic import ValidationInfo, field_validator
 
+from topicsite.analysis.scope import Scope
 from topicsite.corpus.search.matching import search
-from topicsite.queries.scope import Scope
 
 Item = TypeVar("Item")
 Key = Annotated[int, Field(ge=0, lt=2**63)]
@@ -54,7 +54,7 @@ class Paging(Schema):
         return {"count": count, "next": path if has_more else None, "items": items}
 
 
-class Scoped(Schema):
+class ScopeFilters(Paging):
     outlet: list[Key] = Field([], description="Primary keys; repeat it for several.")
     start: date | None = Field(None, alias="from", description="Of the article's publication.")
     end: date | None = Field(None, alias="to", description="The last day, itself included.")
@@ -68,13 +68,10 @@ class Scoped(Schema):
 
     @property
     def scope(self) -> Scope:
-        return Scope(tuple(sorted(set(self.outlet))), self.start, self.end)
+        subjects = self.model_dump(include={"topic", "story", "article"})
+        return Scope(tuple(self.outlet), self.start, self.end, **subjects)
 
 
-class ScopedPaging(Scoped, Paging):
-    pass
-
-
-class Searching(ScopedPaging):
+class SearchFilters(ScopeFilters):
     q: str = Field("", description='Words that must all occur; "a phrase"; -not.')
     topic: Key | None = None

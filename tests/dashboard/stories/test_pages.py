@@ -10,12 +10,12 @@ from tests import factories
 from tests.story_texts import CHESS, FIRE, MORNING, store_report
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.pipeline import analyze
+from topicsite.analysis.scope import Scope
 from topicsite.analysis.stories.stage import prepare
 from topicsite.corpus.models import Article
 from topicsite.corpus.models.published import StoredTime
 from topicsite.dashboard.stories.queries import listed, ranked_stories
 from topicsite.dashboard.stories.timing import delay, first_published
-from topicsite.queries.scope import Scope
 from topicsite.support.progress import silent
 
 pytestmark = pytest.mark.django_db

@@ -11,12 +11,12 @@ from tests.dashboard.covered import cover, download, words_on
 from tests.dashboard.judged import filled_form
 from tests.subjects import SUBJECTS, publish
 from topicsite.analysis.models.topics import StopWord, TopicForm
+from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics import live
 from topicsite.analysis.topics.curation import rename_topic
 from topicsite.dashboard.topics.queries import topic_coverage
 from topicsite.dashboard.topics.timeline import Timeline
 from topicsite.jobs.models import Job
-from topicsite.queries.scope import Scope
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from topicsite.analysis.models.linking import Hotspot
+from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article
-from topicsite.queries.scope import Scope
 from topicsite.support.bulk import batched
 from topicsite.support.tables import Row
 

@@ -2,15 +2,16 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
 from topicsite.analysis.models.topics import ArticleTopic, Topic
+from topicsite.analysis.scope import Scope
 from topicsite.dashboard.articles import queries
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.forms import requested_scope
 from topicsite.dashboard.common.paging import paginate
-from topicsite.queries.scope import Scope
 
 
 def article_list(request: HttpRequest) -> HttpResponseBase:
-    scope = Scope.from_request(request)
+    scope = requested_scope(request)
     topic_id = parameters.number(request.GET, "topic")
     order = parameters.choice(request.GET, "sort", queries.ORDERS, "newest")
     ids = queries.article_ids(scope, topic_id, order)

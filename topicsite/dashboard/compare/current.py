@@ -18,14 +18,15 @@ from models_core.wordgraph.settings import Settings
 from topicsite import __version__
 from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import Topic
+from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics import live
 from topicsite.analysis.topics.curation import site_settings
 from topicsite.analysis.topics.mixes import unpack_mixes
 from topicsite.analysis.topics.wording import name_among
 from topicsite.dashboard.common import parameters
+from topicsite.dashboard.common.forms import requested_scope
 from topicsite.dashboard.compare import facts
 from topicsite.dashboard.topics.queries import analysed, words_between
-from topicsite.queries.scope import Scope
 
 
 class Current(facts.Source):
@@ -42,7 +43,7 @@ class Current(facts.Source):
     def from_request(cls, request: HttpRequest) -> "Current":
         measure = parameters.choice(request.GET, "measure", facts.MEASURES, facts.COVERAGE)
         least = parameters.number(request.GET, "least") or 0
-        return cls(Scope.from_request(request), measure, least)
+        return cls(requested_scope(request), measure, least)
 
     @cached_property
     def stamp(self) -> str:
@@ -77,7 +78,7 @@ class Current(facts.Source):
         sizes = dict(analysed(self.scope).values_list("outlet").annotate(Count("pk")))
         found = (
             facts.OutletSize(outlet.pk, outlet.name, sizes.get(outlet.pk, 0))
-            for outlet in self.scope.outlets
+            for outlet in self.scope.covered_outlets()
         )
         return sorted(found, key=lambda outlet: (-outlet.articles, outlet.name))
 
@@ -135,7 +136,7 @@ class Current(facts.Source):
         return StoryArticle.objects.filter(story__in=self._stories())
 
     def _of(self, outlet_ids: Collection[int]) -> Scope:
-        return Scope(tuple(sorted(outlet_ids)), self.scope.start, self.scope.end)
+        return Scope(tuple(outlet_ids), self.scope.start, self.scope.end)
 
 
 @lru_cache(maxsize=64)

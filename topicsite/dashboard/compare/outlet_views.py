@@ -9,16 +9,17 @@ from django.db.models import Count, Max, Min, Sum
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
+from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Outlet
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.common.downloads import first_requested, requested_download
+from topicsite.dashboard.common.forms import requested_scope
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.compare import pair
 from topicsite.dashboard.compare.current import Current
 from topicsite.dashboard.topics import queries
 from topicsite.dashboard.topics.timeline import Timeline
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
-from topicsite.queries.scope import Scope
 from topicsite.support.tables import Row
 
 LIST_COLUMNS = ["outlet", "articles", "comments", "first_day", "last_day"]
@@ -29,8 +30,8 @@ _ACTIVITY_HOVER = "%{customdata[0]}<br>Articles: %{y}<br>Comments: %{customdata[
 
 
 def outlets(request: HttpRequest) -> HttpResponseBase:
-    scope = Scope.from_request(request)
-    names = {outlet.pk: outlet.name for outlet in scope.all_outlets}
+    scope = requested_scope(request)
+    names = dict(scope.covered_outlets().values_list("pk", "name"))
     totals = scope.articles().values_list("outlet")
     rows: list[dict[str, Any]] = [
         dict(zip(LIST_COLUMNS, (names[pk], *figures), strict=True)) | {"pk": pk}
@@ -94,7 +95,7 @@ def own_topics(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def _alone(request: HttpRequest, pk: int) -> Current:
-    days = Scope.from_request(request)
+    days = requested_scope(request)
     return Current(Scope((pk,), days.start, days.end))
 
 

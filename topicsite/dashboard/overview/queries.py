@@ -7,9 +7,9 @@ from datetime import date
 from django.db.models import Count, Sum
 
 from topicsite.analysis.models.linking import Hotspot
+from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Outlet
 from topicsite.dashboard.common.voices import VoicedHotspot, with_voices
-from topicsite.queries.scope import Scope
 from topicsite.support.tables import Row
 
 HOTTEST_COUNT = 8
@@ -64,7 +64,7 @@ def outlet_activity(scope: Scope) -> list[Activity]:
     first, last = rows[0][0], rows[-1][0]
     days_a_column = (last - first).days // MOST_COLUMNS + 1
     columns = (last - first).days // days_a_column + 1
-    outlets = {outlet.pk: outlet for outlet in scope.outlets}
+    outlets = scope.covered_outlets().in_bulk()
     found: dict[int, Activity] = {}
     for day, outlet_id, articles, comments in rows:
         if outlet_id not in found:

@@ -4,12 +4,12 @@ from django.shortcuts import redirect, render
 from topicsite.corpus.models import Article
 from topicsite.dashboard.articles import queries as articles
 from topicsite.dashboard.common.downloads import first_requested
+from topicsite.dashboard.common.forms import requested_scope
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.overview import attention, queries
 from topicsite.dashboard.stories import queries as stories
 from topicsite.dashboard.topics import queries as topics
 from topicsite.jobs.models import Job
-from topicsite.queries.scope import Scope
 
 DEFAULT_DAYS = 7
 OUTLETS_A_PAGE = 12
@@ -22,7 +22,7 @@ def overview(request: HttpRequest) -> HttpResponseBase:
             return redirect("sources:index")
         return render(request, "overview/empty.html")
 
-    scope = Scope.from_request(request, default_days=DEFAULT_DAYS)
+    scope = requested_scope(request, default_days=DEFAULT_DAYS)
     coverage = topics.topic_coverage(scope)
     # With nothing on the rise, the most covered topics are the next best thing to know.
     trends = (coverage.rising or coverage.trends)[:SIDE_LIST_LENGTH]

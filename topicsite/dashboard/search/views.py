@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest
@@ -11,22 +12,19 @@ from topicsite.corpus.search.matching import MOST_RANKED, Matches, search
 from topicsite.corpus.search.query import Query
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import first_requested
+from topicsite.dashboard.common.forms import requested_scope
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.search.queries import Selection
 from topicsite.dashboard.search.snippets import snippet
 from topicsite.queries import exports
-from topicsite.queries.scope import Scope
 
 
 def index(request: HttpRequest) -> HttpResponseBase:
     typed = parameters.text(request.GET, "q")
-    selection = Selection(
-        Scope.from_request(request),
-        parameters.number(request.GET, "topic"),
-        parameters.choice(request.GET, "label", Label.values),
-    )
-    articles = search(selection.articles(), typed)
-    comments = search(selection.comments(), typed)
+    scope = replace(requested_scope(request), topic=parameters.number(request.GET, "topic"))
+    label = parameters.choice(request.GET, "label", Label.values)
+    articles = search(scope.articles(), typed)
+    labelled = scope.comments().filter(verdict__label=label) if label else scope.comments()
+    comments = search(labelled, typed)
     tables = [
         ("articles", exports.ARTICLE_COLUMNS, exports.article_rows(articles.records)),
         ("comments", exports.COMMENT_COLUMNS, exports.comment_rows(comments.records)),
@@ -34,15 +32,15 @@ def index(request: HttpRequest) -> HttpResponseBase:
     if file := first_requested(request, tables):
         return file
 
-    comments_first = selection.label or (articles.total == 0 and comments.total != 0)
+    comments_first = label or (articles.total == 0 and comments.total != 0)
     kind = parameters.choice(request.GET, "in", ["articles", "comments"]) or (
         "comments" if comments_first else "articles"
     )
     context = {
         "typed": typed,
         "kind": kind,
-        "selection": selection,
-        "scope": selection.scope,
+        "label": label,
+        "scope": scope,
         "topics": sorted(Topic.objects.filter(members__isnull=False).distinct(), key=str),
         "labels": Label.choices,
         "totals": {"articles": _total(articles), "comments": _total(comments)},

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import Count, Max, Min, QuerySet, Sum
 
 from topicsite.analysis.models.stories import Story, StoryArticle
-from topicsite.queries.scope import Scope
+from topicsite.analysis.scope import Scope
 from topicsite.support.bulk import batched
 from topicsite.support.tables import Row
 

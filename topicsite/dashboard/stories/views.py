@@ -4,16 +4,16 @@ from django.shortcuts import get_object_or_404, render
 from topicsite.analysis.models.stories import Story
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import first_requested, requested_download
+from topicsite.dashboard.common.forms import requested_scope
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.stories import accounts, queries
-from topicsite.queries.scope import Scope
 
 DEFAULT_DAYS = 30
 HEADLINES_A_PAGE = 60
 
 
 def index(request: HttpRequest) -> HttpResponseBase:
-    scope = Scope.from_request(request, DEFAULT_DAYS)
+    scope = requested_scope(request, DEFAULT_DAYS)
     order = parameters.choice(request.GET, "sort", queries.ORDERS, "outlets")
     ranked = queries.ranked_stories(scope, order)
     if file := requested_download(request, "stories", queries.COLUMNS, queries.story_rows(ranked)):

@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join, json_script
 
+from topicsite.corpus.models import Outlet
 from topicsite.dashboard.common import charts, links, plotly_script
 
 register = template.Library()
@@ -21,6 +22,11 @@ register.filter("series", charts.series_name)
 @register.simple_tag
 def site_notice() -> str:
     return settings.NOTICE
+
+
+@register.simple_tag
+def all_outlets() -> list[Outlet]:
+    return list(Outlet.objects.only("name"))
 
 
 @register.simple_block_tag

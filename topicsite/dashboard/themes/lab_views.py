@@ -13,12 +13,12 @@ from topicsite.analysis.models.themes import ThemeExperiment
 from topicsite.analysis.themes.lab import plan_experiment
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.forms import ScopeForm
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.themes import lab_queries as queries
 from topicsite.dashboard.themes.forms import ExperimentForm
 from topicsite.dashboard.themes.selecting import describe, requested_selection, subject_limits
 from topicsite.jobs.queue import cancel, enqueue
-from topicsite.queries.scope import Scope
 from topicsite.support.errors import UserError
 
 _SIDE_BY_SIDE = 4
@@ -49,7 +49,7 @@ def lab(request: HttpRequest) -> HttpResponse:
     )
     context = {
         "form": form,
-        "scope": Scope.from_query(query),
+        "scope": ScopeForm.read(query).scope(),
         "subjects": subject_limits(selection),
         "description": description,
         "comment_count": selection.state()[0],

@@ -6,22 +6,23 @@ from django.http import QueryDict
 
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.topics import Topic
+from topicsite.analysis.scope import Scope
 from topicsite.analysis.themes.selection import CommentSelection
 from topicsite.corpus.models import Article, Outlet
 from topicsite.dashboard.common import parameters
+from topicsite.dashboard.common.forms import ScopeForm
 from topicsite.dashboard.templatetags.wording import day
-from topicsite.queries.scope import Scope
 
 _MOST_OUTLETS_NAMED = 3
 
 
 def requested_selection(query: QueryDict, scope: Scope | None = None) -> CommentSelection:
-    scope = scope or Scope.from_query(query)
+    scope = scope or ScopeForm.read(query).scope()
     return CommentSelection(
         article=parameters.number(query, "article"),
         story=parameters.number(query, "story"),
         topic=parameters.number(query, "topic"),
-        outlets=scope.outlet_ids,
+        outlets=scope.outlets,
         start=scope.start,
         end=scope.end,
     )

@@ -6,6 +6,7 @@ from django.shortcuts import render
 from topicsite.analysis.themes.queries import current_themes, find_theme, without_departed
 from topicsite.analysis.themes.selection import still_shown
 from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.forms import requested_scope
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.themes import queries
 from topicsite.dashboard.themes.selecting import (
@@ -15,7 +16,6 @@ from topicsite.dashboard.themes.selecting import (
     subject_limits,
 )
 from topicsite.queries.exports import COMMENT_COLUMNS
-from topicsite.queries.scope import Scope
 from topicsite.support.errors import UserError
 
 _DEFAULT_DAYS = 30
@@ -24,7 +24,7 @@ _SECONDS_TO_RELOAD = 3
 
 def index(request: HttpRequest) -> HttpResponse:
     subjects = subject_limits(requested_selection(request.GET))
-    scope = Scope.from_request(request, None if subjects else _DEFAULT_DAYS)
+    scope = requested_scope(request, None if subjects else _DEFAULT_DAYS)
     selection = requested_selection(request.GET, scope)
     context = {
         "scope": scope,

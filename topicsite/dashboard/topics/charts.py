@@ -7,9 +7,9 @@ from typing import Any
 from django.urls import reverse
 
 from topicsite.analysis.models.topics import Topic
+from topicsite.analysis.scope import Scope
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.topics.history import Series, Tally
-from topicsite.queries.scope import Scope
 
 _ROW_HEIGHT = 28
 

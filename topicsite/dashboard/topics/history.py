@@ -9,9 +9,9 @@ from typing import NamedTuple
 from django.db.models import Count, Q, Sum
 
 from topicsite.analysis.models.topics import Topic
+from topicsite.analysis.scope import Scope
 from topicsite.dashboard.topics.queries import analysed
 from topicsite.dashboard.topics.timeline import Timeline
-from topicsite.queries.scope import Scope
 from topicsite.support.tables import Row
 
 MOST_OUTLETS = 12
@@ -78,7 +78,7 @@ def topic_history(topic: Topic, scope: Scope) -> History | None:
     first, last = min(daily)[0], max(daily)[0]
     coarse = Timeline.of(first, last, _STEPS_BY_OUTLET)
     fine = Timeline.of(first, last, _STEPS_OF_THE_TOTAL)
-    names = {outlet.pk: outlet.name for outlet in scope.all_outlets}
+    names = dict(scope.covered_outlets().values_list("pk", "name"))
     total = _steps(fine, (row[1:] for row in on_topic), daily)
     outlets = [
         Series(pk, names[pk], coarse, _steps(coarse, _of(pk, on_topic), _of(pk, published)))

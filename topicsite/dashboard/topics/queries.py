@@ -8,9 +8,9 @@ from datetime import date
 from django.db.models import Count, QuerySet, Sum
 
 from topicsite.analysis.models.topics import Topic, TopicForm
+from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics.wording import leading_phrases, name_among
 from topicsite.corpus.models import Article
-from topicsite.queries.scope import Scope
 from topicsite.support.tables import Row
 
 COLUMNS = [

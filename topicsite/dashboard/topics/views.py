@@ -6,15 +6,16 @@ from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
 from topicsite.analysis.models.topics import Topic
+from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics import curation
 from topicsite.analysis.topics.wording import leading_phrases, name_among
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.forms import requested_scope
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.topics import charts, history, queries
 from topicsite.jobs.queue import enqueue
 from topicsite.queries import exports
-from topicsite.queries.scope import Scope
 from topicsite.support.errors import UserError
 
 DEFAULT_DAYS, ENOUGH_ARTICLES = (30, 90, 365), 150
@@ -29,7 +30,7 @@ ARTICLE_ORDERS = {
 def recent_scope(request: HttpRequest) -> Scope:
     """Without dates in the address: the latest month, or longer where articles are few."""
     for days in DEFAULT_DAYS:
-        scope = Scope.from_request(request, days)
+        scope = requested_scope(request, days)
         if scope.articles().count() >= ENOUGH_ARTICLES:
             break
     return scope
@@ -54,7 +55,7 @@ def index(request: HttpRequest) -> HttpResponseBase:
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
-    topic, scope = get_object_or_404(Topic, pk=pk), Scope.from_request(request)
+    topic, scope = get_object_or_404(Topic, pk=pk), requested_scope(request)
     order = parameters.choice(request.GET, "sort", ARTICLE_ORDERS, "typical")
     articles = scope.articles().filter(main_topic__topic=topic)
     articles = articles.order_by(ARTICLE_ORDERS[order][1], "-pk")

@@ -1,0 +1,90 @@
+"""Which articles a page, an API call or a stored result covers."""
+
+from dataclasses import asdict, dataclass, replace
+from datetime import date, timedelta
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from topicsite.corpus.models import Article, Comment, Outlet
+
+# A default range reaches further back when it would hold fewer articles than this.
+FEWEST_ARTICLES = 40
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The articles that meet every limit given. Limits are primary keys and days."""
+
+    outlets: tuple[int, ...] = ()
+    """Empty for every outlet."""
+    start: date | None = None
+    end: date | None = None
+    """The last day, itself included."""
+    topic: int | None = None
+    story: int | None = None
+    article: int | None = None
+
+    def __post_init__(self) -> None:
+        # So that scopes of the same outlets are equal, and share their stored results.
+        object.__setattr__(self, "outlets", tuple(sorted(set(self.outlets))))
+
+    def to_json(self) -> dict[str, Any]:
+        days = {"start": self.start, "end": self.end}
+        written = {name: day.isoformat() for name, day in days.items() if day}
+        return asdict(self) | written | {"outlets": list(self.outlets)}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Scope":
+        days = {name: date.fromisoformat(data[name]) for name in ("start", "end") if data.get(name)}
+        return cls(**data | days)
+
+    @property
+    def subjects(self) -> dict[str, int]:
+        """The article, story and topic, where given."""
+        limits = {"article": self.article, "story": self.story, "topic": self.topic}
+        return {name: pk for name, pk in limits.items() if pk is not None}
+
+    @property
+    def query(self) -> str:
+        """The query string for this scope. Empty dates are kept: they mean all dates."""
+        values = {"outlet": self.outlets, "from": self.start or "", "to": self.end or ""}
+        return urlencode(self.subjects | values, doseq=True)
+
+    def latest(self, days: int) -> "Scope":
+        """The last days that have articles, so that an old archive is never an empty page."""
+        tomorrow = timezone.localdate() + timedelta(days=1)
+        dated = self.articles().filter(day__lte=tomorrow).order_by("-day")
+        newest = list(dated.values_list("day", flat=True)[:FEWEST_ARTICLES])
+        if not newest:
+            return self
+        start = date.fromordinal(max(1, newest[0].toordinal() - days + 1))
+        return replace(self, start=min(start, newest[-1]), end=newest[0])
+
+    def condition(self, path: str = "") -> Q:
+        """A filter for articles or, given the path to its article, for any other model."""
+        prefix = f"{path}__" if path else ""
+        limits = {
+            "outlet__in": self.outlets or None,
+            "day__gte": self.start,
+            "day__lte": self.end,
+            "main_topic__topic": self.topic,
+            "in_story__story": self.story,
+            "pk": self.article,
+        }
+        return Q(**{prefix + name: value for name, value in limits.items() if value is not None})
+
+    def articles(self) -> QuerySet[Article]:
+        return Article.objects.filter(self.condition())
+
+    def comments(self) -> QuerySet[Comment]:
+        if not self.condition():
+            return Comment.objects.all()
+        # As a subquery it is answered once, from the indexes, and not again for each comment.
+        return Comment.objects.filter(article__in=self.articles().values("pk"))
+
+    def covered_outlets(self) -> QuerySet[Outlet]:
+        outlets = Outlet.objects.only("name")
+        return outlets.filter(pk__in=self.outlets) if self.outlets else outlets
