@@ -39,8 +39,8 @@ services:
 
   database:
     image: postgres:17
-    # 40 for each worker, and the rest for the web server and commands. The default is 100.
-    command: ["postgres", "-c", "max_connections=${POSTGRES_MAX_CONNECTIONS:-450}"]
+    # 45 for each worker, and the rest for the web server and commands. The default is 100.
+    command: ["postgres", "-c", "max_connections=${POSTGRES_MAX_CONNECTIONS:-500}"]
     # Parallel queries and vacuums run out of Docker's 64 MB.
     shm_size: 1gb
     restart: unless-stopped

@@ -3,7 +3,7 @@
 import time
 from contextlib import contextmanager
 
-from topicsite.jobs.kinds import THREADS
+from topicsite.jobs.registry import THREADS
 from topicsite.jobs.worker import QueueWorker
 
 

@@ -19,8 +19,8 @@ from topicsite.corpus.storing.articles import store_articles
 from topicsite.dashboard.compare.current import Current
 from topicsite.dashboard.compare.pinned import capture
 from topicsite.demo.sample import sample_outlets
-from topicsite.jobs.foreground import run_here
 from topicsite.jobs.models import Job
+from topicsite.jobs.runner import run_here
 from topicsite.maintenance.erasure import erase_commenters
 from topicsite.support.progress import silent
 

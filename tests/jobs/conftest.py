@@ -1,6 +1,6 @@
 import pytest
 
-from topicsite.jobs.kinds import KINDS, Kind
+from topicsite.jobs.registry import KINDS, Kind
 
 
 @pytest.fixture

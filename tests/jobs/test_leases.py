@@ -8,10 +8,9 @@ from tests import factories
 from topicsite.analysis import pipeline
 from topicsite.analysis.models.linking import Verdict
 from topicsite.jobs import leases, presence
-from topicsite.jobs.attempt import Attempt, Interrupted
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, enqueue
-from topicsite.jobs.runner import run_pending
+from topicsite.jobs.runner import Attempt, Interrupted, run_pending
 from topicsite.support.outages import DISK_FULL
 
 

@@ -10,9 +10,9 @@ from django.db import connection
 
 from tests.workers import wait_until
 from topicsite.jobs import supervisor
-from topicsite.jobs.kinds import ANALYSIS, INTAKE
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import cancel, enqueue
+from topicsite.jobs.registry import ANALYSIS, INTAKE
 from topicsite.jobs.runner import run_job
 
 WORKER = """
@@ -22,7 +22,7 @@ import django
 django.setup()
 from django.conf import settings
 from django.db import connection
-from topicsite.jobs.kinds import KINDS, Kind
+from topicsite.jobs.registry import KINDS, Kind
 from topicsite.jobs.worker import work
 
 queue, connection.settings_dict["NAME"], folder = sys.argv[1:]

@@ -11,13 +11,12 @@ from tests.workers import wait_until, workers_in_threads
 from topicsite.corpus.models import Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan
 from topicsite.jobs import leases
-from topicsite.jobs.foreground import run_here
 from topicsite.jobs.health import problems
 from topicsite.jobs.housekeeping import run_schedule
-from topicsite.jobs.kinds import INTAKE
 from topicsite.jobs.models import Job
-from topicsite.jobs.parts import spread
 from topicsite.jobs.queue import add_job, cancel, enqueue
+from topicsite.jobs.registry import INTAKE
+from topicsite.jobs.runner import fan_out, run_here
 from topicsite.support.errors import UserError
 from topicsite.support.progress import silent
 
@@ -56,7 +55,7 @@ def test_parts_run_side_by_side_even_if_the_first_message_was_lost(define):
     define("part", lambda attempt, number: all_started.wait(), queue=INTAKE)
 
     def whole(attempt):
-        parts = spread(attempt, "Parts", "part", [{"number": number} for number in range(3)])
+        parts = fan_out(attempt, "Parts", "part", [{"number": number} for number in range(3)])
         return sorted(part.result for part in parts)
 
     define("whole", whole, queue=INTAKE)

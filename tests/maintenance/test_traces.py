@@ -32,10 +32,9 @@ from topicsite.corpus.importing.uploads import save_upload
 from topicsite.corpus.models import Article, Comment, TrackedPage
 from topicsite.corpus.storing.comments import erase_commenter
 from topicsite.dashboard.themes.selecting import describe
-from topicsite.jobs.attempt import Interrupted
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, cancel
-from topicsite.jobs.runner import run_pending
+from topicsite.jobs.runner import Interrupted, run_pending
 from topicsite.maintenance import compaction, erasure
 from topicsite.maintenance.copying import all_tables
 from topicsite.support.snapshot import snapshot

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from topicsite.jobs.kinds import THREADS
+from topicsite.jobs.registry import THREADS
 
 
 @pytest.fixture

@@ -17,9 +17,9 @@ from topicsite.corpus.importing.uploads import save_upload
 from topicsite.corpus.models import Article, Comment, ScrapePlan, Sentence
 from topicsite.demo.servers import SampleSites
 from topicsite.jobs import leases
-from topicsite.jobs.kinds import ANALYSIS, INTAKE
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
+from topicsite.jobs.registry import ANALYSIS, INTAKE
 from topicsite.maintenance.backups import back_up, restore
 from topicsite.queries import exports
 from topicsite.support.snapshot import snapshot

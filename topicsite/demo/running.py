@@ -19,7 +19,7 @@ from topicsite.corpus.harvest.sources import add_source
 from topicsite.corpus.models import Article, Comment, Listing, Outlet, ScrapePlan, TrackedPage
 from topicsite.demo.sample import yesterday
 from topicsite.demo.servers import SampleSites
-from topicsite.jobs.foreground import run_here
+from topicsite.jobs.runner import run_here
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress
 

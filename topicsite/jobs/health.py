@@ -10,8 +10,8 @@ from django.http import HttpRequest, JsonResponse
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from topicsite.jobs.kinds import THREADS
 from topicsite.jobs.models import WORKER_SILENCE, Job, Worker
+from topicsite.jobs.registry import THREADS
 from topicsite.support.outages import DATABASE_AWAY, explain_outage
 from topicsite.support.snapshot import without_snapshot
 

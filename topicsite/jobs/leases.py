@@ -8,9 +8,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from topicsite.jobs import presence
-from topicsite.jobs.kinds import KINDS
 from topicsite.jobs.models import LONGEST_DELAY, Job, JobQuerySet, Worker
 from topicsite.jobs.queue import cancel_parts, end
+from topicsite.jobs.registry import KINDS
 
 LEASE = timedelta(minutes=2)
 MAX_DEATHS = 3

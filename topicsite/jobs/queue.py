@@ -2,15 +2,20 @@
 
 import hashlib
 import json
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from topicsite.jobs.broker import announce
-from topicsite.jobs.kinds import KINDS
 from topicsite.jobs.models import Job
+from topicsite.jobs.registry import KINDS
+
+CLOCK_SKEW = timedelta(minutes=5)
+"""A past event that is dated further ahead was recorded by a wrong clock."""
 
 
 def enqueue(kind: str, **arguments: Any) -> Job:
@@ -18,6 +23,15 @@ def enqueue(kind: str, **arguments: Any) -> Job:
     job = add_job(kind, arguments)
     transaction.on_commit(partial(announce, [job]))
     return job
+
+
+def enqueue_unless_recent(kind: str, pause: timedelta, **arguments: Any) -> None:
+    """For schedules: do nothing while such a job is active, or for `pause` after one has ended."""
+    same = Job.objects.filter(kind=kind, lock=lock_of(kind, arguments))
+    now = timezone.now()
+    is_recent = Q(finished_at__range=(now - pause, now + CLOCK_SKEW))
+    if not same.filter(Q(finished_at=None) | is_recent).exists():
+        enqueue(kind, **arguments)
 
 
 def add_job(kind: str, arguments: dict[str, Any], parent: Job | None = None) -> Job:

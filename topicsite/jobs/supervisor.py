@@ -17,8 +17,8 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from topicsite.jobs import presence
-from topicsite.jobs.kinds import THREADS
 from topicsite.jobs.models import Job
+from topicsite.jobs.registry import THREADS
 from topicsite.support.processes import start_topicsite
 
 logger = logging.getLogger(__name__)

@@ -15,7 +15,7 @@ from huey.consumer import Consumer
 from topicsite.jobs import leases
 from topicsite.jobs.broker import Channel
 from topicsite.jobs.housekeeping import Housekeeper
-from topicsite.jobs.kinds import THREADS
+from topicsite.jobs.registry import THREADS
 from topicsite.jobs.supervisor import until_stopped
 
 logger = logging.getLogger(__name__)

@@ -29,9 +29,9 @@ from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models import Article, Comment, UploadPiece
 from topicsite.corpus.search.index import forget_deleted_text
 from topicsite.corpus.search.matching import search
-from topicsite.jobs.kinds import KINDS
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job
+from topicsite.jobs.registry import KINDS
 from topicsite.maintenance.compaction import compact, outwait_readers
 from topicsite.support.bulk import batched
 from topicsite.support.progress import Progress

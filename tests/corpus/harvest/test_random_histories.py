@@ -33,7 +33,7 @@ from topicsite.corpus.importing.files import import_file
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.corpus.storing.comments import erase_comments
 from topicsite.corpus.storing.outlets import rename_outlet
-from topicsite.jobs.foreground import run_here
+from topicsite.jobs.runner import run_here
 from topicsite.support.progress import silent
 
 NAMES = ["Ann", "Bob", "Cy", "Dee", "Eli", "Flo"]

@@ -7,10 +7,9 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from django.utils.timezone import localdate
 
 from topicsite.corpus.models import Outlet, ScrapePlan, ScrapeReport, TrackedPage
+from topicsite.jobs.queue import CLOCK_SKEW
 
 FOLLOWED_FOR = timedelta(days=30)
-CLOCK_SKEW = timedelta(minutes=5)
-"""A past event that is dated further ahead was recorded by a wrong clock."""
 _SHORTEST_WAIT = timedelta(minutes=15)
 _LONGEST_WAIT = timedelta(days=7)
 _TRIES_IF_TEMPORARY = 10

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from scraping.urls import home_url, outlet_name
 from topicsite.corpus.models import Article, Outlet, ScrapePlan, ScrapeReport, Upload
-from topicsite.jobs.handlers import scrapes_under_way
-from topicsite.jobs.kinds import INTAKE
+from topicsite.corpus.tasks import scrapes_under_way
 from topicsite.jobs.models import Job
+from topicsite.jobs.registry import INTAKE
 
 _FAILURES_SHOWN_FOR = timedelta(hours=1)
 

@@ -11,11 +11,10 @@ from topicsite.access.decorators import staff_required
 from topicsite.corpus.harvest.schedule import followed_outlets, texts_to_retry
 from topicsite.corpus.harvest.status import scrape_status
 from topicsite.corpus.models import Outlet, ScrapePlan
+from topicsite.corpus.tasks import request_scrape, scrapes_under_way
 from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.sources import queries
 from topicsite.dashboard.sources.forms import AddressForm, FileForm
-from topicsite.jobs.handlers import scrapes_under_way
-from topicsite.jobs.housekeeping import request_scrape
 from topicsite.jobs.queue import enqueue
 
 

@@ -12,8 +12,8 @@ from topicsite.access.admin_site import StaffAdmin
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan, ScrapeReport
 from topicsite.corpus.storing.outlets import check_name, rename_outlet
+from topicsite.corpus.tasks import request_scrape
 from topicsite.jobs.admin import show_jobs
-from topicsite.jobs.housekeeping import request_scrape
 from topicsite.jobs.queue import enqueue
 from topicsite.maintenance.admin.confirming import ask_first
 from topicsite.support.errors import UserError

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from topicsite.jobs.foreground import run_here
+from topicsite.jobs.runner import run_here
 from topicsite.management import base
 
 

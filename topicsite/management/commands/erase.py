@@ -10,7 +10,7 @@ from topicsite.corpus.cleaning import clean_line
 from topicsite.corpus.identity.commenters import Pseudonyms
 from topicsite.corpus.identity.outlets import existing_outlet
 from topicsite.corpus.models import Comment, CommentAlias
-from topicsite.jobs.foreground import run_here
+from topicsite.jobs.runner import run_here
 from topicsite.management import base
 from topicsite.support.errors import UserError
 

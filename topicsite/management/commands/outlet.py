@@ -5,7 +5,7 @@ from typing import Any
 
 from topicsite.corpus.identity.outlets import existing_outlet
 from topicsite.corpus.storing.outlets import rename_outlet
-from topicsite.jobs.foreground import run_here
+from topicsite.jobs.runner import run_here
 from topicsite.management import base
 from topicsite.support.errors import UserError
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from topicsite.jobs.foreground import run_here
+from topicsite.jobs.runner import run_here
 from topicsite.management import base
 
 

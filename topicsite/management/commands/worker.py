@@ -4,7 +4,7 @@ import time
 from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
-from topicsite.jobs.kinds import THREADS
+from topicsite.jobs.registry import THREADS
 from topicsite.jobs.supervisor import workers_running
 from topicsite.jobs.worker import work
 from topicsite.management import base

@@ -1,16 +1,24 @@
-"""What each kind of job does. Services are imported on use, so the web process never loads them."""
+"""The kinds of job that bring in articles and comments, and their schedule."""
 
-from datetime import date
-from typing import TYPE_CHECKING
+from datetime import date, timedelta
+from functools import partial
 
-from topicsite.corpus.harvest.schedule import followed_outlets
+from django.utils import timezone
+
+from topicsite.corpus.harvest.schedule import followed_outlets, outlets_due, texts_due
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.models.scrapes import ScrapeReport, total_of
 from topicsite.jobs.models import Job
+from topicsite.jobs.queue import enqueue, enqueue_unless_recent
+from topicsite.jobs.registry import INTAKE, periodic, task
+from topicsite.jobs.runner import Attempt, fan_out
 from topicsite.support.errors import UserError
 
-if TYPE_CHECKING:
-    from topicsite.jobs.attempt import Attempt
+# An outlet whose scrape keeps crashing stays due. It must not be tried in a tight loop.
+SCRAPE_PAUSE = timedelta(minutes=5)
+RETRY_PAUSE = timedelta(hours=1)
+
+_intake = partial(task, queue=INTAKE, follow_up="analyze")
 
 
 def scrapes_under_way() -> dict[int, Job]:
@@ -20,15 +28,28 @@ def scrapes_under_way() -> dict[int, Job]:
     return {outlet: active[job] for outlet, job in begun.values_list("outlet", "job_id") if job}
 
 
-def scrape_all(attempt: "Attempt") -> str:
-    from topicsite.jobs.parts import spread
+def request_scrape(outlet: Outlet) -> Job:
+    """The scrape that is under way, however it began, or else a new one."""
+    return scrapes_under_way().get(outlet.pk) or enqueue("scrape_outlet", outlet_id=outlet.pk)
 
+
+@periodic
+def enqueue_due_scrapes() -> None:
+    now = timezone.now()
+    for outlet in outlets_due(now).exclude(pk__in=scrapes_under_way()):
+        enqueue_unless_recent("scrape_outlet", SCRAPE_PAUSE, outlet_id=outlet.pk, scheduled=True)
+    if texts_due(now).exists():
+        enqueue_unless_recent("retry_texts", RETRY_PAUSE)
+
+
+@_intake("Scrape all outlets")
+def scrape_all(attempt: Attempt) -> str:
     # A part joins another scrape of its outlet, but would run beside a first one.
     being_added = [
         pk for pk, job in scrapes_under_way().items() if job.kind in ("scrape_url", "import")
     ]
     followed = followed_outlets().exclude(pk__in=being_added).values_list("pk", flat=True)
-    parts = spread(
+    parts = fan_out(
         attempt, "Scraping outlets", "scrape_outlet", [{"outlet_id": pk} for pk in followed]
     )
     failed = [part for part in parts if part.state == Job.State.FAILED]
@@ -40,7 +61,8 @@ def scrape_all(attempt: "Attempt") -> str:
     return f"{scraped} of {len(parts)} outlets scraped"
 
 
-def scrape_outlet(attempt: "Attempt", outlet_id: int, scheduled: bool = False) -> str:
+@_intake(lambda outlet_id, **how: f"Scrape {outlet_name(outlet_id)}", lock="outlet {outlet_id}")
+def scrape_outlet(attempt: Attempt, outlet_id: int, scheduled: bool = False) -> str:
     from topicsite.corpus.harvest import scrapes
 
     # A restarted job has new parts, which take up the reports of its earlier ones.
@@ -50,7 +72,8 @@ def scrape_outlet(attempt: "Attempt", outlet_id: int, scheduled: bool = False) -
     return _summary(attempt, report)
 
 
-def scrape_article(attempt: "Attempt", article_id: int) -> str:
+@_intake(lambda article_id: f"Scrape “{_article_name(article_id)}”")
+def scrape_article(attempt: Attempt, article_id: int) -> str:
     from topicsite.corpus.harvest import scrapes
 
     article = Article.objects.filter(pk=article_id).first()
@@ -59,7 +82,8 @@ def scrape_article(attempt: "Attempt", article_id: int) -> str:
     return str(scrapes.scrape_article(article, attempt.progress, job_id=attempt.job.pk))
 
 
-def scrape_url(attempt: "Attempt", url: str, backfill_to: str = "") -> str:
+@_intake(lambda url, **how: f"Scrape {url}")
+def scrape_url(attempt: Attempt, url: str, backfill_to: str = "") -> str:
     from topicsite.corpus.harvest import scrapes
 
     first_day = date.fromisoformat(backfill_to) if backfill_to else None
@@ -67,7 +91,8 @@ def scrape_url(attempt: "Attempt", url: str, backfill_to: str = "") -> str:
     return _summary(attempt, report)
 
 
-def fetch_texts(attempt: "Attempt", outlet_id: int | None = None) -> str:
+@_intake("Fetch missing texts")
+def fetch_texts(attempt: Attempt, outlet_id: int | None = None) -> str:
     from topicsite.corpus.harvest import scrapes
 
     outlet = _outlet(outlet_id) if outlet_id else None
@@ -76,7 +101,8 @@ def fetch_texts(attempt: "Attempt", outlet_id: int | None = None) -> str:
     )
 
 
-def retry_texts(attempt: "Attempt") -> str:
+@_intake("Try missing texts again")
+def retry_texts(attempt: Attempt) -> str:
     from topicsite.corpus.harvest import scrapes
 
     return _texts(scrapes.retry_missing_texts(attempt.progress, job_id=attempt.job.pk))
@@ -95,7 +121,7 @@ def _texts(reports: list[ScrapeReport]) -> str:
     return str(total_of(reports)) if reports else "there was no text to fetch"
 
 
-def _summary(attempt: "Attempt", report: ScrapeReport) -> str:
+def _summary(attempt: Attempt, report: ScrapeReport) -> str:
     if not report.problem:
         return str(report)
     if report.is_whole:
@@ -103,12 +129,13 @@ def _summary(attempt: "Attempt", report: ScrapeReport) -> str:
     raise UserError(report.problem)
 
 
-def _leave_to_outlet(attempt: "Attempt") -> None:
+def _leave_to_outlet(attempt: Attempt) -> None:
     """The overview tells of a failing outlet once, and not of each job that meets it."""
     Job.objects.filter(pk=attempt.job.pk).update(is_dismissed=True)
 
 
-def import_upload(attempt: "Attempt", upload_id: int) -> str:
+@_intake("Import a file", name="import")
+def import_upload(attempt: Attempt, upload_id: int) -> str:
     from topicsite.corpus.importing import uploads
 
     imported = uploads.import_upload(upload_id, attempt.progress, job_id=attempt.job.pk)
@@ -116,25 +143,9 @@ def import_upload(attempt: "Attempt", upload_id: int) -> str:
     return f"{imported}. From the web, {total_of(fetched)}" if fetched else str(imported)
 
 
-def analyze(attempt: "Attempt", refit: bool = False) -> str:
-    from topicsite.analysis import pipeline
-    from topicsite.jobs.parts import spread
-
-    batches = pipeline.begin(attempt.progress, refit, attempt.guard)
-    stage = "Tying comments to sentences, in batches"
-    for part in spread(attempt, stage, "link_batch", [{"batch": batch} for batch in batches]):
-        if part.state != Job.State.DONE:
-            raise UserError(part.error or "A part of the analysis was cancelled.")
-    return f"articles analysed: {pipeline.finish(attempt.progress, attempt.guard):,}"
+def outlet_name(outlet_id: int) -> str:
+    return str(Outlet.objects.filter(pk=outlet_id).first() or "a deleted outlet")
 
 
-def link_batch(attempt: "Attempt", batch: list[int]) -> None:
-    from topicsite.analysis import pipeline
-
-    pipeline.link_batch(batch, attempt.progress, attempt.guard)
-
-
-def theme_run(attempt: "Attempt", run_id: int) -> None:
-    from topicsite.analysis.themes import lab
-
-    lab.run_model(run_id, attempt.progress)
+def _article_name(article_id: int) -> str:
+    return str(Article.objects.defer("text").filter(pk=article_id).first() or "a deleted article")
