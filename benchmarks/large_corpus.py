@@ -16,8 +16,7 @@ from django.db import connection, transaction
 
 from benchmarks.common import read_rows
 from models_core.text.sentences import sentence_spans
-from topicsite.analysis.linking.hotspots import refresh_hotspots
-from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_verdicts
+from topicsite.analysis.linking.store import Entry, StoredVerdict, insert_verdicts, refresh_hotspots
 from topicsite.analysis.models.linking import ArticleAnalysis
 from topicsite.analysis.pipeline import finish
 from topicsite.corpus.models import Article, Comment, Outlet, Sentence

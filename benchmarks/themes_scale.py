@@ -31,8 +31,8 @@ def store_analysed_articles(data: Path) -> list[int]:
     from benchmarks.short_texts import real_comments
     from models_core.text.tokens import terms
     from models_core.text.vocabulary import Vocabulary
+    from topicsite.analysis.encoding import pack
     from topicsite.analysis.models.linking import ArticleAnalysis, CommentVector, Label, Verdict
-    from topicsite.analysis.vectors import pack
     from topicsite.corpus.models import Article, Comment, Outlet
     from topicsite.management.base import prepare_database
 

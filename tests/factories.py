@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from scraping import records
+from topicsite.analysis import pipeline
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article
 from topicsite.corpus.storing.articles import store_articles
@@ -37,3 +38,10 @@ def article(id="a1", comments=(), **fields):
 def store(record, outlet="ledger.example"):
     """Stores one record and gives its row."""
     return Article.objects.get(pk=store_articles(outlet_named(outlet), [record]).article_ids[0])
+
+
+def analyze(refit=False):
+    """A whole analysis, without the job queue. Returns the number of articles linked."""
+    for batch in pipeline.begin(refit=refit):
+        pipeline.link_batch(batch)
+    return pipeline.finish()

@@ -17,7 +17,7 @@ from models_core.alignment.evidence.passage import Passage
 from models_core.alignment.judge import COEFFICIENTS, load_judge
 from models_core.alignment.reasons import NO_ARTICLE
 from models_core.alignment.subjects import find_subjects
-from models_core.alignment.thread import Thread, ThreadReading, Verdict, check_method
+from models_core.alignment.thread import Thread, ThreadAnalysis, Verdict, check_method
 from models_core.alignment.verdicts import give_verdicts
 from models_core.cores import usable_cores
 
@@ -45,7 +45,7 @@ class Linker:
         self.workers = workers or usable_cores()
         self.coefficients = coefficients
 
-    def link(self, threads: Iterable[Thread]) -> Iterator[ThreadReading]:
+    def link(self, threads: Iterable[Thread]) -> Iterator[ThreadAnalysis]:
         """One reading a thread, in order. No reading depends on the other threads."""
         # Readers mostly wait for the workers, who share out even a single long thread.
         reader_count = 1 + self.workers // 2
@@ -54,7 +54,7 @@ class Linker:
             ThreadPoolExecutor(self.workers) as workers,
             ThreadPoolExecutor(reader_count) as readers,
         ):
-            pending: deque[Future[ThreadReading]] = deque()
+            pending: deque[Future[ThreadAnalysis]] = deque()
             try:
                 for thread in threads:
                     pending.append(readers.submit(self._read, thread, workers.map))
@@ -66,7 +66,7 @@ class Linker:
                 # Ctrl-C must not wait for the rest of a long thread.
                 workers.shutdown(cancel_futures=True)
 
-    def _read(self, thread: Thread, mapper: Mapper) -> ThreadReading:
+    def _read(self, thread: Thread, mapper: Mapper) -> ThreadAnalysis:
         language = thread.language
         encoder = self.encoder if self.encoder and self.encoder.language == language else None
         background = self._background(language)
@@ -74,7 +74,7 @@ class Linker:
         if not thread.sentences or not thread.comments:
             sentences = [Passage.of(sentence, language) for sentence in thread.sentences]
             subjects = find_subjects(sentences, [], language)
-            return ThreadReading([_NO_ARTICLE] * len(thread.comments), subjects, model)
+            return ThreadAnalysis([_NO_ARTICLE] * len(thread.comments), subjects, model)
 
         judge = load_judge(model, self.coefficients)
         judging = encoder if model == "encoder" else None
@@ -85,7 +85,7 @@ class Linker:
         if encoder and not judging and self.method == "default":
             vectors = encoder.encode([comment.text for comment in thread.comments])
         subjects = find_subjects(gatherer.sentences, verdicts, language)
-        return ThreadReading(verdicts, subjects, model, vectors)
+        return ThreadAnalysis(verdicts, subjects, model, vectors)
 
     def _background(self, language: str) -> Background:
         if self.background.language != language:

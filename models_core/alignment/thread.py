@@ -61,7 +61,7 @@ class Subject(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ThreadReading:
+class ThreadAnalysis:
     verdicts: Sequence[Verdict]
     """One for each comment, in order."""
     subjects: Sequence[Subject]

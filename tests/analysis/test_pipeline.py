@@ -5,7 +5,7 @@ import pytest
 from django.db import connection, transaction
 
 from scraping.records import Thread
-from tests.factories import FERRY, article, comment, store
+from tests.factories import FERRY, analyze, article, comment, store
 from tests.workers import wait_until
 from topicsite.analysis import pipeline
 from topicsite.analysis.models.linking import ArticleAnalysis, FittedBackground, Hotspot, Verdict
@@ -30,7 +30,7 @@ def link_everything():
 
 
 def test_a_quotation_is_exported_with_its_sentence_and_makes_it_a_hot_spot(corpus):
-    pipeline.analyze()
+    analyze()
     row = next(comment_rows(Comment.objects.all()))
     assert (row["label"], row["nearest"], row["model"]) == ("specific", TICKETS, "words")
     assert [link["text"] for link in row["links"]] == [TICKETS]
@@ -40,8 +40,8 @@ def test_a_quotation_is_exported_with_its_sentence_and_makes_it_a_hot_spot(corpu
 
 
 def test_only_articles_that_changed_are_read_again(corpus):
-    assert pipeline.analyze() == 3
-    assert pipeline.analyze() == 0
+    assert analyze() == 3
+    assert analyze() == 0
     store_thread(corpus[1], Thread((comment(), comment("c2"))))
     assert pipeline.begin() == [[corpus[1].pk]]
 
@@ -57,10 +57,10 @@ def test_batches_hold_each_article_once_and_shrink_towards_the_end():
 
 
 def test_a_refit_comes_on_request_or_when_the_corpus_has_doubled(corpus):
-    pipeline.analyze()
-    assert pipeline.analyze(refit=True) == 3
+    analyze()
+    assert analyze(refit=True) == 3
     store(article("big", [comment(str(number)) for number in range(5)]))
-    assert pipeline.analyze() == 4
+    assert analyze() == 4
     assert FittedBackground.objects.get().corpus_size == 12
 
 
@@ -75,7 +75,7 @@ def test_a_failure_while_publishing_leaves_the_previous_results(corpus):
     def lose_the_lease():
         raise TimeoutError
 
-    pipeline.analyze()
+    analyze()
     store_thread(corpus[0], Thread((comment(), comment("c2"))))
     link_everything()
     with pytest.raises(TimeoutError):
@@ -92,39 +92,39 @@ def test_a_scrape_during_the_analysis_is_caught_up_by_the_next(corpus):
     pipeline.finish()
     assert list(Verdict.objects.values_list("label", flat=True)) == ["general"]
     assert not Hotspot.objects.exists()
-    assert pipeline.analyze() == 2
+    assert analyze() == 2
 
 
 def test_the_encoder_judges_english_once_it_is_there_and_never_german(corpus, encoder, settings):
     store(article("de", [comment(text="Die Fahrkarten sind jetzt schon zu teuer.")], text=GERMAN))
-    pipeline.analyze()
+    analyze()
     settings.ENCODER = encoder.name
-    assert pipeline.analyze() == 3
+    assert analyze() == 3
     judges = set(ArticleAnalysis.objects.values_list("article__language", "model"))
     assert judges == {("en", "encoder"), ("de", "words")}
 
 
 def test_an_encoder_out_of_reach_leaves_its_results_alone(corpus, with_encoder, settings, tmp_path):
-    pipeline.analyze()
+    analyze()
     name, settings.ENCODER = settings.ENCODER, str(tmp_path)
-    assert pipeline.analyze() == 0
+    assert analyze() == 0
     store_thread(corpus[0], Thread((comment("c2"),)))
     store(article("new", [comment()]))
-    assert pipeline.analyze(refit=True) == 1
+    assert analyze(refit=True) == 1
     pipeline.link_batch([corpus[1].pk])  # As from a worker that has the encoder.
     pipeline.finish()
     models = ArticleAnalysis.objects.order_by("pk").values_list("model", flat=True)
     assert list(models.all()) == ["encoder"] * 3 + ["words"]
 
     settings.ENCODER = name
-    assert pipeline.analyze() == 4
+    assert analyze() == 4
     assert list(models.all()) == ["encoder"] * 4
 
 
 def test_an_empty_corpus_and_an_article_without_text_are_fine():
-    assert pipeline.analyze() == 0
+    assert analyze() == 0
     store(article(text="", comments=[comment()]))
-    assert pipeline.analyze() == 0
+    assert analyze() == 0
     assert next(comment_rows(Comment.objects.all()))["label"] is None
 
 
@@ -146,7 +146,7 @@ def test_publishing_does_not_deadlock_with_a_scrape_of_the_same_articles(corpus)
         finally:
             connection.close()
 
-    pipeline.analyze()
+    analyze()
     store(article("new", [comment()]))
     link_everything()
     is_scraping = Event()

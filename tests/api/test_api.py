@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.factories import FERRY, QUOTING, article, comment, store
+from tests.factories import FERRY, QUOTING, analyze, article, comment, store
 from topicsite.access.tokens import issue_token
-from topicsite.analysis.pipeline import analyze
 from topicsite.api.linking import MOST_COMMENTS
 from topicsite.corpus.models import Article
 

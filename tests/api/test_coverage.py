@@ -1,6 +1,6 @@
 import pytest
 
-from topicsite.analysis.pipeline import analyze
+from tests.factories import analyze
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.storing.articles import store_articles
 from topicsite.demo.sample import sample_outlets

@@ -8,8 +8,7 @@ from collections import defaultdict
 from lxml import html
 
 from tests import factories
-from topicsite.analysis.linking.hotspots import refresh_hotspots
-from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_verdicts
+from topicsite.analysis.linking.store import Entry, StoredVerdict, insert_verdicts, refresh_hotspots
 from topicsite.analysis.models.linking import ArticleAnalysis
 
 

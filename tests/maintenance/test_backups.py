@@ -10,8 +10,8 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from tests import factories
+from tests.factories import analyze
 from topicsite.access.tokens import issue_token
-from topicsite.analysis import pipeline
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.topics import Topic
 from topicsite.corpus.models import Article, Comment
@@ -44,7 +44,7 @@ def edited(backup):
 
 
 def test_every_row_comes_back_and_the_data_goes_on_from_there(article, thread, tmp_path):
-    pipeline.analyze()
+    analyze()
     user = User.objects.create_user("editor", password="unusual enough")
     issue_token(user, "site")
     correct(Comment.objects.get(source_id="c2"), "irrelevant", None, user)

@@ -2,7 +2,7 @@ import pytest
 from django.core.management import call_command
 
 from tests import factories
-from topicsite.analysis import pipeline
+from tests.factories import analyze
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot
@@ -16,7 +16,7 @@ DELETE_COMMENT = ["erase", "comment", "--outlet", "ledger.example", "--article",
 
 
 def test_an_erased_commenter_leaves_the_results_and_is_not_stored_again(article, thread):
-    pipeline.analyze()
+    analyze()
     hers, sentence = Comment.objects.get(source_id="c1"), article.sentences.get(number=1)
     correct(hers, "specific", sentence, None)
     assert Hotspot.objects.filter(sentence=sentence).exists()
@@ -43,7 +43,7 @@ def test_one_comment_is_deleted_with_its_correction_and_is_not_stored_again(arti
 
 def test_deleting_an_outlet_takes_all_of_it_and_nothing_else(article, thread):
     other = factories.store(factories.article(comments=thread), outlet="gazette.example")
-    pipeline.analyze()
+    analyze()
     scrape = enqueue("scrape_outlet", outlet_id=article.outlet_id)
 
     call_command("erase", "outlet", "ledger.example", "--yes")

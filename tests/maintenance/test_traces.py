@@ -20,8 +20,8 @@ from django.utils import timezone
 
 from scraping.discovery.entries import Entry
 from tests import factories, subjects
-from topicsite.analysis import pipeline
-from topicsite.analysis.linking.staging import outdated_batches
+from tests.factories import analyze
+from topicsite.analysis.linking.stage import outdated_batches
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.topics import PinnedComparison, Topic
 from topicsite.analysis.themes import lab
@@ -127,7 +127,7 @@ def discussed(transactional_db, monkeypatch):
 def test_a_commenters_words_leave_every_copy_and_other_results_stay(discussed, settings, linker):
     settings.LINKER = linker
     factories.store(factories.article("a2", [factories.comment(author="Bo")]))
-    pipeline.analyze()
+    analyze()
     run = experiment_on(CommentSelection(article=discussed.pk))
     current_themes(CommentSelection(article=discussed.pk))
     assert holders() >= {"Comment", "FittedBackground", "ThemeRun"}
@@ -138,7 +138,7 @@ def test_a_commenters_words_leave_every_copy_and_other_results_stay(discussed, s
     assert any("hospital" in theme["words"] for theme in run.themes)
     assert outdated_batches() == [[discussed.pk]]
     assert [job.kind for job in Job.objects.active()] == ["analyze"]
-    assert pipeline.analyze() == 1
+    assert analyze() == 1
 
 
 @pytest.mark.parametrize("finish", [run_workers, lambda: call_command("prune")])
@@ -154,7 +154,7 @@ def test_an_erasure_during_a_download_says_so_and_finishes_later(discussed, fini
 
 
 def test_deleted_comments_leave_no_trace(discussed):
-    pipeline.analyze()
+    analyze()
     erasure.delete_comments([each.pk for each in Comment.objects.filter(text__contains=WORD)])
     assert holders() == set()
 
@@ -175,7 +175,7 @@ def test_an_erasure_that_is_stopped_after_deleting_is_finished(discussed):
         if stage == "Removing traces":
             raise Interrupted
 
-    pipeline.analyze()
+    analyze()
     with pytest.raises(Interrupted):
         erasure.erase_commenters(
             [Comment.objects.get(source_id="c0").author], stop_before_the_traces
@@ -186,7 +186,7 @@ def test_an_erasure_that_is_stopped_after_deleting_is_finished(discussed):
 
 
 def test_what_an_erasure_left_before_the_upgrade_is_removed(discussed):
-    pipeline.analyze()
+    analyze()
     erase_commenter(Comment.objects.get(source_id="c0").author)
     migration = importlib.import_module("topicsite.maintenance.migrations.0001_finish_erasures")
     migration.queue_removal(apps, SimpleNamespace(connection=connection))
@@ -203,7 +203,7 @@ def test_an_articles_words_leave_topics_stories_and_logs(discussed, monkeypatch,
     thread = [factories.comment(f"c{n}", f"{factories.QUOTING} {n}") for n in range(12)]
     headed = factories.article("a9", thread, title=f"Ferry {WORD} to lose its Sunday service")
     doomed.append(first := factories.store(headed, outlet="gazette.example"))
-    pipeline.analyze()
+    analyze()
     Story.objects.filter(members__article=first).update(title=first.title)
     Topic.objects.filter(pk=subjects.topic_of(doomed[0]).pk).update(name="Animals")
     experiment_on(CommentSelection(article=first.pk))

@@ -1,10 +1,12 @@
-"""The one encoder of this process."""
+"""The one encoder of this process, and the form in which its vectors are stored."""
 
 import logging
 import threading
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 from django.conf import settings
 
 if TYPE_CHECKING:
@@ -21,6 +23,8 @@ _MEANWHILE = (
 _lock = threading.Lock()
 _loaded: dict[str, "Encoder"] = {}
 _retry_at: dict[str, float] = {}
+
+_STORED = np.dtype("<f2")  # Half precision is still finer than the int8 model itself.
 
 
 def current_encoder() -> "Encoder | None":
@@ -46,5 +50,14 @@ def is_switched_off() -> bool:
 
 
 def is_missing() -> bool:
-    """Wanted but out of reach, which is no reason to replace its results with weaker ones."""
+    """Configured but unavailable. Its stored results are then kept, not redone by words alone."""
     return not is_switched_off() and current_encoder() is None
+
+
+def pack(vector: np.ndarray) -> bytes:
+    return vector.astype(_STORED).tobytes()
+
+
+def unpack(packed: Sequence[bytes | memoryview]) -> np.ndarray:
+    """One or more stored vectors of one length: float32 (vectors, dimensions)."""
+    return np.frombuffer(b"".join(packed), _STORED).reshape(len(packed), -1).astype(np.float32)

@@ -10,10 +10,9 @@ from itertools import count
 
 from django.db import transaction
 
-from topicsite.analysis.linking.backgrounds import fit_due_backgrounds
-from topicsite.analysis.linking.locks import lock_outlets
-from topicsite.analysis.linking.publishing import publish_readings
-from topicsite.analysis.linking.staging import outdated_batches, stage_readings
+from topicsite.analysis.linking.linkers import fit_due_backgrounds
+from topicsite.analysis.linking.stage import outdated_batches, publish_analyses, stage_analyses
+from topicsite.analysis.linking.store import lock_outlets
 from topicsite.analysis.stories import stage as stories
 from topicsite.analysis.topics import stage as topics
 from topicsite.support.progress import Progress, silent
@@ -36,7 +35,7 @@ def begin(
 
 def link_batch(batch: list[int], progress: Progress = silent, guard: Guard = _unguarded) -> None:
     done = count(1)
-    stage_readings(batch, lambda: progress(_LINKING, next(done), len(batch)), guard)
+    stage_analyses(batch, lambda: progress(_LINKING, next(done), len(batch)), guard)
 
 
 def finish(progress: Progress = silent, guard: Guard = _unguarded) -> int:
@@ -45,15 +44,8 @@ def finish(progress: Progress = silent, guard: Guard = _unguarded) -> int:
     progress("Publishing the results", 0, 0)
     with transaction.atomic():
         lock_outlets()
-        linked = publish_readings()
+        linked = publish_analyses()
         for publish in publishers:
             publish()
         guard()
     return linked
-
-
-def analyze(progress: Progress = silent, refit: bool = False) -> int:
-    """The whole analysis in this process, for a caller that has the database to itself."""
-    for batch in begin(progress, refit):
-        link_batch(batch, progress)
-    return finish(progress)

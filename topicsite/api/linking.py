@@ -69,13 +69,13 @@ class ReadingOut(Schema):
 def link(request: HttpRequest, sent: ThreadIn) -> dict[str, Any]:
     """Labels an article's comments and ties them to its sentences. Nothing is stored."""
     from models_core.alignment.hotspots import heat
-    from topicsite.analysis.linking.unstored import read_thread
+    from topicsite.analysis.linking.linkers import link_unstored
 
     if not _turns.acquire(timeout=2):
         raise HttpError(429, "Two other threads are being read. Try again in a moment.")
     try:
         comments = [(each.id, each.parent or "", each.text) for each in sent.comments]
-        thread, reading = read_thread(sent.title, sent.text, comments)
+        thread, reading = link_unstored(sent.title, sent.text, comments)
     finally:
         _turns.release()
 

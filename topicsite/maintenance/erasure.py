@@ -6,7 +6,7 @@ from functools import partial
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
-from topicsite.analysis.linking.hotspots import refresh_hotspots
+from topicsite.analysis.linking.store import refresh_hotspots
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.corpus.models import Article, Comment

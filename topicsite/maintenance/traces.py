@@ -19,7 +19,7 @@ from django.utils import timezone
 from models_core.text.tokens import terms, words
 from scraping.files.scratch import remove_abandoned
 from topicsite.analysis import pipeline
-from topicsite.analysis.linking.backgrounds import forget_unused_terms
+from topicsite.analysis.linking.linkers import forget_unused_terms
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.themes import ThemeExperiment
 from topicsite.analysis.models.topics import Topic, TopicForm, TopicPeriod

@@ -7,9 +7,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from tests import factories
+from tests.factories import analyze
 from tests.story_texts import CHESS, FIRE, MORNING, store_report
 from topicsite.analysis.models.stories import Story
-from topicsite.analysis.pipeline import analyze
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.stories.stage import prepare
 from topicsite.corpus.models import Article

@@ -13,6 +13,7 @@ from django.test.utils import CaptureQueriesContext
 from tests.dashboard.judged import downloaded, general, judged_article, parsed, texts
 from tests.factories import comment
 from tests.models_core.themes.subjects import about
+from topicsite.analysis.encoding import pack
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.linking import CommentVector
 from topicsite.analysis.models.stories import Story, StoryArticle
@@ -20,7 +21,6 @@ from topicsite.analysis.models.themes import StoredThemes
 from topicsite.analysis.models.topics import ArticleTopic, Topic
 from topicsite.analysis.themes import queries, store
 from topicsite.analysis.themes.selection import CommentSelection
-from topicsite.analysis.vectors import pack
 from topicsite.corpus.storing.comments import erase_commenter
 from topicsite.maintenance.backups import back_up, restore
 

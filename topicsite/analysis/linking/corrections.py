@@ -7,9 +7,13 @@ from django.db import transaction
 from django.db.models import F
 
 from models_core.text.similarity import match_sentences, normalized
-from topicsite.analysis.linking.hotspots import refresh_hotspots
-from topicsite.analysis.linking.locks import lock_articles
-from topicsite.analysis.linking.verdicts import Entry, StoredVerdict, insert_verdicts
+from topicsite.analysis.linking.store import (
+    Entry,
+    StoredVerdict,
+    insert_verdicts,
+    lock_articles,
+    refresh_hotspots,
+)
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Label, Link, Verdict
 from topicsite.corpus.models import Article, Comment, Sentence
@@ -61,7 +65,8 @@ def reattach(corrections: Iterable[Correction]) -> None:
         sentences = list(Sentence.objects.filter(article=each.article_id))
         found = next((one for one in sentences if normalized(one.text) == wording), None)
         if not found and not tied:
-            # It may be back with a small edit. One that once stood beside it is another, though.
+            # It may be back with a small edit. A similar sentence that was in the same version
+            # of the article is a different sentence, though.
             texts = map(normalized, each.article.versions.values_list("text", flat=True))
             beside = "".join(text for text in texts if wording in text)
             new = [one for one in sentences if beside and normalized(one.text) not in beside]
@@ -105,7 +110,7 @@ def _linkers_verdict(comment: Comment) -> StoredVerdict | None:
         return None
     if shown.corrected:
         sentences = Sentence.objects.filter(article=comment.article_id).values_list("pk", flat=True)
-        return StoredVerdict(*shown.overruled).among(set(sentences)) if shown.overruled else None
+        return StoredVerdict(**shown.overruled).among(set(sentences)) if shown.overruled else None
     links = list(Link.objects.filter(comment=comment).values_list("sentence", "score"))
     return StoredVerdict(
         shown.label, shown.relevance, shown.reason, shown.nearest_id, shown.subject, links

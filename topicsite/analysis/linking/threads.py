@@ -30,7 +30,7 @@ def load_threads(article_ids: Sequence[int]) -> list[StoredThread]:
     return [stored for batch in batched(article_ids) for stored in _load(batch)]
 
 
-def threaded(comments: Sequence[tuple[str, str, str]]) -> list[thread.Comment]:
+def linker_comments(comments: Sequence[tuple[str, str, str]]) -> list[thread.Comment]:
     """(id, parent's id or "", text) as the linker's comments."""
     position: Mapping[str, int] = {key: at for at, (key, _, _) in enumerate(comments)}
     return [
@@ -63,7 +63,7 @@ def _load(article_ids: list[int]) -> list[StoredThread]:
             thread.Thread(
                 articles[pk].title,
                 [sentence.text for sentence in sentences[pk]],
-                threaded([comment[:3] for comment in comments[pk]]),
+                linker_comments([comment[:3] for comment in comments[pk]]),
                 articles[pk].language,
             ),
         )

@@ -14,7 +14,7 @@ class Label(models.TextChoices):
 
 
 class FittedBackground(models.Model):
-    """What the linker has learned from the corpus in one language."""
+    """The linker's background model (term counts, perhaps topics) of one language's corpus."""
 
     language = models.CharField(max_length=12, unique=True)
     recipe = models.CharField(max_length=80, help_text="The method and the release that fitted it.")
@@ -82,7 +82,9 @@ class Verdict(models.Model):
     relevance = models.FloatField()
     reason = models.TextField()
     nearest = models.ForeignKey(Sentence, models.SET_NULL, null=True, related_name="+")
-    subject = models.SmallIntegerField(null=True, help_text="A position in Reading.subjects.")
+    subject = models.SmallIntegerField(
+        null=True, help_text="A position in ArticleAnalysis.subjects."
+    )
     corrected = models.BooleanField(db_default=False)
     overruled = models.JSONField(null=True, help_text="If corrected: the linker's own verdict.")
 
@@ -128,7 +130,7 @@ class Hotspot(models.Model):
 
 
 class CommentVector(models.Model):
-    """The pooled vector from the encoder named in its article's ArticleAnalysis. See vectors.py."""
+    """The pooled vector from the encoder named in its article's ArticleAnalysis."""
 
     comment = models.OneToOneField(Comment, models.CASCADE, primary_key=True, related_name="vector")
     data = models.BinaryField()

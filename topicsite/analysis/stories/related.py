@@ -10,11 +10,10 @@ from django.db.models import Count
 from models_core.stories.matching import best_matches
 from models_core.stories.wording import WordIndex, wording_of
 from models_core.text.language import detect_language
-from topicsite.analysis.encoding import current_encoder
+from topicsite.analysis.encoding import current_encoder, unpack
 from topicsite.analysis.models.linking import CommentVector
 from topicsite.analysis.models.stories import ArticleVector, StoryGrouping
 from topicsite.analysis.stories.vectors import load_vectors
-from topicsite.analysis.vectors import unpack
 from topicsite.corpus.models import Article, Comment
 
 # The latest in a language. Their index stays in memory between requests.

@@ -11,9 +11,8 @@ from django.conf import settings
 from django.db import transaction
 
 from models_core.stories.wording import VERSION, Wording, opening_of, wording_of
-from topicsite.analysis.encoding import current_encoder, is_missing
+from topicsite.analysis.encoding import current_encoder, is_missing, pack, unpack
 from topicsite.analysis.models.stories import ArticleVector
-from topicsite.analysis.vectors import pack, unpack
 from topicsite.corpus.models import Article
 from topicsite.support.bulk import batched
 from topicsite.support.progress import Progress

@@ -7,8 +7,8 @@ from django.db.models import Sum
 
 from models_core.text.language import UNKNOWN
 from models_core.themes.texts import Texts
+from topicsite.analysis.encoding import unpack
 from topicsite.analysis.themes.selection import ON_TOPIC_COUNT, CommentSelection
-from topicsite.analysis.vectors import unpack
 from topicsite.corpus.models import Comment
 from topicsite.support.bulk import batched
 

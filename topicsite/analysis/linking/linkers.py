@@ -1,7 +1,7 @@
-"""Fits the linker's corpus model for each language, when it is due."""
+"""The linker of each language: its encoder, and its background model, refitted when due."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -10,10 +10,12 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Sum
 
+from models_core.alignment.thread import Thread, ThreadAnalysis
 from topicsite import __version__
 from topicsite.analysis.encoding import current_encoder
-from topicsite.analysis.linking.threads import analysable_articles, load_threads
+from topicsite.analysis.linking.threads import analysable_articles, linker_comments, load_threads
 from topicsite.analysis.models.linking import FittedBackground
+from topicsite.corpus.cleaning import clean_line, clean_text
 from topicsite.support.progress import Progress
 
 if TYPE_CHECKING:
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from models_core.encoder import Encoder
 
 SEED = 0
-# A refit has every article read again. At each doubling, that at most doubles the total work.
+# A refit outdates every analysis. Refitting at each doubling at most doubles the total work.
 REFIT_GROWTH = 2
 # The fit sees a sample, so its time and memory don't grow with the corpus.
 SAMPLE_ARTICLES = 1000
@@ -40,7 +42,7 @@ def fit_due_backgrounds(progress: Progress, refit: bool, guard: Callable[[], Non
         progress(f"Learning the corpus's vocabulary and topics ({language})", 0, 0)
         data = _fit(language)
         with transaction.atomic():
-            # A new row has a new number, which is what puts the old readings out of date.
+            # A new row has a new number, which is what puts the old analyses out of date.
             FittedBackground.objects.filter(language=language).delete()
             FittedBackground.objects.create(
                 language=language, recipe=recipe, corpus_size=size, data=data
@@ -51,7 +53,7 @@ def fit_due_backgrounds(progress: Progress, refit: bool, guard: Callable[[], Non
 def forget_unused_terms() -> None:
     """Blank the terms that today's sample does not use, among them those of deleted texts.
 
-    The other terms keep their places and the row its number, so no article is read again.
+    The other terms keep their places and the row its number, so no article is analysed again.
     """
     from models_core.alignment.background import Background, term_lists
     from models_core.text.vocabulary import Vocabulary
@@ -119,3 +121,27 @@ def _sample(language: str) -> list[int]:
             sample.append(pk)
             room = max(0, room - comments)
     return sample
+
+
+def link_unstored(
+    title: str, text: str, comments: Sequence[tuple[str, str, str]]
+) -> tuple[Thread, ThreadAnalysis]:
+    """Links a thread and stores none of it. `comments` are (id, parent's id or "", text)."""
+    from models_core.alignment.background import fit_background
+    from models_core.alignment.linker import Linker
+    from models_core.text.language import detect_language
+    from models_core.text.sentences import sentences
+
+    text = clean_text(text)
+    language = detect_language(text)
+    cleaned = [(key, parent, clean_text(body)) for key, parent, body in comments]
+    thread = Thread(
+        clean_line(title), sentences(text, language), linker_comments(cleaned), language
+    )
+    if found := linker_for(language):
+        _, linker = found
+    else:
+        background = fit_background([thread], language=language, method=settings.LINKER, seed=SEED)
+        linker = Linker(background, encoder_for(language), settings.LINKER)
+    [analysis] = linker.link([thread])
+    return thread, analysis

@@ -1,4 +1,4 @@
-"""Links the articles that are out of date, and keeps the results out of sight until published."""
+"""Links the outdated articles, stages the results where no page looks, and publishes them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -8,20 +8,36 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
-from models_core.alignment.thread import ThreadReading
-from topicsite.analysis.encoding import is_missing, is_switched_off
-from topicsite.analysis.linking.backgrounds import encoder_for, linker_for
-from topicsite.analysis.linking.locks import lock_articles, lock_outlets
+from models_core.alignment.thread import ThreadAnalysis
+from topicsite.analysis.encoding import is_missing, is_switched_off, pack
+from topicsite.analysis.linking.corrections import reattach
+from topicsite.analysis.linking.linkers import encoder_for, linker_for
+from topicsite.analysis.linking.store import (
+    Entry,
+    StoredVerdict,
+    insert_verdicts,
+    lock_articles,
+    lock_outlets,
+    refresh_hotspots,
+)
 from topicsite.analysis.linking.threads import StoredThread, analysable_articles, load_threads
-from topicsite.analysis.linking.verdicts import StoredVerdict
-from topicsite.analysis.models.linking import CommentVector, FittedBackground, StagedAnalysis
-from topicsite.analysis.vectors import pack
-from topicsite.corpus.models import Article, Comment
-from topicsite.support.bulk import insert_rows
+from topicsite.analysis.models.corrections import Correction
+from topicsite.analysis.models.linking import (
+    ArticleAnalysis,
+    CommentVector,
+    FittedBackground,
+    Link,
+    StagedAnalysis,
+    Verdict,
+)
+from topicsite.corpus.models import Article, Comment, Sentence
+from topicsite.support.bulk import batched, insert_rows
 
-# In comments. Small enough to share out among workers and to lose little to a crash.
+# Sizes in comments. Small enough to share out among workers and to lose little to a crash.
 _LARGEST_BATCH, _SMALLEST_BATCH = 1000, 250
 _ARTICLE_SIZE = 10
+
+_ARTICLES_AT_ONCE = 200
 
 
 def outdated_batches() -> list[list[int]]:
@@ -39,7 +55,7 @@ def outdated_batches() -> list[list[int]]:
     return batches
 
 
-def stage_readings(
+def stage_analyses(
     article_ids: Sequence[int], article_done: Callable[[], None], guard: Callable[[], None]
 ) -> None:
     by_language = defaultdict(list)
@@ -53,8 +69,8 @@ def stage_readings(
         number, linker = found
         encoder = linker.encoder.name if linker.encoder else ""
         results = []
-        for stored, reading in zip(threads, linker.link([t.thread for t in threads]), strict=True):
-            results.append((stored, reading))
+        for stored, analysis in zip(threads, linker.link([t.thread for t in threads]), strict=True):
+            results.append((stored, analysis))
             article_done()
         with transaction.atomic():
             lock_outlets()
@@ -63,7 +79,7 @@ def stage_readings(
 
 
 def _linkable() -> QuerySet[Article]:
-    """While the encoder is missing, threads that it has read wait for it."""
+    """While the encoder is missing, threads that it has encoded wait for it."""
     if settings.LINKER == "default" and is_missing():
         encoded = CommentVector.objects.filter(comment__article=OuterRef("pk"))
         return analysable_articles().exclude(Exists(encoded))
@@ -71,7 +87,7 @@ def _linkable() -> QuerySet[Article]:
 
 
 def _outdated() -> Iterator[tuple[int, int]]:
-    """Each article with neither a current reading nor a staged one, and its comment count."""
+    """Each article with neither a current analysis nor a staged one, and its comment count."""
     for number, language in FittedBackground.objects.values_list("pk", "language"):
         articles = _linkable().filter(language=language)
         current = _is_current("analysis", number, language)
@@ -90,7 +106,7 @@ def _is_current(relation: str, background_number: int, language: str) -> Q:
     return current & having(encoder="") if is_switched_off() else current
 
 
-def _stage(results: list[tuple[StoredThread, ThreadReading]], number: int, encoder: str) -> None:
+def _stage(results: list[tuple[StoredThread, ThreadAnalysis]], number: int, encoder: str) -> None:
     article_ids = [stored.article_id for stored, _ in results]
     alive = set(lock_articles(article_ids))
     StagedAnalysis.objects.filter(pk__in=article_ids).delete()
@@ -100,9 +116,9 @@ def _stage(results: list[tuple[StoredThread, ThreadReading]], number: int, encod
             revision=stored.revision,
             background_number=number,
             encoder=encoder,
-            result=_by_primary_key(stored, reading),
+            result=_by_primary_key(stored, analysis),
         )
-        for stored, reading in results
+        for stored, analysis in results
         if stored.article_id in alive
     )
 
@@ -111,26 +127,26 @@ def _stage(results: list[tuple[StoredThread, ThreadReading]], number: int, encod
     CommentVector.objects.filter(comment__article__in=article_ids).delete()
     vectors = (
         (pk, pack(vector))
-        for stored, reading in results
-        if reading.comment_vectors is not None
-        for pk, vector in zip(stored.comment_ids, reading.comment_vectors, strict=True)
+        for stored, analysis in results
+        if analysis.comment_vectors is not None
+        for pk, vector in zip(stored.comment_ids, analysis.comment_vectors, strict=True)
         if pk in comments
     )
     insert_rows(CommentVector, ["comment", "data"], vectors)
 
 
-def _by_primary_key(stored: StoredThread, reading: ThreadReading) -> dict[str, Any]:
+def _by_primary_key(stored: StoredThread, analysis: ThreadAnalysis) -> dict[str, Any]:
     sentence_ids = stored.sentence_ids
     subject_of = {
         comment: number
-        for number, subject in enumerate(reading.subjects)
+        for number, subject in enumerate(analysis.subjects)
         for comment in subject.comments
     }
     return {
-        "model": reading.model,
+        "model": analysis.model,
         "subjects": [
             {"words": subject.words, "sentences": [sentence_ids[at] for at in subject.sentences]}
-            for subject in reading.subjects
+            for subject in analysis.subjects
         ],
         "comments": stored.comment_ids,
         "verdicts": [
@@ -141,7 +157,60 @@ def _by_primary_key(stored: StoredThread, reading: ThreadReading) -> dict[str, A
                 None if verdict.nearest is None else sentence_ids[verdict.nearest],
                 subject_of.get(position),
                 [(sentence_ids[at], round(float(score), 4)) for at, score in verdict.links],
-            )
-            for position, verdict in enumerate(reading.verdicts)
+            )._asdict()
+            for position, verdict in enumerate(analysis.verdicts)
         ],
     }
+
+
+def publish_analyses() -> int:
+    """Call it in a transaction. Gives the number of articles."""
+    staged = lock_articles(list(StagedAnalysis.objects.order_by("pk").values_list("pk", flat=True)))
+    for article_ids in batched(staged, _ARTICLES_AT_ONCE):
+        _publish(article_ids)
+        refresh_hotspots(article_ids)
+    return len(staged)
+
+
+def _publish(article_ids: list[int]) -> None:
+    staged = list(StagedAnalysis.objects.filter(pk__in=article_ids))
+    Link.objects.filter(comment__article__in=article_ids).delete()
+    Verdict.objects.filter(article__in=article_ids).delete()
+    ArticleAnalysis.objects.filter(pk__in=article_ids).delete()
+    ArticleAnalysis.objects.bulk_create(
+        ArticleAnalysis(
+            article_id=each.pk,
+            revision=each.revision,
+            background_number=each.background_number,
+            encoder=each.encoder,
+            model=each.result["model"],
+            subjects=each.result["subjects"],
+        )
+        for each in staged
+    )
+
+    # A scrape may have changed comments and sentences since: go by those that are there now.
+    found = {
+        comment_id: StoredVerdict(**verdict)
+        for each in staged
+        for comment_id, verdict in zip(
+            each.result["comments"], each.result["verdicts"], strict=True
+        )
+    }
+    sentences = set(
+        Sentence.objects.filter(article__in=article_ids).order_by().values_list("pk", flat=True)
+    )
+    corrections = {
+        (each.article_id, each.comment_source_id): each
+        for each in Correction.objects.filter(article__in=article_ids).select_related("sentence")
+    }
+    reattach(corrections.values())
+    entries = []
+    comments = Comment.objects.filter(article__in=article_ids).order_by("pk")
+    for pk, article_id, source_id in comments.values_list("pk", "article", "source_id"):
+        verdict = found[pk].among(sentences) if pk in found else None
+        correction = corrections.get((article_id, source_id))
+        if verdict or correction:
+            entries.append(Entry(article_id, pk, verdict, correction))
+    insert_verdicts(entries)
+    StagedAnalysis.objects.filter(pk__in=article_ids).delete()
