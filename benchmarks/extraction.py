@@ -11,7 +11,7 @@ from statistics import fmean
 from benchmarks.common import argument_parser, print_table
 from scraping import libraries
 from scraping.extraction.article import extract
-from scraping.extraction.kinds import is_article
+from scraping.extraction.page_type import is_article
 from scraping.page import Page
 
 _SHINGLE = 4

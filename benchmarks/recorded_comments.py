@@ -10,10 +10,10 @@ import httpx
 
 from scraping.comments import disqus, guardian, hacker_news, wordpress
 from scraping.comments.platform import Finding, Options, Removed
-from scraping.comments.reading import Reading, read_comments
+from scraping.comments.reading import FetchResult, read_comments
 from scraping.errors import ScrapeError
 from scraping.fetching.fetcher import Fetcher
-from scraping.fetching.reply import Reply
+from scraping.fetching.response import Response
 from scraping.markup import html_to_text
 from scraping.page import Page
 from scraping.records import Comment
@@ -28,20 +28,20 @@ class Replay(Fetcher):
     def __init__(self, recordings: Mapping[str, Path]) -> None:
         self._recordings = recordings
 
-    def get(self, url: str, **options: Any) -> Reply:
+    def get(self, url: str, **options: Any) -> Response:
         for part, path in self._recordings.items():
             if part in url:
-                return Reply(url, 200, httpx.Headers(), path.read_bytes())
+                return Response(url, 200, httpx.Headers(), path.read_bytes())
         raise ScrapeError("Not recorded.")
 
 
-def replayed(html: str, recordings: Mapping[str, Path], **options: Any) -> Reading:
+def replayed(html: str, recordings: Mapping[str, Path], **options: Any) -> FetchResult:
     page = Page(html, "https://recorded.invalid/story")
     return read_comments(page, Replay(recordings), Options(**options))
 
 
-def findings_of(reading: Reading) -> list[Finding]:
-    [thread] = reading.threads
+def findings_of(result: FetchResult) -> list[Finding]:
+    [thread] = result.threads
     return [*thread.comments, *map(Removed, thread.removed)]
 
 
@@ -81,22 +81,22 @@ def check_wordpress_page(path: Path) -> Iterator[Check]:
 
 
 def check_disqus(path: Path) -> Iterator[Check]:
-    reading = replayed("disqus_shortname = 'x'", {disqus.API: path}, disqus_key="key")
+    result = replayed("disqus_shortname = 'x'", {disqus.API: path}, disqus_key="key")
     posts = objects_with("raw_message", path)
     shown = [post for post in posts if not post["isDeleted"] and not post["isSpam"]]
     replies = sum(bool(post["parent"]) for post in shown)
-    yield from tally(findings_of(reading), len(shown), replies, len(posts) - len(shown))
+    yield from tally(findings_of(result), len(shown), replies, len(posts) - len(shown))
     [envelope] = objects_with("response", path)
     is_last_page = envelope["code"] == 0 and not envelope["cursor"]["hasNext"]
-    yield "complete", int(reading.threads[0].complete), int(is_last_page)
+    yield "complete", int(result.threads[0].complete), int(is_last_page)
 
 
 def check_guardian(path: Path) -> Iterator[Check]:
     comments, answer = objects_with("body", path), json.loads(path.read_bytes())
     if "pages" in answer:
-        reading = replayed('"commentable":true,"shortUrlId":"/p/x"', {"page=1&": path})
-        findings = findings_of(reading)
-        yield "complete", int(reading.threads[0].complete), int(answer["pages"] == 1)
+        result = replayed('"commentable":true,"shortUrlId":"/p/x"', {"page=1&": path})
+        findings = findings_of(result)
+        yield "complete", int(result.threads[0].complete), int(answer["pages"] == 1)
     else:
         findings = list(map(guardian.comment_finding, [answer, *answer["responses"]]))
     shown = [comment for comment in comments if comment["status"] == "visible"]
@@ -112,13 +112,13 @@ def check_guardian_page(path: Path) -> Iterator[Check]:
 
 def check_discourse(path: Path) -> Iterator[Check]:
     embed = "DiscourseEmbed = {discourseUrl: 'https://recorded.invalid/', topicId: 1}"
-    reading = replayed(embed, {"/t/1.json": path})
+    result = replayed(embed, {"/t/1.json": path})
     posts = [
         p for p in objects_with("cooked", path) if p["post_number"] > 1 and p["post_type"] == 1
     ]
     replies = sum((post["reply_to_post_number"] or 1) > 1 for post in posts)
-    yield from tally(findings_of(reading), len(posts), replies, 0)
-    quoting = sum(bool(re.search("(?m)^> ", c.text)) for c in reading.threads[0].comments)
+    yield from tally(findings_of(result), len(posts), replies, 0)
+    quoting = sum(bool(re.search("(?m)^> ", c.text)) for c in result.threads[0].comments)
     yield "quoting", quoting, sum("<blockquote" in post["cooked"] for post in posts)
 
 
@@ -131,8 +131,8 @@ def check_hacker_news_item(path: Path) -> Iterator[Check]:
 
 def check_hacker_news_search(path: Path) -> Iterator[Check]:
     """The recorded search is not for this address, so none of its hits may be followed."""
-    reading = replayed("", {"/search": path}, hacker_news=True)
-    yield "hits followed", len(reading.errors) + len(findings_of(reading)), 0
+    result = replayed("", {"/search": path}, hacker_news=True)
+    yield "hits followed", len(result.errors) + len(findings_of(result)), 0
 
 
 def check_hacker_news_markup(path: Path) -> Iterator[Check]:

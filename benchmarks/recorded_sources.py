@@ -19,14 +19,14 @@ from benchmarks.recorded_comments import COMMENT_CHECKS, Check
 from scraping.discovery.feeds import read_feed
 from scraping.discovery.sitemaps import parse_sitemap
 from scraping.discovery.wordpress import post_entry
-from scraping.fetching.reply import Reply
-from scraping.fetching.robots import Rules
+from scraping.fetching.politeness import RobotsRules
+from scraping.fetching.response import Response
 
 _MOJIBAKE = re.compile("\ufffd|Ã[\x80-\xbf]|â€|&(amp|quot|#\\d+);|</?(p|a|b)>")
 
 
-def as_reply(path: Path) -> Reply:
-    return Reply("https://recorded.invalid/", 200, httpx.Headers(), path.read_bytes())
+def as_reply(path: Path) -> Response:
+    return Response("https://recorded.invalid/", 200, httpx.Headers(), path.read_bytes())
 
 
 def check_feed(path: Path) -> Iterator[Check]:
@@ -64,7 +64,7 @@ def check_sitemap(path: Path) -> Iterator[Check]:
 
 def check_robots(path: Path) -> Iterator[Check]:
     """Probes a path for each rule in the file, whichever crawler the rule is for."""
-    source, rules = path.read_text("utf8"), Rules(path.read_bytes())
+    source, rules = path.read_text("utf8"), RobotsRules(path.read_bytes())
     lines = [
         (n.lower(), v) for n, v in re.findall(r"(?m)^\s*([\w-]+)[ \t]*:[ \t]*([^\s#]*)", source)
     ]

@@ -14,7 +14,7 @@ from w3lib.encoding import html_to_unicode
 
 from scraping.dates import earliest_moment, parse_time
 from scraping.errors import ScrapeError
-from scraping.fetching.reply import LONG_AGO, Reply, read_body, unpacked
+from scraping.fetching.response import LONG_AGO, Response, read_body, unpacked
 from scraping.markup import parse_html
 from scraping.urls import web_url
 
@@ -40,8 +40,8 @@ class Page:
         self.tree = parse_html(html)
 
     @classmethod
-    def from_reply(cls, reply: Reply) -> Self:
-        return cls(reply.text, reply.url, reply.headers.get("link", ""), reply.made_at)
+    def from_response(cls, response: Response) -> Self:
+        return cls(response.text, response.url, response.headers.get("link", ""), response.made_at)
 
     @classmethod
     def from_file(cls, path: Path) -> Self:
@@ -77,7 +77,7 @@ class Page:
 
     @cached_property
     def made_at(self) -> datetime | None:
-        """As `Reply.made_at`, but minding what a cache plugin wrote into the page."""
+        """As `Response.made_at`, but minding what a cache plugin wrote into the page."""
         times = [self._made_at_by_headers]
         if stamps := " ".join(_CACHE_STAMP.findall(self.html[-2000:])):
             told = map(parse_time, _STAMPED_TIME.findall(stamps))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from scraping.errors import ScrapeError
 from scraping.fetching.fetcher import Fetcher
-from scraping.fetching.reply import StatusError
+from scraping.fetching.response import StatusError
 from scraping.page import Page
 from scraping.urls import with_query
 
@@ -39,18 +39,20 @@ def batches(fetcher: Fetcher, url: str) -> Iterator[Batch]:
     previous = None
     for number in range(1, _MOST_PAGES + 1):
         try:
-            reply = fetcher.get(with_query(url, per_page=PAGE_SIZE, page=number))
+            response = fetcher.get(with_query(url, per_page=PAGE_SIZE, page=number))
         except StatusError as error:
-            if number > 1 and b"rest_post_invalid_page_number" in error.reply.body:
+            if number > 1 and b"rest_post_invalid_page_number" in error.response.body:
                 return
             raise
-        items = reply.json()
+        items = response.json()
         if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
             raise ScrapeError("WordPress's API answered in an unknown form.")
         if items and items == previous:
             raise ScrapeError("WordPress's API gives the same page again and again.")
-        total, pages = (reply.headers.get(name, "") for name in ("x-wp-total", "x-wp-totalpages"))
-        yield Batch(items, int(total) if total.isdecimal() else None, reply.made_at)
+        total, pages = (
+            response.headers.get(name, "") for name in ("x-wp-total", "x-wp-totalpages")
+        )
+        yield Batch(items, int(total) if total.isdecimal() else None, response.made_at)
         if number >= int(pages) if pages.isdecimal() else not items:
             return
         previous = items

@@ -8,7 +8,7 @@ from typing import Any
 from scraping.comments.platform import Finding, Partial, Platform, Removed, page_numbers
 from scraping.errors import ScrapeError
 from scraping.extraction.metadata import canonical_url
-from scraping.fetching.reply import StatusError
+from scraping.fetching.response import StatusError
 from scraping.markup import html_to_text, typed_to_text
 from scraping.records import Comment
 from scraping.urls import with_query
@@ -59,9 +59,11 @@ class Disqus(Platform):
             secret = {"api_key": self.options.disqus_key}
             return self.fetcher.get(url, secret=secret, obey_robots=False).json()
         except StatusError as error:
-            if not error.reply.body.lstrip().startswith(b"{") or not error.reply.json().get("code"):
+            if not error.response.body.lstrip().startswith(b"{") or not error.response.json().get(
+                "code"
+            ):
                 raise
-            return error.reply.json()
+            return error.response.json()
 
     def _forum(self) -> str:
         return self.search(

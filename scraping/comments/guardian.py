@@ -6,7 +6,7 @@ from typing import Any
 from scraping.comments.platform import Finding, Platform, Removed, changed_meanwhile, page_numbers
 from scraping.dates import parse_time
 from scraping.errors import ScrapeError
-from scraping.fetching.reply import StatusError
+from scraping.fetching.response import StatusError
 from scraping.markup import html_to_text
 from scraping.records import Comment
 from scraping.urls import with_query
@@ -73,9 +73,9 @@ class Guardian(Platform):
         try:
             return self.fetcher.get(url).json()
         except StatusError as error:
-            if _LINEAR_ONLY.encode() not in error.reply.body:
+            if _LINEAR_ONLY.encode() not in error.response.body:
                 raise
-            return error.reply.json()
+            return error.response.json()
 
 
 def comment_finding(comment: dict[str, Any]) -> Finding:

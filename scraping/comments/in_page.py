@@ -10,7 +10,7 @@ from datetime import date, datetime
 
 from lxml.html import HtmlElement
 
-from scraping.comments.furniture import Furniture, time_of
+from scraping.comments.boilerplate import Furniture, time_of
 from scraping.comments.platform import AsOf, Finding, Partial, Platform, Selectors, page_numbers
 from scraping.dates import parse_time
 from scraping.markup import element_to_text
@@ -65,7 +65,7 @@ def linked_pages(platform: Platform, css: str) -> Iterator[Page]:
                 waiting.append(url)
         if not waiting:
             return
-        page = Page.from_reply(platform.fetcher.get(waiting.pop(0)))
+        page = Page.from_response(platform.fetcher.get(waiting.pop(0)))
 
 
 def stated_counts(page: Page) -> set[int]:

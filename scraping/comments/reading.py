@@ -11,7 +11,7 @@ from scraping.comments.in_page import OutletSelectors
 from scraping.comments.platform import AsOf, Options, Partial, Platform, Removed
 from scraping.comments.schema_org import SchemaOrg
 from scraping.comments.substack import Substack
-from scraping.comments.unreadable import Coral, OpenWeb, Viafoura, XenForo
+from scraping.comments.unsupported import Coral, OpenWeb, Viafoura, XenForo
 from scraping.comments.wordpress import WordPress
 from scraping.dates import earliest_moment
 from scraping.errors import ScrapeError
@@ -27,33 +27,33 @@ _STILL_CURRENT = timedelta(seconds=10)
 
 
 @dataclass
-class Reading:
+class FetchResult:
     threads: list[Thread] = field(default_factory=list)
     platforms: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     errors: list[ScrapeError] = field(default_factory=list)
 
 
-def read_comments(page: Page, fetcher: Fetcher, options: Options) -> Reading:
+def read_comments(page: Page, fetcher: Fetcher, options: Options) -> FetchResult:
     """A platform's failure is not raised: what arrived before it is kept, as a partial thread."""
-    reading = Reading()
+    result = FetchResult()
 
     def read(*kinds: type[Platform]) -> None:
         for platform in (kind(page, fetcher, options) for kind in kinds):
             if platform.is_present():
-                read_platform(platform, reading)
+                read_platform(platform, result)
 
     # An outlet's own selectors and schema.org show the same comments under other ids.
     read(OutletSelectors)
-    if not reading.platforms:
+    if not result.platforms:
         read(*PLATFORMS)
-    if not reading.errors and not any(thread.comments for thread in reading.threads):
+    if not result.errors and not any(thread.comments for thread in result.threads):
         read(SchemaOrg)
     read(HackerNews)
-    return reading
+    return result
 
 
-def read_platform(platform: Platform, reading: Reading) -> None:
+def read_platform(platform: Platform, result: FetchResult) -> None:
     comments: dict[str, Comment] = {}
     removed, complete = [], True
     copied_at: list[datetime] = []
@@ -61,7 +61,7 @@ def read_platform(platform: Platform, reading: Reading) -> None:
         for finding in platform.read():
             if isinstance(finding, Partial):
                 complete = False
-                reading.notes += [finding.note] if finding.note else []
+                result.notes += [finding.note] if finding.note else []
             elif isinstance(finding, Removed):
                 removed.append(finding.id)
             elif isinstance(finding, AsOf):
@@ -74,19 +74,19 @@ def read_platform(platform: Platform, reading: Reading) -> None:
     except ScrapeError as error:
         complete = False
         message = f"{platform.label} comments: {error}"
-        reading.errors.append(ScrapeError(message, temporary=error.temporary))
+        result.errors.append(ScrapeError(message, temporary=error.temporary))
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
         # Adapters take a reply's documented shape for granted; this is where that is checked.
         complete = False
-        reading.errors.append(ScrapeError(f"{platform.label} comments came in an unknown form."))
-    kept = _without_copies(list(comments.values()), reading.threads)
+        result.errors.append(ScrapeError(f"{platform.label} comments came in an unknown form."))
+    kept = _without_copies(list(comments.values()), result.threads)
     # A copy is no older than any comment that it shows.
     shown = (earliest_moment(c.published) for c in comments.values() if c.published)
     as_of = max([min(copied_at), *shown]) if copied_at else None
-    reading.threads.append(Thread(kept, platform.name, complete, tuple(removed), as_of))
+    result.threads.append(Thread(kept, platform.name, complete, tuple(removed), as_of))
     # Countless pages state a count of 0 without ever describing a comment.
     if comments or not isinstance(platform, SchemaOrg):
-        reading.platforms.append(platform.label)
+        result.platforms.append(platform.label)
 
 
 def _without_copies(comments: list[Comment], earlier: list[Thread]) -> tuple[Comment, ...]:

@@ -21,7 +21,7 @@ from scraping.comments.platform import (
 )
 from scraping.discovery.feeds import item_time, parse_feed
 from scraping.errors import HostUnavailableError, ScrapeError
-from scraping.fetching.reply import LONG_AGO
+from scraping.fetching.response import LONG_AGO
 from scraping.markup import element_to_text, html_to_line, html_to_text, parse_html
 from scraping.page import Page, select
 from scraping.records import Comment

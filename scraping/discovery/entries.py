@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time
 from enum import StrEnum
 
-from scraping.fetching.reply import Validators
+from scraping.fetching.response import Validators
 
 
 class Kind(StrEnum):
@@ -53,7 +53,7 @@ class Window:
 
 
 @dataclass
-class Found:
+class ListingResult:
     kind: Kind
     entries: list[Entry] = field(default_factory=list)
     site_url: str = ""
@@ -64,7 +64,7 @@ class Found:
     validators: Validators = field(default_factory=Validators)
     problem: str = ""
     """Why only a part could be read."""
-    problem_may_pass: bool = True
+    is_problem_temporary: bool = True
 
 
 def as_moment(told: datetime | date) -> datetime:

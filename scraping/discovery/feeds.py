@@ -10,9 +10,9 @@ from typing import Any
 import feedparser
 
 from scraping.dates import parse_time
-from scraping.discovery.entries import Entry, Found, Kind
+from scraping.discovery.entries import Entry, Kind, ListingResult
 from scraping.errors import ScrapeError
-from scraping.fetching.reply import Reply
+from scraping.fetching.response import Response
 from scraping.markup import html_to_line, html_to_text
 from scraping.urls import home_url, outlet_name, same_site, web_url
 
@@ -24,12 +24,12 @@ _FEED_END = re.compile(rb"</(rss|feed|rdf:RDF)\s*>", re.IGNORECASE)
 _EMAIL = re.compile(r"\S+@\S+")
 
 
-def parse_feed(reply: Reply) -> Any:
+def parse_feed(response: Response) -> Any:
     """The feed as feedparser gives it."""
     # As a stream: given bytes or a string, feedparser may open them as a file or an address.
     feed = feedparser.parse(
-        io.BytesIO(reply.body.lstrip()),
-        response_headers={"content-type": reply.headers.get("content-type", "application/xml")},
+        io.BytesIO(response.body.lstrip()),
+        response_headers={"content-type": response.headers.get("content-type", "application/xml")},
         sanitize_html=False,
         resolve_relative_uris=False,
     )
@@ -38,9 +38,9 @@ def parse_feed(reply: Reply) -> Any:
     return feed
 
 
-def read_feed(reply: Reply) -> Found:
-    feed = parse_feed(reply)
-    site = web_url(feed.feed.get("link"), reply.url) or reply.url
+def read_feed(response: Response) -> ListingResult:
+    feed = parse_feed(response)
+    site = web_url(feed.feed.get("link"), response.url) or response.url
     guids = Counter(item.get("id") for item in feed.entries)
     entries = [
         Entry(
@@ -53,11 +53,13 @@ def read_feed(reply: Reply) -> Found:
             text=_whole_text(item),
         )
         for item in feed.entries
-        if (url := _link(item, site, reply.url))
+        if (url := _link(item, site, response.url))
     ]
-    cut_short = feed.bozo and not _FEED_END.search(reply.body.replace(b"\0", b""))
+    cut_short = feed.bozo and not _FEED_END.search(response.body.replace(b"\0", b""))
     problem = "The feed is cut short." if cut_short else ""
-    return Found(Kind.FEED, entries, _site_url(site, reply.url, entries), problem=problem)
+    return ListingResult(
+        Kind.FEED, entries, _site_url(site, response.url, entries), problem=problem
+    )
 
 
 def item_time(item: Any, name: str) -> datetime | date | None:

@@ -6,7 +6,7 @@ from urllib.parse import urljoin, urlsplit
 from lxml.html import HtmlElement
 
 from scraping import wordpress
-from scraping.discovery.entries import Entry, Found, Kind
+from scraping.discovery.entries import Entry, Kind, ListingResult
 from scraping.discovery.sitemaps import may_list_articles, news_first
 from scraping.discovery.wordpress import POSTS_ROUTE
 from scraping.libraries import looks_like_article_url
@@ -21,7 +21,7 @@ _FEED_LINK = re.compile(r"(/(feed|rss|atom)(\.xml|/)?|\.(rss|atom))$")
 _COMMENT_FEED = re.compile(r"comments?[/.-](feed|rss|atom|default)|feeds?/comments|feed=comments")
 
 
-def read_front_page(page: Page, pasted_url: str, sitemaps: list[str]) -> Found:
+def read_front_page(page: Page, pasted_url: str, sitemaps: list[str]) -> ListingResult:
     """`sitemaps` are those in robots.txt. A section gets no listing of the whole site's."""
     section = section_path(pasted_url)
 
@@ -43,7 +43,7 @@ def read_front_page(page: Page, pasted_url: str, sitemaps: list[str]) -> Found:
     links = _article_links(page, only_likely=True)
     if len(links) < _FEW_LINKS and not feeds and not api:
         links = _article_links(page, only_likely=False)  # each visit tells what its page is
-    return Found(Kind.PAGE, links, home_url(page.url), advertised, guessed)
+    return ListingResult(Kind.PAGE, links, home_url(page.url), advertised, guessed)
 
 
 def _feeds(page: Page) -> list[str]:

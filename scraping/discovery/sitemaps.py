@@ -8,10 +8,10 @@ from itertools import chain
 from lxml import etree
 
 from scraping.dates import parse_time
-from scraping.discovery.entries import Entry, Found, Kind, Window
+from scraping.discovery.entries import Entry, Kind, ListingResult, Window
 from scraping.errors import HostUnavailableError, ScrapeError
 from scraping.fetching.fetcher import Fetcher
-from scraping.fetching.reply import Reply, unpacked
+from scraping.fetching.response import Response, unpacked
 from scraping.urls import home_url, is_front_page, web_url
 
 NEWEST_ENTRIES = 100  # of a general sitemap, unless backfilling
@@ -25,16 +25,16 @@ _NOT_ARTICLES = re.compile(
 _OLDEST = datetime.min.replace(tzinfo=UTC)
 
 
-def read_sitemap(reply: Reply, fetcher: Fetcher, window: Window) -> Found:
+def read_sitemap(response: Response, fetcher: Fetcher, window: Window) -> ListingResult:
     """The entries of a sitemap, or of the likeliest files of an index."""
-    found = Found(Kind.SITEMAP, site_url=home_url(reply.url), problem_may_pass=False)
-    entries, files = parse_sitemap(reply)
+    found = ListingResult(Kind.SITEMAP, site_url=home_url(response.url), is_problem_temporary=False)
+    entries, files = parse_sitemap(response)
     if not files:
         # An index can stay the same while its files change, so it is never asked conditionally.
-        found.validators = reply.validators
+        found.validators = response.validators
     backfilling = window.back_to and not window.unread_since
     allowance = _FILES_WHEN_BACKFILLING if backfilling else _FILES_WHEN_FOLLOWING
-    waiting, seen = deque(_worth_reading(files, window)), {reply.url}
+    waiting, seen = deque(_worth_reading(files, window)), {response.url}
     while waiting and len(seen) <= allowance:
         if (url := waiting.popleft()) in seen:
             continue
@@ -43,7 +43,7 @@ def read_sitemap(reply: Reply, fetcher: Fetcher, window: Window) -> Found:
             more_entries, more_files = parse_sitemap(fetcher.get(url))
         except ScrapeError as error:
             found.problem = f"A file of the sitemap could not be read. {error}"
-            found.problem_may_pass |= error.temporary
+            found.is_problem_temporary |= error.temporary
             if isinstance(error, HostUnavailableError):
                 break
         else:
@@ -53,19 +53,19 @@ def read_sitemap(reply: Reply, fetcher: Fetcher, window: Window) -> Found:
     return found
 
 
-def parse_sitemap(reply: Reply) -> tuple[list[Entry], list[Entry]]:
+def parse_sitemap(response: Response) -> tuple[list[Entry], list[Entry]]:
     """A file's pages and, if it is an index, its further files."""
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
     try:
-        root = etree.fromstring(unpacked(reply.body).lstrip(), parser)
+        root = etree.fromstring(unpacked(response.body).lstrip(), parser)
     except etree.XMLSyntaxError:
         root = None
     if root is None or not root.tag.endswith(("urlset", "sitemapindex")):
         raise ScrapeError("The server sent something else where a sitemap was due.", temporary=True)
     if any(error.type_name == "ERR_TAG_NOT_FINISHED" for error in parser.error_log):
         raise ScrapeError("The sitemap is cut short.", temporary=True)
-    pages = [entry for entry in _entries(root, "url", reply.url) if not is_front_page(entry.url)]
-    return pages, _entries(root, "sitemap", reply.url)
+    pages = [entry for entry in _entries(root, "url", response.url) if not is_front_page(entry.url)]
+    return pages, _entries(root, "sitemap", response.url)
 
 
 def may_list_articles(url: str) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from scraping import wordpress
-from scraping.discovery.entries import Entry, Found, Kind, Window
+from scraping.discovery.entries import Entry, Kind, ListingResult, Window
 from scraping.errors import ScrapeError
 from scraping.fetching.fetcher import Fetcher
 from scraping.markup import html_to_line
@@ -19,9 +19,9 @@ def is_posts_api(url: str) -> bool:
     return unquote(url).rstrip("/").endswith(POSTS_ROUTE)
 
 
-def read_posts(url: str, fetcher: Fetcher, window: Window) -> Found:
+def read_posts(url: str, fetcher: Fetcher, window: Window) -> ListingResult:
     """Posts from the newest back to the edge of `window`."""
-    found = Found(Kind.WORDPRESS, site_url=home_url(url))
+    found = ListingResult(Kind.WORDPRESS, site_url=home_url(url))
     try:
         for batch in wordpress.batches(fetcher, with_query(url, _fields=_FIELDS)):
             entries = [entry for post in batch.items if (entry := post_entry(post))]

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from scraping.errors import ScrapeError
-from scraping.extraction.furniture import without_surroundings
+from scraping.extraction.boilerplate import without_surroundings
 from scraping.extraction.metadata import (
-    UNTOLD,
+    NO_METADATA,
     Metadata,
     article_nodes,
     canonical_url,
@@ -29,7 +29,7 @@ class Extraction:
     wall: Wall | None = None
 
 
-def extract(page: Page, listed: Metadata = UNTOLD) -> Extraction:
+def extract(page: Page, listed: Metadata = NO_METADATA) -> Extraction:
     """`listed` is what a feed or an API said of the article."""
     if page.tree.xpath(f"boolean({'/*' * (MAX_DEPTH + 1)})"):
         raise ScrapeError(f"The page nests its elements more than {MAX_DEPTH} deep.")

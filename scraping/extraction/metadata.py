@@ -37,7 +37,7 @@ class Metadata(NamedTuple):
     published: datetime | date | None
 
 
-UNTOLD = Metadata("", "", None)
+NO_METADATA = Metadata("", "", None)
 
 
 def read_metadata(page: Page, tree: HtmlElement, listed: Metadata) -> Metadata:

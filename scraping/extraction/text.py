@@ -7,7 +7,7 @@ from itertools import dropwhile
 from lxml import etree
 from lxml.html import HtmlElement, tostring
 
-from scraping.extraction.furniture import (
+from scraping.extraction.boilerplate import (
     DECLARED_BODY,
     PROSE,
     SHORT,

@@ -6,9 +6,9 @@ from enum import Enum
 
 from lxml.html import HtmlElement
 
-from scraping.extraction.furniture import drop_surroundings
-from scraping.extraction.kinds import declares_article
+from scraping.extraction.boilerplate import drop_surroundings
 from scraping.extraction.metadata import article_nodes
+from scraping.extraction.page_type import declares_article
 from scraping.page import Page
 from scraping.urls import outlet_name
 

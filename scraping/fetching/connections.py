@@ -19,7 +19,7 @@ import httpx
 
 from scraping.errors import HostUnavailableError, NotTextError, ScrapeError
 from scraping.fetching.addresses import checked_addresses
-from scraping.fetching.reply import Reply, read_body
+from scraping.fetching.response import Response, read_body
 
 _SECONDS_FOR_EACH_ADDRESS = 5.0
 _NOT_TEXT = re.compile(r"(audio|video|image|font|multipart)/|application/(pdf|zip|ogg)|text/event-")
@@ -41,7 +41,7 @@ class Connections:
             keepalive_expiry=4,
         )
 
-    def get(self, url: httpx.URL, headers: dict[str, str], seconds: float) -> Reply:
+    def get(self, url: httpx.URL, headers: dict[str, str], seconds: float) -> Response:
         _deadline.set(time.monotonic() + seconds)
         target = httpcore.URL(
             scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
@@ -60,7 +60,7 @@ class Connections:
             raise ScrapeError("The server took too long to answer.", temporary=True) from None
         except (httpcore.NetworkError, httpcore.ProtocolError):
             raise ScrapeError("The server broke off its answer.", temporary=True) from None
-        return Reply(str(url), response.status, received, body)
+        return Response(str(url), response.status, received, body)
 
     def close(self) -> None:
         self._pool.close()

@@ -19,9 +19,14 @@ from scraping.errors import (
 )
 from scraping.fetching.addresses import is_listed
 from scraping.fetching.connections import Connections
-from scraping.fetching.pacing import LocalPacer, Pacer
-from scraping.fetching.reply import Reply, StatusError, Validators
-from scraping.fetching.robots import PRODUCT_TOKEN, RobotsCache, Rules
+from scraping.fetching.politeness import (
+    PRODUCT_TOKEN,
+    LocalRateLimiter,
+    RateLimiter,
+    RobotsCache,
+    RobotsRules,
+)
+from scraping.fetching.response import Response, StatusError, Validators
 from scraping.urls import outlet_name, web_url
 
 USER_AGENT = f"{PRODUCT_TOKEN}/1 (self-hosted news and comment analysis; obeys robots.txt)"
@@ -37,7 +42,7 @@ class Limits:
     backoff: float = 0.5  # before the second try; it then doubles
     gap: float = 1  # between requests to one host
     longest_gap: float = 60  # caps Crawl-delay; a host closed for longer is left for later
-    longest_hold: float = 24 * 3600  # caps Retry-After
+    longest_block: float = 24 * 3600  # caps Retry-After
 
 
 @dataclass
@@ -60,14 +65,14 @@ class Fetcher:
         *,
         allow: Collection[str] = (),
         unthrottled: Collection[str] = (),
-        pacer: Pacer | None = None,
+        rate_limiter: RateLimiter | None = None,
         limits: Limits | None = None,
         ssl_context: ssl.SSLContext | None = None,
         before_request: Callable[[], None] = lambda: None,
     ) -> None:
         self._before_request = before_request
         self._unthrottled = unthrottled
-        self._pacer = pacer or LocalPacer()
+        self._rate_limiter = rate_limiter or LocalRateLimiter()
         self._limits = limits or Limits()
         self._connections = Connections([*allow, *unthrottled], ssl_context)
         self._robots = RobotsCache(lambda url: self.get(str(url), obey_robots=False))
@@ -86,8 +91,8 @@ class Fetcher:
         """Make every thread's present wait or next request raise `StoppedError`."""
         self._stopped.set()
 
-    def rules_for(self, url: str) -> Rules:
-        return self._robots.rules_for(_parse(url))
+    def robots_rules(self, url: str) -> RobotsRules:
+        return self._robots.robots_rules(_parse(url))
 
     def get(
         self,
@@ -96,7 +101,7 @@ class Fetcher:
         validators: Validators | None = None,
         secret: Mapping[str, str] | None = None,
         obey_robots: bool = True,
-    ) -> Reply:
+    ) -> Response:
         """A successful reply, "not modified" if `validators` still hold, or else a `ScrapeError`.
 
         `secret` parameters go to this address alone, and appear in no reply or error.
@@ -109,56 +114,58 @@ class Fetcher:
         request = _Request(headers, self._limits.seconds, secret or {}, obey_robots)
         target = _parse(url)
         for _ in range(self._limits.redirects + 1):
-            reply = self._get_with_retries(target, request)
-            if httpx.codes.is_success(reply.status) or (reply.not_modified and headers != _HEADERS):
-                return reply
-            location = reply.headers.get("location")
-            if reply.status not in _REDIRECTS or not location or secret:
-                raise StatusError(reply)
-            target = _parse(location, base=reply.url)
+            response = self._get_with_retries(target, request)
+            if httpx.codes.is_success(response.status) or (
+                response.not_modified and headers != _HEADERS
+            ):
+                return response
+            location = response.headers.get("location")
+            if response.status not in _REDIRECTS or not location or secret:
+                raise StatusError(response)
+            target = _parse(location, base=response.url)
         raise RedirectError(f"The address redirects more than {self._limits.redirects} times.")
 
-    def _get_with_retries(self, url: httpx.URL, request: _Request) -> Reply:
+    def _get_with_retries(self, url: httpx.URL, request: _Request) -> Response:
         gap = self._limits.gap
         if request.obey_robots:
-            rules = self._robots.rules_for(url)
+            rules = self._robots.robots_rules(url)
             if not rules.allows(str(url)):
                 raise DisallowedError("The site's robots.txt does not allow this address.")
             gap = min(max(gap, rules.crawl_delay), self._limits.longest_gap)
         tries = 0
         while True:
             self._before_request()
-            self._wait_for_turn(url, gap)
+            self._wait_for_rate_limit(url, gap)
             try:
                 return self._exchange(url, request)
             except ScrapeError as error:
                 pause = self._limits.backoff * 2**tries
                 tries += 1
-                if isinstance(error, StatusError) and (asked := error.reply.retry_after):
-                    pause = max(pause, min(asked, self._limits.longest_hold))
-                    self._pacer.hold(outlet_name(str(url)), pause)
+                if isinstance(error, StatusError) and (asked := error.response.retry_after):
+                    pause = max(pause, min(asked, self._limits.longest_block))
+                    self._rate_limiter.block(outlet_name(str(url)), pause)
                 request.seconds_left -= pause
                 if not error.temporary or tries == self._limits.tries or request.seconds_left <= 0:
                     raise
             self._stopped.wait(pause)
 
-    def _exchange(self, url: httpx.URL, request: _Request) -> Reply:
+    def _exchange(self, url: httpx.URL, request: _Request) -> Response:
         sent = url.copy_merge_params(request.secret) if request.secret else url
         started = time.monotonic()
         try:
-            reply = self._connections.get(sent, request.headers, request.seconds_left)
+            response = self._connections.get(sent, request.headers, request.seconds_left)
         finally:
             request.seconds_left -= time.monotonic() - started
-        reply = replace(reply, url=str(url))
-        if httpx.codes.is_error(reply.status) and (error := StatusError(reply)).temporary:
+        response = replace(response, url=str(url))
+        if httpx.codes.is_error(response.status) and (error := StatusError(response)).temporary:
             raise error
-        return reply
+        return response
 
-    def _wait_for_turn(self, url: httpx.URL, gap: float) -> None:
+    def _wait_for_rate_limit(self, url: httpx.URL, gap: float) -> None:
         port = url.port or (443 if url.scheme == "https" else 80)
         unthrottled = is_listed(url.host, port, self._unthrottled)
         while not self._stopped.is_set():
-            wait = 0 if unthrottled else self._pacer.take_turn(outlet_name(str(url)), gap)
+            wait = 0 if unthrottled else self._rate_limiter.acquire(outlet_name(str(url)), gap)
             if not wait:
                 return
             if wait > self._limits.longest_gap:

@@ -2,24 +2,23 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from scraping.files.clashes import without_clashes
-from scraping.files.disqus import read_disqus
-from scraping.files.entries import Entry, FileError, Options
-from scraping.files.opml import read_opml
+from scraping.files.entries import Entry, FileError, Found, Options, Rejected
 from scraping.files.tables.delimited import delimited_table
 from scraping.files.tables.json_rows import json_tables
 from scraping.files.tables.rows import read_tables
 from scraping.files.tables.table import Table
 from scraping.files.tables.workbook import workbook_tables
 from scraping.files.unpacking import ZIP, first_bytes, unpacked
-from scraping.files.wordpress import read_wordpress
+from scraping.files.xml_formats import read_disqus, read_opml, read_wordpress
 from scraping.files.xml_stream import root_name
+from scraping.records import Article
+from scraping.urls import outlet_name, url_key
 
 _SUPPORTED = "JSON Lines, JSON, CSV, xlsx, a WordPress or Disqus export, or OPML"
 _XML_FORMATS = {
@@ -79,3 +78,51 @@ def _open_xml(path: Path) -> OpenFile:
         raise FileError(f"A file of <{root[:40]}> cannot be imported; use {_SUPPORTED}.")
     name, read = _XML_FORMATS[root]
     return OpenFile(name, partial(read, path))
+
+
+def without_clashes(entries: Iterable[Entry]) -> Iterator[Entry]:
+    texts = _Texts()
+    for entry in entries:
+        if not isinstance(entry, Found):
+            yield entry
+            continue
+        article = entry.article
+        if article.text and not entry.only_comments and texts.clash(_key(article), article.text):
+            yield Rejected(
+                entry.place,
+                f"An earlier article has the same {'id' if article.id else 'address'} but another "
+                "text. If the rows are comments, import them as comments.",
+            )
+        else:
+            yield from _checked_comments(entry, texts)
+
+
+def _checked_comments(entry: Found, texts: "_Texts") -> Iterator[Entry]:
+    article = entry.article
+    owner = (article.outlet, article.id, article.url or (not article.id and article.text))
+    for thread in article.threads:
+        kept = []
+        for comment in thread.comments:
+            if texts.clash((owner, comment.id), comment.text):
+                cause = f"An earlier comment on this article has the id “{comment.id[:40]}” too."
+                yield Rejected(entry.place, cause)
+            else:
+                kept.append(comment)
+        if len(kept) < len(thread.comments):
+            article = replace(article, threads=(replace(thread, comments=tuple(kept)),))
+    yield entry if article is entry.article else replace(entry, article=article)
+
+
+def _key(article: Article) -> object:
+    outlet = article.outlet.casefold() or outlet_name(article.url)
+    return outlet, article.id or url_key(article.url) or article.text
+
+
+class _Texts:
+    """Only hashes are kept, so that a million rows take little memory."""
+
+    def __init__(self) -> None:
+        self._seen: dict[int, int] = {}
+
+    def clash(self, key: object, text: str) -> bool:
+        return self._seen.setdefault(hash(key), hash(text)) != hash(text)

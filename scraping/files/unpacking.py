@@ -1,4 +1,4 @@
-"""Compressed files, told by their first bytes and unpacked within limits."""
+"""A file's bytes and lines, decompressed if need be, within size limits."""
 
 import gzip
 import lzma
@@ -23,6 +23,8 @@ ZIP = b"PK\x03\x04"
 _GZIP = b"\x1f\x8b"
 _XZ = b"\xfd7zXZ\x00"
 _DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+# A line of JSON Lines holds an article with all of its comments; 20,000 take about 10 million.
+MAX_LINE_LENGTH = 256_000_000
 
 
 def first_bytes(path: Path, count: int = 4096) -> bytes:
@@ -87,3 +89,20 @@ def _copy(packed: IO[bytes] | BufferedIOBase, target: Path, packed_size: int) ->
         while piece := packed.read(MIB):
             check_size(file.tell() + len(piece), packed_size)
             file.write(piece)
+
+
+def read_lines(path: Path, encoding: str) -> Iterator[str]:
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            while line := file.readline(MAX_LINE_LENGTH + 1):
+                if len(line) > MAX_LINE_LENGTH:
+                    raise FileError(f"A line is longer than {MAX_LINE_LENGTH:,} characters.")
+                yield line.removeprefix("\ufeff")
+    except LookupError:
+        raise FileError(f"There is no encoding named “{encoding}”.", "encoding") from None
+    except UnicodeError as error:
+        raise FileError(
+            f"The text is not all in {encoding.upper().replace('_', '-')}; save the file as "
+            "UTF-8, or name its encoding.",
+            "encoding",
+        ) from error

@@ -11,7 +11,7 @@ from scraping.records import Thread
 from tests.factories import FERRY, article, comment, store
 from tests.sample_pages import paragraphs
 from tests.scraping.files.samples import written
-from topicsite.corpus.harvest.sources import add_source
+from topicsite.corpus.crawling.sources import add_source
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.importing.files import import_file
 from topicsite.corpus.models import Article, ArticleVersion, Comment, Outlet

@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from scraping.records import Thread
 from tests.factories import article, comment, store
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.search import matching
-from topicsite.corpus.search.matching import search
+from topicsite.corpus.search import search
 from topicsite.corpus.storing.comments import store_thread
 
 pytestmark = pytest.mark.django_db
@@ -46,7 +45,7 @@ def test_the_index_follows_edits_and_removals(stored):
 
 
 def test_too_many_matches_come_latest_first_without_a_total(stored, monkeypatch):
-    monkeypatch.setattr(matching, "MOST_RANKED", 1)
+    monkeypatch.setattr("topicsite.corpus.search.MOST_RANKED", 1)
     assert search(Comment.objects.all(), "night").total is None
     assert found("night") == ["1", "0"]
 

@@ -61,7 +61,7 @@ def test_a_source_that_says_less_erases_nothing():
     stored = store(article(comments=[comment()], title="", text="", published=date(2026, 3, 1)))
     assert (stored.text, stored.published.hour, stored.revision) == (FERRY, 9, 2)
     kept = stored.comments.get()
-    assert (kept.parent_source_id, kept.votes, kept.published_as_told) == (
+    assert (kept.parent_source_id, kept.votes, kept.published_as_given) == (
         "c0",
         3,
         date(2026, 3, 2),
@@ -79,7 +79,7 @@ def test_a_source_that_says_less_erases_nothing():
 )
 def test_a_time_comes_back_as_it_was_told_and_counts_for_its_own_day(told):
     stored = store(article(published=told))
-    assert stored.published_as_told.isoformat() == told.isoformat()
+    assert stored.published_as_given.isoformat() == told.isoformat()
     assert stored.day == date(2026, 3, 1)
 
 

@@ -12,7 +12,7 @@ from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot, Link, Verdict
 from topicsite.analysis.models.topics import PinnedComparison, StopWord, Topic
-from topicsite.corpus.harvest.sources import add_source
+from topicsite.corpus.crawling.sources import add_source
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article, Comment, ErasedCommenter, ScrapePlan
 from topicsite.corpus.storing.articles import store_articles

@@ -17,7 +17,7 @@ from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Verdict
 from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.search.matching import search
+from topicsite.corpus.search import search
 from topicsite.corpus.storing.comments import store_thread
 from topicsite.demo.sample import sample_outlets
 from topicsite.maintenance.backups import restore

@@ -6,7 +6,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from topicsite.analysis.models.linking import Hotspot
-from topicsite.corpus.harvest.scrapes import scrape_outlets
+from topicsite.corpus.crawling.scrapes import scrape_outlets
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.demo.environment import enter_demo
 from topicsite.demo.running import admin_sign_in, sample_newsroom

@@ -15,7 +15,7 @@ from topicsite.access.tokens import issue_token
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.topics import Topic
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.search.matching import search
+from topicsite.corpus.search import search
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job, Worker
 from topicsite.jobs.queue import enqueue

@@ -27,7 +27,7 @@ from topicsite.analysis.models.topics import PinnedComparison, Topic
 from topicsite.analysis.themes import lab
 from topicsite.analysis.themes.queries import current_themes
 from topicsite.analysis.themes.selection import CommentSelection
-from topicsite.corpus.harvest.tracking import track
+from topicsite.corpus.crawling.frontier import track
 from topicsite.corpus.importing.uploads import save_upload
 from topicsite.corpus.models import Article, Comment, TrackedPage
 from topicsite.corpus.storing.comments import erase_commenter

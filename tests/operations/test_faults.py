@@ -12,7 +12,7 @@ from tests.operations import mortal_worker
 from tests.operations.newsroom import LAST_DAY, sample_as_jsonl
 from tests.workers import wait_until
 from topicsite.analysis.models.linking import Hotspot
-from topicsite.corpus.harvest.sources import add_source
+from topicsite.corpus.crawling.sources import add_source
 from topicsite.corpus.importing.uploads import save_upload
 from topicsite.corpus.models import Article, Comment, ScrapePlan, Sentence
 from topicsite.demo.servers import SampleSites

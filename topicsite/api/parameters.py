@@ -10,7 +10,7 @@ from ninja import Field, Schema
 from pydantic import ValidationInfo, field_validator
 
 from topicsite.analysis.scope import Scope
-from topicsite.corpus.search.matching import search
+from topicsite.corpus.search import search
 
 Item = TypeVar("Item")
 Key = Annotated[int, Field(ge=0, lt=2**63)]

@@ -6,6 +6,6 @@ class CorpusConfig(AppConfig):
     name = "topicsite.corpus"
 
     def ready(self) -> None:
-        from topicsite.corpus.search.index import install
+        from topicsite.corpus.search import install_index
 
-        post_migrate.connect(install, sender=self)
+        post_migrate.connect(install_index, sender=self)

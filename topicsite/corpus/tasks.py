@@ -5,7 +5,7 @@ from functools import partial
 
 from django.utils import timezone
 
-from topicsite.corpus.harvest.schedule import followed_outlets, outlets_due, texts_due
+from topicsite.corpus.crawling.schedule import followed_outlets, outlets_due, texts_due
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.models.scrapes import ScrapeReport, total_of
 from topicsite.jobs.models import Job
@@ -63,7 +63,7 @@ def scrape_all(attempt: Attempt) -> str:
 
 @_intake(lambda outlet_id, **how: f"Scrape {outlet_name(outlet_id)}", lock="outlet {outlet_id}")
 def scrape_outlet(attempt: Attempt, outlet_id: int, scheduled: bool = False) -> str:
-    from topicsite.corpus.harvest import scrapes
+    from topicsite.corpus.crawling import scrapes
 
     # A restarted job has new parts, which take up the reports of its earlier ones.
     job_id = attempt.job.parent_id or attempt.job.pk
@@ -74,7 +74,7 @@ def scrape_outlet(attempt: Attempt, outlet_id: int, scheduled: bool = False) -> 
 
 @_intake(lambda article_id: f"Scrape “{_article_name(article_id)}”")
 def scrape_article(attempt: Attempt, article_id: int) -> str:
-    from topicsite.corpus.harvest import scrapes
+    from topicsite.corpus.crawling import scrapes
 
     article = Article.objects.filter(pk=article_id).first()
     if article is None:
@@ -84,7 +84,7 @@ def scrape_article(attempt: Attempt, article_id: int) -> str:
 
 @_intake(lambda url, **how: f"Scrape {url}")
 def scrape_url(attempt: Attempt, url: str, backfill_to: str = "") -> str:
-    from topicsite.corpus.harvest import scrapes
+    from topicsite.corpus.crawling import scrapes
 
     first_day = date.fromisoformat(backfill_to) if backfill_to else None
     report = scrapes.scrape_url(url, attempt.progress, backfill_to=first_day, job_id=attempt.job.pk)
@@ -93,7 +93,7 @@ def scrape_url(attempt: Attempt, url: str, backfill_to: str = "") -> str:
 
 @_intake("Fetch missing texts")
 def fetch_texts(attempt: Attempt, outlet_id: int | None = None) -> str:
-    from topicsite.corpus.harvest import scrapes
+    from topicsite.corpus.crawling import scrapes
 
     outlet = _outlet(outlet_id) if outlet_id else None
     return _texts(
@@ -103,7 +103,7 @@ def fetch_texts(attempt: Attempt, outlet_id: int | None = None) -> str:
 
 @_intake("Try missing texts again")
 def retry_texts(attempt: Attempt) -> str:
-    from topicsite.corpus.harvest import scrapes
+    from topicsite.corpus.crawling import scrapes
 
     return _texts(scrapes.retry_missing_texts(attempt.progress, job_id=attempt.job.pk))
 

@@ -14,8 +14,8 @@ from django.db.models.functions import Replace
 from filelock import FileLock, Timeout
 
 from topicsite.access import accounts
-from topicsite.corpus.harvest.scrapes import scrape_outlets
-from topicsite.corpus.harvest.sources import add_source
+from topicsite.corpus.crawling.scrapes import scrape_outlets
+from topicsite.corpus.crawling.sources import add_source
 from topicsite.corpus.models import Article, Comment, Listing, Outlet, ScrapePlan, TrackedPage
 from topicsite.demo.sample import yesterday
 from topicsite.demo.servers import SampleSites

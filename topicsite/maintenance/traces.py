@@ -27,8 +27,7 @@ from topicsite.analysis.themes.store import forget_themes
 from topicsite.analysis.topics.wording import leading_phrases
 from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models import Article, Comment, UploadPiece
-from topicsite.corpus.search.index import forget_deleted_text
-from topicsite.corpus.search.matching import search
+from topicsite.corpus.search import forget_deleted_text, search
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job
 from topicsite.jobs.registry import KINDS

@@ -109,5 +109,5 @@ def _rows(records: QuerySet[Any], table: dict[str, str]) -> Iterator[Row]:
     for values in records.values(*{*table.values(), *time_fields}).iterator(chunk_size=500):
         row = {column: values[path] for column, path in table.items()}
         if time_fields:
-            row["published"] = StoredTime(*(values[name] for name in time_fields)).as_told()
+            row["published"] = StoredTime(*(values[name] for name in time_fields)).as_given()
         yield row

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from scraping.files.formulas import defuse
+from scraping.files.tables.cells import escape_formula
 
 Row = Mapping[str, Any]
 
@@ -57,4 +57,4 @@ def _cell(value: Any) -> Any:
         return _json(value)
     if isinstance(value, date):
         return _iso_date(value)
-    return defuse(value) if isinstance(value, str) else value
+    return escape_formula(value) if isinstance(value, str) else value

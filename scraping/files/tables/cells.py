@@ -1,10 +1,13 @@
-"""One cell's value as text, an id, a number or an address. A fault rejects its row."""
+"""One cell's value as text, an id, a number, a URL or a time. A fault rejects its row."""
 
 import json
 import re
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 
+from scraping.dates import AmbiguousDateError, DateOrder, Time, order_shown_by, read_time
+from scraping.files.entries import FileError
 from scraping.urls import pasted_url
 
 # What databases, R, pandas and spreadsheets write for a missing value.
@@ -19,6 +22,9 @@ _VOTES = re.compile(r"([+-]?)([1-9]\d{0,2}(?:[,.' ]\d{3}){1,5}|\d{1,18})(?:[.,]0
 # A spreadsheet's scientific format, and the way that sites shorten large counts.
 _SCALED_VOTES = re.compile(r"([+-]?\d{1,3}(?:[.,]\d{1,18})?) ?(e[+-]?\d\d?|k|m)", re.IGNORECASE)
 _EXPONENTS = {"k": "e3", "m": "e6"}
+_TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
+# Apostrophes count as padding, so that a text which itself starts with '= comes back whole.
+_FORMULA = re.compile(r"[' ]*[-=+@\t\r\n＝＋－＠]")
 
 
 class RowError(Exception):
@@ -82,3 +88,48 @@ def url_of(value: Any) -> str:
     if text.startswith(("https://", "http://")):
         return text
     return (pasted_url(text) or "") if "." in text.partition("/")[0] or "://" in text else ""
+
+
+class TimeReader:
+    def __init__(
+        self, order: DateOrder | None, all_dates: Callable[[], Iterator[tuple[str, str]]]
+    ) -> None:
+        """`all_dates` gives each date's place and text. Only an ambiguous date has it called."""
+        self._order = order
+        self._all_dates = all_dates
+
+    def read(self, place: str, day: Any, clock: Any = None) -> Time | None:
+        if not (text := value_of(day)):
+            return None
+        if ":" not in text and _TIME_OF_DAY.match(value_of(clock)):
+            text = f"{text} {value_of(clock)}"
+        try:
+            return read_time(text, self._order)
+        except AmbiguousDateError:
+            self._order = self._proven_order(place, text)
+            return self.read(place, text)
+        except ValueError:
+            raise RowError(
+                f"The date “{text[:40]}” cannot be read; write it like 2026-03-01 09:30."
+            ) from None
+
+    def _proven_order(self, place: str, text: str) -> DateOrder:
+        proofs: dict[DateOrder, str] = {}
+        for where, other in self._all_dates():
+            if order := order_shown_by(other):
+                proofs.setdefault(order, f"“{other[:40]}” ({where})")
+        if len(proofs) == 1:
+            return next(iter(proofs))
+        doubt = f"The date “{text[:40]}” ({place}) can be read in two ways"
+        if proofs:
+            doubt += f", and the file has both {proofs['dmy']} and {proofs['mdy']}"
+        raise FileError(f"{doubt}; say whether the day or the month comes first.", "date_order")
+
+
+def escape_formula(text: str) -> str:
+    """Guards an export against CSV injection. An import undoes it with `unescape_formula`."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unescape_formula(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

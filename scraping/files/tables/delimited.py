@@ -10,10 +10,9 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from scraping.files.entries import FileError, Options, Rejected
-from scraping.files.formulas import restore
-from scraping.files.tables.lines import MAX_LINE_LENGTH, read_lines
+from scraping.files.tables.cells import unescape_formula
 from scraping.files.tables.table import GridRow, Table, find_header, table_below
-from scraping.files.unpacking import MIB, first_bytes
+from scraping.files.unpacking import MAX_LINE_LENGTH, MIB, first_bytes, read_lines
 
 _SEPARATORS = ",;\t|"
 # What Excel and LibreOffice write in western countries, likeliest first.
@@ -64,7 +63,7 @@ def _grid(path: Path, encoding: str, separator: str) -> Iterator[GridRow | Rejec
             yield Rejected(place, "A quotation mark is not closed, or not doubled within a cell.")
         else:
             if any(map(str.strip, cells)):
-                yield GridRow(place, number, list(map(restore, cells)))
+                yield GridRow(place, number, list(map(unescape_formula, cells)))
 
 
 class _Lines:

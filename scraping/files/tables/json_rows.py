@@ -10,9 +10,8 @@ from typing import Any
 
 from scraping.files.entries import FileError, Options, Rejected
 from scraping.files.tables.columns import is_record
-from scraping.files.tables.lines import read_lines
 from scraping.files.tables.table import Row, Table
-from scraping.files.unpacking import MIB, first_bytes
+from scraping.files.unpacking import MIB, first_bytes, read_lines
 
 # A document is parsed whole, which takes several times its size in memory.
 MAX_DOCUMENT_BYTES = 256 * MIB

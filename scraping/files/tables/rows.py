@@ -12,6 +12,7 @@ from scraping.dates import Time
 from scraping.files.entries import Entry, Found, Kind, LeftOut, Options, Rejected
 from scraping.files.tables.cells import (
     RowError,
+    TimeReader,
     id_of,
     list_of,
     text_of,
@@ -22,7 +23,6 @@ from scraping.files.tables.cells import (
 from scraping.files.tables.columns import match_columns
 from scraping.files.tables.layout import Layout, check_layout, chosen_layouts
 from scraping.files.tables.table import Row, Table
-from scraping.files.tables.times import TimeReader
 from scraping.markup import html_to_line, html_to_text
 from scraping.records import Article, Comment, Thread
 

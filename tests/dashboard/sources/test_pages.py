@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from tests import factories
 from tests.loopback import lookups  # noqa: F401
-from topicsite.corpus.harvest.sources import add_source
+from topicsite.corpus.crawling.sources import add_source
 from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models import Comment, Outlet, Upload, UploadPiece
 from topicsite.demo.servers import SampleSites

@@ -61,16 +61,16 @@ def test_disqus_tries_the_address_when_the_identifier_is_unknown(site, read, dis
 )
 def test_a_disqus_error_is_explained_without_the_key(site, read, disqus_api, code, status, message):
     site["/disqus"] = Answer({"code": code, "response": "Trouble with s3cret"}, status)
-    reading = read(DISQUS, disqus_key="s3cret")
-    assert message in str(reading.errors[0])
-    assert "s3cret" not in repr(reading)
-    assert not reading.threads[0].complete
+    result = read(DISQUS, disqus_key="s3cret")
+    assert message in str(result.errors[0])
+    assert "s3cret" not in repr(result)
+    assert not result.threads[0].complete
 
 
 def test_disqus_without_a_key_says_what_to_set(site, read, disqus_api):
-    reading = read('<script data-cmp-src="https://gazette.disqus.com/embed.js"></script>')
-    assert "TOPICSITE_DISQUS_KEY" in reading.notes[0]
-    assert (site.requests, reading.threads[0].complete) == ([], False)
+    result = read('<script data-cmp-src="https://gazette.disqus.com/embed.js"></script>')
+    assert "TOPICSITE_DISQUS_KEY" in result.notes[0]
+    assert (site.requests, result.threads[0].complete) == ([], False)
 
 
 def test_comments_that_a_plugin_copied_into_wordpress_count_once(site, read, disqus_api):

@@ -86,9 +86,9 @@ def test_a_readers_own_words_are_not_taken_for_furniture(read, markup):
     ],
 )
 def test_a_page_that_says_it_has_no_comments_is_a_whole_empty_thread(read, markup, selectors):
-    reading = read(markup, selectors=selectors)
-    assert {(t.comments, t.complete, t.as_of) for t in reading.threads} == {((), True, None)}
-    assert reading.notes == []
+    result = read(markup, selectors=selectors)
+    assert {(t.comments, t.complete, t.as_of) for t in result.threads} == {((), True, None)}
+    assert result.notes == []
 
 
 @pytest.mark.parametrize(
@@ -106,15 +106,15 @@ def test_a_page_that_says_it_has_no_comments_is_a_whole_empty_thread(read, marku
 def test_a_cached_page_is_whole_only_up_to_when_it_was_made(site, fetcher, headers, stamp, as_of):
     said = '<div class="say"><i class="when">2026-03-01T09:00:00Z</i>Too dear</div>'
     site["/ferry"] = Answer(page(said) + stamp, headers=headers)
-    fetched = Page.from_reply(fetcher.get(f"{site.url}/ferry"))
+    fetched = Page.from_response(fetcher.get(f"{site.url}/ferry"))
     [thread] = read_comments(fetched, fetcher, Options(selectors=SELECTORS)).threads
     assert (thread.complete, thread.as_of) == (True, as_of and as_of.replace(tzinfo=UTC))
 
 
 def test_selectors_that_match_nothing_remove_nothing(read):
-    reading = read("<div>Redesigned</div>", selectors=SELECTORS)
-    assert not reading.threads[0].complete
-    assert "match no comment" in reading.notes[0]
+    result = read("<div>Redesigned</div>", selectors=SELECTORS)
+    assert not result.threads[0].complete
+    assert "match no comment" in result.notes[0]
 
 
 @pytest.mark.parametrize(("count", "complete"), [(3, True), (80, False), (None, False)])
@@ -178,7 +178,7 @@ def test_a_comment_counter_is_not_a_comment(read):
     ],
 )
 def test_an_unreadable_platform_is_named_with_what_the_user_can_do(site, read, label, marker):
-    reading = read(marker)
-    assert (reading.platforms, reading.threads[0].complete, site.requests) == ([label], False, [])
-    assert "cannot be read" in reading.notes[0]
-    assert "import" in reading.notes[0]
+    result = read(marker)
+    assert (result.platforms, result.threads[0].complete, site.requests) == ([label], False, [])
+    assert "cannot be read" in result.notes[0]
+    assert "import" in result.notes[0]

@@ -91,9 +91,9 @@ def test_a_deletion_between_two_pages_makes_the_thread_partial(site, read):
 def test_a_failure_on_a_later_page_keeps_the_first_and_is_reported(site, read, second):
     first = Answer([wordpress_comment(1)], headers={"X-WP-Total": 2, "X-WP-TotalPages": 2})
     site[API], site["/ferry/feed/"] = in_turn(first, second), rss()
-    reading = read(head=HEAD)
-    assert (len(reading.threads[0].comments), reading.threads[0].complete) == (1, False)
-    assert str(reading.errors[0]).startswith("WordPress comments")
+    result = read(head=HEAD)
+    assert (len(result.threads[0].comments), result.threads[0].complete) == (1, False)
+    assert str(result.errors[0]).startswith("WordPress comments")
 
 
 @pytest.mark.parametrize(
@@ -123,11 +123,11 @@ def test_the_feed_comes_last_and_is_always_partial(site, read):
     site["/ferry/feed/"] = rss(
         {"guid": "/?p=7#comment-2", "dc:creator": "Bo", "content:encoded": reply}
     )
-    reading = read(head=HEAD)
-    [comment] = reading.threads[0].comments
+    result = read(head=HEAD)
+    [comment] = result.threads[0].comments
     assert (comment.id, comment.parent, comment.author, comment.text) == ("2", "1", "Bo", "Agreed.")
-    assert not reading.threads[0].complete
-    assert "only the newest" in reading.notes[0]
+    assert not result.threads[0].complete
+    assert "only the newest" in result.notes[0]
     assert site.asked(API) == []
 
 

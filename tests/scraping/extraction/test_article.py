@@ -7,7 +7,7 @@ import pytest
 from scraping.errors import ScrapeError
 from scraping.extraction import text as text_module
 from scraping.extraction.article import MAX_DEPTH, MAX_ELEMENTS, extract
-from scraping.extraction.kinds import is_article
+from scraping.extraction.page_type import is_article
 from scraping.extraction.walls import Wall
 from scraping.page import Page
 from tests.sample_pages import article_page, as_html, page, paragraphs

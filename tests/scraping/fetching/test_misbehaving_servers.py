@@ -9,7 +9,7 @@ import pytest
 
 from scraping.errors import NotTextError, RedirectError, ScrapeError
 from scraping.fetching.fetcher import Fetcher
-from scraping.fetching.reply import MAX_BYTES
+from scraping.fetching.response import MAX_BYTES
 from tests.loopback import QUICK, Answer, endless, redirect
 
 pytestmark = pytest.mark.timeout(60)
@@ -32,8 +32,8 @@ def test_five_redirects_are_followed_and_a_loop_is_not(site, fetcher):
     for step in range(5):
         site[f"/{step}"] = redirect(f"/{step + 1}")
     site["/5"], site["/loop"] = "arrived", redirect("/loop")
-    reply = fetcher.get(site.url + "/0")
-    assert (reply.text, reply.url) == ("arrived", site.url + "/5")
+    response = fetcher.get(site.url + "/0")
+    assert (response.text, response.url) == ("arrived", site.url + "/5")
     with pytest.raises(RedirectError, match="more than 5"):
         fetcher.get(site.url + "/loop")
     assert len(site.asked("/loop")) == 6

@@ -7,8 +7,8 @@ import pytest
 
 from scraping.errors import DisallowedError, HostUnavailableError, ScrapeError, StoppedError
 from scraping.fetching.fetcher import Fetcher
-from scraping.fetching.pacing import LocalPacer
-from scraping.fetching.reply import StatusError
+from scraping.fetching.politeness import LocalRateLimiter
+from scraping.fetching.response import StatusError
 from tests.loopback import QUICK, Answer, in_turn, redirect
 
 
@@ -18,7 +18,7 @@ class NotingPacer:
     def __init__(self):
         self.turns = []
 
-    def take_turn(self, host, gap):
+    def acquire(self, host, gap):
         self.turns.append((host, gap))
         return 0
 
@@ -27,19 +27,21 @@ def test_every_request_takes_a_turn_of_a_second_or_the_sites_crawl_delay(new_sit
     plain, slow, own = new_site(), new_site(), new_site()
     plain["/"], slow["/"], own["/"] = redirect(slow.url), "page", "page"
     slow["/robots.txt"] = "User-agent: *\nCrawl-delay: 7"
-    pacer = NotingPacer()
-    with Fetcher(allow=[plain.host, slow.host], unthrottled=[own.host], pacer=pacer) as fetcher:
+    rate_limiter = NotingPacer()
+    with Fetcher(
+        allow=[plain.host, slow.host], unthrottled=[own.host], rate_limiter=rate_limiter
+    ) as fetcher:
         fetcher.get(plain.url)
         fetcher.get(own.url)
-    assert pacer.turns == [(plain.host, 1), (plain.host, 1), (slow.host, 1), (slow.host, 7)]
+    assert rate_limiter.turns == [(plain.host, 1), (plain.host, 1), (slow.host, 1), (slow.host, 7)]
     assert plain.requests[0].headers["User-Agent"].startswith("Topicsite/")
 
 
 def test_a_taken_turn_closes_only_that_host():
-    pacer = LocalPacer()
-    assert pacer.take_turn("a", 100) == 0
-    assert 50 < pacer.take_turn("a", 100) <= 100
-    assert pacer.take_turn("b", 100) == 0
+    rate_limiter = LocalRateLimiter()
+    assert rate_limiter.acquire("a", 100) == 0
+    assert 50 < rate_limiter.acquire("a", 100) <= 100
+    assert rate_limiter.acquire("b", 100) == 0
 
 
 def test_an_outage_is_tried_three_times_and_a_refusal_once(site, fetcher):
@@ -113,12 +115,12 @@ def test_validators_are_sent_back_unchanged(site, fetcher):
 def test_a_secret_reaches_its_server_and_nothing_else(site, fetcher, caplog):
     caplog.set_level(logging.DEBUG)
     site["/"], site["/moved"] = "page", lambda request: redirect("/elsewhere?" + request.target)
-    reply = fetcher.get(site.url + "/?a=1", secret={"key": "s3cret"})
+    response = fetcher.get(site.url + "/?a=1", secret={"key": "s3cret"})
     with pytest.raises(ScrapeError) as failure:
         fetcher.get(site.url + "/moved", secret={"key": "s3cret"})
     assert site.asked("/")[0].query == {"a": "1", "key": "s3cret"}
     assert site.asked("/elsewhere") == []
-    assert "s3cret" not in f"{reply.url} {failure.value!r} {caplog.text}"
+    assert "s3cret" not in f"{response.url} {failure.value!r} {caplog.text}"
 
 
 def test_a_stopped_fetcher_does_not_sit_out_its_wait(site):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from scraping.files.entries import FileError, LeftOut
-from scraping.files.formulas import defuse, restore
+from scraping.files.tables.cells import escape_formula, unescape_formula
 from scraping.records import Comment
 from tests.scraping.files.samples import (
     COMMENTS,
@@ -273,8 +273,8 @@ def test_every_usable_sheet_is_read_with_articles_first(tmp_path):
 
 @given(st.text("'=+-@ \ta1", max_size=6))
 def test_the_guard_against_formulas_can_be_undone(text):
-    assert restore(defuse(text)) == text
-    assert not defuse(text).lstrip(" ").startswith(tuple("=+-@\t"))
+    assert unescape_formula(escape_formula(text)) == text
+    assert not escape_formula(text).lstrip(" ").startswith(tuple("=+-@\t"))
 
 
 @given(

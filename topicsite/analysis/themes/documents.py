@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scraping.files.entries import FileError
-from scraping.files.tables.lines import read_lines
-from scraping.files.unpacking import unpacked
+from scraping.files.unpacking import read_lines, unpacked
 from topicsite.corpus.models import Article, Comment
 from topicsite.support.errors import UserError
 

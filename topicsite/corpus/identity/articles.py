@@ -130,7 +130,7 @@ def identify_page(page: TrackedPage, record: records.Article) -> records.Article
 
 def _is_same_story(stored: Article, record: records.Article) -> bool:
     # One title over two texts is a site's name or a daily column, unless the time agrees too.
-    same_heading = stored.title == record.title and stored.published_as_told == record.published
+    same_heading = stored.title == record.title and stored.published_as_given == record.published
     is_edit = not stored.text or shares_wording(stored.text, record.text)
     return is_edit or (same_heading and bool(stored.published))
 

@@ -1,17 +1,29 @@
-"""Gathers a file's entries, so that each article is visited once for many of its comments."""
+"""Groups a file's entries by article, and stores them in short transactions."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import NamedTuple
 
+from django.db import transaction
+
 from scraping import records
-from scraping.files.entries import Feed, Found
+from scraping.files.entries import Feed, Found, Rejected
+from topicsite.corpus.crawling.sources import add_source
+from topicsite.corpus.importing.destinations import Destinations, NoPlaceError, Outlets
+from topicsite.corpus.importing.report import ImportReport
+from topicsite.corpus.models import Article, Listing, Outlet
+from topicsite.corpus.storing.articles import store_articles
+from topicsite.corpus.storing.comments import Counts
+from topicsite.support.bulk import batched
+from topicsite.support.errors import UserError
 
 # Storing an article costs about as much as storing this many comments.
 ARTICLE_WEIGHT = 25
 # Bounds the memory. Not smaller, because each batch visits its outlets and articles anew.
 _BATCH_WEIGHT = 200_000
+_TRANSACTION_WEIGHT = 5_000
 
 
 class Discussion(NamedTuple):
@@ -76,3 +88,93 @@ def _joined(rows: list[Found]) -> Discussion:
     # Some files give the article's text with only one of its comments.
     fullest = max((row.article for row in rows), key=lambda article: len(article.text))
     return Discussion([row.place for row in rows], replace(fullest, threads=(whole,)))
+
+
+class Placed(NamedTuple):
+    outlet: Outlet
+    article: records.Article
+    places: list[str]
+    """Its rows in the file."""
+
+
+class BatchStore:
+    def __init__(self, outlets: Outlets, report: ImportReport) -> None:
+        self._outlets, self._report = outlets, report
+        self._article_ids: set[int] = set()
+
+    def store(self, batch: Batch) -> Iterator[int]:
+        """Yields how many of the batch's items each transaction has stored."""
+        for feed in batch.feeds:
+            self._follow(feed)
+            yield 1
+        self._outlets.recognise_file(batch.named)
+        placed = [Placed(self._outlets.of(e.article), e.article, [e.place]) for e in batch.articles]
+        for part in _transactions(placed):
+            self._report.articles += self._store_together(part)
+            yield sum(1 + comment_count(each.article) for each in part)
+        for part in _transactions(list(self._placed_comments(batch.discussions))):
+            # An article that comments only name is news if it had to be created or changed.
+            self._report.articles += replace(self._store_together(part), known=0)
+            yield sum(comment_count(each.article) for each in part)
+
+    def count_without_text(self) -> int:
+        waiting = Article.objects.filter(text="").exclude(url="")
+        return sum(waiting.filter(pk__in=ids).count() for ids in batched(self._article_ids))
+
+    def _follow(self, feed: Feed) -> None:
+        listings_before = Listing.objects.count()
+        try:
+            outlet = add_source(feed.url, feed.title, feed.site_url)
+        except UserError as error:
+            self._report.reject(Rejected(feed.place, str(error)))
+            return
+        is_new = Listing.objects.count() > listings_before
+        self._report.feeds += Counts(new=1) if is_new else Counts(known=1)
+        if outlet.pk not in self._report.followed_outlets:
+            self._report.followed_outlets.append(outlet.pk)
+
+    def _placed_comments(self, discussions: list[Discussion]) -> Iterator[Placed]:
+        destinations = Destinations(self._outlets, [named for _, named in discussions])
+        for places, named in discussions:
+            # A page whose comments were all deleted is no reason to create an article.
+            if not comment_count(named) and destinations.find(named) is None:
+                continue
+            try:
+                yield Placed(*destinations.of_comments(named), places)
+            except NoPlaceError as error:
+                for place in places:
+                    self._report.reject(Rejected(place, str(error)))
+
+    @transaction.atomic
+    def _store_together(self, placed: list[Placed]) -> Counts:
+        """Returns the counts of articles."""
+        counts = Counts()
+        for outlet, group in groupby(placed, key=lambda each: each.outlet):
+            together = list(group)
+            stored = store_articles(outlet, [each.article for each in together])
+            for refused in (together[position] for position in stored.refused):
+                cause = (
+                    f"The outlet has another article with the id “{refused.article.id[:60]}”. If "
+                    "the ids are only row numbers, leave their column out."
+                )
+                for place in refused.places:
+                    self._report.reject(Rejected(place, cause))
+            self._report.texts_replaced += stored.texts_replaced
+            self._report.texts_set_aside += stored.texts_set_aside
+            counts += stored.articles
+            self._report.comments += stored.comments
+            self._article_ids.update(stored.article_ids)
+        return counts
+
+
+def _transactions(placed: list[Placed]) -> Iterator[list[Placed]]:
+    part, weight = [], 0
+    # Outlets are locked in this order, so that two imports cannot wait for each other.
+    for each in sorted(placed, key=lambda each: each.outlet.pk):
+        part.append(each)
+        weight += ARTICLE_WEIGHT + comment_count(each.article)
+        if weight >= _TRANSACTION_WEIGHT:
+            yield part
+            part, weight = [], 0
+    if part:
+        yield part

@@ -7,7 +7,7 @@ from typing import Any
 
 from scraping.files.entries import Rejected
 from topicsite.corpus.cleaning import clean_line
-from topicsite.corpus.storing.counts import Counts
+from topicsite.corpus.storing.comments import Counts
 
 MAX_LISTED = 10_000
 

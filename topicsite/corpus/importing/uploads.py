@@ -15,9 +15,8 @@ from django.utils.text import slugify
 from scraping.files.entries import Options
 from scraping.files.scratch import scratch_folder
 from topicsite.corpus.cleaning import clean_line, digest
-from topicsite.corpus.harvest.scrapes import fetch_missing_texts, scrape_outlets
-from topicsite.corpus.importing.files import import_file
-from topicsite.corpus.importing.preview import Preview, preview_file
+from topicsite.corpus.crawling.scrapes import fetch_missing_texts, scrape_outlets
+from topicsite.corpus.importing.files import Preview, import_file, preview_file
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Outlet, Upload, UploadPiece
 from topicsite.support.errors import UserError

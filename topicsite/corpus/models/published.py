@@ -29,7 +29,7 @@ class StoredTime(NamedTuple):
             return cls(told.replace(tzinfo=UTC), Precision.NO_ZONE.value)
         return cls(told.astimezone(UTC), Precision.EXACT.value, offset // timedelta(minutes=1))
 
-    def as_told(self) -> datetime | date | None:
+    def as_given(self) -> datetime | date | None:
         if self.published is None:
             return None
         if self.precision == Precision.DAY:
@@ -52,5 +52,5 @@ class Published(models.Model):
         abstract = True
 
     @property
-    def published_as_told(self) -> datetime | date | None:
-        return StoredTime(self.published, self.precision, self.utc_offset).as_told()
+    def published_as_given(self) -> datetime | date | None:
+        return StoredTime(self.published, self.precision, self.utc_offset).as_given()

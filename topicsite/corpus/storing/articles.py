@@ -8,6 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from models_core.text.language import detect_language, language_code
+from models_core.text.sentences import sentence_spans
+from models_core.text.similarity import match_sentences
 from scraping import records
 from topicsite.corpus.cleaning import clean_key, clean_line, clean_text, clean_url, stored_url_key
 from topicsite.corpus.identity.articles import (
@@ -18,17 +20,16 @@ from topicsite.corpus.identity.articles import (
     source_id_of,
 )
 from topicsite.corpus.identity.tombstones import Tombstones
-from topicsite.corpus.models import Article, ArticleVersion, Outlet
+from topicsite.corpus.models import Article, ArticleVersion, Outlet, Sentence
 from topicsite.corpus.models.published import StoredTime
-from topicsite.corpus.storing.comments import Commenters, ThreadWriter
-from topicsite.corpus.storing.counts import Counts
-from topicsite.corpus.storing.sentences import store_sentences
-from topicsite.support.bulk import batched
+from topicsite.corpus.storing.comments import Commenters, Counts, ThreadWriter
+from topicsite.support.bulk import batched, insert_rows
 
 _ANALYSED_FIELDS = {"title", "text", "language", "published", "precision"}
 _IDENTIFYING_FIELDS = {"source_id", "url_key", "text"}
 
 State = ArticleVersion.State
+_SENTENCE_FIELDS = ["number", "paragraph", "text"]
 
 
 @dataclass
@@ -106,7 +107,7 @@ def update_article(article: Article, fields: Fields) -> bool:
         article.text_revision += 1
     article.save()
     if changed & {"text", "language"}:
-        store_sentences(article, is_new=False)
+        _store_sentences(article, is_new=False)
     if changed & {"title", "text"}:
         article.versions.filter(title=article.title, text=article.text).delete()
     if tombstones:
@@ -142,7 +143,7 @@ def _store_article(
         article.language = article.language or detect_language(article.text or article.title)
         article.save()
         known.add(article)
-        store_sentences(article, is_new=True)
+        _store_sentences(article, is_new=True)
         stored.articles.new += 1
         return article
 
@@ -185,3 +186,25 @@ def _drop_what_is_better_known(article: Article, fields: Fields) -> None:
     if fields.get("precision") == "day" and article.published and fields["day"] == article.day:
         for name in StoredTime._fields:
             del fields[name]
+
+
+def _store_sentences(article: Article, *, is_new: bool) -> None:
+    """A sentence that survives, or is slightly edited, keeps its row and so its links."""
+    rows, paragraph, previous_end = [], 0, 0
+    for number, (start, end) in enumerate(sentence_spans(article.text, article.language)):
+        paragraph += "\n" in article.text[previous_end:start]
+        previous_end = end
+        rows.append((article.pk, number, paragraph, article.text[start:end]))
+
+    stored = [] if is_new else list(article.sentences.all())
+    earlier = match_sentences([each.text for each in stored], [row[-1] for row in rows])
+    kept = {stored[at].pk: rows[number] for number, at in earlier.items()}
+    for gone in batched(sentence.pk for sentence in stored if sentence.pk not in kept):
+        Sentence.objects.filter(pk__in=gone).delete()
+    changed = (
+        Sentence(pk=pk, **dict(zip(_SENTENCE_FIELDS, row[1:], strict=True)))
+        for pk, row in kept.items()
+    )
+    Sentence.objects.bulk_update(changed, _SENTENCE_FIELDS, batch_size=100)
+    added = (row for number, row in enumerate(rows) if number not in earlier)
+    insert_rows(Sentence, ["article", *_SENTENCE_FIELDS], added)

@@ -1,11 +1,11 @@
 """Stores an article's comments."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import chain, count, product
-from typing import Any
+from typing import Any, Self
 
 from django.db import connection, transaction
 
@@ -31,7 +31,6 @@ from topicsite.corpus.models import (
     Tombstone,
 )
 from topicsite.corpus.models.published import Precision, StoredTime
-from topicsite.corpus.storing.counts import Counts
 from topicsite.support.bulk import batched, insert_rows
 
 _ANALYSED_FIELDS = {"text", "parent_source_id"}
@@ -46,6 +45,21 @@ _ALIAS_FIELDS = [
 _MOST_VOTES = 2**31 - 1
 # How much later than its stored time a comment may have been written.
 _UNCERTAINTY = {Precision.NO_ZONE.value: 12, Precision.DAY.value: 36}
+
+
+@dataclass
+class Counts:
+    """What storing did with the articles, or with the comments, that it was given."""
+
+    new: int = 0
+    changed: int = 0
+    known: int = 0
+    removed: int = 0
+
+    def __iadd__(self, other: Self) -> Self:
+        for name, number in vars(other).items():
+            setattr(self, name, getattr(self, name) + number)
+        return self
 
 
 class Commenters:

@@ -72,7 +72,7 @@ def rows(ids: Iterable[int]) -> Iterator[Row]:
                 "id": article.source_id,
                 "title": article.title,
                 "url": article.url,
-                "published": article.published_as_told,
+                "published": article.published_as_given,
                 "topic": str(topic) if topic else None,
                 "comment_count": article.comment_count,
                 "hottest_sentence": hottest.sentence.text if hottest else None,

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from topicsite.corpus.search.query import Query
+from topicsite.corpus.search import Query
 
 _LENGTH = 280
 _LEAD_IN = 80

@@ -8,8 +8,7 @@ from django.shortcuts import render
 from topicsite.analysis.models.linking import Label
 from topicsite.analysis.models.topics import Topic
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.search.matching import MOST_RANKED, Matches, search
-from topicsite.corpus.search.query import Query
+from topicsite.corpus.search import MOST_RANKED, Matches, Query, search
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.forms import requested_scope

@@ -9,8 +9,8 @@ from django.utils.text import Truncator
 from scraping.dates import DateOrder
 from scraping.files.entries import Kind, Options
 from scraping.files.tables.columns import FIELDS
-from topicsite.corpus.harvest.sources import checked_url
-from topicsite.corpus.importing.preview import Preview
+from topicsite.corpus.crawling.sources import checked_url
+from topicsite.corpus.importing.files import Preview
 from topicsite.corpus.importing.uploads import MAX_UPLOAD_BYTES
 from topicsite.corpus.models.scrapes import validate_backfill
 from topicsite.support.errors import UserError

@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
-from topicsite.corpus.harvest.schedule import followed_outlets, texts_to_retry
-from topicsite.corpus.harvest.status import scrape_status
+from topicsite.corpus.crawling.schedule import followed_outlets, texts_to_retry
+from topicsite.corpus.crawling.sources import scrape_status
 from topicsite.corpus.models import Outlet, ScrapePlan
 from topicsite.corpus.tasks import request_scrape, scrapes_under_way
 from topicsite.dashboard.common.paging import paginate

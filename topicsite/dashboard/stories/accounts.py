@@ -120,7 +120,7 @@ class Coverage:
                 "id": article.source_id,
                 "title": article.title,
                 "url": article.url,
-                "published": article.published_as_told,
+                "published": article.published_as_given,
                 "first": is_first,
                 "same_text_as": same_text_as,
                 "comments": article.comment_count,

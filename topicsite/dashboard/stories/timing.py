@@ -18,7 +18,7 @@ def known_time(article: Article) -> datetime | None:
 
 def told_day(article: Article) -> date:
     """The date as its source gave it, so that it compares with other sources' bare dates."""
-    told = article.published_as_told or article.day
+    told = article.published_as_given or article.day
     return told.date() if isinstance(told, datetime) else told
 
 

@@ -38,7 +38,7 @@ def day(value: date | None) -> str:
 @register.filter
 def when(item: Published) -> str:
     """The time of publication, with no more precision than the source gave."""
-    told = item.published_as_told
+    told = item.published_as_given
     if told is None:
         return ""
     if not isinstance(told, datetime):

@@ -9,7 +9,7 @@ from django.urls import reverse
 from models_core.text.sentences import sentences
 from topicsite.access.admin_site import StaffAdmin
 from topicsite.corpus.models import Article, ArticleVersion
-from topicsite.corpus.search.matching import search
+from topicsite.corpus.search import search
 from topicsite.corpus.storing.articles import restore_version
 from topicsite.jobs.admin import show_jobs
 from topicsite.jobs.queue import enqueue

@@ -6,7 +6,7 @@ from topicsite.access.admin_site import StaffAdmin
 from topicsite.corpus.cleaning import clean_line
 from topicsite.corpus.identity.commenters import Pseudonyms
 from topicsite.corpus.models import Comment, Outlet, PseudonymSalt
-from topicsite.corpus.search.matching import search
+from topicsite.corpus.search import search
 from topicsite.jobs.admin import show_jobs
 from topicsite.jobs.queue import enqueue
 from topicsite.maintenance.admin.confirming import ask_first

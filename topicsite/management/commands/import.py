@@ -73,7 +73,7 @@ class Command(base.Command):
         add("--html", action="store_true", help="the texts are HTML; keep only their words")
 
     def handle(self, *, files: list[Path], outlet: str, no_fetch: bool, **given: Any) -> None:
-        from topicsite.corpus.importing.preview import holds_only_comments
+        from topicsite.corpus.importing.files import holds_only_comments
 
         given["columns"] = dict(given["columns"])
         options = Options(**{field.name: given[field.name] for field in fields(Options)})
@@ -123,7 +123,7 @@ class Command(base.Command):
     def _fetch_texts(self, count: int, no_fetch: bool) -> None:
         self.stdout.write(f"Articles known only by their address: {count:,}")
         if not no_fetch:
-            from topicsite.corpus.harvest.scrapes import fetch_missing_texts
+            from topicsite.corpus.crawling.scrapes import fetch_missing_texts
 
             for scrape in fetch_missing_texts(self.progress):
                 self.stdout.write(_printable(f"{scrape.outlet}: {scrape.problem or scrape}"))

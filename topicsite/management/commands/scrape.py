@@ -6,9 +6,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from topicsite.corpus.harvest.schedule import followed_outlets, outlets_due, texts_due
-from topicsite.corpus.harvest.scrapes import retry_missing_texts, scrape_outlets, scrape_urls
-from topicsite.corpus.harvest.status import scrape_status
+from topicsite.corpus.crawling.schedule import followed_outlets, outlets_due, texts_due
+from topicsite.corpus.crawling.scrapes import retry_missing_texts, scrape_outlets, scrape_urls
+from topicsite.corpus.crawling.sources import scrape_status
 from topicsite.corpus.models import ScrapePlan, ScrapeReport
 from topicsite.management import base
 from topicsite.support.errors import UserError

@@ -1,0 +1,273 @@
+"""One crawl of one or more outlets, which share a fetcher and a count of progress."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from datetime import date, datetime
+from functools import partial
+from typing import Self
+
+from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import IntegrityError, connection, transaction
+from django.utils import timezone
+
+from scraping.discovery.entries import Kind, Window
+from scraping.discovery.listings import read_listing
+from scraping.errors import HostUnavailableError, ScrapeError
+from scraping.fetching.fetcher import Fetcher, Limits
+from topicsite.corpus.crawling.frontier import (
+    as_scrape_error,
+    page_key,
+    pages_to_visit,
+    read_listings,
+    store_listing,
+)
+from topicsite.corpus.crawling.schedule import DatabaseRateLimiter, forget_future
+from topicsite.corpus.crawling.sources import add_listing, checked_url
+from topicsite.corpus.crawling.visits import Visit, store_outcome, visit
+from topicsite.corpus.models import Listing, Outlet, ScrapePlan, ScrapeReport, TrackedPage
+from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress
+
+LIMITS = Limits()
+_OUTLETS_AT_ONCE = 8
+_OUTAGES_BEFORE_LEAVING = 5
+_REPORTS_KEPT = 20
+_FAILURES_IN_A_ROW = 3
+
+
+class Run:
+    """A run for a job takes up the reports that the job's earlier attempts began."""
+
+    def __init__(self, progress: Progress, job_id: int | None = None) -> None:
+        self.started: datetime = timezone.now()
+        self.fetcher = Fetcher(
+            allow=settings.FETCH_ALLOW,
+            unthrottled=settings.FETCH_UNTHROTTLED,
+            rate_limiter=DatabaseRateLimiter(),
+            limits=LIMITS,
+            before_request=self._advance,
+        )
+        self._progress, self._job_id = progress, job_id
+        self._reports: dict[tuple[int, bool], ScrapeReport] = {}
+        self._done = self._total = 0
+        self._counting = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.fetcher.close()
+
+    def begin(self, outlets: Iterable[Outlet], *, whole: bool = True) -> None:
+        """For all at once, or the schedule would take those that are waiting for their turn."""
+        for outlet in outlets:
+            _unless_deleted(outlet, partial(self.report_on, whole=whole))
+
+    def report_on(self, outlet: Outlet, *, whole: bool = True) -> ScrapeReport:
+        """Begins the report, which tells the schedule that the outlet is being seen to."""
+        if (outlet.pk, whole) not in self._reports:
+            self._advance()  # A run that has been stopped begins nothing more.
+            forget_future(outlet, timezone.now())
+            own = {"job_id": self._job_id, "is_whole": whole}
+            begun = outlet.reports.filter(**own).first() if self._job_id else None
+            self._reports[outlet.pk, whole] = begun or outlet.reports.create(
+                **own, is_finished=False, started_at=self.started
+            )
+        return self._reports[outlet.pk, whole]
+
+    def side_by_side(
+        self, outlets: Sequence[Outlet], work: Callable[[Outlet], ScrapeReport]
+    ) -> list[ScrapeReport]:
+        """Each outlet's turn is mostly waiting for its host, so threads overlap them."""
+        if len(outlets) < 2:
+            return [_unless_deleted(outlet, work) for outlet in outlets]
+
+        def on_own_connection(outlet: Outlet) -> ScrapeReport:
+            try:
+                return _unless_deleted(outlet, work)
+            finally:
+                connection.close()
+
+        with ThreadPoolExecutor(_OUTLETS_AT_ONCE) as pool:
+            futures = [pool.submit(on_own_connection, outlet) for outlet in outlets]
+            try:
+                for future in as_completed(futures):
+                    future.result()
+            finally:
+                self.fetcher.stop()  # after a cancellation, the other threads end too
+        return [future.result() for future in futures]
+
+    def scrape(self, outlet: Outlet, *, scheduled: bool = False) -> ScrapeReport:
+        report = self.report_on(outlet)
+        if report.is_finished:
+            return report
+        back_to = plan_of(outlet).backfill_to
+        read_listings(outlet, self.fetcher, back_to, report.started_at, scheduled=scheduled)
+        self._visit_pages(report, pages_to_visit(outlet, back_to, scheduled=scheduled))
+        report.problem = report.problem or _why_nothing_came(report)
+        report.known = max(0, outlet.articles.count() - report.new - report.changed)
+        return _finish(report)
+
+    def scrape_pages(self, outlet: Outlet, page_ids: Sequence[int]) -> ScrapeReport:
+        """Only these pages, which does not put off the scrape of the outlet's listings."""
+        report = self._reports.get((outlet.pk, True)) or self.report_on(outlet, whole=False)
+        if report.is_finished:
+            return report
+        self._visit_pages(report, page_ids)
+        if report.failed and not (report.problem or report.new or report.changed):
+            visited = outlet.pages.filter(visited_at__gte=report.started_at)
+            report.problem = _shared_problem(visited.values_list("problem", flat=True))
+        return _finish(report)
+
+    def _visit_pages(self, report: ScrapeReport, page_ids: Sequence[int]) -> None:
+        plan, outages = plan_of(report.outlet), 0
+        if report.started_at < self.started:  # Pages visited before the restart are counted.
+            visited = report.outlet.pages.filter(visited_at__gte=report.started_at)
+            counted = set(visited.values_list("pk", flat=True))
+            page_ids = [pk for pk in page_ids if pk not in counted]
+            self._advance(done=len(counted), total=len(counted))
+        self._advance(total=len(page_ids))
+        for position, page_id in enumerate(page_ids, start=1):
+            outcome = self._visit(page_id, plan, report)
+            self._advance(done=1)
+            outages = outages + 1 if isinstance(outcome, HostUnavailableError) else 0
+            if outages == _OUTAGES_BEFORE_LEAVING:
+                report.problem = str(outcome)
+                self._advance(done=len(page_ids) - position)
+                break
+
+    def _visit(
+        self, page_id: int, plan: ScrapePlan, report: ScrapeReport
+    ) -> Visit | ScrapeError | None:
+        started = timezone.now()
+        page = TrackedPage.objects.select_related("article").filter(pk=page_id).first()
+        if page is None or page.state == TrackedPage.State.VARIANT:
+            return None
+        outcome: Visit | ScrapeError
+        try:
+            with as_scrape_error(page.url):
+                outcome = visit(page, plan, self.fetcher)
+                self._advance()  # A run that was stopped meanwhile stores no more.
+                store_outcome(page_id, outcome, started, report)
+        except ScrapeError as error:
+            outcome = error
+            store_outcome(page_id, error, started, report)
+        return outcome
+
+    def _advance(self, *, done: int = 0, total: int = 0) -> None:
+        with self._counting:
+            self._done += done
+            self._total += total
+            stage = "Reading articles and comments" if self._total else "Looking for articles"
+            self._progress(stage, self._done, self._total)
+
+
+def plan_of(outlet: Outlet) -> ScrapePlan:
+    return ScrapePlan.objects.filter(outlet=outlet).first() or ScrapePlan()
+
+
+def _unless_deleted(outlet: Outlet, work: Callable[[Outlet], ScrapeReport]) -> ScrapeReport:
+    """An outlet that is deleted during its scrape ends it, with nothing to report."""
+    row = Outlet.objects.filter(pk=outlet.pk)
+    try:
+        report = work(outlet)
+    except (IntegrityError, ObjectDoesNotExist):
+        if row.exists():
+            raise
+        return ScrapeReport(outlet=outlet)
+    return report if row.exists() else ScrapeReport(outlet=outlet)
+
+
+def _why_nothing_came(report: ScrapeReport) -> str:
+    """A scrape has failed if no listing or no article can be read, or there is still no article."""
+    outlet = report.outlet
+    listings = list(outlet.listings.order_by("pk"))
+    if listings and not any(listing.kind and not listing.problem for listing in listings):
+        return listings[0].problem
+    if outlet.articles.exists():
+        return "" if report.new or report.changed or report.known else _why_articles_fail(report)
+    if failed := outlet.pages.exclude(problem="").order_by("pk").first():
+        return failed.problem
+    named = (listing for listing in listings if listing.origin != Listing.Origin.GUESSED)
+    return next(
+        (listing.problem for listing in named if listing.problem),
+        "No article was found; try the address of the site's feed or sitemap.",
+    )
+
+
+def _why_articles_fail(report: ScrapeReport) -> str:
+    """Goes by the latest visits, since a scheduled scrape may have had one page due, or none."""
+    earlier = report.outlet.reports.concluded().first()
+    if not (report.failed or (earlier and earlier.problem)):
+        return ""
+    visited = report.outlet.pages.filter(
+        state__in=[TrackedPage.State.STORED, TrackedPage.State.FAILED], visited_at__isnull=False
+    )
+    problems = visited.order_by("-visited_at").values_list("problem", flat=True)
+    problem = _shared_problem(problems[: max(report.failed, _FAILURES_IN_A_ROW)])
+    return problem and f"No article could be read. {problem}"
+
+
+def _shared_problem(problems: Iterable[str]) -> str:
+    """The commonest problem, if every page has one."""
+    counts = Counter(problems)
+    return "" if "" in counts else max(counts, key=counts.__getitem__, default="")
+
+
+@transaction.atomic
+def _finish(report: ScrapeReport) -> ScrapeReport:
+    Outlet.objects.select_for_update(no_key=True).get(pk=report.outlet_id)  # raises if deleted
+    alike = report.outlet.reports.filter(is_whole=report.is_whole)
+    finished = alike.filter(is_finished=True)
+    earlier = finished.first()
+    report.is_dismissed = bool(report.problem and earlier and earlier.is_dismissed)
+    report.is_finished, report.finished_at = True, timezone.now()
+    report.save()
+    kept = [*alike[:_REPORTS_KEPT], *finished.filter(problem="")[:1]]
+    alike.exclude(pk__in=[each.pk for each in kept]).delete()
+    return report
+
+
+def add_pasted(text: str, run: Run, backfill_to: date | None) -> tuple[Outlet, TrackedPage | None]:
+    """The address's outlet and, if it is a single article, its page."""
+    url, started, found = checked_url(text), timezone.now(), None
+    if not Listing.objects.filter(url=url).exclude(kind="").exists():
+        try:
+            with as_scrape_error(url):
+                found = read_listing(url, run.fetcher, Window(backfill_to))
+        except ScrapeError as error:
+            raise UserError(f"{url.partition('?')[0]}: {error}") from None
+    with transaction.atomic():
+        listing = add_listing(url, found.site_url if found else url)
+        if backfill_to:
+            ScrapePlan.objects.filter(outlet=listing.outlet).update(backfill_to=backfill_to)
+        is_article = found is not None and found.kind is Kind.ARTICLE
+        if not (is_article and listing.outlet.listings.exclude(pk=listing.pk).exists()):
+            run.report_on(listing.outlet)  # With the plan, or the schedule would find it due.
+    if found is None:
+        return listing.outlet, None
+    store_listing(listing, found, backfill_to, started)
+    if not is_article:
+        return listing.outlet, None
+    page = listing.outlet.pages.get(key=page_key(url))
+    if page.article_id is None or page.state == TrackedPage.State.VARIANT:
+        page.state = TrackedPage.State.WAITING  # asked for by name, even if once deleted
+        page.save(update_fields=["state"])
+    return listing.outlet, page
+
+
+def drop_if_unreadable(report: ScrapeReport) -> ScrapeReport | UserError:
+    """An outlet is not kept if its first scrape could read neither a listing nor an article."""
+    outlet = report.outlet
+    if (
+        not report.problem
+        or outlet.articles.exists()
+        or outlet.reports.exclude(pk=report.pk).exists()
+        or outlet.listings.filter(problem="").exclude(kind="").exists()
+    ):
+        return report
+    outlet.delete()
+    return UserError(f"{outlet}: {report.problem}")

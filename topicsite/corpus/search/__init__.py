@@ -1,1 +1,0 @@
-"""Full-text search with the database's own index."""
