@@ -7,8 +7,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from topicsite.analysis.themes import documents
-from topicsite.analysis.themes.methods import METHODS, THREAD_METHODS, Choice, fit_method
+from topicsite.analysis import documents
+from topicsite.analysis.topic_models import METHODS, THREAD_METHODS, Options, fit_topics
 from topicsite.management import base
 
 
@@ -31,20 +31,20 @@ class Command(base.Command):
         parser.add_argument("--format", choices=["json", "text"], default="json")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        choice = Choice(*(options[name] for name in ("method", "k", "seed", "sweeps", "language")))
+        chosen = Options(*(options[name] for name in ("method", "k", "seed", "sweeps", "language")))
         read = _documents(options)
-        found = fit_method(read, choice, self.progress)
-        sizes = Counter(found.assignments)
+        fitted = fit_topics(read, chosen, self.progress)
+        sizes = Counter(fitted.assignments)
         topics: list[dict[str, Any]] = [
-            {"words": words, "size": sizes[number]} for number, words in enumerate(found.words)
+            {"words": words, "size": sizes[number]} for number, words in enumerate(fitted.words)
         ]
-        for topic, label in zip(topics, found.labels or [], strict=False):
+        for topic, label in zip(topics, fitted.labels or [], strict=False):
             topic["label"] = label
 
         if options["format"] == "text":
             lines = [f"{each['size']:>7,}  {', '.join(each['words'][:10])}" for each in topics]
         else:
-            result: dict[str, Any] = {"topics": topics, "assignments": found.assignments}
+            result: dict[str, Any] = {"topics": topics, "assignments": fitted.assignments}
             if not options["file"]:
                 result["documents"] = [document.source for document in read]
             lines = [json.dumps(result, ensure_ascii=False)]

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from models_core.text.language import UNKNOWN, detect_language
 from models_core.themes import catalogue
+from topicsite.analysis.documents import Document
 from topicsite.analysis.encoding import current_encoder
-from topicsite.analysis.themes.documents import Document
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress, silent
 
@@ -28,7 +28,7 @@ SweepProgress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)
-class Choice:
+class Options:
     method: str = "auto"
     k: int | None = None
     seed: int = 0
@@ -44,46 +44,52 @@ class Choice:
             raise UserError(str(error)) from error
 
 
-class Found(NamedTuple):
+class FittedTopics(NamedTuple):
     words: list[list[str]]
     assignments: list[int]  # -1 for a document that gives nothing to go on
     labels: list[str] | None = None
 
 
-def fit_method(documents: Sequence[Document], choice: Choice, progress: Progress = silent) -> Found:
+def fit_topics(
+    documents: Sequence[Document], options: Options, progress: Progress = silent
+) -> FittedTopics:
     if not documents:
         raise UserError("There are no documents to find topics in.")
-    stage = f"Fitting {choice.method} on {len(documents):,} documents"
+    stage = f"Fitting {options.method} on {len(documents):,} documents"
     progress(stage, 0, 0)
     try:
-        if choice.method in THREAD_METHODS:
-            return _fit_threads(documents, choice, partial(progress, stage))
-        if choice.method in GRAPH_METHODS:
-            return _fit_graph(documents, choice, choice.method)
-        if choice.method == "auto" and _are_articles(documents):
-            found = _fit_graph(documents, choice, "leiden")
-            if found.words:
-                return found
-        return _fit_themes(documents, choice, partial(progress, stage))
+        if options.method in THREAD_METHODS:
+            return _fit_threads(documents, options, partial(progress, stage))
+        if options.method in GRAPH_METHODS:
+            return _fit_graph(documents, options, options.method)
+        if options.method == "auto" and _are_articles(documents):
+            fitted = _fit_graph(documents, options, "leiden")
+            if fitted.words:
+                return fitted
+        return _fit_themes(documents, options, partial(progress, stage))
     except ValueError as error:
         raise UserError(str(error)) from error
 
 
-def _fit_themes(documents: Sequence[Document], choice: Choice, progress: SweepProgress) -> Found:
+def _fit_themes(
+    documents: Sequence[Document], options: Options, progress: SweepProgress
+) -> FittedTopics:
     from models_core.themes.describing.labels import theme_labels
     from models_core.themes.texts import Texts
 
-    language = _language(documents, choice)
-    wants_encoder = catalogue.METHODS[choice.method].reads_vectors and language == "en"
+    language = _language(documents, options)
+    wants_encoder = catalogue.METHODS[options.method].reads_vectors and language == "en"
     texts = Texts(
         [document.text for document in documents],
         language=language,
         encoder=current_encoder() if wants_encoder else None,
     )
-    model = catalogue.model_class(choice.method)(choice.k, seed=choice.seed, sweeps=choice.sweeps)
+    model = catalogue.model_class(options.method)(
+        options.k, seed=options.seed, sweeps=options.sweeps
+    )
     model.fit(texts, progress)
     labels = None
-    if choice.method == "auto":
+    if options.method == "auto":
         labels = [" · ".join(parts) for parts in theme_labels(model, texts)]
     # A model may leave out every word of a theme, as `auto` does those of a single text.
     words = [
@@ -92,52 +98,54 @@ def _fit_themes(documents: Sequence[Document], choice: Choice, progress: SweepPr
             model.topic_words(_WORDS), model.typical_texts(len(texts)), strict=True
         )
     ]
-    return Found(words, model.assignments_.tolist(), labels)
+    return FittedTopics(words, model.assignments_.tolist(), labels)
 
 
 def _commonest(texts: Iterable[Sequence[str]]) -> list[str]:
     return [term for term, _ in Counter(chain.from_iterable(texts)).most_common(_WORDS)]
 
 
-def _fit_graph(documents: Sequence[Document], choice: Choice, method: str) -> Found:
+def _fit_graph(documents: Sequence[Document], options: Options, method: str) -> FittedTopics:
     from models_core.wordgraph.texts import topics_of_texts
 
     words, assignments = topics_of_texts(
         [document.text for document in documents],
         method,
-        seed=choice.seed,
-        k=choice.k,
-        language=choice.language,
-        usual_language=_language(documents, choice),
+        seed=options.seed,
+        k=options.k,
+        language=options.language,
+        usual_language=_language(documents, options),
         outlets=[document.outlet for document in documents],
         top=_WORDS,
     )
-    return Found(words, assignments)
+    return FittedTopics(words, assignments)
 
 
-def _fit_threads(documents: Sequence[Document], choice: Choice, progress: SweepProgress) -> Found:
+def _fit_threads(
+    documents: Sequence[Document], options: Options, progress: SweepProgress
+) -> FittedTopics:
     from models_core.themes.threads import thread_topics
 
     words, assignments = thread_topics(
         [(document.text, document.comments) for document in documents],
-        choice.k or _THREAD_TOPICS,
-        correspondence_only=choice.method == "corrlda",
-        language=_language(documents, choice),
-        seed=choice.seed,
-        sweeps=choice.sweeps,
+        options.k or _THREAD_TOPICS,
+        correspondence_only=options.method == "corrlda",
+        language=_language(documents, options),
+        seed=options.seed,
+        sweeps=options.sweeps,
         progress=progress,
     )
-    return Found([each[:_WORDS] for each in words], assignments)
+    return FittedTopics([each[:_WORDS] for each in words], assignments)
 
 
 def _are_articles(documents: Sequence[Document]) -> bool:
     return median(len(document.text.split()) for document in documents) > _ARTICLE_WORDS
 
 
-def _language(documents: Sequence[Document], choice: Choice) -> str:
+def _language(documents: Sequence[Document], options: Options) -> str:
     """One short text cannot be told reliably, so samples of many vote."""
-    if choice.language:
-        return choice.language
+    if options.language:
+        return options.language
     samples = (documents[first::_LANGUAGE_SAMPLES][:20] for first in range(_LANGUAGE_SAMPLES))
     votes = Counter(
         detect_language(" ".join(document.text[:200] for document in sample)) for sample in samples
