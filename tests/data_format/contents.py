@@ -4,7 +4,6 @@ import hashlib
 from datetime import date
 
 from django.contrib.auth.models import User
-from django.test import RequestFactory
 
 from topicsite.access.models import ApiToken
 from topicsite.access.tokens import issue_token
@@ -12,16 +11,16 @@ from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot, Link, Verdict
 from topicsite.analysis.models.topics import PinnedComparison, StopWord, Topic
+from topicsite.analysis.scope import Scope
 from topicsite.corpus.crawling.sources import add_source
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article, Comment, ErasedCommenter, ScrapePlan
 from topicsite.corpus.storing.articles import store_articles
-from topicsite.dashboard.compare.current import Current
-from topicsite.dashboard.compare.pinned import capture
 from topicsite.demo.sample import sample_outlets
 from topicsite.jobs.models import Job
 from topicsite.jobs.runner import run_here
 from topicsite.maintenance.erasure import erase_commenters
+from topicsite.queries.comparison import Current, capture
 from topicsite.support.progress import silent
 
 PASSWORD = "a fictional editor's password"
@@ -42,7 +41,7 @@ def fill():
     correct(comment, "specific", comment.article.sentences.last(), editor)
     Topic.objects.filter(pk=Topic.objects.earliest("pk").pk).update(name="Named by an editor")
     StopWord.objects.create(word="kelmouth")
-    capture(Current.from_request(RequestFactory().get("/")), "Pinned by an editor").save()
+    capture(Current(Scope()), "Pinned by an editor").save()
 
 
 def describe():

@@ -7,10 +7,10 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from topicsite.api.parameters import Page, ScopeFilters
-from topicsite.dashboard.compare import matrix
-from topicsite.dashboard.compare.current import Current
 from topicsite.dashboard.stories.queries import listed, ranked_stories
 from topicsite.dashboard.topics.queries import topic_coverage
+from topicsite.queries import pairs
+from topicsite.queries.comparison import Current
 
 router = Router(tags=["Topics and stories"])
 
@@ -73,4 +73,4 @@ def stories(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any
 def comparison(request: HttpRequest, filters: Query[ComparisonFilters]) -> dict[str, Any]:
     """Pairs of outlets, the least alike first."""
     source = Current(filters.scope, filters.measure)
-    return filters.slice(request, list(matrix.rows(source, matrix.ranked_pairs(source))))
+    return filters.slice(request, list(pairs.pair_rows(source, pairs.ranked_pairs(source))))

@@ -15,11 +15,12 @@ from topicsite.dashboard.common import charts
 from topicsite.dashboard.common.downloads import first_requested, requested_download
 from topicsite.dashboard.common.forms import requested_scope
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.compare import pair
-from topicsite.dashboard.compare.current import Current
+from topicsite.dashboard.compare.views import page_url
 from topicsite.dashboard.topics import queries
 from topicsite.dashboard.topics.timeline import Timeline
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
+from topicsite.queries import pairs
+from topicsite.queries.comparison import Current
 from topicsite.support.tables import Row
 
 LIST_COLUMNS = ["outlet", "articles", "comments", "first_day", "last_day"]
@@ -51,11 +52,11 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
     timeline, activity = _activity(source.scope)
     coverage = queries.topic_coverage(source.scope)
     trends = coverage.trends[:SHOWN_TOPICS]
-    missed = pair.blind_spots(source.stories(), pk)[:SHOWN_BLIND_SPOTS]
+    missed = pairs.blind_spots(source.stories(), pk)[:SHOWN_BLIND_SPOTS]
     tables = (
         ("activity", ACTIVITY_COLUMNS, activity),
         ("topics", queries.COLUMNS, coverage.rows(trends)),
-        ("blind-spots", pair.BLIND_SPOT_COLUMNS, pair.blind_spot_rows(source.outlets[0], missed)),
+        ("blind-spots", pairs.BLIND_SPOT_COLUMNS, pairs.blind_spot_rows(source.outlets[0], missed)),
     )
     if file := first_requested(request, tables):
         return file
@@ -90,7 +91,7 @@ def own_topics(request: HttpRequest, pk: int) -> HttpResponseBase:
     if file := requested_download(request, "own-topics", OWN_TOPIC_COLUMNS, rows()):
         return file
     context = {"topics": topics, "total": total, "scope": source.scope}
-    context["articles_url"] = source.url("articles", pk)
+    context["articles_url"] = page_url(source, "articles", pk)
     return render(request, "compare/own_topics.html", context)
 
 

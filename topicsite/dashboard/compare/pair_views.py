@@ -8,44 +8,60 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
 from topicsite.corpus.models import Article
-from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.forms import NumberField, OptionField, QueryForm
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.compare import facts, pair
-from topicsite.dashboard.compare.current import Current
-from topicsite.dashboard.compare.views import source_for
+from topicsite.dashboard.compare.views import ComparisonForm, page_url
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
+from topicsite.queries import pairs
+from topicsite.queries.comparison import (
+    COVERAGE,
+    ArticleRef,
+    Comparison,
+    Current,
+    OutletSize,
+    TopicLabel,
+)
 from topicsite.support.errors import UserError
 from topicsite.support.tables import Row
 
 ARTICLE_COLUMNS = ["outlet", "title", "url", "day", "topic"]
 
 
+class SubsetForm(QueryForm):
+    """Which of a pair's topics to list, or which of an outlet's articles."""
+
+    by = OptionField(["both", "first", "second"])
+    topic = NumberField()
+    story = NumberField()
+    own = NumberField()
+
+
 def detail(
     request: HttpRequest, first: int, second: int, pin: UUID | None = None
 ) -> HttpResponseBase:
-    source = source_for(request, pin)
+    source = ComparisonForm.read(request.GET).comparison(pin)
     outlets = _outlets(source, first, second)
     context = {"source": source, "first": outlets[0], "second": outlets[1]}
-    context["matrix_url"] = source.url("index")
+    context["matrix_url"] = page_url(source, "index")
     is_enough = all(outlet.articles >= source.least for outlet in outlets)
-    if not is_enough or not (scores := source.scores(facts.COVERAGE, {first, second})):
+    if not is_enough or not (scores := source.scores(COVERAGE, {first, second})):
         return render(request, "compare/pair.html", context)
 
-    covered_by = parameters.choice(request.GET, "by", ("both", "first", "second"))
-    everything = pair.differences(source, *outlets)
+    covered_by = SubsetForm.read(request.GET).cleaned_data["by"]
+    everything = pairs.differences(source, *outlets)
     shown = [row for row in everything if covered_by in ("", row.covered_by)]
-    rows = pair.difference_rows(source, outlets, shown)
-    if file := requested_download(request, "differences", pair.DIFFERENCE_COLUMNS, rows):
+    rows = pairs.difference_rows(source, outlets, shown)
+    if file := requested_download(request, "differences", pairs.DIFFERENCE_COLUMNS, rows):
         return file
 
     stories = source.stories()
     sides = [
-        (outlet, rival, pair.blind_spots(stories, outlet.id, rival.id))
+        (outlet, rival, pairs.blind_spots(stories, outlet.id, rival.id))
         for outlet, rival in (outlets, outlets[::-1])
     ]
-    rows = chain(*(pair.blind_spot_rows(outlet, missed) for outlet, _, missed in sides))
-    if file := requested_download(request, "blind-spots", pair.BLIND_SPOT_COLUMNS, rows):
+    rows = chain(*(pairs.blind_spot_rows(outlet, missed) for outlet, _, missed in sides))
+    if file := requested_download(request, "blind-spots", pairs.BLIND_SPOT_COLUMNS, rows):
         return file
 
     groups = {"": "All", "both": "Shared"}
@@ -61,10 +77,10 @@ def detail(
         "covered_by": covered_by,
         "largest_share": max((max(row.shares) for row in everything), default=1),
         "to_pin": isinstance(source, Current) and source.among({first, second}),
-        "article_urls": [source.url("articles", outlet.id) for outlet in outlets],
-        "words_url": source.url("words", first, second),
+        "article_urls": [page_url(source, "articles", outlet.id) for outlet in outlets],
+        "words_url": page_url(source, "words", first, second),
         "blind_spots": [
-            (outlet, rival, missed, source.url("articles", rival.id))
+            (outlet, rival, missed, page_url(source, "articles", rival.id))
             for outlet, rival, missed in sides
         ],
     }
@@ -76,17 +92,17 @@ def words(
     request: HttpRequest, first: int, second: int, pin: UUID | None = None
 ) -> HttpResponseBase:
     """A fragment: each outlet's own word-graph topics against the other's."""
-    source = source_for(request, pin)
+    source = ComparisonForm.read(request.GET).comparison(pin)
     outlets = _outlets(source, first, second)
     if any(outlet.articles < source.least for outlet in outlets):
         return render(request, "compare/words.html", {"source": source})
     topics = [source.own_topics(outlet.id) for outlet in outlets]
     sides = [
-        (outlet, pair.matches(own, others), source.url("articles", outlet.id))
+        (outlet, pairs.matches(own, others), page_url(source, "articles", outlet.id))
         for outlet, own, others in zip(outlets, topics, topics[::-1], strict=True)
     ]
-    rows = chain(*(pair.match_rows(outlet, found) for outlet, found, _ in sides))
-    if file := requested_download(request, "topic-words", pair.MATCH_COLUMNS, rows):
+    rows = chain(*(pairs.match_rows(outlet, found) for outlet, found, _ in sides))
+    if file := requested_download(request, "topic-words", pairs.MATCH_COLUMNS, rows):
         return file
     score = next(iter(source.scores(source.word_measure, {first, second})), None)
     return render(request, "compare/words.html", {"source": source, "score": score, "sides": sides})
@@ -94,16 +110,17 @@ def words(
 
 def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> HttpResponseBase:
     """One outlet's articles in the comparison: all, or those of a topic, own topic or story."""
-    source = source_for(request, pin)
+    source = ComparisonForm.read(request.GET).comparison(pin)
     [outlet], topics = _outlets(source, outlet_id), source.topics()
+    subset = SubsetForm.read(request.GET).cleaned_data
     found, subject = source.articles([outlet_id]), ""
-    if (topic_id := parameters.number(request.GET, "topic")) is not None:
+    if (topic_id := subset["topic"]) is not None:
         found = [article for article in found if article.topic_id == topic_id]
         subject = topics[topic_id].name if topic_id in topics else ""
-    if (story_id := parameters.number(request.GET, "story")) is not None:
+    if (story_id := subset["story"]) is not None:
         found = [article for article in found if article.story_id == story_id]
         subject = next((story.title for story in source.stories() if story.id == story_id), "")
-    if (number := parameters.number(request.GET, "own")) is not None:
+    if (number := subset["own"]) is not None:
         if number >= len(own_topics := source.own_topics(outlet_id)):
             raise UserError("That topic is no longer there: go back and reload the page.")
         members = set(own_topics[number].article_ids)
@@ -118,12 +135,12 @@ def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> H
     context = {"source": source, "outlet": outlet, "subject": subject, "page": page}
     context |= {
         "stored": set(stored.values_list("pk", flat=True)),
-        "matrix_url": source.url("index"),
+        "matrix_url": page_url(source, "index"),
     }
     return render(request, "compare/articles.html", context)
 
 
-def _outlets(source: facts.Source, *ids: int) -> list[facts.OutletSize]:
+def _outlets(source: Comparison, *ids: int) -> list[OutletSize]:
     known = {outlet.id: outlet for outlet in source.outlets}
     if len(set(ids)) < len(ids) or not known.keys() >= set(ids):
         raise Http404
@@ -131,7 +148,7 @@ def _outlets(source: facts.Source, *ids: int) -> list[facts.OutletSize]:
 
 
 def _article_rows(
-    outlet: facts.OutletSize, found: Iterable[facts.ArticleRef], topics: dict[int, facts.TopicLabel]
+    outlet: OutletSize, found: Iterable[ArticleRef], topics: dict[int, TopicLabel]
 ) -> Iterator[Row]:
     for article in found:
         topic = topics[article.topic_id].name if article.topic_id else None

@@ -1,53 +1,92 @@
 """The matrix of all pairs, and pinning it. Given a pin, a view shows that and not the database."""
 
+from dataclasses import replace
 from uuid import NAMESPACE_URL, UUID, uuid5
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 
 from models_core.comparison.coverage import FEWEST_ARTICLES
 from topicsite.access.decorators import staff_required
 from topicsite.analysis.models.topics import PinnedComparison
-from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
+from topicsite.dashboard.common.forms import (
+    NumberField,
+    OptionField,
+    QueryForm,
+    ScopeForm,
+    TextField,
+)
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.compare import facts, matrix, pinned
-from topicsite.dashboard.compare.current import Current
+from topicsite.dashboard.compare.charts import heat_map
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
+from topicsite.queries import pairs
+from topicsite.queries.comparison import COVERAGE, MEASURES, Comparison, Current, Pinned, capture
 from topicsite.support.errors import UserError
 from topicsite.support.snapshot import snapshot
 
 
-def source_for(request: HttpRequest, pin: UUID | None) -> facts.Source:
-    if pin is None:
-        return Current.from_request(request)
-    return pinned.Pinned(get_object_or_404(PinnedComparison.objects.defer("evidence"), pk=pin))
+class ComparisonForm(ScopeForm):
+    measure = OptionField(MEASURES, COVERAGE)
+    least = NumberField()
+    sort = OptionField(["unlike", "alike"], "unlike")
+
+    def current(self) -> Current:
+        return Current(self.scope(), self.cleaned_data["measure"], self.cleaned_data["least"] or 0)
+
+    def comparison(self, pin: UUID | None) -> Comparison:
+        if pin is None:
+            return self.current()
+        return Pinned(get_object_or_404(PinnedComparison.objects.defer("evidence"), pk=pin))
+
+
+class PinForm(QueryForm):
+    title = TextField()
+    fingerprint = TextField()
+
+
+def page_url(source: Comparison, view: str, *ids: int) -> str:
+    """A page of this same comparison. It ends where a parameter can follow."""
+    if isinstance(source, Pinned):
+        return reverse(f"compare:{view}", args=[source.pin.pk, *ids]) + "?"
+    # Pages that name their outlets in the path need no list of them.
+    scope = replace(source.scope, outlets=()) if ids else source.scope
+    path = reverse(f"compare:{view}", args=ids)
+    return f"{path}?{scope.query}&measure={source.measure}&least={source.least}&"
 
 
 @vary_on_headers("HX-Request")
 @asking_again_if_busy
 def index(request: HttpRequest, pin: UUID | None = None) -> HttpResponseBase:
-    source = source_for(request, pin)
-    order = parameters.choice(request.GET, "sort", ("unlike", "alike"), "unlike")
-    context = {"source": source, "order": order, "measures": facts.MEASURES}
+    form = ComparisonForm.read(request.GET)
+    source, order = form.comparison(pin), form.cleaned_data["sort"]
+    context = {"source": source, "order": order, "measures": MEASURES}
     context |= {"fewest": FEWEST_ARTICLES, "scope": getattr(source, "scope", None)}
     is_fragment = "HX-Request" in request.headers
     # An S score needs a word graph of each outlet, which the page does not wait for.
-    is_quick = pin or source.measure == facts.COVERAGE
-    if is_quick or is_fragment or "download" in request.GET:
-        pairs = matrix.ranked_pairs(source, most_alike_first=order == "alike")
-        if file := requested_download(request, "pairs", matrix.COLUMNS, matrix.rows(source, pairs)):
-            return file
-        context |= {
-            "is_ready": True,
-            "page": paginate(request, pairs, 10),
-            "leading": pairs and pairs[0],
-            "rivals": pairs and matrix.rivals(pairs),
-            "heat_map": pairs and matrix.heat_map(pairs),
-        }
+    if not (pin or source.measure == COVERAGE or is_fragment or "download" in request.GET):
+        return render(request, "compare/index.html", context)
+    ranked = pairs.ranked_pairs(source, most_alike_first=order == "alike")
+    rows = pairs.pair_rows(source, ranked)
+    if file := requested_download(request, "pairs", pairs.PAIR_COLUMNS, rows):
+        return file
+    # Reversing an address for each of 435 pairs would take longer than the rest of the page.
+    before, after = page_url(source, "pair", 0, 0).rsplit("/0/0/", 1)
+
+    def url_of(pair: pairs.Pair) -> str:
+        return f"{before}/{pair.first.id}/{pair.second.id}/{after}"
+
+    linked = [pair._asdict() | {"url": url_of(pair)} for pair in ranked]
+    context |= {
+        "page": paginate(request, linked, 10),
+        "leading": ranked and linked[0],
+        "rivals": ranked and pairs.overlapping_intervals(ranked),
+        "heat_map": ranked and heat_map(ranked, url_of),
+    }
     return render(request, "compare/matrix.html" if is_fragment else "compare/index.html", context)
 
 
@@ -59,18 +98,18 @@ def pins(request: HttpRequest) -> HttpResponse:
 @staff_required
 @require_POST
 def add_pin(request: HttpRequest) -> HttpResponse:
-    title, seen = (parameters.text(request.POST, name) for name in ("title", "fingerprint"))
+    title, seen = PinForm.read(request.POST).cleaned_data.values()
     # The same figures under the same title are one pin, however often the form is sent.
     pk = uuid5(NAMESPACE_URL, f"{request.get_full_path()}#{seen} {title}")
     if not PinnedComparison.objects.filter(pk=pk).exists():
         with snapshot():
-            source = Current.from_request(request)
+            source = ComparisonForm.read(request.GET).current()
             if seen != source.fingerprint:
                 raise UserError(
                     "These figures have changed since you saw them, so nothing was pinned: "
                     "go back, reload the comparison and pin it again."
                 )
-            pin = pinned.capture(source, title)
+            pin = capture(source, title)
         pin.pk = pk
         PinnedComparison.objects.bulk_create([pin], ignore_conflicts=True)
     messages.success(request, "Pinned. This address will always show these figures.")

@@ -15,10 +15,10 @@ from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import ScopeForm
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.themes import lab_queries as queries
 from topicsite.dashboard.themes.forms import ExperimentForm
 from topicsite.dashboard.themes.selecting import describe, requested_selection, subject_limits
 from topicsite.jobs.queue import cancel, enqueue
+from topicsite.queries import experiments as queries
 from topicsite.support.errors import UserError
 
 _SIDE_BY_SIDE = 4

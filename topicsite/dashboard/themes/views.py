@@ -8,13 +8,13 @@ from topicsite.analysis.themes.selection import still_shown
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import requested_scope
 from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.themes import queries
 from topicsite.dashboard.themes.selecting import (
     describe,
     query_of,
     requested_selection,
     subject_limits,
 )
+from topicsite.queries import themes as queries
 from topicsite.queries.exports import COMMENT_COLUMNS
 from topicsite.support.errors import UserError
 

@@ -1,4 +1,4 @@
-"""Two outlets side by side: their topics, their own words, and what each left out."""
+"""Pairs of outlets: their ranking, their topics and words side by side, and their blind spots."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,9 +7,13 @@ from typing import NamedTuple
 from models_core.comparison.coverage import Estimate, share_difference
 from models_core.comparison.s_score import best_match
 from topicsite.analysis.topics.live import OwnTopic
-from topicsite.dashboard.compare.facts import OutletSize, Source, StoryReach, TopicLabel
+from topicsite.queries.comparison import Comparison, OutletSize, Score, StoryReach, TopicLabel
 from topicsite.support.tables import Row
 
+PAIR_COLUMNS = [
+    *("outlet", "articles", "other_outlet", "other_articles"),
+    *("measure", "similarity", "low", "high", "from", "to"),
+]
 DIFFERENCE_COLUMNS = [
     *("topic", "words", "outlet", "articles", "of_articles", "share"),
     *("other_outlet", "other_articles", "other_of_articles", "other_share"),
@@ -17,6 +21,39 @@ DIFFERENCE_COLUMNS = [
 ]
 MATCH_COLUMNS = ["outlet", "words", "articles", "likest_words", "shared_words", "s_score"]
 BLIND_SPOT_COLUMNS = ["not_covered_by", "story", "outlets", "articles"]
+
+
+class Pair(NamedTuple):
+    first: OutletSize
+    second: OutletSize
+    score: Score
+
+
+def ranked_pairs(source: Comparison, most_alike_first: bool = False) -> list[Pair]:
+    outlets = {outlet.id: outlet for outlet in source.compared}
+    if len(outlets) < 2:
+        return []
+    scores = source.scores(source.measure, outlets)
+    pairs = [Pair(outlets[score.first], outlets[score.second], score) for score in scores]
+    sign = -1 if most_alike_first else 1
+    return sorted(pairs, key=lambda p: (p.score.value is None, sign * (p.score.value or 0)))
+
+
+def overlapping_intervals(pairs: Sequence[Pair]) -> int:
+    """How many other pairs have an interval that overlaps the first pair's."""
+    _, _, _, low, high = pairs[0].score
+    if low is None or high is None:
+        return 0
+    others = (pair.score for pair in pairs[1:])
+    return sum(s.low is not None and s.low <= high and (s.high or 0) >= low for s in others)
+
+
+def pair_rows(source: Comparison, pairs: Iterable[Pair]) -> Iterator[Row]:
+    for first, second, score in pairs:
+        figures = (None if figure is None else round(figure, 4) for figure in score[2:])
+        outlets = first.name, first.articles, second.name, second.articles
+        values = *outlets, source.measure_name, *figures, source.start, source.end
+        yield dict(zip(PAIR_COLUMNS, values, strict=True))
 
 
 class Difference(NamedTuple):
@@ -49,7 +86,7 @@ class Match(NamedTuple):
     shared: list[str]
 
 
-def differences(source: Source, first: OutletSize, second: OutletSize) -> list[Difference]:
+def differences(source: Comparison, first: OutletSize, second: OutletSize) -> list[Difference]:
     """Every topic that either covers, the widest gap first. Both must have articles."""
     led = Counter((row.outlet_id, row.topic_id) for row in source.articles([first.id, second.id]))
     found = []
@@ -62,7 +99,7 @@ def differences(source: Source, first: OutletSize, second: OutletSize) -> list[D
 
 
 def difference_rows(
-    source: Source, outlets: Sequence[OutletSize], found: Iterable[Difference]
+    source: Comparison, outlets: Sequence[OutletSize], found: Iterable[Difference]
 ) -> Iterator[Row]:
     for topic, counts, shares, gap in found:
         values: list[object] = [topic.name, topic.words]
