@@ -19,6 +19,8 @@ class Comment:
     published: datetime | date | None = None
     url: str = ""
     votes: int | None = None
+    is_truncated: bool = False
+    """The source shows only the start of the text, as behind a "Read more" link."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -133,3 +133,41 @@ def wordpress_collection(request, items):
     size, number = int(request.query["per_page"]), int(request.query["page"])
     headers = {"X-WP-Total": len(items), "X-WP-TotalPages": -(-len(items) // size)}
     return Answer(items[(number - 1) * size : number * size], headers=headers)
+
+
+def wpdiscuz(count, *comments):
+    head = f'<div class="wpd-thread-info"><span class="wpdtc">{count}</span> Comments</div>'
+    return f'<div id="wpdcom">{head}{"".join(comments)}</div>'
+
+
+def wpdiscuz_comment(number, classes="", parent=None, text=None):
+    text = text or f"Comment {number}."
+    to = f'<div class="wpd-reply-to">Reply to&nbsp;<a href="#comment-{parent}">Ada Quill</a></div>'
+    return f"""<div id="wpd-comm-{number}_0" class="comment depth-1 wpd-comment">
+    <div class="wpd-comment-wrap wpd-blog-post_author {classes}">
+    <div class="wpd-blog-post_author wpd-comment-label"><span>Author</span></div>
+    <div id="comment-{number}" class="wpd-comment-right"><div class="wpd-comment-header">
+    <div class="wpd-comment-author">Reader {number}</div>
+    <div class="wpd-comment-date" title="1 March, 2026 7:56 pm">2 days ago</div></div>
+    {to if parent else ""}<div class="wpd-comment-text"><p>{text}</p></div>
+    <div class="wpd-comment-footer"><div class="wpd-vote-result">4</div><span>Reply</span></div>
+    </div></div></div>"""
+
+
+DISQUS_EMBED = (
+    '<script>var embedVars = {"disqusShortname":"gazette","disqusIdentifier":"7 a\\/b"}</script>'
+)
+
+
+def disqus_page(*posts, more=False):
+    shared = {
+        "createdAt": "2026-03-01T10:00:00",
+        "author": {"name": "Reader 1"},
+        "likes": 3,
+        "dislikes": 1,
+    }
+    return {
+        "code": 0,
+        "cursor": {"hasNext": more, "next": "c:1"},
+        "response": [shared | p for p in posts],
+    }

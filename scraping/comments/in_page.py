@@ -20,6 +20,7 @@ from scraping.urls import same_site
 
 _NUMBER = re.compile(r"-?\d{1,9}")
 _HEADING = ".comments-title, .wp-block-comments-title, h2#comments, h3#comments, .wpdtc"
+_READ_MORE = ".wpdiscuz-readmore"  # a script fetches the rest, which is not in the page
 _QUOTED = re.compile(r'[“„«「"].*[”“»」"]', re.DOTALL)
 _COUNT_WORDS = {
     **dict.fromkeys(["no", "keine", "aucun", "sin", "nessun", "geen"], 0),
@@ -150,6 +151,7 @@ def _take_details(part: Furniture, selectors: Selectors) -> Comment:
         author=author or marked_author,
         published=published,
         votes=int(votes[0]) if votes else None,
+        is_truncated=bool(select(part.comment, _READ_MORE)),
     )
 
 

@@ -1,6 +1,6 @@
 """Finds the platforms on a page and reads their threads."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 
 from scraping.comments.discourse import Discourse
@@ -67,7 +67,7 @@ def read_platform(platform: Platform, result: FetchResult) -> None:
             elif isinstance(finding, AsOf):
                 if finding.moment and finding.moment < datetime.now(UTC) - _STILL_CURRENT:
                     copied_at.append(finding.moment)
-            elif finding.text:
+            elif finding.text and not (finding.is_truncated and finding.id in comments):
                 comments[finding.id] = finding
             if len(comments) >= MOST_COMMENTS:
                 raise ScrapeError(f"Only the first {MOST_COMMENTS:,} comments were read.")
@@ -79,28 +79,11 @@ def read_platform(platform: Platform, result: FetchResult) -> None:
         # Adapters take a reply's documented shape for granted; this is where that is checked.
         complete = False
         result.errors.append(ScrapeError(f"{platform.label} comments came in an unknown form."))
-    kept = _without_copies(list(comments.values()), result.threads)
     # A copy is no older than any comment that it shows.
     shown = (earliest_moment(c.published) for c in comments.values() if c.published)
     as_of = max([min(copied_at), *shown]) if copied_at else None
-    result.threads.append(Thread(kept, platform.name, complete, tuple(removed), as_of))
+    thread = Thread(tuple(comments.values()), platform.name, complete, tuple(removed), as_of)
+    result.threads.append(thread)
     # Countless pages state a count of 0 without ever describing a comment.
     if comments or not isinstance(platform, SchemaOrg):
         result.platforms.append(platform.label)
-
-
-def _without_copies(comments: list[Comment], earlier: list[Thread]) -> tuple[Comment, ...]:
-    """Plugins copy Disqus's and Discourse's comments into WordPress. The first platform's stay."""
-    known = {_wording(c): c.id for thread in earlier for c in thread.comments}
-    if not known:
-        return tuple(comments)
-    originals = {c.id: known[_wording(c)] for c in comments if _wording(c) in known}
-    return tuple(
-        replace(comment, parent=originals.get(comment.parent or "", comment.parent))
-        for comment in comments
-        if comment.id not in originals
-    )
-
-
-def _wording(comment: Comment) -> tuple[str, str]:
-    return comment.author, "".join(filter(str.isalnum, comment.text))

@@ -6,11 +6,11 @@ import pytest
 
 from scraping.comments import disqus, hacker_news
 from tests.loopback import Answer, in_turn
-from tests.sample_pages import wordpress_collection, wordpress_comment, wordpress_head
-
-DISQUS = (
-    '<script>var embedVars = {"disqusShortname":"gazette","disqusIdentifier":"7 a\\/b"}</script>'
+from tests.sample_pages import (
+    DISQUS_EMBED,
+    disqus_page,
 )
+
 TIME = "2026-03-01T10:00:00"
 
 
@@ -18,15 +18,6 @@ def outline(thread):
     return [
         (comment.id, comment.parent, comment.text, comment.votes) for comment in thread.comments
     ]
-
-
-def disqus_page(*posts, more=False):
-    shared = {"createdAt": TIME, "author": {"name": "Reader 1"}, "likes": 3, "dislikes": 1}
-    return {
-        "code": 0,
-        "cursor": {"hasNext": more, "next": "c:1"},
-        "response": [shared | p for p in posts],
-    }
 
 
 @pytest.fixture
@@ -42,7 +33,7 @@ def test_disqus_is_paged_by_cursor_until_it_has_no_next(site, read, disqus_api):
         ),
         disqus_page({"id": "3", "parent": 1, "message": "Second"}),
     )
-    [thread] = read(DISQUS, disqus_key="s3cret").threads
+    [thread] = read(DISQUS_EMBED, disqus_key="s3cret").threads
     assert outline(thread) == [("1", None, "First", 2), ("3", "1", "Second", 2)]
     assert (thread.complete, thread.removed) == (True, ("2",))
     assert thread.comments[0].published.isoformat() == TIME + "+00:00"
@@ -52,7 +43,7 @@ def test_disqus_is_paged_by_cursor_until_it_has_no_next(site, read, disqus_api):
 
 def test_disqus_tries_the_address_when_the_identifier_is_unknown(site, read, disqus_api):
     site["/disqus"] = in_turn(Answer({"code": 2, "response": "Invalid"}, 400), disqus_page())
-    assert read(DISQUS, disqus_key="s3cret").threads[0].complete
+    assert read(DISQUS_EMBED, disqus_key="s3cret").threads[0].complete
     assert site.requests[-1].query["thread:link"] == site.url + "/ferry"
 
 
@@ -61,7 +52,7 @@ def test_disqus_tries_the_address_when_the_identifier_is_unknown(site, read, dis
 )
 def test_a_disqus_error_is_explained_without_the_key(site, read, disqus_api, code, status, message):
     site["/disqus"] = Answer({"code": code, "response": "Trouble with s3cret"}, status)
-    result = read(DISQUS, disqus_key="s3cret")
+    result = read(DISQUS_EMBED, disqus_key="s3cret")
     assert message in str(result.errors[0])
     assert "s3cret" not in repr(result)
     assert not result.threads[0].complete
@@ -71,17 +62,6 @@ def test_disqus_without_a_key_says_what_to_set(site, read, disqus_api):
     result = read('<script data-cmp-src="https://gazette.disqus.com/embed.js"></script>')
     assert "TOPICSITE_DISQUS_KEY" in result.notes[0]
     assert (site.requests, result.threads[0].complete) == ([], False)
-
-
-def test_comments_that_a_plugin_copied_into_wordpress_count_once(site, read, disqus_api):
-    site["/wp-json/wp/v2/comments"] = lambda r: wordpress_collection(
-        r, [wordpress_comment(1, "Hi")]
-    )
-    site["/disqus"] = disqus_page(
-        {"id": "91", "message": "Hi"}, {"id": "92", "parent": 91, "message": "Ho"}
-    )
-    own, embedded = read(DISQUS, head=wordpress_head(7), disqus_key="k").threads
-    assert (outline(own), outline(embedded)) == ([("1", None, "Hi", None)], [("92", "1", "Ho", 2)])
 
 
 def guardian_page(site, commentable="true"):

@@ -3,7 +3,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.loopback import Answer, in_turn
-from tests.sample_pages import rss, wordpress_collection, wordpress_comment, wordpress_head
+from tests.sample_pages import (
+    rss,
+    wordpress_collection,
+    wordpress_comment,
+    wordpress_head,
+    wpdiscuz,
+    wpdiscuz_comment,
+)
 
 API = "/wp-json/wp/v2/comments"
 HEAD = wordpress_head(7) + '<link rel="alternate" type="application/rss+xml" href="/ferry/feed/">'
@@ -22,24 +29,6 @@ def plain_comment(number, name="Ada Quill"):
     <cite><strong>{name}</strong> says:</cite><p>Comment {number}.</p>
     <p class="comment-likes"><a href="#"><span>Like</span></a><span>Liked by 2 people</span></p>
     <div class="commentmetadata">March {number}, 2026 at 2:00 pm</div></div></li>"""
-
-
-def wpdiscuz(count, *comments):
-    head = f'<div class="wpd-thread-info"><span class="wpdtc">{count}</span> Comments</div>'
-    return f'<div id="wpdcom">{head}{"".join(comments)}</div>'
-
-
-def wpdiscuz_comment(number, classes="", parent=None):
-    to = f'<div class="wpd-reply-to">Reply to&nbsp;<a href="#comment-{parent}">Ada Quill</a></div>'
-    return f"""<div id="wpd-comm-{number}_0" class="comment depth-1 wpd-comment">
-    <div class="wpd-comment-wrap wpd-blog-post_author {classes}">
-    <div class="wpd-blog-post_author wpd-comment-label"><span>Author</span></div>
-    <div id="comment-{number}" class="wpd-comment-right"><div class="wpd-comment-header">
-    <div class="wpd-comment-author">Reader {number}</div>
-    <div class="wpd-comment-date" title="1 March, 2026 7:56 pm">2 days ago</div></div>
-    {to if parent else ""}<div class="wpd-comment-text"><p>Comment {number}.</p></div>
-    <div class="wpd-comment-footer"><div class="wpd-vote-result">4</div><span>Reply</span></div>
-    </div></div></div>"""
 
 
 def test_every_page_of_the_api_is_read(site, read):

@@ -149,6 +149,7 @@ class ThreadWriter:
                 "url": clean_url(comment.url),
                 "votes": comment.votes and max(-_MOST_VOTES, min(comment.votes, _MOST_VOTES)),
                 "text": clean_text(comment.text),
+                "is_truncated": comment.is_truncated,
                 **StoredTime.of(comment.published)._asdict(),
             }
             by_id[comment_id] = Candidate(fields, [(thread.source, comment_id)], authors)
@@ -279,6 +280,8 @@ def _changes(old: Candidate, new: Candidate, sources: Collection[str] | None) ->
     is_heir = given["source"] and sources is not None and stored["source"] not in sources
     if is_heir and new.keys[0] in old.keys and not new.has_wording_of(old):
         changes["text"] = given["text"]
+    if given.get("is_truncated") and len(given["text"]) < len(stored["text"]):
+        changes.pop("text", None)
     is_vaguer = given["precision"] != Precision.EXACT and given["precision"] != stored["precision"]
     if given["published"] and (not stored["published"] or (is_owner and not is_vaguer)):
         changes |= {name: given[name] for name in StoredTime._fields if given[name] != stored[name]}
