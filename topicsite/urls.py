@@ -4,9 +4,9 @@ from django.urls import include, path
 from topicsite.access.views import robots
 from topicsite.jobs.health import health
 
-handler400 = "topicsite.access.errors.bad_request"
-handler404 = "topicsite.access.errors.not_found"
-handler500 = "topicsite.access.errors.server_error"
+handler400 = "topicsite.access.views.bad_request"
+handler404 = "topicsite.access.views.not_found"
+handler500 = "topicsite.access.views.server_error"
 
 urlpatterns = [
     path("", include("topicsite.dashboard.overview.urls")),

@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from topicsite.access import accounts, throttle
-from topicsite.access.tokens import issue_token, user_for_token
+from topicsite.access.accounts import issue_token, user_for_token
 
 # Within a test's own transaction, pages would not get their read-only snapshot.
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -68,7 +68,7 @@ def test_a_password_set_by_an_admin_lifts_the_sign_in_limit(admin_client, bo):
     def sign_in(password):
         return Client().post("/account/sign-in/", {"username": "bo", "password": password})
 
-    for _ in range(throttle.FAILURES_FOR_A_NAME):
+    for _ in range(throttle.MAX_FAILURES_PER_NAME):
         sign_in("wrong")
     assert sign_in("old").status_code == 429
     set_password(admin_client, bo)

@@ -11,7 +11,7 @@ from django.urls import URLResolver, get_resolver, resolve
 from tests import factories
 from tests.access import rules
 from tests.access.rules import Role
-from topicsite.access.tokens import issue_token
+from topicsite.access.accounts import issue_token
 from topicsite.jobs.queue import enqueue
 
 pytestmark = pytest.mark.django_db(transaction=True, reset_sequences=True)

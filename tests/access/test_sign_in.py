@@ -26,7 +26,7 @@ def sign_in(client):
     return sign_in
 
 
-def fail(sign_in, times=throttle.FAILURES_FOR_A_NAME, **options):
+def fail(sign_in, times=throttle.MAX_FAILURES_PER_NAME, **options):
     assert {sign_in("ada", "wrong", **options).status_code for _ in range(times)} == {200}
 
 
@@ -56,7 +56,7 @@ def test_one_ipv6_network_is_one_visitor(sign_in, password):
 
 
 def test_trying_many_names_is_limited_even_between_good_sign_ins(sign_in, password):
-    for number in range(throttle.FAILURES_IN_ALL):
+    for number in range(throttle.MAX_FAILURES):
         assert sign_in("ada", password).status_code == 302
         sign_in(f"guess{number}", "wrong")
     assert sign_in("another", "wrong").status_code == 429

@@ -5,8 +5,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.core.management import call_command
 
+from topicsite.access.accounts import issue_token, user_for_token
 from topicsite.access.models import ApiToken
-from topicsite.access.tokens import issue_token, user_for_token
 from topicsite.support.errors import UserError
 
 

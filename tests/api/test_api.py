@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.factories import FERRY, QUOTING, analyze, article, comment, store
-from topicsite.access.tokens import issue_token
+from topicsite.access.accounts import issue_token
 from topicsite.api.linking import MOST_COMMENTS
 from topicsite.corpus.models import Article
 

@@ -5,8 +5,8 @@ from datetime import date
 
 from django.contrib.auth.models import User
 
+from topicsite.access.accounts import issue_token
 from topicsite.access.models import ApiToken
-from topicsite.access.tokens import issue_token
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot, Link, Verdict

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from tests import factories
 from tests.factories import analyze
-from topicsite.access.tokens import issue_token
+from topicsite.access.accounts import issue_token
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.topics import Topic
 from topicsite.corpus.models import Article, Comment

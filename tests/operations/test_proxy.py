@@ -10,7 +10,7 @@ import pytest
 from tests.operations.conftest import REPOSITORY
 from tests.operations.installation import Visitor, free_port
 from tests.workers import wait_until
-from topicsite.access.throttle import FAILURES_FOR_A_NAME
+from topicsite.access.throttle import MAX_FAILURES_PER_NAME
 
 pytestmark = pytest.mark.slow
 
@@ -79,7 +79,7 @@ def test_behind_nginx_sign_in_is_secure_and_limited_for_each_visitor(
         return Visitor(url, transport=httpx.HTTPTransport(verify=trust, local_address=address))
 
     with visitor("127.0.0.2") as forgetful, visitor("127.0.0.3") as admin:
-        for _ in range(FAILURES_FOR_A_NAME):
+        for _ in range(MAX_FAILURES_PER_NAME):
             assert forgetful.sign_in("wrong").status_code == 200
         forgetful.headers["X-Forwarded-For"] = "198.51.100.7"
         assert forgetful.sign_in(server.password).status_code == 429

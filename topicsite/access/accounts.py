@@ -1,5 +1,7 @@
-"""Users and their passwords. There is no sign-up and no default password."""
+"""Users, their passwords and API tokens. There is no sign-up and no default password."""
 
+import hashlib
+import secrets
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,7 +22,8 @@ ADMIN_NAME = "admin"
 ROLES = ("reader", "staff", "admin")
 NO_ADMIN_LEFT = "That would leave no admin who can sign in. Make another user an admin first."
 
-_UNMISTAKABLE = "abcdefghjkmnpqrstuvwxyz23456789"
+_TOKEN_PREFIX = "topicsite_"
+_UNAMBIGUOUS_CHARACTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
 def add_user(username: str, role: str) -> str:
@@ -90,7 +93,7 @@ def _on_account_change(instance: User, using: str, **_: Any) -> None:
         return
     is_toggled = stored.is_active != instance.is_active
     if is_toggled or stored.password != instance.password:
-        throttle.lift_for(instance.username)
+        throttle.reset_for_user(instance.username)
     if is_toggled:
         # Django only ignores an inactive user's sessions. They end on activation as well, since
         # a sign-in may have been under way at the deactivation.
@@ -105,4 +108,22 @@ def describe_sign_in(username: str, password: str) -> str:
 
 
 def _new_password() -> str:
-    return "-".join(get_random_string(5, _UNMISTAKABLE) for _ in range(4))
+    return "-".join(get_random_string(5, _UNAMBIGUOUS_CHARACTERS) for _ in range(4))
+
+
+def issue_token(user: User, name: str) -> tuple[ApiToken, str]:
+    """Return the stored row and the token itself, which cannot be shown again."""
+    if not user.is_active:
+        raise UserError(f"{user} is deactivated, so a token would not work.")
+    token = _TOKEN_PREFIX + secrets.token_hex(32)
+    return ApiToken.objects.create(user=user, name=name, digest=_token_digest(token)), token
+
+
+def user_for_token(token: str) -> User | None:
+    """The token's user, or None if it is unknown or revoked, or the user is deactivated."""
+    return User.objects.filter(api_tokens__digest=_token_digest(token), is_active=True).first()
+
+
+def _token_digest(token: str) -> str:
+    # 256 random bits cannot be guessed, so a fast hash is enough.
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -10,9 +10,8 @@ from django.contrib.auth.models import Group, User
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 
-from topicsite.access.accounts import NO_ADMIN_LEFT, has_admin_besides, role_of
+from topicsite.access.accounts import NO_ADMIN_LEFT, has_admin_besides, issue_token, role_of
 from topicsite.access.models import ApiToken
-from topicsite.access.tokens import issue_token
 from topicsite.support.errors import UserError
 
 admin.site.unregister([Group, User])

@@ -6,7 +6,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
@@ -39,6 +39,23 @@ class StaffAdmin(admin.ModelAdmin):
         """The URL that a button posts to, named like the admin's own after the model and view."""
         name = f"{self.opts.app_label}_{self.opts.model_name}_{view.__name__}"
         return path(route, self.admin_site.admin_view(require_POST(view)), name=name)
+
+    def page(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+        return render(request, template, self.admin_site.each_context(request) | context)
+
+    def confirm(self, request: HttpRequest, question: str, warning: str) -> HttpResponse | None:
+        """A page that posts the same action again once it is confirmed, and None after that."""
+        # If the selection has grown since the warning was shown, the user has to confirm again.
+        if "confirmed" in request.POST and request.POST.get("shown", warning) == warning:
+            return None
+        repeated = [
+            (name, value)
+            for name, values in request.POST.lists()
+            for value in values
+            if name not in ("csrfmiddlewaretoken", "confirmed", "shown")
+        ]
+        context = {"title": question, "warning": warning, "repeated": repeated}
+        return self.page(request, "admin/confirm.html", context)
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_staff

@@ -1,4 +1,4 @@
-"""Marks for views whose rule is not the gate's default. See gate.py."""
+"""For views whose access rule is not the default of middleware.py."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 from django.http import HttpRequest
 
-from topicsite.access.gate import turn_away
+from topicsite.access.middleware import deny_access
 
 View = TypeVar("View", bound=Callable[..., Any])
 
@@ -16,7 +16,7 @@ def staff_required(view: View) -> View:
 
     @wraps(view)
     def checked(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
-        return view(request, *args, **kwargs) if request.user.is_staff else turn_away(request)
+        return view(request, *args, **kwargs) if request.user.is_staff else deny_access(request)
 
     return cast(View, checked)
 

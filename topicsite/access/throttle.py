@@ -9,11 +9,11 @@ from django.utils.crypto import salted_hmac
 from topicsite.access.models import SignInAttempt
 
 WINDOW = timedelta(minutes=15)
-FAILURES_FOR_A_NAME = 5
-FAILURES_IN_ALL = 20
+MAX_FAILURES_PER_NAME = 5
+MAX_FAILURES = 20
 
 
-def admit(address: str, username: str) -> bool:
+def allow_attempt(address: str, username: str) -> bool:
     """Count an attempt, or return False if this address has failed too often.
 
     Limits are by address, so that a stranger's guesses cannot lock a user out.
@@ -23,18 +23,18 @@ def admit(address: str, username: str) -> bool:
     attempt = SignInAttempt.objects.create(address=_address(address), username=_digest(username))
     recent = SignInAttempt.objects.filter(address=attempt.address)
     for_this_name = recent.filter(username=attempt.username)
-    if recent.count() > FAILURES_IN_ALL or for_this_name.count() > FAILURES_FOR_A_NAME:
+    if recent.count() > MAX_FAILURES or for_this_name.count() > MAX_FAILURES_PER_NAME:
         attempt.delete()
         return False
     return True
 
 
-def forgive(address: str, username: str) -> None:
+def reset(address: str, username: str) -> None:
     """After a sign-in. Failures for other names stay, or one account would reset the limit."""
     SignInAttempt.objects.filter(address=_address(address), username=_digest(username)).delete()
 
 
-def lift_for(username: str) -> None:
+def reset_for_user(username: str) -> None:
     SignInAttempt.objects.filter(username=_digest(username)).delete()
 
 

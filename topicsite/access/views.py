@@ -1,5 +1,6 @@
-"""Signing in, changing one's password, and what crawlers may read."""
+"""Signing in, changing one's password, robots.txt, and error pages that name the cause."""
 
+import sys
 from http import HTTPStatus
 from typing import Any
 
@@ -8,11 +9,20 @@ from django.contrib import messages
 from django.contrib.auth import views as auth_views
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import AuthenticationForm
-from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import (
+    NON_FIELD_ERRORS,
+    DisallowedHost,
+    RequestDataTooBig,
+    ValidationError,
+)
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.views.decorators.http import require_safe
+from django.views.defaults import page_not_found
 
 from topicsite.access import throttle
+from topicsite.access.middleware import API_PREFIX
+from topicsite.support.outages import explain_outage
 from topicsite.support.snapshot import without_snapshot
 
 # Any address with a query (filters, searches, downloads), and pages that compute on request.
@@ -20,6 +30,7 @@ _NOT_FOR_CRAWLERS = [
     *("/*?", "/articles/*/*/", "/compare/", "/search/", "/themes/", "/topics/graph/"),
     *("/account/", "/admin/", "/api/", "/sources/"),
 ]
+_UNEXPECTED = "Something went wrong. The server's log has the details."
 
 
 class SignInForm(AuthenticationForm):
@@ -35,12 +46,12 @@ class SignInForm(AuthenticationForm):
         username = self.cleaned_data.get("username")
         if not username or not self.cleaned_data.get("password"):
             return self.cleaned_data
-        if not throttle.admit(address, username):
+        if not throttle.allow_attempt(address, username):
             minutes = throttle.WINDOW.seconds // 60
             message = f"Too many failed attempts. Try again in {minutes} minutes."
             raise ValidationError(message, code="throttled")
         cleaned = super().clean()
-        throttle.forgive(address, username)
+        throttle.reset(address, username)
         return cleaned
 
 
@@ -71,3 +82,33 @@ class PasswordView(auth_views.PasswordChangeView):
 def robots(request: HttpRequest) -> HttpResponse:
     rules = "".join(f"Disallow: {p}\n" for p in (_NOT_FOR_CRAWLERS if settings.PUBLIC else ["/"]))
     return HttpResponse(f"User-agent: *\n{rules}", content_type="text/plain; charset=utf-8")
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message, status = "", HTTPStatus.BAD_REQUEST
+    if isinstance(exception, DisallowedHost):
+        message = "Topicsite does not answer at this address. Its admin sets it in TOPICSITE_URL."
+    elif isinstance(exception, RequestDataTooBig):
+        message = f"The request is larger than {settings.DATA_UPLOAD_MAX_MEMORY_SIZE >> 20} MiB."
+        status = HTTPStatus.REQUEST_ENTITY_TOO_LARGE
+    if request.path.startswith(API_PREFIX):
+        return JsonResponse({"detail": message or status.phrase}, status=status)
+    return HttpResponse(render_to_string("400.html", {"message": message}), status=status)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith(API_PREFIX):
+        detail = "There is no such call. /api/docs lists them."
+        return JsonResponse({"detail": detail}, status=HTTPStatus.NOT_FOUND)
+    return page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """Needs no database or session, since either may be the cause."""
+    error = sys.exception()  # Django calls this while it handles the exception.
+    outage = explain_outage(error) if error else None
+    status = HTTPStatus.SERVICE_UNAVAILABLE if outage else HTTPStatus.INTERNAL_SERVER_ERROR
+    if request.path.startswith(API_PREFIX):
+        return JsonResponse({"detail": outage or _UNEXPECTED}, status=status)
+    page = render_to_string("access/outage.html" if outage else "500.html", {"outage": outage})
+    return HttpResponse(page, status=status)

@@ -13,7 +13,7 @@ from topicsite.api import articles, comments, coverage, linking
 from topicsite.dashboard.middleware import refusal
 from topicsite.support.errors import UserError
 
-# topicsite.access.gate checks tokens and sessions for all of /api/. This only tells OpenAPI so.
+# access.middleware checks tokens and sessions for all of /api/. This only tells OpenAPI so.
 _BEARER: dict[str, Any] = {"security": [{"token": []}]}
 
 

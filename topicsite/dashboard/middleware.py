@@ -13,7 +13,7 @@ from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from topicsite.access.gate import API_PREFIX
+from topicsite.access.middleware import API_PREFIX
 from topicsite.support.errors import Busy, UserError
 
 LARGE_BYTES = 2**20

@@ -15,7 +15,7 @@ from huey import Huey, PostgresHuey, RedisHuey, SqliteHuey
 from huey.serializer import JSONSerializer
 
 from topicsite.jobs.models import Job, Worker
-from topicsite.support.schema import turn_among_machines
+from topicsite.support.schema import schema_lock
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ class Channel:
     def prepare(self) -> None:
         if isinstance(self.huey, PostgresHuey):
             with (
-                turn_among_machines(connections[DEFAULT_DB_ALIAS]),
+                schema_lock(connections[DEFAULT_DB_ALIAS]),
                 connection.wrap_database_errors,
             ):
                 self.huey.storage.initialize_schema()

@@ -27,7 +27,7 @@ def is_installed(database: BaseDatabaseWrapper) -> bool:
 
 
 def upgrade(database: BaseDatabaseWrapper) -> None:
-    with turn_among_machines(database):
+    with schema_lock(database):
         executor = MigrationExecutor(database)
         loader = executor.loader
         squashed = {name for squash in loader.replacements.values() for name in squash.replaces}
@@ -40,7 +40,7 @@ def upgrade(database: BaseDatabaseWrapper) -> None:
 
 
 @contextmanager
-def turn_among_machines(database: BaseDatabaseWrapper) -> Iterator[None]:
+def schema_lock(database: BaseDatabaseWrapper) -> Iterator[None]:
     """For creating tables, which PostgreSQL does not let two sessions do at once."""
     if database.vendor != "postgresql":
         yield

@@ -3,9 +3,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from topicsite.access.accounts import user_named
+from topicsite.access.accounts import issue_token, user_named
 from topicsite.access.models import ApiToken
-from topicsite.access.tokens import issue_token
 from topicsite.management import base
 from topicsite.support.errors import UserError
 

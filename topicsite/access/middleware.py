@@ -1,4 +1,4 @@
-"""Who may do what. A new view is covered without its author doing anything.
+"""Access control and security headers. A new view is covered without its author doing anything.
 
 Reading needs a sign-in, unless the site is public. Any change, and the admin, needs staff.
 """
@@ -14,13 +14,34 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
-from topicsite.access.tokens import user_for_token
+from topicsite.access.accounts import user_for_token
 
 API_PREFIX = "/api/"
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
+# The hash of nothing. Plotly makes empty style elements and attributes, then fills them by script.
+_EMPTY = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 
-class GateMiddleware(MiddlewareMixin):
+CONTENT_SECURITY_POLICY = "; ".join(
+    [
+        "default-src 'self'",
+        f"style-src 'self' 'unsafe-hashes' {_EMPTY}",
+        "img-src 'self' data: blob:",  # Charts are saved as images through both.
+        "object-src 'none'",
+        "base-uri 'none'",
+        "form-action 'self'",
+        "frame-ancestors 'none'",
+    ]
+)
+
+_SECURITY_HEADERS = {
+    "Content-Security-Policy": CONTENT_SECURITY_POLICY,
+    "Cache-Control": "private, no-cache",
+    "Permissions-Policy": "camera=(), geolocation=(), microphone=()",
+}
+
+
+class AccessMiddleware(MiddlewareMixin):
     def process_view(
         self, request: HttpRequest, view: Callable[..., Any], args: Any, kwargs: Any
     ) -> HttpResponse | None:
@@ -30,8 +51,8 @@ class GateMiddleware(MiddlewareMixin):
             return _guard_api(request)
         is_change = request.method not in READING_METHODS
         if is_change and not getattr(view, "readers_may_post", False):
-            return None if request.user.is_staff else turn_away(request)
-        return None if _may_read(request) else turn_away(request)
+            return None if request.user.is_staff else deny_access(request)
+        return None if _may_read(request) else deny_access(request)
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         status = HTTPStatus.METHOD_NOT_ALLOWED
@@ -42,7 +63,7 @@ class GateMiddleware(MiddlewareMixin):
         return response
 
 
-def turn_away(request: HttpRequest) -> HttpResponse:
+def deny_access(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated:
         raise PermissionDenied
     if page := request.headers.get("HX-Current-URL"):
@@ -67,9 +88,18 @@ def _guard_api(request: HttpRequest) -> HttpResponse | None:
     elif request.method in READING_METHODS and _may_read(request):
         return None
     elif request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
-        return turn_away(request)
+        return deny_access(request)
     return JsonResponse(
         {"detail": "This needs a valid API token, sent as 'Authorization: Bearer TOKEN'."},
         status=HTTPStatus.UNAUTHORIZED,
         headers={"WWW-Authenticate": "Bearer"},
     )
+
+
+class SecurityHeadersMiddleware(MiddlewareMixin):
+    """Keeps a page from loading, running or leaking anything foreign. A view may override it."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        for name, value in _SECURITY_HEADERS.items():
+            response.setdefault(name, value)
+        return response

@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.auth.models import User
 from django.urls import reverse
 
 from tests import factories
@@ -9,6 +10,27 @@ from topicsite.jobs import leases
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
 from topicsite.jobs.runner import run_job, run_pending
+
+
+@pytest.fixture
+def thread():
+    return [
+        factories.comment("c1", author="Jane Doe"),
+        factories.comment("c2", "Jane is right.", author="Jane Doe"),
+        factories.comment("c3", "Jane Doe forgets the night crossing.", author="Sam", parent="c1"),
+    ]
+
+
+@pytest.fixture
+def article(transactional_db, thread):
+    return factories.store(factories.article(comments=thread))
+
+
+@pytest.fixture
+def editor(client, article):
+    """A signed-in client with the staff role, and none of Django's permissions."""
+    client.force_login(User.objects.create_user("editor", is_staff=True))
+    return client
 
 
 def act(editor, on, action, pk, **more):
