@@ -11,6 +11,7 @@ import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
 from models_core.cores import usable_cores
+from models_core.text.tfidf import unit_rows
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # The linker's coefficients and all stored vectors are of these very weights.
@@ -62,7 +63,7 @@ class Encoder:
             "token_type_ids": np.zeros_like(ids),
         }
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
-        return Encoded(unit(states.mean(axis=0)), ids[0, 1:-1], unit(states[1:-1]))
+        return Encoded(unit_rows(states.mean(axis=0)), ids[0, 1:-1], unit_rows(states[1:-1]))
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """The pooled vectors, using every core: float32 (texts, dimensions)."""
@@ -75,11 +76,6 @@ class Encoder:
         with ThreadPoolExecutor(self.threads) as pool:
             list(pool.map(fill, range(self.threads)))
         return vectors
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """The vectors (along the last axis) at length one; a zero vector stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
 def _session(path: str) -> onnxruntime.InferenceSession:

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from models_core.alignment.evidence.passage import LONGEST_TEXT
-from models_core.alignment.rarity import frequency
 from models_core.alignment.thread import Thread, check_method
+from models_core.text.frequency import word_frequency
 from models_core.text.tokens import terms
 from models_core.text.vocabulary import Vocabulary
 
@@ -47,7 +47,7 @@ class Background:
     def share(self, term: str) -> float:
         """The chance that a term in a comment on some other article is this one."""
         trust, by_corpus = self._corpus_shares
-        in_language = frequency(term, self.language) / _TERMS_IN_RUNNING_TEXT
+        in_language = word_frequency(term, self.language) / _TERMS_IN_RUNNING_TEXT
         return (1 - trust) * in_language + trust * by_corpus.get(term, 0.0)
 
     @cached_property

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from models_core.alignment.evidence.gather import Evidence
+from models_core.text.tfidf import unit_rows
 
 _MANNER_REMOVED = 0.6
 
@@ -46,6 +47,5 @@ class Directions:
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
     # Imported late: the judges that have no directions must work without loading the encoder.
-    from models_core.encoder import unit
 
-    return unit(vectors)
+    return unit_rows(vectors)

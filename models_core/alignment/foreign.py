@@ -5,7 +5,7 @@ from functools import cache
 import stopwordsiso
 
 from models_core.alignment.evidence.passage import Passage
-from models_core.alignment.rarity import frequency, word_list
+from models_core.text.frequency import word_frequency, word_list
 from models_core.text.language import UNKNOWN, detect_language
 
 _COMMON_WORD = 2e-5
@@ -21,7 +21,7 @@ def may_be_foreign(comment: Passage, language: str) -> bool:
 
 def _passes_for_english(said: list[str]) -> bool:
     """The classifier is slow to load and guesses wildly at a few words, so it needs a cause."""
-    uncommon = [word for word in said if frequency(word, "en") < _COMMON_WORD]
+    uncommon = [word for word in said if word_frequency(word, "en") < _COMMON_WORD]
     if 2 * len(uncommon) < len(said):
         return True
     if any(not word.isascii() or word in _foreign_stop_words() for word in uncommon):

@@ -5,8 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from models_core.text.quotations import strip_quotations
+from models_core.text.tfidf import document_frequency, idf, tfidf, unit_rows
+
 _WORD = re.compile(r"\w{4,}")
-_QUOTED_PARAGRAPH = re.compile(r"^>.*\n", re.MULTILINE)
 _CONSIDERED = 200
 _SAME = 0.9
 _READABLE_CHARACTERS = 80, 600
@@ -33,9 +35,11 @@ def representatives(
     Each pick is the comment that best speaks for those not yet spoken for. Copies are left out.
     """
     considered = np.argsort(-np.asarray(scores, float), kind="stable")[:_CONSIDERED]
-    said = [_QUOTED_PARAGRAPH.sub("", texts[number]).strip() for number in considered]
-    rows = _word_vectors(said) if vectors is None else np.asarray(vectors, float)[considered]
-    rows = rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
+    said = [strip_quotations(texts[number]).strip() for number in considered]
+    if vectors is None:
+        rows = _word_vectors(said)
+    else:
+        rows = unit_rows(np.asarray(vectors, float)[considered])
     similar = np.maximum(rows @ rows.T, np.equal.outer(*[np.array(said, object)] * 2))
 
     shortest, longest = _READABLE_CHARACTERS
@@ -59,4 +63,6 @@ def _word_vectors(texts: Sequence[str]) -> np.ndarray:
     table = np.zeros((len(texts), len(columns)))
     for row, held in enumerate(cells):
         table[row, held] = 1
-    return table * np.log1p(len(texts) / table.sum(axis=0))
+    frequency = document_frequency(table)
+    # Smoothed heavily, since among a few comments the words that all of them use still matter.
+    return tfidf(table, idf(frequency, len(texts), smoothing=frequency))

@@ -8,6 +8,8 @@ import numpy as np
 
 from models_core.alignment.evidence.passage import Passage
 from models_core.alignment.thread import Subject, Verdict
+from models_core.text.spelling import display_spellings
+from models_core.text.tfidf import document_frequency, idf, tfidf
 from models_core.text.tokens import term, words
 
 _MOST_SUBJECTS = 6
@@ -69,8 +71,7 @@ def _similarities(stretches: Sequence[Sequence[Passage]]) -> np.ndarray:
     spread = Counter(lemma for bag in bags for lemma in bag)
     shared = [lemma for lemma, count in spread.items() if count > 1]
     table = np.array([[bag.get(lemma, 0) for lemma in shared] for bag in bags], float)
-    table *= [math.log((len(bags) + 1) / spread[lemma]) for lemma in shared]
-    table /= np.linalg.norm(table, axis=1, keepdims=True) + 1e-9
+    table = tfidf(table, idf(document_frequency(table), len(bags)))
     similar = table @ table.T
     np.fill_diagonal(similar, 1)
     places = np.arange(len(bags))
@@ -87,10 +88,9 @@ def _name(sentences: Sequence[Passage], spread: Counter[str], language: str) -> 
         if lemma[0].isalpha()
     }
     best = sorted(merits, key=lambda lemma: -merits[lemma])[:_WORDS_SHOWN]
-    spellings: dict[str | None, Counter[str]] = {lemma: Counter() for lemma in best}
-    for sentence in sentences:
-        for place, word in enumerate(words(sentence.text)):
-            if (lemma := term(word, language)) in spellings:
-                # A capital at the start of a sentence says little.
-                spellings[lemma][word.removesuffix("'s").removesuffix("’s")] += 1 + (place > 0)
-    return tuple(spelling.most_common(1)[0][0] for spelling in spellings.values())
+    spellings = display_spellings(
+        (term(word, language), word, 2 if place else 1)  # An opening capital says little.
+        for sentence in sentences
+        for place, word in enumerate(words(sentence.text))
+    )
+    return tuple(spellings[lemma] for lemma in best)

@@ -1,16 +1,19 @@
 """The words that set one outlet's account of a story apart from the others'."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
 from models_core.stories.wording import WordIndex, content_words, term_key
+from models_core.text.spelling import display_spellings
 
 _WORDS_AN_OUTLET = 8
 _FEWEST_MENTIONS = 2  # one is chance, not stress
 _TIMES_THE_OTHERS = 3
 _UNSEEN_MENTIONS = 0.5
+# Headlines and sentences add capitals, so a word is shown in lower case if it ever is written so.
+_WEIGHT_OF_CAPITALS = 1e-6
 
 
 def distinctive_words(
@@ -25,35 +28,28 @@ def distinctive_words(
     """
     if len(accounts) < 2:
         return {}
-    spellings = {outlet: _spellings(texts, language) for outlet, texts in accounts.items()}
-    mentions: Counter[str] = Counter()
-    for own in spellings.values():
-        mentions.update({term: len(uses) for term, uses in own.items()})
+    uses = {outlet: _uses(texts, language) for outlet, texts in accounts.items()}
+    mentions = Counter(term for own in uses.values() for term, _, _ in own)
     found = {}
-    for outlet, own in spellings.items():
-        terms = sorted(term for term, uses in own.items() if len(uses) >= _FEWEST_MENTIONS)
+    for outlet, own in uses.items():
+        counts, spellings = Counter(term for term, _, _ in own), display_spellings(own)
+        terms = sorted(term for term, count in counts.items() if count >= _FEWEST_MENTIONS)
         keys = np.array([term_key(term) for term in terms], np.uint32)
-        length = sum(map(len, own.values()))
-        here = np.array([len(own[term]) for term in terms])
+        here = np.array([counts[term] for term in terms])
         elsewhere = np.array([mentions[term] for term in terms]) - here
-        expected = elsewhere * length / max(mentions.total() - length, 1)
+        expected = elsewhere * len(own) / max(mentions.total() - len(own), 1)
         is_telling = (here >= _TIMES_THE_OTHERS * expected) & ~np.isin(keys, habits[outlet])
-        scores = here * np.log(here / (expected + _UNSEEN_MENTIONS)) * index.rarity_of(keys)
+        scores = here * np.log(here / (expected + _UNSEEN_MENTIONS)) * index.idf_of(keys)
         best = [at for at in np.argsort(-scores, kind="stable") if is_telling[at]]
-        found[outlet] = [_usual(own[terms[at]]) for at in best[:_WORDS_AN_OUTLET]]
+        found[outlet] = [spellings[terms[at]] for at in best[:_WORDS_AN_OUTLET]]
     return found
 
 
-def _spellings(texts: Iterable[str], language: str) -> dict[str, list[str]]:
-    """Each use of each term, as written."""
-    spellings = defaultdict(list)
-    for text in texts:
-        for word, term in content_words(text, language):
-            if not term[0].isdigit():
-                spellings[term].append(word.removesuffix("'s").removesuffix("’s"))
-    return spellings
-
-
-def _usual(spellings: list[str]) -> str:
-    """The commonest; in lower case if it ever is, since headlines and sentences add capitals."""
-    return Counter([word for word in spellings if word.islower()] or spellings).most_common(1)[0][0]
+def _uses(texts: Iterable[str], language: str) -> list[tuple[str, str, float]]:
+    """Each use of a term that is no number, as `display_spellings` takes it."""
+    return [
+        (term, word, 1 if word.islower() else _WEIGHT_OF_CAPITALS)
+        for text in texts
+        for word, term in content_words(text, language)
+        if not term[0].isdigit()
+    ]

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from models_core.stories.neighbours import candidate_pairs, pair_products
 from models_core.stories.wording import WordIndex, Wording
+from models_core.text.tfidf import unit_rows
 
 FEATURES = ("words", "same_days", "same_company", "news_between")
 
@@ -37,11 +38,8 @@ class Evidence(NamedTuple):
 
 
 def gather_evidence(reports: Reports, index: WordIndex) -> Evidence:
-    tfidf = sparse.csr_array(
-        (index.values, index.columns, index.starts), (index.size, len(index.keys))
-    )
-    first, second = candidate_pairs(tfidf, reports.days)
-    words = np.sqrt(pair_products(tfidf, first, second))
+    first, second = candidate_pairs(index.matrix, reports.days)
+    words = np.sqrt(pair_products(index.matrix, first, second))
     # One for a day or so, then zero. That does not forbid: follow-ups come late, and dates err.
     apart = (reports.days[first] - reports.days[second]) / _DAYS
     same_days = np.nan_to_num(np.exp(-(apart**4)), nan=_UNDATED_CLOSENESS)
@@ -77,5 +75,4 @@ def _same_company(
     np.maximum.at(nearest, rows, nearness)
     weights = np.exp(_SHARPNESS * (nearness - nearest[rows]))
     company = sparse.csr_array((weights, (rows, columns)), (size, size)) + sparse.eye_array(size)
-    company = sparse.diags_array(company.power(2).sum(axis=1) ** -0.5) @ company
-    return pair_products(company.tocsr(), first, second)
+    return pair_products(unit_rows(company), first, second)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from models_core.text.tokens import words
+from models_core.text.tokens import ngrams, words
 from models_core.text.vocabulary import Vocabulary
 
 _RUN_WORDS = 5
@@ -31,5 +31,4 @@ def wire_groups(texts: Sequence[str], outlets: Sequence[int]) -> list[int | None
 
 
 def _runs(text: str) -> set[str]:
-    found = words(text.casefold().replace("’", "'"))
-    return {" ".join(found[at : at + _RUN_WORDS]) for at in range(len(found) - _RUN_WORDS + 1)}
+    return set(map(" ".join, ngrams(words(text.casefold().replace("’", "'")), _RUN_WORDS)))

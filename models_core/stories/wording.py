@@ -6,8 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy import sparse
 
 from models_core.text import tokens
+from models_core.text.tfidf import idf, tfidf
 
 # Raise it when `wording_of` or `opening_of` changes, so that what is stored is made again.
 VERSION = 1
@@ -61,38 +63,31 @@ def opening_of(title: str, text: str) -> str:
 
 
 class WordIndex:
-    """TF-IDF vectors of unit length for some wordings, as the parts of a CSR matrix."""
+    """TF-IDF vectors of unit length for some wordings."""
 
     # As if there were this many more articles, so that in a small corpus shared terms still count.
     UNSEEN_ARTICLES = 100
 
     def __init__(self, wordings: Sequence[Wording]) -> None:
-        lengths = [len(wording.keys) for wording in wordings]
         self.size = len(wordings)
-        self.starts = np.cumsum([0, *lengths])
-        self.rows = np.repeat(np.arange(self.size, dtype=np.int32), lengths)
         keys = np.concatenate([np.zeros(0, np.uint32), *(each.keys for each in wordings)])
-        self.keys, self._spread = np.unique(keys, return_counts=True)
-        self.columns = np.searchsorted(self.keys, keys).astype(np.int32)
-        values = np.concatenate([np.zeros(0, np.float32), *(each.weights for each in wordings)])
-        values *= self.rarity_of(self.keys)[self.columns]
-        norms = np.sqrt(np.bincount(self.rows, values**2, self.size)).astype(np.float32)
-        self.values = values / norms[self.rows]
+        weights = np.concatenate([np.zeros(0, np.float32), *(each.weights for each in wordings)])
+        self._keys, self._frequency = np.unique(keys, return_counts=True)
+        columns = np.searchsorted(self._keys, keys).astype(np.int32)
+        starts = np.cumsum([0, *(len(each.keys) for each in wordings)], dtype=np.int32)
+        tf = sparse.csr_array((weights, columns, starts), (self.size, len(self._keys)))
+        self.matrix = tfidf(tf, self.idf_of(self._keys))
 
-    def rarity_of(self, keys: np.ndarray) -> np.ndarray:
-        """The IDF of terms. One that the corpus lacks counts as being in one article."""
-        at = np.searchsorted(self.keys, keys)
-        known = at < np.searchsorted(self.keys, keys, "right")
-        spread = np.ones(len(keys))
-        spread[known] = self._spread[at[known]]
-        return np.log((self.size + self.UNSEEN_ARTICLES) / spread, dtype=np.float32)
+    def idf_of(self, keys: np.ndarray) -> np.ndarray:
+        at = np.searchsorted(self._keys, keys)
+        known = at < np.searchsorted(self._keys, keys, "right")
+        frequency = np.zeros(len(keys))
+        frequency[known] = self._frequency[at[known]]
+        return idf(frequency, self.size, self.UNSEEN_ARTICLES).astype(np.float32)
 
     def cosines(self, wording: Wording) -> np.ndarray:
-        """The likeness of any other text to each of the indexed ones."""
-        weights = wording.weights * self.rarity_of(wording.keys)
-        _, known, own = np.intersect1d(self.keys, wording.keys, True, return_indices=True)
-        query = np.zeros(len(self.keys), np.float32)
-        query[known] = weights[own] / max(float(np.linalg.norm(weights)), 1e-9)
-        shared = np.flatnonzero((query > 0)[self.columns])
-        products = self.values[shared] * query[self.columns[shared]]
-        return np.bincount(self.rows[shared], products, self.size)
+        """The similarity of any other text to each of the indexed ones."""
+        _, known, own = np.intersect1d(self._keys, wording.keys, True, return_indices=True)
+        query = np.zeros(len(self._keys), np.float32)
+        query[known] = tfidf(wording.weights, self.idf_of(wording.keys))[own]
+        return self.matrix @ query

@@ -1,6 +1,7 @@
 """Words as written, and the terms that models count."""
 
 import threading
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import regex
@@ -46,6 +47,16 @@ def term(word: str, language: str = "en") -> str | None:
 def terms(text: str, language: str = "en") -> list[str]:
     """The lemmas of a text in order, without stop words."""
     return [found for word in words(text) if (found := term(word, language))]
+
+
+def stem(term: str, letters: int = 6) -> str:
+    """A prefix stem: crude, but it joins "regulator" and "regulation" in any language."""
+    return term[:letters]
+
+
+def ngrams(tokens: Sequence[str], length: int) -> Iterator[tuple[str, ...]]:
+    """Each run of `length` consecutive tokens, in order."""
+    return zip(*(tokens[start:] for start in range(length)), strict=False)
 
 
 def _lemma(word: str, language: str) -> str:

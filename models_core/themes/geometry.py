@@ -1,4 +1,4 @@
-"""Texts as points: TF-IDF, nearest neighbours and cluster centres."""
+"""Texts as points: nearest neighbours and cluster centres."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -8,24 +8,6 @@ from scipy.sparse import csr_array
 
 # Similarities are worked out this many at a time, which bounds memory at any size.
 _BLOCK_CELLS = 2_000_000
-
-
-def unit_rows(matrix: np.ndarray) -> np.ndarray:
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12)
-
-
-def inverse_document_frequency(counts: csr_array) -> np.ndarray:
-    spread = np.bincount(counts.indices, minlength=counts.shape[1])
-    return np.log((counts.shape[0] + 1) / np.maximum(spread, 1)).astype(np.float32)
-
-
-def tf_idf(counts: csr_array, idf: np.ndarray) -> csr_array:
-    """Rows of (1 + log count) × idf, at length one."""
-    weighted = counts.copy()
-    weighted.data = (1 + np.log(weighted.data)) * idf[weighted.indices]
-    lengths = np.sqrt((weighted * weighted).sum(axis=1))
-    weighted.data /= np.repeat(np.maximum(lengths, 1e-12), np.diff(weighted.indptr))
-    return weighted
 
 
 def membership(labels: np.ndarray, clusters: int) -> csr_array:

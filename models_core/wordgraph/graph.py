@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from models_core.text.frequency import word_list, zipf_frequency
+from models_core.text.tfidf import document_frequency, idf, tfidf
 from models_core.wordgraph import edges
 from models_core.wordgraph.corpus import Corpus
 from models_core.wordgraph.nodes import find_nodes
@@ -44,22 +46,22 @@ def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
     uses = np.where(corpus.in_headline[nodes.token], _HEADLINE_WEIGHT, 1).astype(np.float32)
     shape = corpus.article_count, len(nodes.terms)
     counts = sparse.csr_array((uses, (corpus.article[nodes.token], nodes.node)), shape=shape)
-    spread = np.bincount(counts.indices, minlength=len(nodes.terms))
-    tfidf = _tfidf(counts, _rarity(corpus, nodes.labels, spread))
-    mass = tfidf.sum(axis=0)
+    frequency = document_frequency(counts)
+    weights = tfidf(counts.power(_COUNT_DAMPING), _term_weights(corpus, nodes.labels, frequency))
+    mass = weights.sum(axis=0)
 
     key_words = np.minimum(np.diff(counts.indptr), settings.key_words).sum()
     least_pairs = next((least for size, least in _EVIDENCE if key_words >= size), 1)
     if settings.nodes == "phrases":  # They recur far less than words.
         least_pairs = min(least_pairs, 2)
 
-    kept = np.lexsort((-mass, -spread))[: settings.max_nodes or MAX_NODES[settings.weights]]
-    kept = kept[spread[kept] >= least_pairs]
+    kept = np.lexsort((-mass, -frequency))[: settings.max_nodes or MAX_NODES[settings.weights]]
+    kept = kept[frequency[kept] >= least_pairs]
     # Ties between edges go to the lower number, which this order makes the weightier word.
     kept = kept[np.argsort(-mass[kept], kind="stable")]
-    tfidf = tfidf[:, kept]
+    weights = weights[:, kept]
     if not len(kept):
-        return WordGraph([], [], sparse.csr_array((0, 0)), tfidf)
+        return WordGraph([], [], sparse.csr_array((0, 0)), weights)
 
     if settings.edges == "window":
         number = np.full(len(nodes.terms), -1)
@@ -68,9 +70,9 @@ def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
         at = node >= 0
         together = edges.within_window(node[at], sentence[at], len(kept), settings.window)
     elif settings.weights == "raw":
-        together = edges.articles_in_common(_strongest(tfidf, len(kept)))
+        together = edges.articles_in_common(_strongest(weights, len(kept)))
     else:
-        together = _key_words_in_common(_strongest(tfidf, settings.key_words), least_pairs)
+        together = _key_words_in_common(_strongest(weights, settings.key_words), least_pairs)
     if settings.weights == "raw":
         adjacency = edges.raw_weights(together)
     else:
@@ -78,17 +80,17 @@ def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
 
     terms, labels = [nodes.terms[node] for node in kept], [nodes.labels[node] for node in kept]
     linked_nodes = np.flatnonzero(np.diff(adjacency.indptr))
-    return WordGraph(terms, labels, adjacency, tfidf).only(linked_nodes)
+    return WordGraph(terms, labels, adjacency, weights).only(linked_nodes)
 
 
 def join_graphs(graphs: Sequence[WordGraph], articles: np.ndarray) -> WordGraph:
     """Graphs of different articles side by side. `articles` gives each of their rows its place."""
-    tfidf = sparse.block_diag([graph.tfidf for graph in graphs], format="csr")
+    weights = sparse.block_diag([graph.tfidf for graph in graphs], format="csr")
     return WordGraph(
         [term for graph in graphs for term in graph.terms],
         [label for graph in graphs for label in graph.labels],
         sparse.block_diag([graph.adjacency for graph in graphs], format="csr"),
-        tfidf[np.argsort(articles)],
+        weights[np.argsort(articles)],
     )
 
 
@@ -109,31 +111,24 @@ def _key_words_in_common(holds: sparse.csr_array, least_pairs: int) -> edges.Coo
     return edges.articles_in_common(holds, votes)
 
 
-def _rarity(corpus: Corpus, labels: list[str], spread: np.ndarray) -> np.ndarray:
-    here = np.log((corpus.article_count + 1) / np.maximum(spread, 1))
-    if corpus.article_count >= _FEW_ARTICLES:
-        return here
-    import wordfreq
-
+def _term_weights(corpus: Corpus, labels: list[str], frequency: np.ndarray) -> np.ndarray:
+    """IDF, blended with general word frequency where the articles are too few to go by."""
+    in_corpus = idf(frequency, corpus.article_count)
+    if corpus.article_count >= _FEW_ARTICLES or not word_list(corpus.language):
+        return in_corpus
     try:
-        zipf = np.array([wordfreq.zipf_frequency(label, corpus.language) for label in labels])
-    except (LookupError, ImportError):  # It lacks the language, or a tokeniser for it.
-        return here
+        zipf = np.array([zipf_frequency(label, corpus.language) for label in labels])
+    except ImportError:
+        return in_corpus
     in_general = np.interp(zipf, [_RAREST_ZIPF, _COMMONEST_ZIPF], [1, 0.05])
     # The fewer the articles, the more a word that they share is a subject and not a commonplace.
     trust = min(1, corpus.article_count / _ARTICLES_TO_TRUST)
-    return in_general * ((1 - trust) * spread**0.4 + trust * here)
+    return in_general * ((1 - trust) * frequency**0.4 + trust * in_corpus)
 
 
-def _tfidf(counts: sparse.csr_array, rarity: np.ndarray) -> sparse.csr_array:
-    weights = counts.power(_COUNT_DAMPING) @ sparse.diags_array(rarity)
-    length = np.sqrt(weights.power(2).sum(axis=1))
-    return (sparse.diags_array(1 / np.where(length > 0, length, 1)) @ weights).tocsr()
-
-
-def _strongest(tfidf: sparse.csr_array, limit: int) -> sparse.csr_array:
+def _strongest(weights: sparse.csr_array, limit: int) -> sparse.csr_array:
     """Ones at each article's `limit` highest weights."""
-    entries = tfidf.tocoo()
+    entries = weights.tocoo()
     best = edges.best_in_each_row(entries.row, entries.col, entries.data, limit)
     ones = np.ones(len(best), np.float32)
-    return sparse.csr_array((ones, (entries.row[best], entries.col[best])), shape=tfidf.shape)
+    return sparse.csr_array((ones, (entries.row[best], entries.col[best])), shape=weights.shape)

@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 from scipy import sparse
 
+from models_core.text.tfidf import unit_rows
 from models_core.wordgraph.topics import Topics
 
 Signature = Mapping[str, float]
@@ -42,7 +43,7 @@ def likeness(these: Sequence[Signature], those: Sequence[Signature]) -> np.ndarr
         ),
         shape=(len(signatures), len(columns)),
     )
-    unit = sparse.diags_array(weights.power(2).sum(axis=1) ** -0.5) @ weights
+    unit = unit_rows(weights)
     return (unit[: len(these)] @ unit[len(these) :].T).toarray()
 
 

@@ -1,12 +1,12 @@
 """What stands at the graph's nodes: all words, non-dictionary words or noun phrases."""
 
-from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import simplemma
 
+from models_core.text.spelling import display_spellings
 from models_core.wordgraph import tagging
 from models_core.wordgraph.corpus import Corpus
 
@@ -34,11 +34,10 @@ def commonest_spellings(corpus: Corpus) -> list[str]:
     """For each term. Headlines and first words count for little: their capitals say nothing."""
     weight = np.where(_capitals_tell(corpus), 1, 0.01)
     uses = np.bincount(corpus.spelling, weight, len(corpus.spellings))
-    labels = list(corpus.terms)
-    for spelling in np.argsort(uses, kind="stable").tolist():
-        if uses[spelling]:
-            labels[corpus.term_of_spelling[spelling]] = corpus.spellings[spelling]
-    return labels
+    used = np.flatnonzero(uses)[::-1].tolist()
+    terms, spellings = corpus.term_of_spelling[used].tolist(), [corpus.spellings[n] for n in used]
+    labels = display_spellings(zip(terms, spellings, uses[used].tolist(), strict=True))
+    return [labels.get(number, term) for number, term in enumerate(corpus.terms)]
 
 
 def _capitals_tell(corpus: Corpus) -> np.ndarray:
@@ -76,19 +75,16 @@ def _noun_phrases(corpus: Corpus) -> Nodes:
     term = corpus.term.tolist()
 
     numbers: dict[tuple[int, ...], int] = {}
-    written: Counter[tuple[int, tuple[int, ...]]] = Counter()
-    occurrences = []
+    uses, occurrences = [], []
     for start, end in pairwise([*np.flatnonzero(~continues).tolist(), len(term)]):
         while end > start and not is_noun[end - 1]:
             end -= 1
         if 2 <= end - start <= _LONGEST_PHRASE:
             node = numbers.setdefault(tuple(term[start:end]), len(numbers))
-            written[node, tuple(spellings[start:end])] += 1
+            uses.append((node, " ".join(corpus.spellings[n] for n in spellings[start:end]), 1))
             occurrences.append((node, start))
 
-    labels = [""] * len(numbers)
-    for (node, phrase), _ in reversed(written.most_common()):
-        labels[node] = " ".join(corpus.spellings[spelling] for spelling in phrase)
+    labels = list(display_spellings(uses).values())
     terms = [" ".join(corpus.terms[word] for word in phrase) for phrase in numbers]
     found = np.array(occurrences, np.int64).reshape(-1, 2)
     return Nodes(terms, labels, found[:, 0], found[:, 1])

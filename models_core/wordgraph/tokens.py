@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from models_core.text.sentences import sentences
+from models_core.text.spelling import without_possessive
 from models_core.text.tokens import term, words
 
 BREAK = "|"
@@ -18,7 +19,6 @@ VERSION = 1
 
 _BREAKS = re.compile(r"\|(?: \|)+")
 _ADDRESS = re.compile(r"@|\w\.(?:com|org|net)/")
-_POSSESSIVE = re.compile(r"['’]s$", re.IGNORECASE)
 _PART_OF_AN_ENDING = ("ac", "co", "com", "go", "gov", "net", "org")
 _MAYBE_A_GAP = "(?: and | & |[ .-])?"
 _INITIALS_IN_A_DOMAIN = 2
@@ -56,14 +56,14 @@ def _chunk(chunk: str, language: str) -> str:
     tokens = [_token(word, language) for word in found]
     if not chunk.startswith(found[0]):
         tokens.insert(0, BREAK)
-    if not chunk.endswith(found[-1]) or _POSSESSIVE.search(chunk):
+    if not chunk.endswith(found[-1]) or without_possessive(chunk) != chunk:
         tokens.append(BREAK)
     return " ".join(tokens)
 
 
 def _token(word: str, language: str) -> str:
     lemma = None if word[0].isdigit() else term(word, language)
-    return f"{_POSSESSIVE.sub('', word)}/{lemma.replace(' ', '_')}" if lemma else BREAK
+    return f"{without_possessive(word)}/{lemma.replace(' ', '_')}" if lemma else BREAK
 
 
 @lru_cache(maxsize=1024)

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from models_core.alignment.evidence.passage import Findings
-from models_core.alignment.rarity import rarity
-from models_core.encoder import Encoded, Encoder, unit
+from models_core.encoder import Encoded, Encoder
+from models_core.text.frequency import general_idf
+from models_core.text.tfidf import unit_rows
 
 _VOTE_SHARPNESS, _EXACT_SHARPNESS = 12, 30
 _OPENING_TOKENS, _FIRST_TOKENS = 12, 4
@@ -23,7 +24,7 @@ class MeaningEvidence:
         self.encoder = encoder
         self.title = title.pooled
         self.sentences = np.array([sentence.pooled for sentence in sentences])
-        self.article = unit(self.sentences.mean(axis=0))
+        self.article = unit_rows(self.sentences.mean(axis=0))
         self.particulars = self._particular(self.sentences)
         self.title_tokens, _ = self._telling(title)
         vectors, weights = zip(*map(self._telling, sentences), strict=True)
@@ -72,7 +73,7 @@ class MeaningEvidence:
 
     def _particular(self, vectors: np.ndarray) -> np.ndarray:
         """What is left of texts without the subject of the whole article."""
-        return unit(vectors - 0.9 * np.outer(vectors @ self.article, self.article))
+        return unit_rows(vectors - 0.9 * np.outer(vectors @ self.article, self.article))
 
     def _telling(self, text: Encoded) -> tuple[np.ndarray, np.ndarray]:
         """The vectors and weights of the tokens that carry meaning, or one blank token."""
@@ -95,4 +96,4 @@ def _weight(tokenizer: Any, language: str, token_id: int) -> float:
     token = tokenizer.id_to_token(token_id) or ""
     if token.startswith("##"):
         return _WORD_PIECE_WEIGHT
-    return rarity(token, language) if token.isalnum() else 0.0
+    return general_idf(token, language) if token.isalnum() else 0.0

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from models_core.alignment.rarity import rarity
+from models_core.text.frequency import general_idf
 from models_core.text.tokens import term, words
 
 # What a comment says after some 1,500 words does not change what it is about.
@@ -27,7 +27,7 @@ class Passage(NamedTuple):
         text = text[:LONGEST_TEXT]
         written = words(text)
         lemmas = filter(None, (term(word, language) for word in written))
-        terms = {lemma: rarity(lemma, language) for lemma in lemmas}
+        terms = {lemma: general_idf(lemma, language) for lemma in lemmas}
         return cls(text, plain(written), terms, np.fromiter(terms.values(), np.float32, len(terms)))
 
     def norm(self) -> float:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from models_core.alignment.evidence.passage import Findings, Index, Passage, plain
-from models_core.alignment.rarity import rarity
-from models_core.text.tokens import words
+from models_core.text.frequency import general_idf
+from models_core.text.tokens import ngrams, words
 
 _RUN_WORDS = 5
 # Unmarked, five shared words are often just a name or a set phrase. Eight are not.
@@ -23,7 +23,7 @@ Run = tuple[str, ...]
 
 def runs(text: Sequence[str], length: int) -> list[Run]:
     """The distinct runs of `length` words, in order."""
-    return list(dict.fromkeys(zip(*(text[start:] for start in range(length)), strict=False)))
+    return list(dict.fromkeys(ngrams(text, length)))
 
 
 class QuotationEvidence:
@@ -56,7 +56,7 @@ class QuotationEvidence:
 
         pairs = self._from_article(comment.words, 2)
         held = self.pairs.holding(pairs)
-        strengths = np.array([min(rarity(word, self.language) for word in pair) for pair in pairs])
+        strengths = np.array([min(general_idf(w, self.language) for w in pair) for pair in pairs])
         by_sentence = {
             "is_quoted": certain,
             "quoted_words": np.log1p(quoted),

@@ -6,6 +6,7 @@ import numpy as np
 
 from models_core.alignment.background import Background
 from models_core.alignment.evidence.passage import Findings, Index, Passage
+from models_core.text.tokens import stem
 
 _STEM_LETTERS = 5
 _OPENING_TERMS = 8
@@ -28,7 +29,7 @@ class WordEvidence:
         self.background = background
         self.title = title
         self.sentences = Index([sentence.terms for sentence in sentences])
-        self.stems = Index([{term[:_STEM_LETTERS] for term in s.terms} for s in sentences])
+        self.stems = Index([{stem(term, _STEM_LETTERS) for term in s.terms} for s in sentences])
         self.lengths = np.array([len(sentence.terms) for sentence in sentences])
         self.norms = np.array([sentence.norm() for sentence in sentences])
         self.article_length = self.lengths.sum() + 3 * len(title.terms) + 20
@@ -60,7 +61,7 @@ class WordEvidence:
         votes = held * (rarities / np.maximum(spread, 1))[:, None]
         opening = np.exp(-np.arange(len(terms)) / _OPENING_TERMS)
         fresh = ~(in_title | in_parent) / (1 + 25 * used_by_others / (others.sum() + 10))
-        stems_held = self.stems.holding([term[:_STEM_LETTERS] for term in terms])
+        stems_held = self.stems.holding([stem(term, _STEM_LETTERS) for term in terms])
         stem_spread = stems_held.sum(axis=1)
         introduced = rarities * (spread > 0) / np.sqrt(spread + 1)
         products = rarities**2 @ held

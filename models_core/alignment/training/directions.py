@@ -8,7 +8,7 @@ from models_core.alignment.directions import Directions
 from models_core.alignment.evidence.gather import Evidence, Vectors
 from models_core.alignment.training.lessons import Lesson, Pool
 from models_core.alignment.training.regression import minimise, softmax_loss
-from models_core.encoder import unit
+from models_core.text.tfidf import unit_rows
 
 _MANNERS = 6
 _TOPICAL_RIDGE = 0.0003
@@ -34,7 +34,7 @@ def fit_comment_directions(lessons: Sequence[Lesson]) -> Directions:
     towards_fit = comments.T @ (fit - fit.mean()).astype(np.float32) / len(fit)
     towards_spam = np.concatenate(spam).mean(axis=0) - centre
     topical = np.linalg.solve(spread + _TOPICAL_RIDGE * identity, towards_fit)
-    promotional = unit(np.linalg.solve(spread + _PROMOTIONAL_RIDGE * identity, towards_spam))
+    promotional = unit_rows(np.linalg.solve(spread + _PROMOTIONAL_RIDGE * identity, towards_spam))
     return Directions(centre, manner, topical, promotional, np.zeros_like(centre))
 
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from models_core.themes.geometry import inverse_document_frequency, nearest, tf_idf, unit_rows
+from models_core.text.tfidf import document_frequency, idf, sublinear_tf, tfidf, unit_rows
+from models_core.themes.geometry import nearest
 
 _WORD_SHARE = np.float32(0.3)
 _LATENT_DIMENSIONS = 200
@@ -33,10 +34,10 @@ class FeatureSpace:
     def __init__(
         self, counts: csr_array, vectors: np.ndarray | None, random: np.random.Generator
     ) -> None:
-        self._idf = inverse_document_frequency(counts)
+        self._idf = idf(document_frequency(counts), counts.shape[0]).astype(np.float32)
         self._axes = None
         if vectors is None:
-            words = tf_idf(counts, self._idf)
+            words = tfidf(sublinear_tf(counts), self._idf)
             self._axes = _main_axes(words, random)
             vectors = unit_rows(words @ self._axes)
         # What all the texts share, such as their article's subject, tells none of them apart.
@@ -47,7 +48,7 @@ class FeatureSpace:
         return self._axes is None
 
     def features(self, counts: csr_array, vectors: np.ndarray | None) -> Features:
-        words = tf_idf(counts, self._idf)
+        words = tfidf(sublinear_tf(counts), self._idf)
         if self._axes is not None:
             vectors = unit_rows(words @ self._axes)
         if vectors is None:

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from models_core.text.tfidf import unit_rows
 from models_core.text.vocabulary import Documents
 from models_core.themes.auto.count import choose_count
 from models_core.themes.auto.features import FeatureSpace
 from models_core.themes.auto.tree import LEAVES, grow_tree
-from models_core.themes.geometry import membership, unit_rows
+from models_core.themes.geometry import membership
 from models_core.themes.model import Fit, ThemeModel, main_themes
 from models_core.themes.texts import Texts
 from models_core.themes.words import distinctive_words

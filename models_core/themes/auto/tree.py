@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_core.themes.geometry import membership, unit_rows
+from models_core.text.tfidf import unit_rows
+from models_core.themes.geometry import membership
 
 LEAVES = 500
 

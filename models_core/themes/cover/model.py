@@ -4,16 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from models_core.text.tfidf import document_frequency, idf, sublinear_tf, tfidf, unit_rows
 from models_core.text.vocabulary import Documents
 from models_core.themes.cover.greedy import greedy_cover
 from models_core.themes.cover.spectral import SpectralClusters
-from models_core.themes.geometry import (
-    inverse_document_frequency,
-    membership,
-    nearest,
-    tf_idf,
-    unit_rows,
-)
+from models_core.themes.geometry import membership, nearest
 from models_core.themes.model import Fit, ThemeModel
 from models_core.themes.skipgram import skip_gram_vectors
 from models_core.themes.texts import Texts
@@ -45,9 +40,9 @@ class SemanticCover(ThemeModel):
 
     def _fit(self, documents: Documents, texts: Texts) -> Fit:
         counts = documents.counts(len(self.vocabulary_))
-        self._idf = inverse_document_frequency(counts)
+        self._idf = idf(document_frequency(counts), counts.shape[0]).astype(np.float32)
         readable = np.flatnonzero(self._readable(documents, texts))
-        rows = tf_idf(counts[readable], self._idf)
+        rows = tfidf(sublinear_tf(counts[readable]), self._idf)
         self._clusters = SpectralClusters(rows, self.k, self.seed)
         labels = self._clusters.assign(rows)
 
@@ -69,5 +64,5 @@ class SemanticCover(ThemeModel):
         return Fit(self._transform(documents, texts), weights)
 
     def _transform(self, documents: Documents, texts: Texts) -> np.ndarray:
-        rows = tf_idf(documents.counts(len(self.vocabulary_)), self._idf)
+        rows = tfidf(sublinear_tf(documents.counts(len(self.vocabulary_))), self._idf)
         return np.eye(self._clusters.count, dtype=np.float32)[self._clusters.assign(rows)]

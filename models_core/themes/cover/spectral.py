@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import randomized_svd
 
-from models_core.themes.geometry import unit_rows
+from models_core.text.tfidf import unit_rows
 
 
 class SpectralClusters:

@@ -12,7 +12,6 @@ from models_core.themes.describing.wording import (
     as_written,
     everyday_frequency,
     is_noun,
-    stem,
 )
 from models_core.themes.texts import Texts
 
@@ -36,11 +35,11 @@ def raised_by_readers(
     mentions: defaultdict[str, int] = defaultdict(int)
     for text, positions in articles:
         article_terms = (tokens.term(word, comments.language) for word in set(tokens.words(text)))
-        covered = {stem(term) for term in article_terms if term}
+        covered = {tokens.stem(term) for term in article_terms if term}
         for position in positions:
             for term in set(comments.terms[position]):
                 mentions[term] += 1
-                if stem(term) not in covered:
+                if tokens.stem(term) not in covered:
                     unprompted[term].append(position)
 
     word_count = WORDS_A_TERM * sum(map(len, comments.terms))

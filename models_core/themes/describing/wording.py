@@ -1,14 +1,15 @@
 """From a term, such as "tariff", to what a reader should see, such as "steel tariffs"."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import regex
-import wordfreq
 
 from models_core.text import tokens
+from models_core.text.frequency import word_frequency, word_list
+from models_core.text.spelling import display_spellings
+from models_core.text.tokens import stem
 from models_core.wordgraph import tagging
 
 # Stop words, which the terms leave out, are about half of what people write.
@@ -32,11 +33,6 @@ class Phrase(NamedTuple):
         return any(stem(term) == stem(own) for own in self.terms)
 
 
-def stem(term: str) -> str:
-    """Crude, but enough to keep "regulator" from being listed beside "regulation"."""
-    return term[:6]
-
-
 def is_noun(word: str, language: str) -> bool:
     """Only English has a tagger; in other languages any word passes."""
     return language != "en" or tagging.word_class(word) == tagging.NOUN
@@ -46,30 +42,22 @@ def everyday_frequency(term: str, language: str) -> float:
     """The term's share of all words in general use. Numbers and chatter count as very common."""
     if not term[0].isalpha() or term in _CHATTER:
         return 1.0
-    if language not in _languages():
-        return _RAREST
-    return wordfreq.get_frequency_dict(language, "small").get(term, _RAREST)
+    return max(word_frequency(term, language), _RAREST) if word_list(language) else _RAREST
 
 
 def as_written(term: str, texts: Sequence[str], language: str) -> Phrase:
     """The longest phrase in which these texts usually have the term, in its commonest spelling."""
     texts = texts[:_TEXTS_READ]
-    spellings: defaultdict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
-    for text in texts:
-        for terms, written in dict(_phrases_with(term, text, language)).items():
-            spellings[terms][written] += 1
+    uses = [use for text in texts for use in dict(_phrases_with(term, text, language)).items()]
+    counts = Counter(terms for terms, _ in uses)
     usual = max(2, len(texts) / 2)
-    choices = [terms for terms in spellings if len(terms) == 1 or spellings[terms].total() >= usual]
+    choices = [terms for terms in counts if len(terms) == 1 or counts[terms] >= usual]
     if not choices:
         return Phrase((term,), term)
-    terms = max(choices, key=lambda terms: (len(terms), spellings[terms].total()))
-    # On a tie the lower case wins: a capital may only mark the start of a sentence.
-    return Phrase(terms, max(spellings[terms], key=lambda text: (spellings[terms][text], text)))
-
-
-@cache
-def _languages() -> frozenset[str]:
-    return frozenset(wordfreq.available_languages("small"))
+    terms = max(choices, key=lambda terms: (len(terms), counts[terms]))
+    # In this order the lower case wins a tie: a capital may only mark the start of a sentence.
+    spellings = display_spellings((*use, 1) for use in sorted(uses, reverse=True))
+    return Phrase(terms, spellings[terms])
 
 
 def _is_noun_phrase(words: list[str], language: str) -> bool:
@@ -96,6 +84,5 @@ def _phrases_with(term: str, text: str, language: str) -> list[Phrase]:
 
 
 def _joined(words: list[str], clause: str) -> str:
-    """The words as the clause joins them (by a space, a hyphen or nothing), less a final 's."""
-    joined = next((text for gap in (" ", "-", "") if (text := gap.join(words)) in clause), "")
-    return joined.removesuffix("'s").removesuffix("’s")
+    """The words as the clause joins them (by a space, a hyphen or nothing)."""
+    return next((text for gap in (" ", "-", "") if (text := gap.join(words)) in clause), "")

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from models_core.text.tfidf import unit_rows
 from models_core.themes.auto.model import AutoThemes
 from models_core.themes.auto.tree import grow_tree
 from models_core.themes.describing.labels import theme_labels
-from models_core.themes.geometry import unit_rows
 from models_core.themes.texts import Texts
 from tests.models_core.themes.subjects import mixed
 

@@ -6,6 +6,7 @@ import numpy as np
 from django.db.models import Sum
 
 from models_core.text.language import UNKNOWN
+from models_core.text.quotations import strip_quotations
 from models_core.themes.texts import Texts
 from topicsite.analysis.encoding import unpack
 from topicsite.analysis.themes.selection import ON_TOPIC_COUNT, CommentSelection
@@ -53,10 +54,5 @@ def load_comments(comment_ids: list[int], language: str) -> LoadedComments:
     if len(makers) == 1 and len(encoded) >= 0.9 * len(rows):
         rows, encoder = encoded, encoded[0][4] or ""
         vectors = unpack([row[3] for row in rows])
-    texts = Texts([own_words(row[2]) for row in rows], language=language, vectors=vectors)
+    texts = Texts([strip_quotations(row[2]) for row in rows], language=language, vectors=vectors)
     return LoadedComments([row[0] for row in rows], [row[1] for row in rows], texts, encoder)
-
-
-def own_words(text: str) -> str:
-    """A comment without the paragraphs that it quotes, unless that is all of it."""
-    return "\n\n".join(part for part in text.split("\n\n") if not part.startswith("> ")) or text

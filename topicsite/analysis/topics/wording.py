@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from models_core.text.tokens import stem
 from topicsite.analysis.models.topics import Topic, TopicForm
 
 _SHOWN = 12
 _IN_A_NAME = 3
-_STEM = 4
+_STEM_LETTERS = 4
 
 
 def name_among(topic: Topic, words: Sequence[str]) -> str:
@@ -31,10 +32,11 @@ def leading_phrases(forms: Iterable[TopicForm]) -> list[str]:
     seen: dict[str, list[str]] = defaultdict(list)
     for phrase in sorted(weight, key=weight.__getitem__, reverse=True):
         words = phrase.lower().split()
-        if not any(_are_kin(word, other) for word in words for other in seen[word[:_STEM]]):
+        pairs = ((word, other) for word in words for other in seen[stem(word, _STEM_LETTERS)])
+        if not any(_are_kin(*pair) for pair in pairs):
             chosen.append(phrase)
             for word in words:
-                seen[word[:_STEM]].append(word)
+                seen[stem(word, _STEM_LETTERS)].append(word)
             if len(chosen) == _SHOWN:
                 break
     return chosen

@@ -1,19 +1,15 @@
 """Filters that put numbers, times and comments into words, the same way on every page."""
 
-import re
 from datetime import date, datetime
 
 from django import template
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
+from models_core.text.quotations import split_paragraphs, strip_opening_repeat, strip_quotations
 from topicsite.corpus.models.published import Published
 
 register = template.Library()
-
-SHORTEST_QUOTATION = 5
-_WORD = re.compile(r"\w+")
-_AFTER_QUOTATION = re.compile(r"^[\s.,;:!?…\"”’»)\]–—-]+")
 
 
 @register.filter
@@ -54,13 +50,14 @@ def when(item: Published) -> str:
 @register.filter
 def paragraphs(text: str) -> str:
     """A comment's plain text as paragraphs and quotations, each in its own direction."""
-    return format_html_join("", '<{0} dir="auto">{1}</{0}>', map(_block, text.split("\n\n")))
+    blocks = (("blockquote" if quoted else "p", words) for quoted, words in split_paragraphs(text))
+    return format_html_join("", '<{0} dir="auto">{1}</{0}>', blocks)
 
 
 @register.filter
 def excerpt(text: str, length: int = 240) -> str:
     """The start of what a commenter says, leaving out what they quote."""
-    words = _own_words(text)
+    words = strip_quotations(text, " ")
     if len(words) <= length:
         return words
     return words[:length].rsplit(" ", 1)[0].rstrip(",.;:") + "…"
@@ -69,28 +66,4 @@ def excerpt(text: str, length: int = 240) -> str:
 @register.filter
 def without_quoting(text: str, sentence: str) -> str:
     """Beside its sentence, a comment that opens by repeating it starts after the repeat."""
-    text = _own_words(text)
-    opening = list(_WORD.finditer(text[: len(sentence) + 200]))
-    quotable = set(_runs(_WORD.findall(sentence.casefold())))
-    runs = _runs([word[0].casefold() for word in opening])
-    repeats = [at for at, run in enumerate(runs) if run in quotable]
-    # A few shared words, or ones that come late, are part of what the commenter has to say.
-    if not repeats or repeats[0] > 3 or len(repeats) < min(4, len(quotable)):
-        return text
-    rest = _AFTER_QUOTATION.sub("", text[opening[repeats[-1] + SHORTEST_QUOTATION - 1].end() :])
-    return f"… {rest}" if len(rest) > 20 else text
-
-
-def _own_words(text: str) -> str:
-    own = [words for tag, words in map(_block, text.split("\n\n")) if tag == "p"]
-    return " ".join(own) or text.lstrip("> ")
-
-
-def _runs(words: list[str]) -> list[tuple[str, ...]]:
-    return list(zip(*(words[at:] for at in range(SHORTEST_QUOTATION)), strict=False))
-
-
-def _block(paragraph: str) -> tuple[str, str]:
-    if paragraph.startswith("> "):
-        return "blockquote", paragraph.removeprefix("> ")
-    return "p", paragraph
+    return strip_opening_repeat(strip_quotations(text, " "), sentence)

@@ -1,4 +1,4 @@
-"""How much a shared word says, from its frequency in the language at large.
+"""How common a word is in its language at large, from wordfreq's lists.
 
 Unlike counts from the corpus, this holds for a single article and for words never seen before.
 """
@@ -14,7 +14,7 @@ from models_core.text.stopwords import stop_words
 
 _RAREST = 5e-7  # The lists end at one word in a million.
 _COMMONEST = 4e-3
-_LEAST_RARITY = 0.2
+_LEAST_IDF = 0.2
 _LIST_NAMES = {"no": "nb", "nn": "nb", "hr": "sh", "sr": "sh", "bs": "sh", "tl": "fil"}
 
 
@@ -28,7 +28,7 @@ def word_list(language: str) -> Mapping[str, float]:
 
 
 @lru_cache(maxsize=1 << 17)
-def frequency(word: str, language: str) -> float:
+def word_frequency(word: str, language: str) -> float:
     """The share of running text that is this lower-case word."""
     listed = word_list(language)
     if not listed:
@@ -43,6 +43,15 @@ def frequency(word: str, language: str) -> float:
 
 
 @lru_cache(maxsize=1 << 17)
-def rarity(word: str, language: str) -> float:
-    """Like an inverse document frequency: 0.2 for "the", 9 for a word in no list."""
-    return max(math.log(_COMMONEST / frequency(word, language)), _LEAST_RARITY)
+def general_idf(word: str, language: str) -> float:
+    """Stands in for an inverse document frequency: 0.2 for "the", 9 for a word in no list."""
+    return max(math.log(_COMMONEST / word_frequency(word, language)), _LEAST_IDF)
+
+
+def zipf_frequency(phrase: str, language: str) -> float:
+    """The log10 of uses in a billion words, for a word or phrase as it is written.
+
+    Raises ImportError for Chinese, Japanese and Korean, which wordfreq needs an extra to split.
+    """
+    parts = wordfreq.lossy_tokenize(phrase, language) or [phrase]
+    return round(9 - math.log10(sum(1 / word_frequency(part, language) for part in parts)), 2)
