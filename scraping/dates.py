@@ -1,7 +1,7 @@
 """Dates and times as feeds, APIs, spreadsheets and people write them.
 
-A result says no more than its source did: it is a date if no time was told, and a naive datetime
-if no zone was.
+A result says no more than its source did: it is a date if no time was given, and a naive
+datetime if no zone was.
 """
 
 import re
@@ -57,11 +57,19 @@ def read_time(text: str, order: DateOrder | None = None) -> Time:
     return time
 
 
+def day_of(time: Time) -> date:
+    return time.date() if isinstance(time, datetime) else time
+
+
+def as_moment(time: Time) -> datetime:
+    """For ordering: a date stands at midnight, and a time without a zone counts as UTC."""
+    moment = time if isinstance(time, datetime) else datetime(time.year, time.month, time.day)
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
 def earliest_moment(time: Time) -> datetime:
     """A time without a zone may be that of the zone furthest east."""
-    if not isinstance(time, datetime):
-        time = datetime(time.year, time.month, time.day)
-    return time if time.tzinfo else time.replace(tzinfo=UTC) - timedelta(hours=14)
+    return as_moment(time) - timedelta(hours=0 if getattr(time, "tzinfo", None) else 14)
 
 
 def order_shown_by(text: str) -> DateOrder | None:
@@ -151,7 +159,7 @@ def _from_words(text: str) -> Time:
 
 
 def _from_english(text: str) -> Time:
-    """dateutil fills what is missing from a default, so two defaults show what was told."""
+    """dateutil fills what is missing from a default, so two defaults show what was given."""
     text = _ZONE_BEFORE_OFFSET.sub("", text)
     one, other = (
         dateutil_parser.parse(text, default=default, tzinfos=_zone_offset)

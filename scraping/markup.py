@@ -108,7 +108,7 @@ def element_to_text(
 
 
 def _paragraphs(lines: list[str], quoted: bool, mark_quotes: bool) -> list[str]:
-    """Group a block's lines. An empty line ends a paragraph, as does a change of voice."""
+    """Group a block's lines. An empty line ends a paragraph, as does a quotation's start or end."""
     groups: list[tuple[bool, list[str]]] = []
     continues = False
     for raw_line in lines:

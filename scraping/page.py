@@ -80,8 +80,8 @@ class Page:
         """As `Response.made_at`, but minding what a cache plugin wrote into the page."""
         times = [self._made_at_by_headers]
         if stamps := " ".join(_CACHE_STAMP.findall(self.html[-2000:])):
-            told = map(parse_time, _STAMPED_TIME.findall(stamps))
-            times += [earliest_moment(time) for time in told if time] or [LONG_AGO]
+            provided = map(parse_time, _STAMPED_TIME.findall(stamps))
+            times += [earliest_moment(time) for time in provided if time] or [LONG_AGO]
         return min(filter(None, times), default=None)
 
     @cached_property

@@ -40,7 +40,7 @@ class Thread:
 
 @dataclass(frozen=True, slots=True)
 class Article:
-    """An article as one source tells it. An empty field means "not told", not "erased"."""
+    """An article as one source gives it. An empty field means "not provided", not "erased"."""
 
     id: str = ""
     """The source's id, unique within the outlet. Without one, the URL identifies the article."""

@@ -88,7 +88,7 @@ def section_path(url: str) -> str:
     return _INDEX_FILE.sub("", urlsplit(url).path).rstrip("/")
 
 
-def clean_url(url: str) -> str:
+def without_tracking(url: str) -> str:
     """An address fit to store and show: without tracking parameters or a fragment."""
     parts = urlsplit(url.strip())
     kept = [pair for pair in parts.query.split("&") if not _TRACKING.fullmatch(pair.split("=")[0])]

@@ -18,12 +18,12 @@ _CONTENT = (
 # Each of these matches the end of a class name.
 _AUTHOR_CLASS = re.compile(r"(?:^|[\s_-])(?:fn|(?:author|user|commenter|nick)(?:name)?|name)(?!\S)")
 _TIME_CLASS = re.compile(r"(?:date|time|timestamp|posted|meta|metadata|postinfo)(?!\S)")
-_FURNITURE_CLASS = re.compile(
+_BOILERPLATE_CLASS = re.compile(
     r"(?:meta|metadata|postinfo|(?:^|[\s_-])(?:date|time|timestamp|says|head|header|footer|avatar|"
     r"label|badge|likes|vote|votes|actions|share|edited|readmore|moderation|reply-?to|"
     r"(?:reply|edit|like)-link))(?!\S)"
 )
-_LONGEST_FURNITURE = 200
+_LONGEST_BOILERPLATE = 200
 _SAYS = re.compile(
     r"\s(?:says|said|wrote|writes|sagt|sagte|schreibt|schrieb|meint|dit|a écrit|dice|ha detto|"
     r"disse|zegt|schreef)(?:\s?:|,? on .*|,?$)",
@@ -50,7 +50,7 @@ _PARENT_LINK = re.compile(r"#comment-(\d+)$")
 _NAME_TAGS = frozenset({"a", "b", "cite", "h2", "h3", "h4", "h5", "h6", "strong"})
 
 
-class Furniture:
+class CommentElement:
     """One comment's element, without its replies. Each `take_` method cuts out what it finds."""
 
     def __init__(self, comment: HtmlElement, text_css: str) -> None:
@@ -62,7 +62,7 @@ class Furniture:
         self._around.update(self.bodies)
 
     def take_time(self) -> Time | None:
-        parts = list(self._parts())
+        parts = list(self._candidates())
         likely = [e for e in parts if e.tag == "time"]
         likely += reversed([e for e in parts if _has_class(e, _TIME_CLASS)])
         likely += [e for e in parts if e.tag == "header" or _has_class(e, _AUTHOR_CLASS)]
@@ -76,7 +76,7 @@ class Furniture:
 
     def take_parent(self) -> str | None:
         """Cuts out "Replying to NAME", and gives the id of the comment that it links to."""
-        for element in self._parts():
+        for element in self._candidates():
             match = _REPLYING_TO.fullmatch(_words(element))
             # A reader may begin "In reply to your question".
             is_name = match and not (_is_plain(element) and match[1][0].islower())
@@ -89,12 +89,12 @@ class Furniture:
     def take_marked_author(self) -> str:
         marked = [
             element
-            for element in self._parts(may_be_all=True)  # The comment may be only a picture.
+            for element in self._candidates(may_be_all=True)  # The comment may be only a picture.
             if _has_class(element, _AUTHOR_CLASS) or element.get("itemprop") == "author"
         ]
         inner = [e for e in marked if not any(d in marked for d in e.iterdescendants())]
         # A badge that says "Author" has such a class too.
-        names = list(map(_name_in, sorted(inner, key=lambda e: _has_class(e, _FURNITURE_CLASS))))
+        names = list(map(_name_in, sorted(inner, key=lambda e: _has_class(e, _BOILERPLATE_CLASS))))
         for element in marked:
             element.drop_tree()
         return next(filter(None, names), "")
@@ -104,7 +104,7 @@ class Furniture:
         if not (first := self.comment.xpath("(.//text()[normalize-space()])[1]")):
             return []
         holder = first[0].getparent().getparent() if first[0].is_tail else first[0].getparent()
-        parts = set(self._parts())
+        parts = set(self._candidates())
         return [e for e in reversed([holder, *holder.iterancestors()]) if e in parts]
 
     def opening_name(self) -> HtmlElement | None:
@@ -115,13 +115,13 @@ class Furniture:
                 return element
         return None
 
-    def take_opening_author(self, *, is_usual: bool) -> str:
-        """`is_usual` if all comments open alike, so that it is not one reader's bold type."""
+    def take_opening_author(self, *, is_template: bool) -> str:
+        """`is_template`: all comments open alike, so the opening is the theme's, not a reader's."""
         for element in self._opening():
             name = _SAYS.split(_words(element))[0]
             is_byline = name != _words(element) and _NAME.fullmatch(name)
             # "The mayor says:" in a plain paragraph is a reader's way to quote.
-            if is_byline and (not _is_plain(element) or is_usual):
+            if is_byline and (not _is_plain(element) or is_template):
                 element.drop_tree()
                 return name
         if (element := self.opening_name()) is None:
@@ -129,31 +129,31 @@ class Furniture:
         says = _SAYS.match(f" {(element.tail or '').strip()}")
         is_apart = set(element.iterancestors()).isdisjoint(self.bodies)
         is_marked = element.tag == "cite" or (element.tag in _NAME_TAGS and element.get("class"))
-        if not (says or is_usual or is_marked or (is_apart and element.tag in _NAME_TAGS)):
+        if not (says or is_template or is_marked or (is_apart and element.tag in _NAME_TAGS)):
             return ""
         element.tail = (element.tail or "").strip()[says.end() - 1 if says else 0 :].lstrip(":")
         element.drop_tree()
         return _words(element).removesuffix(":")
 
     def drop_buttons(self) -> None:
-        for element in list(self._parts()):
+        for element in list(self._candidates()):
             leads_away = re.fullmatch("http[^#]*", element.get("href", ""))
             if element.tag == "a" and _BUTTON.fullmatch(_words(element)) and not leads_away:
                 element.drop_tree()
 
     def drop_rest(self) -> None:
-        for element in list(self._parts()):
-            if element.tag in ("header", "footer") or _has_class(element, _FURNITURE_CLASS):
+        for element in list(self._candidates()):
+            if element.tag in ("header", "footer") or _has_class(element, _BOILERPLATE_CLASS):
                 element.drop_tree()
 
-    def _parts(self, *, may_be_all: bool = False) -> Iterator[HtmlElement]:
-        """What could be furniture: it is short, no quotation, and does not hold the text."""
+    def _candidates(self, *, may_be_all: bool = False) -> Iterator[HtmlElement]:
+        """What could be boilerplate: it is short, no quotation, and does not hold the text."""
         quoted = set(self.comment.xpath(".//blockquote/descendant-or-self::*"))
         whole = _words(self.comment)
         for element in self.comment.iterdescendants():
             if element not in self._around and element not in quoted:
                 words = _words(element)
-                if len(words) <= _LONGEST_FURNITURE and (may_be_all or words != whole):
+                if len(words) <= _LONGEST_BOILERPLATE and (may_be_all or words != whole):
                     yield element
 
     def _has_text_after(self, element: HtmlElement) -> bool:
@@ -162,8 +162,8 @@ class Furniture:
 
 def time_of(element: HtmlElement) -> Time | None:
     """From its attributes or its words, of which others may stand around the date."""
-    told = [*filter(None, map(element.get, ("datetime", "content", "title"))), _words(element)]
-    for text in told:
+    provided = [*filter(None, map(element.get, ("datetime", "content", "title"))), _words(element)]
+    for text in provided:
         day, clock = _DAY.search(text), _CLOCK.search(text)
         if day and (
             time := parse_time(text) or parse_time(f"{day[0]} {clock[0] if clock else ''}")

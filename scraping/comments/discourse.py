@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
-from scraping.comments.platform import Finding, Partial, Platform, Removed, changed_meanwhile
+from scraping.comments.platform import Finding, Partial, Platform, Removed, count_mismatch
 from scraping.dates import parse_time
 from scraping.markup import element_to_text, parse_html
 from scraping.page import select
@@ -43,7 +43,7 @@ class Discourse(Platform):
             posts |= {post["id"]: post for post in more}
             yield from post_findings(more, topic, ids_by_number)
         if not stream.get("stream") or not posts.keys() >= set(missing):
-            yield changed_meanwhile()
+            yield count_mismatch()
 
     def _forum(self) -> str:
         url = self.page.resolve(self.search(f"discourseUrl{_VALUE}").replace("\\/", "/"))

@@ -34,26 +34,26 @@ class Disqus(Platform):
             return
         for thread in self._thread_names():
             url = with_query(API, forum=self._forum(), limit=100, order="asc", **thread)
-            answer = self._ask(url)
-            if answer["code"] != _UNKNOWN_THREAD:
-                yield from self._posts(url, answer)
+            data = self._get_json(url)
+            if data["code"] != _UNKNOWN_THREAD:
+                yield from self._posts(url, data)
                 return
         yield Partial("Disqus knows no thread for the page.")
 
-    def _posts(self, url: str, answer: dict[str, Any]) -> Iterator[Finding]:
+    def _posts(self, url: str, data: dict[str, Any]) -> Iterator[Finding]:
         cursors = set()
         for _ in page_numbers():
-            if answer["code"]:
-                raise _error(answer["code"])
-            yield from map(post_finding, answer["response"])
-            if not answer["cursor"]["hasNext"]:  # `next` is filled on the last page too
+            if data["code"]:
+                raise _error(data["code"])
+            yield from map(post_finding, data["response"])
+            if not data["cursor"]["hasNext"]:  # `next` is filled on the last page too
                 return
-            if (cursor := answer["cursor"]["next"]) in cursors:
+            if (cursor := data["cursor"]["next"]) in cursors:
                 raise ScrapeError("The API gives the same page again and again.")
             cursors.add(cursor)
-            answer = self._ask(with_query(url, cursor=cursor))
+            data = self._get_json(with_query(url, cursor=cursor))
 
-    def _ask(self, url: str) -> dict[str, Any]:
+    def _get_json(self, url: str) -> dict[str, Any]:
         try:
             # A documented API called with the user's own key is not crawling.
             secret = {"api_key": self.options.disqus_key}

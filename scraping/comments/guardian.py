@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from scraping.comments.platform import Finding, Platform, Removed, changed_meanwhile, page_numbers
+from scraping.comments.platform import Finding, Platform, Removed, count_mismatch, page_numbers
 from scraping.dates import parse_time
 from scraping.errors import ScrapeError
 from scraping.fetching.response import StatusError
@@ -33,23 +33,23 @@ class Guardian(Platform):
         threaded, announced = "true", set()
         seen: set[int | str] = set()
         for number in page_numbers():
-            answer = self._page(number, threaded)
-            if answer.get("errorCode") == _LINEAR_ONLY:
+            data = self._page(number, threaded)
+            if data.get("errorCode") == _LINEAR_ONLY:
                 threaded = "false"
-                answer = self._page(number, threaded)
-            discussion = _checked(answer)["discussion"]
+                data = self._page(number, threaded)
+            discussion = _checked(data)["discussion"]
             announced.add(discussion.get("topLevelCommentCount") or 0)
             known = len(seen)
             for comment in discussion["comments"]:
                 seen.add(comment["id"])
                 yield from map(comment_finding, [comment, *self._replies(comment)])
-            if number >= answer["pages"] or len(seen) == known:
+            if number >= data["pages"] or len(seen) == known:
                 break
-        if number < answer["pages"] or len(announced) > 1 or len(seen) < max(announced):
-            yield changed_meanwhile()
+        if number < data["pages"] or len(announced) > 1 or len(seen) < max(announced):
+            yield count_mismatch()
 
     def _page(self, number: int, threaded: str) -> dict[str, Any]:
-        return self._ask(
+        return self._get_json(
             f"/discussion{self.short_id()}",
             page=number,
             pageSize=100,
@@ -63,10 +63,10 @@ class Guardian(Platform):
         if (comment.get("metaData") or {}).get("responseCount", 0) <= len(replies):
             return replies
         path = f"/comment/{int(comment['id'])}"
-        answer = self._ask(path, displayThreaded="true", displayResponses="true")
-        return _checked(answer)["comment"]["responses"]
+        data = self._get_json(path, displayThreaded="true", displayResponses="true")
+        return _checked(data)["comment"]["responses"]
 
-    def _ask(self, path: str, **parameters: str | int) -> dict[str, Any]:
+    def _get_json(self, path: str, **parameters: str | int) -> dict[str, Any]:
         api = self.search(rf"discussionApiUrl{_IS}(https?://[\w.:/-]+)") or API
         # The Guardian's clients give their own name as the key.
         url = with_query(api + path, **parameters, **{"api-key": "topicsite"})
@@ -94,7 +94,7 @@ def comment_finding(comment: dict[str, Any]) -> Finding:
     )
 
 
-def _checked(answer: dict[str, Any]) -> dict[str, Any]:
-    if answer.get("status") != "ok":
+def _checked(data: dict[str, Any]) -> dict[str, Any]:
+    if data.get("status") != "ok":
         raise ScrapeError("The API answered with an error.", temporary=True)
-    return answer
+    return data

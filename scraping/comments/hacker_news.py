@@ -32,14 +32,16 @@ class HackerNews(Platform):
         )
         # It is a text search, which also finds addresses that only resemble this one.
         own = {key, url_key(self.page.url)}
-        stories = [hit for hit in self._ask(search)["hits"] if url_key(hit.get("url") or "") in own]
+        stories = [
+            hit for hit in self._get_json(search)["hits"] if url_key(hit.get("url") or "") in own
+        ]
         if not stories:
             yield Partial()
         for story in stories:
             if story.get("num_comments") != 0:
-                yield from story_findings(self._ask(f"{API}/items/{int(story['objectID'])}"))
+                yield from story_findings(self._get_json(f"{API}/items/{int(story['objectID'])}"))
 
-    def _ask(self, url: str) -> dict[str, Any]:
+    def _get_json(self, url: str) -> dict[str, Any]:
         # A documented public API, called because the user asked for it, is not crawling.
         return self.fetcher.get(url, obey_robots=False).json()
 

@@ -6,13 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import replace
-from datetime import date, datetime
 
 from lxml.html import HtmlElement
 
-from scraping.comments.boilerplate import Furniture, time_of
+from scraping.comments.boilerplate import CommentElement, time_of
 from scraping.comments.platform import AsOf, Finding, Partial, Platform, Selectors, page_numbers
-from scraping.dates import parse_time
+from scraping.dates import Time, parse_time
 from scraping.markup import element_to_text
 from scraping.page import Page, select
 from scraping.records import Comment
@@ -97,9 +96,9 @@ def comments_in(
     page: Page,
     selectors: Selectors,
     identify: Callable[[HtmlElement], str] = own_id,
-    clutter: str = "",
+    not_text: str = "",
 ) -> Iterator[Comment]:
-    """A comment nested in another is a reply to it. What matches `clutter` is never text."""
+    """A comment nested in another is a reply to it. What matches `not_text` is never text."""
     elements = select(deepcopy(page.tree), selectors.comment)
     matched = set(elements)
     parents = {e: next((a for a in e.iterancestors() if a in matched), None) for e in elements}
@@ -107,21 +106,21 @@ def comments_in(
         if parent is not None:
             element.drop_tree()
     source_ids = list(map(identify, elements))
-    parts = [Furniture(element, selectors.text) for element in elements]
+    parts = [CommentElement(element, selectors.text) for element in elements]
     details = [_take_details(part, selectors) for part in parts]
     # Where all comments without a marked name open with a like element, it is the name.
     openings = [p.opening_name() for p, d in zip(parts, details, strict=True) if not d.author]
     shapes = {None if e is None else (e.tag, e.getparent().tag) for e in openings}
-    is_usual = len(openings) > 1 and len(shapes) == 1 and None not in shapes
+    is_template = len(openings) > 1 and len(shapes) == 1 and None not in shapes
 
     ids: dict[HtmlElement | None, str] = {}
-    invented = InventedIds()
+    synthetic_ids = SyntheticIds()
     for source_id, part, found in zip(source_ids, parts, details, strict=True):
         element = part.comment
-        author = found.author or part.take_opening_author(is_usual=is_usual)
+        author = found.author or part.take_opening_author(is_template=is_template)
         part.drop_rest()
-        text = _text(part, clutter)
-        ids[element] = source_id or invented.of(text, found.published)
+        text = _text(part, not_text)
+        ids[element] = source_id or synthetic_ids.of(text, found.published)
         yield replace(
             found,
             id=ids[element],
@@ -132,7 +131,7 @@ def comments_in(
         )
 
 
-def _take_details(part: Furniture, selectors: Selectors) -> Comment:
+def _take_details(part: CommentElement, selectors: Selectors) -> Comment:
     """By the selectors, and by the usual marks for what they do not find."""
     clock = _take(part.comment, selectors.time)
     votes = _NUMBER.search(_value(_take(part.comment, selectors.votes)).replace(",", ""))
@@ -155,13 +154,13 @@ def _take_details(part: Furniture, selectors: Selectors) -> Comment:
     )
 
 
-class InventedIds:
+class SyntheticIds:
     """Ids for comments that have none. They hold nothing of the author's name."""
 
     def __init__(self) -> None:
         self._seen: Counter[str] = Counter()
 
-    def of(self, text: str, published: datetime | date | None) -> str:
+    def of(self, text: str, published: Time | None) -> str:
         digest = hashlib.sha256(f"{published}\n{text}".encode()).hexdigest()[:16]
         self._seen[digest] += 1
         return f"{digest}-{self._seen[digest]}"
@@ -178,12 +177,12 @@ def _take(comment: HtmlElement, css: str) -> HtmlElement | None:
 def _value(element: HtmlElement | None, *attributes: str) -> str:
     if element is None:
         return ""
-    told = filter(None, map(element.get, ("content", *attributes)))
-    return " ".join(next(told, element.text_content()).split())
+    provided = filter(None, map(element.get, ("content", *attributes)))
+    return " ".join(next(provided, element.text_content()).split())
 
 
-def _text(part: Furniture, clutter: str) -> str:
-    for element in select(part.comment, clutter) if clutter else ():
+def _text(part: CommentElement, not_text: str) -> str:
+    for element in select(part.comment, not_text) if not_text else ():
         if element is not part.comment:
             element.drop_tree()
     left = set(part.comment.iter())

@@ -95,5 +95,5 @@ def page_numbers() -> Iterator[int]:
     raise ScrapeError(f"The comments run to more than {MOST_PAGES:,} pages.")
 
 
-def changed_meanwhile() -> Partial:
+def count_mismatch() -> Partial:
     return Partial("Fewer or other comments arrived than were announced, so none was removed.")

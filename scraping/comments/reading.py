@@ -56,7 +56,7 @@ def read_comments(page: Page, fetcher: Fetcher, options: Options) -> FetchResult
 def read_platform(platform: Platform, result: FetchResult) -> None:
     comments: dict[str, Comment] = {}
     removed, complete = [], True
-    copied_at: list[datetime] = []
+    cached_at: list[datetime] = []
     try:
         for finding in platform.read():
             if isinstance(finding, Partial):
@@ -66,7 +66,7 @@ def read_platform(platform: Platform, result: FetchResult) -> None:
                 removed.append(finding.id)
             elif isinstance(finding, AsOf):
                 if finding.moment and finding.moment < datetime.now(UTC) - _STILL_CURRENT:
-                    copied_at.append(finding.moment)
+                    cached_at.append(finding.moment)
             elif finding.text and not (finding.is_truncated and finding.id in comments):
                 comments[finding.id] = finding
             if len(comments) >= MOST_COMMENTS:
@@ -76,12 +76,12 @@ def read_platform(platform: Platform, result: FetchResult) -> None:
         message = f"{platform.label} comments: {error}"
         result.errors.append(ScrapeError(message, temporary=error.temporary))
     except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
-        # Adapters take a reply's documented shape for granted; this is where that is checked.
+        # Adapters take a response's documented shape for granted; this is where that is checked.
         complete = False
         result.errors.append(ScrapeError(f"{platform.label} comments came in an unknown form."))
-    # A copy is no older than any comment that it shows.
+    # A cached copy is no older than any comment that it shows.
     shown = (earliest_moment(c.published) for c in comments.values() if c.published)
-    as_of = max([min(copied_at), *shown]) if copied_at else None
+    as_of = max([min(cached_at), *shown]) if cached_at else None
     thread = Thread(tuple(comments.values()), platform.name, complete, tuple(removed), as_of)
     result.threads.append(thread)
     # Countless pages state a count of 0 without ever describing a comment.

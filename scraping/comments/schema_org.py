@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from scraping.comments.in_page import InventedIds, comments_in, stated_counts
+from scraping.comments.in_page import SyntheticIds, comments_in, stated_counts
 from scraping.comments.platform import AsOf, Finding, Partial, Platform, Selectors
 from scraping.dates import parse_time
 from scraping.markup import html_to_line, html_to_text
@@ -54,11 +54,11 @@ class SchemaOrg(Platform):
         return found
 
     def _from_json_ld(self) -> Iterator[Comment]:
-        invented, ids = InventedIds(), {id(None): ""}
+        synthetic_ids, ids = SyntheticIds(), {id(None): ""}
         for node, enclosing in self._nodes:
             text = html_to_text(_first(node, "text", "commentText"), keep_newlines=True)
             published = parse_time(_first(node, "datePublished", "dateCreated", "commentTime"))
-            ids[id(node)] = _first(node, "@id", "identifier") or invented.of(text, published)
+            ids[id(node)] = _first(node, "@id", "identifier") or synthetic_ids.of(text, published)
             up, down = (_first(node, name) for name in ("upvoteCount", "downvoteCount"))
             yield Comment(
                 id=ids[id(node)],

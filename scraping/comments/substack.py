@@ -23,9 +23,11 @@ class Substack(Platform):
         )
 
     def read(self) -> Iterator[Finding]:
-        post = self._ask(f"posts/{self._slug()}")
-        answer = self._ask(f"post/{int(post['id'])}/comments?all_comments=true&sort=oldest_first")
-        waiting = [(comment, None) for comment in reversed(answer["comments"])]
+        post = self._get_json(f"posts/{self._slug()}")
+        data = self._get_json(
+            f"post/{int(post['id'])}/comments?all_comments=true&sort=oldest_first"
+        )
+        waiting = [(comment, None) for comment in reversed(data["comments"])]
         count = 0
         while waiting:
             comment, parent = waiting.pop()
@@ -34,7 +36,7 @@ class Substack(Platform):
             count += 1
             yield self._finding(comment, parent)
         # Comments for paying readers come back as an empty list, not as an error.
-        if answer.get("more") or count < post["comment_count"]:
+        if data.get("more") or count < post["comment_count"]:
             yield Partial("Substack showed only some comments; others may be for subscribers.")
 
     def _finding(self, comment: dict[str, Any], enclosing: int | None) -> Finding:
@@ -55,5 +57,5 @@ class Substack(Platform):
         match = re.fullmatch(r"/p/([^/]+)/?", urlsplit(self.page.url).path)
         return match[1] if match else ""
 
-    def _ask(self, path: str) -> dict[str, Any]:
+    def _get_json(self, path: str) -> dict[str, Any]:
         return self.fetcher.get(urljoin(self.page.url, f"/api/v1/{path}")).json()

@@ -1,4 +1,4 @@
-"""Platforms that can be recognised but have no public way to read them."""
+"""Platforms that can be detected but have no public API."""
 
 from collections.abc import Iterator
 from typing import ClassVar

@@ -17,7 +17,7 @@ from scraping.comments.platform import (
     Partial,
     Platform,
     Selectors,
-    changed_meanwhile,
+    count_mismatch,
 )
 from scraping.discovery.feeds import item_time, parse_feed
 from scraping.errors import HostUnavailableError, ScrapeError
@@ -40,7 +40,7 @@ _MARKUP = Selectors(
 )
 _WPDISCUZ = "#wpdcom, #wpcomm, .wpd-comment, .wc-comment"
 _PINNED = ".wpd-sticky-comment, .wc-sticky-comment"
-_CLUTTER = (
+_NOT_TEXT = (
     ".comment-author, .comment-meta, .comment-metadata, .commentmetadata, .reply, .children, "
     ".comment-reply-link, .comment-awaiting-moderation, #respond"
 )
@@ -86,9 +86,9 @@ class WordPress(Platform):
         except ScrapeError as error:
             error.temporary |= bool(totals)  # it worked a moment ago
             raise
-        # A deletion between two pages shifts a living comment out of sight.
+        # A deletion between two pages shifts the offsets, so that one comment is skipped.
         if totals not in ({None}, {len(ids)}):
-            yield changed_meanwhile()
+            yield count_mismatch()
         if select(self.page.tree, _WPDISCUZ):
             yield from self._pinned(ids)
 
@@ -146,13 +146,14 @@ class WordPress(Platform):
         elif missing:
             yield Partial()  # The page is older than the feed.
         else:
-            # Not every cache owns up. That matters if the API or the feed told of later comments.
+            # Not every cache says so in its headers. If the API or the feed once gave later
+            # comments, a page of unknown age must not remove them.
             has_other_routes = wordpress.endpoint(self.page, "") or self._feed_url()
             unknown = LONG_AGO if has_other_routes and in_feed is None else None
             yield from (AsOf(moment or unknown) for moment in made_at)
 
     def _comments_in(self, page: Page) -> Iterator[Comment]:
-        for comment in comments_in(page, _MARKUP, _comment_id, _CLUTTER):
+        for comment in comments_in(page, _MARKUP, _comment_id, _NOT_TEXT):
             yield replace(comment, url=f"{self.page.url}#comment-{comment.id}")
 
     def _is_all(self, ids: set[str], *, feed_is_empty: bool) -> bool:

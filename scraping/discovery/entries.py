@@ -1,9 +1,10 @@
-"""What every kind of listing is asked and what it answers."""
+"""The types that all listings share: feeds, sitemaps, APIs and front pages."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime
 from enum import StrEnum
 
+from scraping.dates import Time, as_moment, day_of
 from scraping.fetching.response import Validators
 
 
@@ -20,8 +21,8 @@ class Entry:
     url: str
     title: str = ""
     byline: str = ""
-    published: datetime | date | None = None
-    modified: datetime | date | None = None
+    published: Time | None = None
+    modified: Time | None = None
     guid: str = ""
     text: str = ""
     """The whole article, if the listing carries it."""
@@ -30,8 +31,8 @@ class Entry:
 
     @property
     def moment(self) -> datetime | None:
-        told = self.published or self.modified
-        return as_moment(told) if told else None
+        provided = self.published or self.modified
+        return as_moment(provided) if provided else None
 
 
 @dataclass(frozen=True)
@@ -43,13 +44,13 @@ class Window:
     unread_since: datetime | None = None
     """What is older than this has been read before."""
 
-    def excludes(self, told: datetime | date | None) -> bool:
-        return bool(self.back_to and told and date(told.year, told.month, told.day) < self.back_to)
+    def excludes(self, provided: Time | None) -> bool:
+        return bool(self.back_to and provided and day_of(provided) < self.back_to)
 
-    def has_passed(self, told: datetime | date | None) -> bool:
+    def has_passed(self, provided: Time | None) -> bool:
         """Whether a listing that runs from new to old has nothing more to give."""
-        was_read = bool(self.unread_since and told and as_moment(told) < self.unread_since)
-        return was_read or self.excludes(told)
+        was_read = bool(self.unread_since and provided and as_moment(provided) < self.unread_since)
+        return was_read or self.excludes(provided)
 
 
 @dataclass
@@ -65,9 +66,3 @@ class ListingResult:
     problem: str = ""
     """Why only a part could be read."""
     is_problem_temporary: bool = True
-
-
-def as_moment(told: datetime | date) -> datetime:
-    """For ordering: a date stands at midnight, and a time without a zone counts as UTC."""
-    moment = told if isinstance(told, datetime) else datetime.combine(told, time())
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

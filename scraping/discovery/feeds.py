@@ -4,12 +4,12 @@ import io
 import re
 from calendar import timegm
 from collections import Counter
-from datetime import UTC, date, datetime
+from datetime import UTC, datetime
 from typing import Any
 
 import feedparser
 
-from scraping.dates import parse_time
+from scraping.dates import Time, parse_time
 from scraping.discovery.entries import Entry, Kind, ListingResult
 from scraping.errors import ScrapeError
 from scraping.fetching.response import Response
@@ -62,7 +62,7 @@ def read_feed(response: Response) -> ListingResult:
     )
 
 
-def item_time(item: Any, name: str) -> datetime | date | None:
+def item_time(item: Any, name: str) -> Time | None:
     # dict's own `get`, because feedparser answers for a missing `updated` with a warning.
     written, in_utc = dict.get(item, name), dict.get(item, f"{name}_parsed")
     if not written:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from scraping.errors import ScrapeError
-from scraping.extraction.boilerplate import without_surroundings
+from scraping.extraction.boilerplate import pruned_copy
 from scraping.extraction.metadata import (
     NO_METADATA,
     Metadata,
@@ -11,7 +11,7 @@ from scraping.extraction.metadata import (
     canonical_url,
     read_metadata,
 )
-from scraping.extraction.text import story_text
+from scraping.extraction.text import main_text
 from scraping.extraction.walls import Wall, find_wall
 from scraping.markup import html_to_text
 from scraping.page import Page
@@ -33,11 +33,11 @@ def extract(page: Page, listed: Metadata = NO_METADATA) -> Extraction:
     """`listed` is what a feed or an API said of the article."""
     if page.tree.xpath(f"boolean({'/*' * (MAX_DEPTH + 1)})"):
         raise ScrapeError(f"The page nests its elements more than {MAX_DEPTH} deep.")
-    tree = without_surroundings(page.tree)
+    tree = pruned_copy(page.tree)
     if tree.xpath("count(//*)") > MAX_ELEMENTS:
         raise ScrapeError(f"The page has more than {MAX_ELEMENTS:,} elements besides its comments.")
     title, byline, published = read_metadata(page, tree, listed)
-    text = story_text(tree, title)
+    text = main_text(tree, title)
     wall = find_wall(page, title, text)
     if wall in (Wall.SHELL, Wall.EMPTY) and (declared := _declared_text(page)):
         text, wall = declared, find_wall(page, title, declared)

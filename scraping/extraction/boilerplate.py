@@ -1,4 +1,4 @@
-"""Clearing a page of what surrounds the story, before any extractor looks at it.
+"""Boilerplate removal, before any extractor looks at the page.
 
 The rules name kinds of thing (captions, comment sections, teasers), never a site. A smaller tree
 is also most of why extraction is quick.
@@ -40,7 +40,7 @@ _COMMENTS = re.compile(
     r"|(article|post|reader|user|entry|story|wp block( post| latest)?) comments\b)"
 )
 _ASIDES = re.compile(r"\b(sidebar|related|recommended|most (read|popular)|trending|read more)\b")
-_FURNITURE = re.compile(
+_BOILERPLATE = re.compile(
     r"\b(captions?|credits?|newsletters?|signup|sign up|promo|cta|advertisement|sponsored"
     r"|tooltip|popover|popup|hovercard|rollover \w+ block|sr only|screen reader text"
     r"|visually ?hidden|consent|gdpr|cookies? (banner|notice|bar|law)|breadcrumbs?|dateline|byline"
@@ -57,34 +57,34 @@ _LABEL = re.compile(r"\W*(\w+\W+){0,3}\w+\s*[:|»>–—-]\W*|\W*|\W*\[\w+\]\W*"
 class _Kind(Enum):
     COMMENTS = auto()
     ASIDE = auto()
-    FURNITURE = auto()
+    BOILERPLATE = auto()
 
 
-def without_surroundings(tree: HtmlElement) -> HtmlElement:
+def pruned_copy(tree: HtmlElement) -> HtmlElement:
     """A copy without code, comments or side columns; the headline, byline and date are still in."""
     tree = deepcopy(tree)
     etree.strip_elements(tree, *_WORDLESS, with_tail=False)
     _drop(tree, (s for s in tree.iter("script") if "ld+json" not in s.get("type", "").lower()))
-    drop_surroundings(tree)
+    drop_page_chrome(tree)
     return tree
 
 
-def drop_surroundings(tree: HtmlElement) -> None:
+def drop_page_chrome(tree: HtmlElement) -> None:
     """Removes menus, comment sections, side columns and the page's footer."""
     _drop(tree, _MENUS(tree))
-    named = _named(tree)
+    named = _by_class_name(tree)
     # British papers call an opinion piece a comment, and code listings have comments too.
-    story = holders_of(tree, "h1, main, [itemprop=articleBody]")
+    story = with_ancestors(tree, "h1, main, [itemprop=articleBody]")
     _drop(tree, (e for e in named[_Kind.COMMENTS] if e not in story and e.tag not in ("span", "p")))
     _drop_minor(tree, [*tree.iter("aside", "nav"), *named[_Kind.ASIDE], *_PAGE_FOOTERS(tree)])
 
 
-def strip_furniture(tree: HtmlElement) -> None:
-    """Reduce the result of `without_surroundings` to what could be the story's own words."""
+def strip_boilerplate(tree: HtmlElement) -> None:
+    """Reduce the result of `pruned_copy` to what could be the story's own words."""
     etree.strip_elements(tree, "script", "head", "figcaption", with_tail=False)
     _drop(tree, _EMPTY_BLOCKS(tree))
-    _drop_minor(tree, _named(tree)[_Kind.FURNITURE])
-    _drop(tree, filter(_is_pointer, tree.iter("p", "li", "h2", "h3", "h4")))
+    _drop_minor(tree, _by_class_name(tree)[_Kind.BOILERPLATE])
+    _drop(tree, filter(_is_teaser_link, tree.iter("p", "li", "h2", "h3", "h4")))
     for quote in tree.iter("blockquote"):
         _unwrap_embed(quote)
 
@@ -98,12 +98,12 @@ def prose_length(element: HtmlElement) -> int:
     return sum(length for p in element.iter("p") if (length := text_length(p)) > PROSE)
 
 
-def holders_of(tree: HtmlElement, css: str) -> set[HtmlElement]:
+def with_ancestors(tree: HtmlElement, css: str) -> set[HtmlElement]:
     """The elements that match, and all that enclose one."""
     return {holder for found in select(tree, css) for holder in (found, *found.iterancestors())}
 
 
-def _named(tree: HtmlElement) -> defaultdict[_Kind, list[HtmlElement]]:
+def _by_class_name(tree: HtmlElement) -> defaultdict[_Kind, list[HtmlElement]]:
     found = defaultdict(list)
     for element in tree.iter(*_CONTAINERS):
         if kind := _kind_of(element.get("class")) or _kind_of(element.get("id")):
@@ -122,10 +122,10 @@ def _kind_of(attribute: str | None) -> _Kind | None:
         return _Kind.COMMENTS
     if _ASIDES.search(words):
         return _Kind.ASIDE
-    return _Kind.FURNITURE if _FURNITURE.search(words) else None
+    return _Kind.BOILERPLATE if _BOILERPLATE.search(words) else None
 
 
-def _is_pointer(block: HtmlElement) -> bool:
+def _is_teaser_link(block: HtmlElement) -> bool:
     """Whether a block is only a headline that links elsewhere, as in "Related: ..."."""
     links = [link for link in block.iter("a") if not link.get("href", "#").startswith("#")]
     if not links:
@@ -152,7 +152,7 @@ def _drop_minor(tree: HtmlElement, elements: Iterable[HtmlElement]) -> None:
     # Some pages set their text in bare blocks, without paragraphs.
     measure = prose_length if prose_length(tree) > SHORT else text_length
     much = max(SHORT, 0.4 * sum(map(measure, tree.iter("body"))))
-    story = holders_of(tree, f"h1, main, {DECLARED_BODY}")
+    story = with_ancestors(tree, f"h1, main, {DECLARED_BODY}")
     _drop(tree, (e for e in elements if e not in story and measure(e) <= much))
 
 

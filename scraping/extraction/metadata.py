@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from lxml.html import HtmlElement
 
-from scraping.dates import parse_time
+from scraping.dates import Time, day_of, parse_time
 from scraping.libraries import trafilatura
 from scraping.markup import parse_html
 from scraping.page import Page, types_of
-from scraping.urls import clean_url, is_front_page, same_site
+from scraping.urls import is_front_page, same_site, without_tracking
 
 _ARTICLE_TYPE = re.compile(r"\w*Article|\w*BlogPosting|Report|Review")
 _DATE_META = (
@@ -34,7 +34,7 @@ _TITLE_SEPARATOR = r"\s+[-–—|·»:]+\s+"
 class Metadata(NamedTuple):
     title: str
     byline: str
-    published: datetime | date | None
+    published: Time | None
 
 
 NO_METADATA = Metadata("", "", None)
@@ -56,11 +56,11 @@ def read_metadata(page: Page, tree: HtmlElement, listed: Metadata) -> Metadata:
     )
 
 
-def best_time(*times: datetime | date | None) -> datetime | date | None:
+def best_time(*times: Time | None) -> Time | None:
     """The first plausible time, or a later one that tells the same day more precisely."""
     latest = datetime.now(UTC).date() + timedelta(days=1)
-    plausible = [t for t in times if t and t.year >= _FIRST_PLAUSIBLE_YEAR and _day(t) <= latest]
-    agreeing = (t for t in plausible if abs(_day(t) - _day(plausible[0])) <= timedelta(days=1))
+    plausible = [t for t in times if t and t.year >= _FIRST_PLAUSIBLE_YEAR and day_of(t) <= latest]
+    agreeing = (t for t in plausible if abs(day_of(t) - day_of(plausible[0])) <= timedelta(days=1))
     return max(agreeing, key=_precision, default=None)
 
 
@@ -72,8 +72,8 @@ def canonical_url(page: Page) -> str:
             and not is_front_page(declared)
             and (not page.url or same_site(declared, page.url))
         ):
-            return clean_url(declared)
-    return clean_url(page.url)
+            return without_tracking(declared)
+    return without_tracking(page.url)
 
 
 def article_nodes(page: Page) -> list[dict[str, Any]]:
@@ -100,7 +100,7 @@ def _declarations(tree: HtmlElement) -> HtmlElement:
     return small
 
 
-def _declared_times(page: Page, tree: HtmlElement) -> Iterator[datetime | date | None]:
+def _declared_times(page: Page, tree: HtmlElement) -> Iterator[Time | None]:
     stated = [node.get("datePublished") for node in article_nodes(page)[:1]]
     stated += [page.meta(name) for name in _DATE_META]
     stated += [value for path in _DATE_ELEMENTS for value in tree.xpath(path)[:1]]
@@ -116,11 +116,7 @@ def _written_date(found: str | None, page: Page) -> date | None:
     return day if day.day != 1 or re.search(first, f"{page.url} {page.html}") else None
 
 
-def _day(time: datetime | date) -> date:
-    return time.date() if isinstance(time, datetime) else time
-
-
-def _precision(time: datetime | date) -> int:
+def _precision(time: Time) -> int:
     if not isinstance(time, datetime):
         return 0
     return 1 if time.tzinfo is None else 2

@@ -1,10 +1,10 @@
-"""Telling an article from a section, a tag page or an imprint."""
+"""Classifies a page: an article, or else a section, a tag page or an imprint."""
 
 from collections import defaultdict
 
 from lxml.html import HtmlElement
 
-from scraping.extraction.boilerplate import SHORT, without_surroundings
+from scraping.extraction.boilerplate import SHORT, pruned_copy
 from scraping.extraction.metadata import article_nodes, canonical_url
 from scraping.extraction.text import SENTENCE_END
 from scraping.markup import element_to_text
@@ -39,7 +39,7 @@ def is_article(page: Page, article: Article) -> bool:
         return False
     if page.meta("og:type") == "article" and article.published:
         return True
-    return may_be_article(page.url) and _says_more_than_it_points_to(page, article)
+    return may_be_article(page.url) and _has_more_text_than_teasers(page, article)
 
 
 def _declares_index(page: Page) -> bool:
@@ -55,9 +55,9 @@ def _declares_index(page: Page) -> bool:
     )
 
 
-def _says_more_than_it_points_to(page: Page, article: Article) -> bool:
+def _has_more_text_than_teasers(page: Page, article: Article) -> bool:
     """Length alone is no guide: a brief is short, and a blog's home page shows whole posts."""
-    tree = without_surroundings(page.tree)
+    tree = pruned_copy(page.tree)
     links = _story_links(page, tree)
     teasers = _teasers(tree, links)
     own = [

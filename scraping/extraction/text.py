@@ -11,10 +11,10 @@ from scraping.extraction.boilerplate import (
     DECLARED_BODY,
     PROSE,
     SHORT,
-    holders_of,
     prose_length,
-    strip_furniture,
+    strip_boilerplate,
     text_length,
+    with_ancestors,
 )
 from scraping.libraries import parse_with_newspaper, trafilatura
 from scraping.markup import element_to_text, html_to_text
@@ -33,9 +33,9 @@ _APPEAL = re.compile(
 )
 
 
-def story_text(tree: HtmlElement, title: str) -> str:
-    """The text in `tree`, which comes from `without_surroundings` and is used up."""
-    strip_furniture(tree)
+def main_text(tree: HtmlElement, title: str) -> str:
+    """The text in `tree`, which comes from `pruned_copy` and is used up."""
+    strip_boilerplate(tree)
     _join_split_body(tree)
     prose = prose_length(tree)
     text = _brief(tree) if prose < 3 * SHORT else None
@@ -83,7 +83,7 @@ def _join_split_body(tree: HtmlElement) -> None:
     largest = max(prose, key=prose.__getitem__)
     if not largest.get("class") or largest.tag not in ("div", "section"):
         return
-    stories = holders_of(tree, "h1") | set(tree.iter("article"))
+    stories = with_ancestors(tree, "h1") | set(tree.iter("article"))
 
     def story_of(part: HtmlElement) -> HtmlElement | None:
         """Equal for the pieces of one story, but not for the next story on an endless page."""

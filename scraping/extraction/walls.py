@@ -1,4 +1,4 @@
-"""Recognising pages that stand in for the article: consent walls, teasers, checks and shells."""
+"""Detects what hides an article: a consent wall, a paywall, a bot check or a JavaScript shell."""
 
 import re
 from copy import deepcopy
@@ -6,7 +6,7 @@ from enum import Enum
 
 from lxml.html import HtmlElement
 
-from scraping.extraction.boilerplate import drop_surroundings
+from scraping.extraction.boilerplate import drop_page_chrome
 from scraping.extraction.metadata import article_nodes
 from scraping.extraction.page_type import declares_article
 from scraping.page import Page
@@ -101,9 +101,8 @@ def _is_consent_notice(page: Page, title: str, story: str) -> bool:
     paragraphs = story.split("\n\n")
     notice = sum(len(p) for p in paragraphs if _CONSENT.search(p) or _ABOUT_CONSENT.search(p))
     # The wording of buttons is not enough: a council, too, can "reject all" bids.
-    return bool(_CONSENT.search(story) and _ABOUT_CONSENT.search(story)) and notice > 0.4 * len(
-        story
-    )
+    has_both = _CONSENT.search(story) and _ABOUT_CONSENT.search(story)
+    return bool(has_both) and notice > 0.4 * len(story)
 
 
 def _is_teaser(page: Page, text: str, shown: str) -> bool:
@@ -126,7 +125,7 @@ def _is_teaser(page: Page, text: str, shown: str) -> bool:
 def _asks_beside_the_story(page: Page) -> bool:
     """A reader's comment or a side column can use the same words under a free article."""
     tree = deepcopy(page.tree)
-    drop_surroundings(tree)
+    drop_page_chrome(tree)
     return bool(_PAYWALL.search(_shown(tree)))
 
 

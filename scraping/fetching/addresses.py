@@ -1,4 +1,4 @@
-"""Which addresses may be connected to: pages choose what we fetch, and must not reach inside."""
+"""The SSRF guard: pages choose what is fetched, and must not reach the private network."""
 
 import socket
 import threading

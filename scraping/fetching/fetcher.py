@@ -1,4 +1,4 @@
-"""GET an address: redirects, retries, robots.txt and the pace, within one allowance of time."""
+"""GET with redirects, retries, robots.txt and rate limiting, all under one deadline."""
 
 import ssl
 import threading
@@ -56,7 +56,7 @@ class _Request:
 class Fetcher:
     """Threads may share one.
 
-    `allow` names private hosts that may be fetched; `unthrottled` ones also skip the pace.
+    `allow` names private hosts that may be fetched; `unthrottled` ones also skip the rate limit.
     `before_request` may raise, to cancel work that runs to many requests.
     """
 
@@ -102,9 +102,9 @@ class Fetcher:
         secret: Mapping[str, str] | None = None,
         obey_robots: bool = True,
     ) -> Response:
-        """A successful reply, "not modified" if `validators` still hold, or else a `ScrapeError`.
+        """A success, or "not modified" if `validators` still hold. Else it raises `ScrapeError`.
 
-        `secret` parameters go to this address alone, and appear in no reply or error.
+        `secret` parameters go to this address alone, and appear in no response or error.
         """
         headers = dict(_HEADERS)
         if validators and validators.etag:

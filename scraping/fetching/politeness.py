@@ -84,7 +84,7 @@ class RateLimiter(Protocol):
 
 
 class LocalRateLimiter:
-    """Paces the threads of one process."""
+    """For the threads of one process."""
 
     def __init__(self) -> None:
         self._opens_at: dict[str, float] = {}

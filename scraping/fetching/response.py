@@ -1,4 +1,4 @@
-"""A server's answer, read whole and within the size limit."""
+"""An HTTP response, read whole and within the size limit."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""What a reader is told about a file, and what it finds there."""
+"""The options for reading a file, and the entries that reading it yields."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ class FileError(Exception):
 
 @dataclass(frozen=True)
 class Options:
-    """The user's word on what a table does not say itself. Empty means "work it out"."""
+    """The user's settings for a table. What is left empty is detected."""
 
     kind: Kind | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -63,7 +63,7 @@ class Rejected:
 
 @dataclass(frozen=True, slots=True)
 class LeftOut:
-    """Something sound that is not wanted, such as a draft. These are counted, not listed."""
+    """Something valid that is not wanted, such as a draft. These are counted, not listed."""
 
     what: str
 

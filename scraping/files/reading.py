@@ -40,7 +40,7 @@ class OpenFile:
 
     def entries(self) -> Iterator[Entry]:
         """Reads from the start. A fault of the whole file may raise `FileError` at any point."""
-        return without_clashes(self._read())
+        return _reject_id_conflicts(self._read())
 
 
 @contextmanager
@@ -80,14 +80,19 @@ def _open_xml(path: Path) -> OpenFile:
     return OpenFile(name, partial(read, path))
 
 
-def without_clashes(entries: Iterable[Entry]) -> Iterator[Entry]:
-    texts = _Texts()
+def _reject_id_conflicts(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Rejects a row that reuses an earlier row's id for another text, which would overwrite it."""
+    texts = _SeenTexts()
     for entry in entries:
         if not isinstance(entry, Found):
             yield entry
             continue
         article = entry.article
-        if article.text and not entry.only_comments and texts.clash(_key(article), article.text):
+        if (
+            article.text
+            and not entry.only_comments
+            and texts.conflicts(_key(article), article.text)
+        ):
             yield Rejected(
                 entry.place,
                 f"An earlier article has the same {'id' if article.id else 'address'} but another "
@@ -97,13 +102,13 @@ def without_clashes(entries: Iterable[Entry]) -> Iterator[Entry]:
             yield from _checked_comments(entry, texts)
 
 
-def _checked_comments(entry: Found, texts: "_Texts") -> Iterator[Entry]:
+def _checked_comments(entry: Found, texts: "_SeenTexts") -> Iterator[Entry]:
     article = entry.article
     owner = (article.outlet, article.id, article.url or (not article.id and article.text))
     for thread in article.threads:
         kept = []
         for comment in thread.comments:
-            if texts.clash((owner, comment.id), comment.text):
+            if texts.conflicts((owner, comment.id), comment.text):
                 cause = f"An earlier comment on this article has the id “{comment.id[:40]}” too."
                 yield Rejected(entry.place, cause)
             else:
@@ -118,11 +123,11 @@ def _key(article: Article) -> object:
     return outlet, article.id or url_key(article.url) or article.text
 
 
-class _Texts:
+class _SeenTexts:
     """Only hashes are kept, so that a million rows take little memory."""
 
     def __init__(self) -> None:
         self._seen: dict[int, int] = {}
 
-    def clash(self, key: object, text: str) -> bool:
+    def conflicts(self, key: object, text: str) -> bool:
         return self._seen.setdefault(hash(key), hash(text)) != hash(text)

@@ -19,7 +19,7 @@ _CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
 _SHORTCODE = re.compile(
     r"\[(caption|embed)\b[^\[\]]*\][^\[]*\[/\1\]|\[/?(?:caption|gallery|audio|video|playlist)\b[^\[\]]*\]"
 )
-_ID = "{http://disqus.com/disqus-internals}id"
+_DISQUS_ID = "{http://disqus.com/disqus-internals}id"
 
 
 def read_wordpress(path: Path) -> Iterator[Entry]:
@@ -36,12 +36,12 @@ def read_wordpress(path: Path) -> Iterator[Entry]:
         elif name == "item" and not is_export:
             break
         elif name == "item":
-            yield from _item(element, site, bylines)
+            yield from _wordpress_item(element, site, bylines)
     if not is_export:
         raise FileError("This is a feed, not a WordPress export; add the feed by its address.")
 
 
-def _item(item: Element, site: str, bylines: dict[str, str]) -> Iterator[Entry]:
+def _wordpress_item(item: Element, site: str, bylines: dict[str, str]) -> Iterator[Entry]:
     post_type = text_in(item, "post_type")
     if post_type != "post" and item.find("{*}comment") is None:
         yield LeftOut("pages, media and other items that are not posts")
@@ -60,7 +60,7 @@ def _item(item: Element, site: str, bylines: dict[str, str]) -> Iterator[Entry]:
             yield LeftOut("comments that are not approved")
             if approval in ("spam", "trash"):
                 removed.append(text_in(element, "comment_id"))
-        elif not (comment := _comment(element, url)).text:
+        elif not (comment := _wordpress_comment(element, url)).text:
             yield LeftOut("comments without words")
         elif not comment.id:
             yield Rejected(place_of(element), "The comment has no wp:comment_id.")
@@ -76,7 +76,7 @@ def _item(item: Element, site: str, bylines: dict[str, str]) -> Iterator[Entry]:
         title=html_to_line(item.findtext("title", "")),
         text=html_to_text(markup, mark_quotes=False, keep_newlines=True),
         byline=bylines.get(login) or login,
-        published=_time(item, "post_date"),
+        published=_wordpress_time(item, "post_date"),
         threads=(Thread(tuple(comments), removed=tuple(removed)),),
     )
     if article.text or article.url:
@@ -85,19 +85,19 @@ def _item(item: Element, site: str, bylines: dict[str, str]) -> Iterator[Entry]:
         yield Rejected(place_of(item), "The post has neither text nor a link.")
 
 
-def _comment(element: Element, post_url: str) -> Comment:
+def _wordpress_comment(element: Element, post_url: str) -> Comment:
     comment_id, parent = text_in(element, "comment_id"), text_in(element, "comment_parent")
     return Comment(
         id=comment_id,
         text=html_to_text(text_in(element, "comment_content"), keep_newlines=True),
         parent=None if parent in ("", "0") else parent,
         author=html_to_line(text_in(element, "comment_author")),
-        published=_time(element, "comment_date"),
+        published=_wordpress_time(element, "comment_date"),
         url=post_url and f"{post_url}#comment-{comment_id}",
     )
 
 
-def _time(element: Element, name: str) -> Time | None:
+def _wordpress_time(element: Element, name: str) -> Time | None:
     """The time in UTC has no suffix, and is all zeros where WordPress only has the local one."""
     universal = parse_time(text_in(element, f"{name}_gmt"))
     if isinstance(universal, datetime):
@@ -106,19 +106,19 @@ def _time(element: Element, name: str) -> Time | None:
 
 
 def read_disqus(path: Path) -> Iterator[Entry]:
-    """Threads come before all posts. Most have none, and give no entry."""
+    """It has comments and their pages' URLs, but no articles. Threads come before all posts."""
     pages: dict[str, Article] = {}
     for element in elements(path, depth=1):
         if name_of(element) == "thread":
             url = web_url(text_in(element, "link")) or ""
             title = html_to_line(text_in(element, "title"))
-            pages[element.get(_ID, "")] = Article(url=url, title=title)
+            pages[element.get(_DISQUS_ID, "")] = Article(url=url, title=title)
         elif name_of(element) == "post":
-            yield from _post(element, pages.get(_reference(element, "thread") or ""))
+            yield from _disqus_post(element, pages.get(_disqus_reference(element, "thread") or ""))
 
 
-def _post(post: Element, page: Article | None) -> Iterator[Entry]:
-    post_id, place = post.get(_ID, ""), place_of(post)
+def _disqus_post(post: Element, page: Article | None) -> Iterator[Entry]:
+    post_id, place = post.get(_DISQUS_ID, ""), place_of(post)
     if page is None or not page.url or not post_id:
         yield Rejected(place, "The comment has no id, or no thread with a web address.")
         return
@@ -130,7 +130,7 @@ def _post(post: Element, page: Article | None) -> Iterator[Entry]:
         comment = Comment(
             id=post_id,
             text=text,
-            parent=_reference(post, "parent"),
+            parent=_disqus_reference(post, "parent"),
             author=post.findtext("{*}author/{*}name", ""),
             published=parse_time(text_in(post, "createdAt")),
             url=f"{page.url.partition('#')[0]}#comment-{post_id}",
@@ -142,25 +142,28 @@ def _post(post: Element, page: Article | None) -> Iterator[Entry]:
     yield Found(place, replace(page, threads=(thread,)), only_comments=True)
 
 
-def _reference(post: Element, name: str) -> str | None:
+def _disqus_reference(post: Element, name: str) -> str | None:
     target = post.find(f"{{*}}{name}")
-    return None if target is None else target.get(_ID)
+    return None if target is None else target.get(_DISQUS_ID)
 
 
 def read_opml(path: Path) -> Iterator[Entry]:
     for top in elements(path, depth=2):
         for outline in top.iter():
             if name_of(outline) == "outline":
-                yield from _feed(outline)
+                yield from _opml_feed(outline)
 
 
-def _feed(outline: Element) -> Iterator[Entry]:
+def _opml_feed(outline: Element) -> Iterator[Entry]:
     """An outline without an address is a folder."""
-    told = {name.lower(): value.strip() for name, value in outline.items()}
-    if not (address := told.get("xmlurl") or told.get("htmlurl")):
+    provided = {name.lower(): value.strip() for name, value in outline.items()}
+    if not (address := provided.get("xmlurl") or provided.get("htmlurl")):
         return
     if url := pasted_url(address.removeprefix("feed://").removeprefix("feed:")):
-        title, site_url = told.get("title") or told.get("text", ""), web_url(told.get("htmlurl"))
+        title, site_url = (
+            provided.get("title") or provided.get("text", ""),
+            web_url(provided.get("htmlurl")),
+        )
         yield Feed(place_of(outline), url, title, site_url or "")
     else:
         yield Rejected(place_of(outline), "The feed's address is not a web address.")

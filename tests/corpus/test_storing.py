@@ -69,7 +69,7 @@ def test_a_source_that_says_less_erases_nothing():
 
 
 @pytest.mark.parametrize(
-    "told",
+    "provided",
     [
         date(2026, 3, 1),
         datetime(2026, 3, 1, 23, 30),
@@ -77,9 +77,9 @@ def test_a_source_that_says_less_erases_nothing():
         datetime(2026, 3, 1, 23, 30, tzinfo=timezone(timedelta(hours=-5))),
     ],
 )
-def test_a_time_comes_back_as_it_was_told_and_counts_for_its_own_day(told):
-    stored = store(article(published=told))
-    assert stored.published_as_given.isoformat() == told.isoformat()
+def test_a_time_comes_back_as_it_was_given_and_counts_for_its_own_day(provided):
+    stored = store(article(published=provided))
+    assert stored.published_as_given.isoformat() == provided.isoformat()
     assert stored.day == date(2026, 3, 1)
 
 

@@ -42,7 +42,7 @@ def at(hours):
         ("25/03/2026 14:30 +02:00", at(2)),
     ],
 )  # fmt: skip
-def test_a_time_keeps_as_much_as_was_told(text, expected):
+def test_a_time_keeps_as_much_as_was_given(text, expected):
     assert read_time(text).isoformat() == expected.isoformat()
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scraping.urls import clean_url, outlet_name, pasted_url, same_site, url_key, web_url
+from scraping.urls import outlet_name, pasted_url, same_site, url_key, web_url, without_tracking
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,10 @@ def test_what_chooses_the_content_stays_in_the_key():
 
 
 def test_a_cleaned_address_keeps_its_own_parameters_as_written():
-    assert clean_url("https://a.test/x?utm_medium=rss&id=a%20b#top") == "https://a.test/x?id=a%20b"
+    assert (
+        without_tracking("https://a.test/x?utm_medium=rss&id=a%20b#top")
+        == "https://a.test/x?id=a%20b"
+    )
 
 
 @pytest.mark.parametrize(
@@ -68,4 +71,4 @@ def test_a_subdomain_is_the_same_site_but_a_lookalike_is_not():
 @given(st.text() | st.from_regex(r"https?://[\w.\[\]:@%]{0,9}/?[ -~]{0,12}", fullmatch=True))
 def test_a_link_that_is_accepted_can_be_cleaned_without_changing_its_key(link):
     if url := web_url(link, "https://gazette.test/"):
-        assert url_key(clean_url(url)) == url_key(url)
+        assert url_key(without_tracking(url)) == url_key(url)

@@ -91,6 +91,8 @@ def url_of(value: Any) -> str:
 
 
 class TimeReader:
+    """Reads a date such as 01/02/2026 in the order that the table's other dates prove."""
+
     def __init__(
         self, order: DateOrder | None, all_dates: Callable[[], Iterator[tuple[str, str]]]
     ) -> None:

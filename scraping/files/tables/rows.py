@@ -53,7 +53,7 @@ class _TableReader:
         self._has_comment_zero = False
         self._unread_votes = 0
         self._authors_of_wording: dict[int, list[str]] = {}
-        self._unsigned: Counter[int] = Counter()
+        self._anonymous_repeats: Counter[int] = Counter()
 
     def entries(self) -> Iterator[Entry]:
         read = self._article if self._layout.kind == "articles" else self._comment_row
@@ -128,7 +128,7 @@ class _TableReader:
         self._has_comment_zero |= comment_id == "0"
         is_reply = parent and (parent != "0" or self._has_comment_zero)
         return Comment(
-            id=comment_id or self._made_id(article, text, published, author),
+            id=comment_id or self._synthetic_id(article, text, published, author),
             text=text,
             parent=parent if is_reply else None,
             author=author,
@@ -137,7 +137,7 @@ class _TableReader:
             votes=votes,
         )
 
-    def _made_id(self, article: str, text: str, published: Time | None, author: str) -> str:
+    def _synthetic_id(self, article: str, text: str, published: Time | None, author: str) -> str:
         """The same in every import. Authors of one wording are numbered, as a hash of a name
         could be traced back to it.
         """
@@ -149,8 +149,8 @@ class _TableReader:
         seed = f"{wording} {authors.index(author)}"
         # Only an author or a time of day can show that a second "RIP" is the first one again.
         if not author and not isinstance(published, datetime):
-            self._unsigned[key] += 1
-            seed += f" {self._unsigned[key]}" if self._unsigned[key] > 1 else ""
+            self._anonymous_repeats[key] += 1
+            seed += f" {self._anonymous_repeats[key]}" if self._anonymous_repeats[key] > 1 else ""
         return hashlib.sha256(seed.encode(errors="replace")).hexdigest()[:16]
 
     def _text(self, value: Any, *, quotes: bool) -> str:
@@ -173,7 +173,7 @@ class _TableReader:
 
 
 def _article_fields(named: str) -> Fields:
-    """What stands in for each row's own word on its article, if the user has named one."""
+    """The fields that override each row's article, if the user has named one for all."""
     url = url_of(named) if "/" in named else ""
     return {"article": "" if url else named, "article_url": url} if named else {}
 

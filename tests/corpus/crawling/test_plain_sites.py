@@ -44,8 +44,8 @@ def publish(site, layout="<article><h1>{title}</h1>{text}</article>", head=""):
         body = layout.format(title=title, text=as_html(BRIEFS[title]))
         site[path] = page(body, head or f"<title>{title} - Gazette</title>")
     site["/about"] = page(f"<h1>About us</h1>{as_html(paragraphs('about'))}")
-    told = "Mon, 02 Mar 2026 09:00:00 +0000"
-    site["/rss"] = rss(*({"link": p, "title": t, "pubDate": told} for t, p in PATHS.items()))
+    provided = "Mon, 02 Mar 2026 09:00:00 +0000"
+    site["/rss"] = rss(*({"link": p, "title": t, "pubDate": provided} for t, p in PATHS.items()))
 
 
 def stored():

@@ -120,7 +120,9 @@ def test_04_a_blocked_page_is_reported_with_its_status_and_the_rest_is_read(pape
     ],
     ids=["header", "meta", "header against meta", "guessed", "undeclared UTF-8"],
 )
-def test_05_characters_survive_however_the_encoding_is_told(scraped, title, encoding, header, meta):
+def test_05_characters_survive_however_the_encoding_is_declared(
+    scraped, title, encoding, header, meta
+):
     html = article_page(title).replace(
         "<head>", f'<head><meta charset="{meta}">' if meta else "<head>"
     )
@@ -191,16 +193,16 @@ def test_09_the_date_comes_from_metadata_and_is_never_invented(scraped, path, he
 
 
 @pytest.mark.parametrize(
-    ("told", "precision"),
+    ("provided", "precision"),
     [
         ("2026-03-01T23:30:00-05:00", "exact"),
         ("2026-03-01T23:30:00", "no zone"),
         ("2026-03-01", "day"),
     ],
 )
-def test_10_the_zone_is_kept_or_recorded_as_unknown(scraped, told, precision):
-    article = scraped(article_page(published=told))
-    assert (article.published_as_given.isoformat(), article.precision) == (told, precision)
+def test_10_the_zone_is_kept_or_recorded_as_unknown(scraped, provided, precision):
+    article = scraped(article_page(published=provided))
+    assert (article.published_as_given.isoformat(), article.precision) == (provided, precision)
 
 
 @pytest.mark.timeout(60)

@@ -71,7 +71,7 @@ def test_selectors_that_name_only_the_comment_leave_no_name_in_its_text(read, ma
         "<blockquote><cite>Ines Varga</cite> says: no</blockquote><p>Why?</p>",
     ],
 )
-def test_a_readers_own_words_are_not_taken_for_furniture(read, markup):
+def test_a_readers_own_words_are_not_taken_for_boilerplate(read, markup):
     thread = f'<div class="say">{markup}</div><div class="say">Agreed</div>'
     comment, _ = read(thread, selectors=Selectors(".say")).threads[0].comments
     assert (comment.author, comment.text) == ("", html_to_text(markup))

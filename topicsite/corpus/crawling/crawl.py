@@ -17,14 +17,14 @@ from scraping.discovery.entries import Kind, Window
 from scraping.discovery.listings import read_listing
 from scraping.errors import HostUnavailableError, ScrapeError
 from scraping.fetching.fetcher import Fetcher, Limits
+from topicsite.corpus.cleaning import stored_url_key
 from topicsite.corpus.crawling.frontier import (
     as_scrape_error,
-    page_key,
     pages_to_visit,
     read_listings,
     store_listing,
 )
-from topicsite.corpus.crawling.schedule import DatabaseRateLimiter, forget_future
+from topicsite.corpus.crawling.schedule import DatabaseRateLimiter, reset_future_dates
 from topicsite.corpus.crawling.sources import add_listing, checked_url
 from topicsite.corpus.crawling.visits import Visit, store_outcome, visit
 from topicsite.corpus.models import Listing, Outlet, ScrapePlan, ScrapeReport, TrackedPage
@@ -32,14 +32,14 @@ from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress
 
 LIMITS = Limits()
-_OUTLETS_AT_ONCE = 8
-_OUTAGES_BEFORE_LEAVING = 5
+_THREADS = 8
+_MAX_OUTAGES_IN_A_ROW = 5
 _REPORTS_KEPT = 20
 _FAILURES_IN_A_ROW = 3
 
 
-class Run:
-    """A run for a job takes up the reports that the job's earlier attempts began."""
+class Crawl:
+    """With a `job_id`, it resumes the reports that the job's earlier attempts began."""
 
     def __init__(self, progress: Progress, job_id: int | None = None) -> None:
         self.started: datetime = timezone.now()
@@ -53,7 +53,7 @@ class Run:
         self._progress, self._job_id = progress, job_id
         self._reports: dict[tuple[int, bool], ScrapeReport] = {}
         self._done = self._total = 0
-        self._counting = threading.Lock()
+        self._progress_lock = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -61,16 +61,16 @@ class Run:
     def __exit__(self, *exception: object) -> None:
         self.fetcher.close()
 
-    def begin(self, outlets: Iterable[Outlet], *, whole: bool = True) -> None:
-        """For all at once, or the schedule would take those that are waiting for their turn."""
+    def open_reports(self, outlets: Iterable[Outlet], *, whole: bool = True) -> None:
+        """Opens all reports up front, or the schedule would queue the outlets that still wait."""
         for outlet in outlets:
-            _unless_deleted(outlet, partial(self.report_on, whole=whole))
+            _unless_deleted(outlet, partial(self.open_report, whole=whole))
 
-    def report_on(self, outlet: Outlet, *, whole: bool = True) -> ScrapeReport:
-        """Begins the report, which tells the schedule that the outlet is being seen to."""
+    def open_report(self, outlet: Outlet, *, whole: bool = True) -> ScrapeReport:
+        """Opens the outlet's report, which tells the schedule that a scrape is under way."""
         if (outlet.pk, whole) not in self._reports:
-            self._advance()  # A run that has been stopped begins nothing more.
-            forget_future(outlet, timezone.now())
+            self._advance()  # Raises if the job was stopped.
+            reset_future_dates(outlet, timezone.now())
             own = {"job_id": self._job_id, "is_whole": whole}
             begun = outlet.reports.filter(**own).first() if self._job_id else None
             self._reports[outlet.pk, whole] = begun or outlet.reports.create(
@@ -78,10 +78,10 @@ class Run:
             )
         return self._reports[outlet.pk, whole]
 
-    def side_by_side(
+    def in_parallel(
         self, outlets: Sequence[Outlet], work: Callable[[Outlet], ScrapeReport]
     ) -> list[ScrapeReport]:
-        """Each outlet's turn is mostly waiting for its host, so threads overlap them."""
+        """Scraping is mostly waiting for a host, so threads overlap the outlets."""
         if len(outlets) < 2:
             return [_unless_deleted(outlet, work) for outlet in outlets]
 
@@ -91,7 +91,7 @@ class Run:
             finally:
                 connection.close()
 
-        with ThreadPoolExecutor(_OUTLETS_AT_ONCE) as pool:
+        with ThreadPoolExecutor(_THREADS) as pool:
             futures = [pool.submit(on_own_connection, outlet) for outlet in outlets]
             try:
                 for future in as_completed(futures):
@@ -101,19 +101,19 @@ class Run:
         return [future.result() for future in futures]
 
     def scrape(self, outlet: Outlet, *, scheduled: bool = False) -> ScrapeReport:
-        report = self.report_on(outlet)
+        report = self.open_report(outlet)
         if report.is_finished:
             return report
-        back_to = plan_of(outlet).backfill_to
+        back_to = _plan_of(outlet).backfill_to
         read_listings(outlet, self.fetcher, back_to, report.started_at, scheduled=scheduled)
         self._visit_pages(report, pages_to_visit(outlet, back_to, scheduled=scheduled))
-        report.problem = report.problem or _why_nothing_came(report)
+        report.problem = report.problem or _failure_reason(report)
         report.known = max(0, outlet.articles.count() - report.new - report.changed)
         return _finish(report)
 
     def scrape_pages(self, outlet: Outlet, page_ids: Sequence[int]) -> ScrapeReport:
-        """Only these pages, which does not put off the scrape of the outlet's listings."""
-        report = self._reports.get((outlet.pk, True)) or self.report_on(outlet, whole=False)
+        """Visits only these pages. The outlet's next scheduled scrape stays as it is."""
+        report = self._reports.get((outlet.pk, True)) or self.open_report(outlet, whole=False)
         if report.is_finished:
             return report
         self._visit_pages(report, page_ids)
@@ -123,7 +123,7 @@ class Run:
         return _finish(report)
 
     def _visit_pages(self, report: ScrapeReport, page_ids: Sequence[int]) -> None:
-        plan, outages = plan_of(report.outlet), 0
+        plan, outages = _plan_of(report.outlet), 0
         if report.started_at < self.started:  # Pages visited before the restart are counted.
             visited = report.outlet.pages.filter(visited_at__gte=report.started_at)
             counted = set(visited.values_list("pk", flat=True))
@@ -134,7 +134,7 @@ class Run:
             outcome = self._visit(page_id, plan, report)
             self._advance(done=1)
             outages = outages + 1 if isinstance(outcome, HostUnavailableError) else 0
-            if outages == _OUTAGES_BEFORE_LEAVING:
+            if outages == _MAX_OUTAGES_IN_A_ROW:
                 report.problem = str(outcome)
                 self._advance(done=len(page_ids) - position)
                 break
@@ -150,7 +150,7 @@ class Run:
         try:
             with as_scrape_error(page.url):
                 outcome = visit(page, plan, self.fetcher)
-                self._advance()  # A run that was stopped meanwhile stores no more.
+                self._advance()  # Raises if the job was stopped during the fetch.
                 store_outcome(page_id, outcome, started, report)
         except ScrapeError as error:
             outcome = error
@@ -158,14 +158,14 @@ class Run:
         return outcome
 
     def _advance(self, *, done: int = 0, total: int = 0) -> None:
-        with self._counting:
+        with self._progress_lock:
             self._done += done
             self._total += total
             stage = "Reading articles and comments" if self._total else "Looking for articles"
             self._progress(stage, self._done, self._total)
 
 
-def plan_of(outlet: Outlet) -> ScrapePlan:
+def _plan_of(outlet: Outlet) -> ScrapePlan:
     return ScrapePlan.objects.filter(outlet=outlet).first() or ScrapePlan()
 
 
@@ -181,14 +181,16 @@ def _unless_deleted(outlet: Outlet, work: Callable[[Outlet], ScrapeReport]) -> S
     return report if row.exists() else ScrapeReport(outlet=outlet)
 
 
-def _why_nothing_came(report: ScrapeReport) -> str:
+def _failure_reason(report: ScrapeReport) -> str:
     """A scrape has failed if no listing or no article can be read, or there is still no article."""
     outlet = report.outlet
     listings = list(outlet.listings.order_by("pk"))
     if listings and not any(listing.kind and not listing.problem for listing in listings):
         return listings[0].problem
     if outlet.articles.exists():
-        return "" if report.new or report.changed or report.known else _why_articles_fail(report)
+        return (
+            "" if report.new or report.changed or report.known else _article_failure_reason(report)
+        )
     if failed := outlet.pages.exclude(problem="").order_by("pk").first():
         return failed.problem
     named = (listing for listing in listings if listing.origin != Listing.Origin.GUESSED)
@@ -198,7 +200,7 @@ def _why_nothing_came(report: ScrapeReport) -> str:
     )
 
 
-def _why_articles_fail(report: ScrapeReport) -> str:
+def _article_failure_reason(report: ScrapeReport) -> str:
     """Goes by the latest visits, since a scheduled scrape may have had one page due, or none."""
     earlier = report.outlet.reports.concluded().first()
     if not (report.failed or (earlier and earlier.problem)):
@@ -231,30 +233,30 @@ def _finish(report: ScrapeReport) -> ScrapeReport:
     return report
 
 
-def add_pasted(text: str, run: Run, backfill_to: date | None) -> tuple[Outlet, TrackedPage | None]:
-    """The address's outlet and, if it is a single article, its page."""
-    url, started, found = checked_url(text), timezone.now(), None
+def add_url(text: str, crawl: Crawl, backfill_to: date | None) -> tuple[Outlet, TrackedPage | None]:
+    """Fetches a user's URL to learn its kind. Gives its outlet and, for an article, its page."""
+    url, started, result = checked_url(text), timezone.now(), None
     if not Listing.objects.filter(url=url).exclude(kind="").exists():
         try:
             with as_scrape_error(url):
-                found = read_listing(url, run.fetcher, Window(backfill_to))
+                result = read_listing(url, crawl.fetcher, Window(backfill_to))
         except ScrapeError as error:
             raise UserError(f"{url.partition('?')[0]}: {error}") from None
     with transaction.atomic():
-        listing = add_listing(url, found.site_url if found else url)
+        listing = add_listing(url, result.site_url if result else url)
         if backfill_to:
             ScrapePlan.objects.filter(outlet=listing.outlet).update(backfill_to=backfill_to)
-        is_article = found is not None and found.kind is Kind.ARTICLE
+        is_article = result is not None and result.kind is Kind.ARTICLE
         if not (is_article and listing.outlet.listings.exclude(pk=listing.pk).exists()):
-            run.report_on(listing.outlet)  # With the plan, or the schedule would find it due.
-    if found is None:
+            crawl.open_report(listing.outlet)  # At once, or the schedule finds it due.
+    if result is None:
         return listing.outlet, None
-    store_listing(listing, found, backfill_to, started)
+    store_listing(listing, result, backfill_to, started)
     if not is_article:
         return listing.outlet, None
-    page = listing.outlet.pages.get(key=page_key(url))
+    page = listing.outlet.pages.get(key=stored_url_key(url))
     if page.article_id is None or page.state == TrackedPage.State.VARIANT:
-        page.state = TrackedPage.State.WAITING  # asked for by name, even if once deleted
+        page.state = TrackedPage.State.WAITING  # fetched on request, even if once deleted
         page.save(update_fields=["state"])
     return listing.outlet, page
 

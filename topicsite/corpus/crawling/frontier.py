@@ -5,31 +5,32 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 
-import django.db
+from django import db
 from django.db import transaction
 from django.db.models import Case, Q, When
 from django.utils import timezone
 
-from scraping.discovery.entries import Entry, Kind, ListingResult, Window, as_moment
+from scraping.dates import as_moment
+from scraping.discovery.entries import Entry, Kind, ListingResult, Window
 from scraping.discovery.listings import read_listing
 from scraping.errors import ScrapeError, StoppedError
 from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.response import Validators
-from scraping.urls import clean_url, url_key
-from topicsite.corpus.cleaning import clean_key, clean_line, clean_text
+from scraping.urls import without_tracking
+from topicsite.corpus.cleaning import clean_key, clean_line, clean_text, stored_url_key
 from topicsite.corpus.crawling.sources import LONGEST_URL
 from topicsite.corpus.models import Article, Listing, Outlet, TrackedPage
 from topicsite.support.bulk import batched
 from topicsite.support.errors import UserError
 
-Origin = Listing.Origin
+logger = logging.getLogger(__name__)
 
-# Listings lag and clocks differ, so each reading goes back past the one before.
-_OVERLAP = timedelta(days=2)
+Origin = Listing.Origin
 State = TrackedPage.State
 
-REVISITED_ON_REQUEST = 200
-logger = logging.getLogger(__name__)
+# Listings lag and clocks differ, so each fetch reaches back past the one before.
+_OVERLAP = timedelta(days=2)
+_REVISITED_ON_REQUEST = 200
 
 
 def read_listings(
@@ -42,32 +43,32 @@ def read_listings(
     tried: list[int] = []
     while listing := unread.exclude(pk__in=tried).first():
         tried.append(listing.pk)
-        _read(listing, fetcher, back_to)
+        _fetch_listing(listing, fetcher, back_to)
 
 
 def store_listing(
-    listing: Listing, found: ListingResult, back_to: date | None, started: datetime
+    listing: Listing, result: ListingResult, back_to: date | None, started: datetime
 ) -> None:
-    """The marks that spare the next reading are saved last, and only after a whole one."""
-    for entries in batched(found.entries):
+    """ETag and `read_at` let the next crawl skip entries, so they are saved after all of those."""
+    for entries in batched(result.entries):
         with transaction.atomic():
             track(listing.outlet, entries)
     with transaction.atomic():
         row = Listing.objects.filter(pk=listing.pk)
-        if found.kind is Kind.ARTICLE:
+        if result.kind is Kind.ARTICLE:
             row.delete()
-        elif row.update(kind=found.kind, problem=found.problem, etag="", last_modified=""):
-            _store_further(listing, found)
-        if not (found.problem and found.is_problem_temporary):
+        elif row.update(kind=result.kind, problem=result.problem, etag="", last_modified=""):
+            _store_linked_listings(listing, result)
+        if not (result.problem and result.is_problem_temporary):
             row.update(
-                etag=found.validators.etag,
-                last_modified=found.validators.last_modified,
+                etag=result.validators.etag,
+                last_modified=result.validators.last_modified,
                 read_at=started,
                 read_back_to=back_to,
             )
 
 
-def _read(listing: Listing, fetcher: Fetcher, back_to: date | None) -> None:
+def _fetch_listing(listing: Listing, fetcher: Fetcher, back_to: date | None) -> None:
     started, row = timezone.now(), Listing.objects.filter(pk=listing.pk)
     window, validators = Window(back_to), None
     if listing.read_at and listing.read_back_to == back_to:
@@ -78,52 +79,47 @@ def _read(listing: Listing, fetcher: Fetcher, back_to: date | None) -> None:
         expected = Kind.FEED  # or a sitemap, but no page that leads on to further listings
     try:
         with as_scrape_error(listing.url):
-            found = read_listing(
+            result = read_listing(
                 listing.url, fetcher, window, validators=validators, expected=expected
             )
     except ScrapeError as error:
-        # A guess is given up when the site denies it, not when it meets an outage.
+        # A guessed URL is given up when the site refuses it, but not for an outage.
         if not (error.temporary and listing.origin == Origin.GUESSED and not listing.kind):
             row.update(problem=str(error))
         return
-    if found is None:
+    if result is None:
         row.update(problem="", read_at=started)
     else:
-        store_listing(listing, found, back_to, started)
+        store_listing(listing, result, back_to, started)
 
 
-def _store_further(listing: Listing, found: ListingResult) -> None:
-    origins = dict.fromkeys(found.advertised, Origin.ADVERTISED)
-    origins |= {url: Origin.GUESSED for url in found.guessed if url not in origins}
-    further = [
+def _store_linked_listings(listing: Listing, result: ListingResult) -> None:
+    origins = dict.fromkeys(result.advertised, Origin.ADVERTISED)
+    origins |= {url: Origin.GUESSED for url in result.guessed if url not in origins}
+    linked = [
         Listing(outlet=listing.outlet, url=url, origin=origin, found_on=listing)
         for url, origin in origins.items()
         if url.isprintable() and len(url.encode()) <= LONGEST_URL
     ]
     # A page that suddenly lists nothing is more likely a maintenance notice than a redesign.
-    if (found.entries or found.advertised) and not found.problem:
+    if (result.entries or result.advertised) and not result.problem:
         listing.found.exclude(url__in=origins).delete()
-    Listing.objects.bulk_create(further, ignore_conflicts=True)
-
-
-def page_key(url: str) -> str:
-    """The same as a stored article's `url_key`."""
-    return clean_key(url_key(url))
+    Listing.objects.bulk_create(linked, ignore_conflicts=True)
 
 
 def track(outlet: Outlet, entries: Iterable[Entry]) -> None:
     """Queue the new entries, and those known ones that changed since their last visit."""
     now = timezone.now()
     for batch in batched(entry for entry in entries if len(entry.url) <= LONGEST_URL):
-        keys = [page_key(entry.url) for entry in batch]
+        keys = [stored_url_key(entry.url) for entry in batch]
         pages = {page.key: page for page in outlet.pages.filter(key__in=keys)}
         for key, entry in zip(keys, batch, strict=True):
             if (page := pages.get(key)) is None:
-                url, dated = clean_line(clean_url(entry.url)), min(entry.moment or now, now)
+                url, dated = clean_line(without_tracking(entry.url)), min(entry.moment or now, now)
                 page = pages[key] = TrackedPage(
                     outlet=outlet, url=url, key=key, dated=dated, due_at=now
                 )
-            if _learn(page, entry, now) and page.pk:
+            if _merge_entry(page, entry, now) and page.pk:
                 page.save(update_fields=["guid", "listed", "due_at"])
         added = [page for page in pages.values() if not page.pk]
         TrackedPage.objects.bulk_create(added, ignore_conflicts=True)
@@ -148,7 +144,7 @@ def pages_to_visit(outlet: Outlet, back_to: date | None, *, scheduled: bool) -> 
     if not scheduled:
         for state in (State.STORED, State.FAILED):
             newest = pages.filter(state=state).order_by("-dated", "pk").values_list("pk", flat=True)
-            wanted |= Q(pk__in=list(newest[:REVISITED_ON_REQUEST]))
+            wanted |= Q(pk__in=list(newest[:_REVISITED_ON_REQUEST]))
     # Of two addresses for one article, the one that was found first must also be visited first.
     unread_first = Case(When(state=State.WAITING, then="pk"), default=2**62)
     return list(
@@ -156,18 +152,18 @@ def pages_to_visit(outlet: Outlet, back_to: date | None, *, scheduled: bool) -> 
     )
 
 
-def _learn(page: TrackedPage, entry: Entry, now: datetime) -> bool:
-    """Adds what this listing knows and earlier ones did not. Returns whether the page changed."""
+def _merge_entry(page: TrackedPage, entry: Entry, now: datetime) -> bool:
+    """Fills the page's gaps from a listing's entry. Returns whether the page changed."""
     if page.state == State.STORED and page.article_id is None:
         return False  # Deleted by hand: its headline and text must not return with a feed.
     before = (page.guid, page.listed, page.due_at)
-    told = {
+    provided = {
         "certain": entry.certain,
         "title": clean_line(entry.title),
         "byline": clean_line(entry.byline),
         "published": entry.published and entry.published.isoformat(),
     }
-    page.listed = {name: value for name, value in told.items() if value} | page.listed
+    page.listed = {name: value for name, value in provided.items() if value} | page.listed
     if entry.text and (page.article_id is None or "text" in page.listed):
         page.listed["text"] = clean_text(entry.text)
     page.guid = page.guid or clean_key(entry.guid)
@@ -183,10 +179,10 @@ def _learn(page: TrackedPage, entry: Entry, now: datetime) -> bool:
 
 @contextmanager
 def as_scrape_error(url: str) -> Iterator[None]:
-    """Pages are other people's input and can trip any parser. Our own troubles pass through."""
+    """Keeps a page that crashes a parser from ending the crawl. Local faults still do."""
     try:
         yield
-    except (ScrapeError, StoppedError, UserError, django.db.Error, OSError, MemoryError):
+    except (ScrapeError, StoppedError, UserError, db.Error, OSError, MemoryError):
         raise
     except Exception as error:
         logger.warning("Could not read %s", url.partition("?")[0], exc_info=True)

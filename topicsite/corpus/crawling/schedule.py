@@ -41,9 +41,9 @@ def texts_due(now: datetime, job_id: int | None = None) -> QuerySet[TrackedPage]
 
 
 def texts_to_retry(job_id: int | None = None) -> QuerySet[TrackedPage]:
-    """Missing texts that the schedule tries again, of outlets that no scrape comes to.
+    """Pages of imported articles that have no text yet, in outlets that are not scraped.
 
-    Not where the latest fetch, other than this job's, is under way or was stopped.
+    It skips an outlet whose latest fetch, other than this job's, is under way or was stopped.
     """
     fetches = ScrapeReport.objects.filter(outlet=OuterRef("outlet"))
     latest = (fetches.exclude(job_id=job_id) if job_id else fetches).values("is_finished")[:1]
@@ -52,8 +52,8 @@ def texts_to_retry(job_id: int | None = None) -> QuerySet[TrackedPage]:
 
 
 @transaction.atomic
-def forget_future(outlet: Outlet, now: datetime) -> None:
-    """Takes back the dates that a clock which ran ahead left behind, so that nothing waits."""
+def reset_future_dates(outlet: Outlet, now: datetime) -> None:
+    """Resets dates written while the clock ran ahead, which would otherwise stall scraping."""
     ahead = now + CLOCK_SKEW
     outlet.reports.filter(finished_at__gt=ahead).update(started_at=now, finished_at=now)
     outlet.listings.filter(read_at__gt=ahead).update(read_at=None)
@@ -86,24 +86,24 @@ class DatabaseRateLimiter:
         turn = HostTurn.objects.filter(host=host)
         row = turn.annotate(now=Now()).first()
         if row is None:
-            _open(host)
+            _create_row(host)
         elif (wait := (row.opens_at - row.now).total_seconds()) > 0:
             if wait > row.seconds + _ROUNDING_SECONDS:  # The clock has been set back since.
-                turn.filter(seconds=row.seconds).update(**_closed_for(row.seconds))
+                turn.filter(seconds=row.seconds).update(**_blocked_for(row.seconds))
             return max(min(wait, row.seconds), _POLL_SECONDS)
         # One statement, so that of several workers that saw the host open only one gets it.
-        taken = turn.filter(opens_at__lte=Now()).update(**_closed_for(gap))
+        taken = turn.filter(opens_at__lte=Now()).update(**_blocked_for(gap))
         return 0 if taken else _POLL_SECONDS
 
     def block(self, host: str, seconds: float) -> None:
-        _open(host)
-        closed = _closed_for(seconds)
-        HostTurn.objects.filter(host=host, opens_at__lt=closed["opens_at"]).update(**closed)
+        _create_row(host)
+        blocked = _blocked_for(seconds)
+        HostTurn.objects.filter(host=host, opens_at__lt=blocked["opens_at"]).update(**blocked)
 
 
-def _closed_for(seconds: float) -> dict[str, object]:
+def _blocked_for(seconds: float) -> dict[str, object]:
     return {"opens_at": Now() + timedelta(seconds=seconds), "seconds": seconds}
 
 
-def _open(host: str) -> None:
+def _create_row(host: str) -> None:
     HostTurn.objects.bulk_create([HostTurn(host=host, opens_at=Now())], ignore_conflicts=True)

@@ -1,6 +1,6 @@
 """The scraping services. The parsers are slow to import, so each loads them when it is called.
 
-Called again with the same `job_id`, each goes on where it was, with the counts that it had.
+Called again with the same `job_id`, each resumes with the counts that it had.
 """
 
 from collections import defaultdict
@@ -19,7 +19,7 @@ from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from topicsite.corpus.crawling.crawl import Run
+    from topicsite.corpus.crawling.crawl import Crawl
 
 _FROM_A_FILE = (
     "There is nothing to fetch: this outlet came from a file, and its site is not followed."
@@ -33,7 +33,7 @@ def scrape_outlets(
     scheduled: bool = False,
     job_id: int | None = None,
 ) -> list[ScrapeReport]:
-    """Scrapes outlets side by side. One that fails gets a report with a `problem`.
+    """Scrapes outlets in parallel. One that fails gets a report with a `problem`.
 
     A `scheduled` scrape visits what is new or due; any other also revisits the newest articles.
     """
@@ -46,11 +46,11 @@ def scrape_outlets(
     def work(outlet: Outlet) -> ScrapeReport:
         if outlet not in followed:
             return ScrapeReport(outlet=outlet, problem=_FROM_A_FILE)
-        return run.scrape(outlet, scheduled=scheduled)
+        return crawl.scrape(outlet, scheduled=scheduled)
 
-    with _run(progress, job_id) as run:
-        run.begin(followed.intersection(outlets))
-        return run.side_by_side(outlets, work)
+    with _new_crawl(progress, job_id) as crawl:
+        crawl.open_reports(followed.intersection(outlets))
+        return crawl.in_parallel(outlets, work)
 
 
 def scrape_outlet(
@@ -85,15 +85,15 @@ def scrape_urls(
     job_id: int | None = None,
 ) -> list[ScrapeReport | UserError]:
     """An error for each address that could not be added, then a report for each outlet."""
-    from topicsite.corpus.crawling.crawl import add_pasted, drop_if_unreadable
+    from topicsite.corpus.crawling.crawl import add_url, drop_if_unreadable
 
     errors: list[ScrapeReport | UserError] = []
     whole: set[Outlet] = set()
     single: defaultdict[Outlet, list[int]] = defaultdict(list)
-    with _run(progress, job_id) as run:
+    with _new_crawl(progress, job_id) as crawl:
         for url in urls:
             try:
-                outlet, page = add_pasted(url, run, backfill_to)
+                outlet, page = add_url(url, crawl, backfill_to)
             except UserError as error:
                 errors.append(error)
                 continue
@@ -104,10 +104,12 @@ def scrape_urls(
 
         def work(outlet: Outlet) -> ScrapeReport:
             return (
-                run.scrape(outlet) if outlet in whole else run.scrape_pages(outlet, single[outlet])
+                crawl.scrape(outlet)
+                if outlet in whole
+                else crawl.scrape_pages(outlet, single[outlet])
             )
 
-        reports = run.side_by_side(sorted({*whole, *single}, key=str), work)
+        reports = crawl.in_parallel(sorted({*whole, *single}, key=str), work)
     return errors + [drop_if_unreadable(report) for report in reports]
 
 
@@ -119,9 +121,9 @@ def scrape_article(
 
     if not article.url:
         raise UserError("This article has no address to fetch.")
-    with _run(progress, job_id) as run:
-        work = partial(run.scrape_pages, page_ids=[track_article(article).pk])
-        [report] = run.side_by_side([article.outlet], work)
+    with _new_crawl(progress, job_id) as crawl:
+        work = partial(crawl.scrape_pages, page_ids=[track_article(article).pk])
+        [report] = crawl.in_parallel([article.outlet], work)
     if report.problem:
         raise UserError(report.problem)
     return report
@@ -164,12 +166,12 @@ def _fetch_pages(
     outlets = list(Outlet.objects.filter(pk__in={*page_ids, *(r.outlet_id for r in begun)}))
     if not outlets:
         return []
-    with _run(progress, job_id) as run:
-        run.begin(outlets, whole=False)
-        return run.side_by_side(outlets, lambda each: run.scrape_pages(each, page_ids[each.pk]))
+    with _new_crawl(progress, job_id) as crawl:
+        crawl.open_reports(outlets, whole=False)
+        return crawl.in_parallel(outlets, lambda each: crawl.scrape_pages(each, page_ids[each.pk]))
 
 
-def _run(progress: Progress, job_id: int | None) -> "Run":
-    from topicsite.corpus.crawling.crawl import Run
+def _new_crawl(progress: Progress, job_id: int | None) -> "Crawl":
+    from topicsite.corpus.crawling.crawl import Crawl
 
-    return Run(progress, job_id)
+    return Crawl(progress, job_id)

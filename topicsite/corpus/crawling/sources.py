@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from scraping.urls import clean_url, home_url, pasted_url
+from scraping.urls import home_url, pasted_url, without_tracking
 from topicsite.corpus.crawling.schedule import next_scrape
 from topicsite.corpus.identity.outlets import outlet_of_site
 from topicsite.corpus.models import Listing, Outlet, ScrapePlan, ScrapeReport, TrackedPage
@@ -29,7 +29,7 @@ def checked_url(text: str) -> str:
     url = pasted_url(text)
     if url is None or len(url.encode(errors="replace")) > LONGEST_URL:
         raise UserError("Give a web address such as https://example.org, without a password in it.")
-    return clean_url(url)
+    return without_tracking(url)
 
 
 def add_listing(url: str, site_url: str, name: str = "") -> Listing:

@@ -10,8 +10,8 @@ from django.utils import timezone
 from scraping import records
 from scraping.comments.platform import Options, Selectors
 from scraping.comments.reading import FetchResult, read_comments
-from scraping.dates import parse_time
-from scraping.discovery.entries import Window, as_moment
+from scraping.dates import as_moment, parse_time
+from scraping.discovery.entries import Window
 from scraping.errors import HostUnavailableError, NotTextError, ScrapeError
 from scraping.extraction.article import Extraction, extract
 from scraping.extraction.metadata import Metadata, best_time
@@ -40,7 +40,7 @@ class Visit:
 
 
 def visit(tracked: TrackedPage, plan: ScrapePlan, fetcher: Fetcher) -> Visit:
-    """Raises `ScrapeError` if there is nothing to store."""
+    """Fetches, and writes nothing. Raises `ScrapeError` if there is nothing to store."""
     certain = tracked.article is not None or tracked.listed.get("certain", False)
     try:
         page = Page.from_response(fetcher.get(tracked.url))
@@ -147,7 +147,7 @@ def store_outcome(
     if page is None or (page.state == State.STORED and page.article_id is None):
         return  # deleted meanwhile
     if page.visited_at and started < page.visited_at <= timezone.now():
-        return  # another worker has a newer reading, which this one must not undo
+        return  # another worker has stored a later visit
     page.visited_at = started
     if isinstance(outcome, ScrapeError):
         errors = [outcome]

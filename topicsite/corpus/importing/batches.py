@@ -11,7 +11,11 @@ from django.db import transaction
 from scraping import records
 from scraping.files.entries import Feed, Found, Rejected
 from topicsite.corpus.crawling.sources import add_source
-from topicsite.corpus.importing.destinations import Destinations, NoPlaceError, Outlets
+from topicsite.corpus.importing.destinations import (
+    ArticleResolver,
+    OutletResolver,
+    UnknownArticleError,
+)
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Article, Listing, Outlet
 from topicsite.corpus.storing.articles import store_articles
@@ -90,7 +94,7 @@ def _joined(rows: list[Found]) -> Discussion:
     return Discussion([row.place for row in rows], replace(fullest, threads=(whole,)))
 
 
-class Placed(NamedTuple):
+class Resolved(NamedTuple):
     outlet: Outlet
     article: records.Article
     places: list[str]
@@ -98,7 +102,7 @@ class Placed(NamedTuple):
 
 
 class BatchStore:
-    def __init__(self, outlets: Outlets, report: ImportReport) -> None:
+    def __init__(self, outlets: OutletResolver, report: ImportReport) -> None:
         self._outlets, self._report = outlets, report
         self._article_ids: set[int] = set()
 
@@ -108,12 +112,14 @@ class BatchStore:
             self._follow(feed)
             yield 1
         self._outlets.recognise_file(batch.named)
-        placed = [Placed(self._outlets.of(e.article), e.article, [e.place]) for e in batch.articles]
-        for part in _transactions(placed):
+        resolved = [
+            Resolved(self._outlets.of(e.article), e.article, [e.place]) for e in batch.articles
+        ]
+        for part in _transactions(resolved):
             self._report.articles += self._store_together(part)
             yield sum(1 + comment_count(each.article) for each in part)
-        for part in _transactions(list(self._placed_comments(batch.discussions))):
-            # An article that comments only name is news if it had to be created or changed.
+        for part in _transactions(list(self._resolve_comments(batch.discussions))):
+            # An article that comments only refer to counts if it had to be created or changed.
             self._report.articles += replace(self._store_together(part), known=0)
             yield sum(comment_count(each.article) for each in part)
 
@@ -133,23 +139,23 @@ class BatchStore:
         if outlet.pk not in self._report.followed_outlets:
             self._report.followed_outlets.append(outlet.pk)
 
-    def _placed_comments(self, discussions: list[Discussion]) -> Iterator[Placed]:
-        destinations = Destinations(self._outlets, [named for _, named in discussions])
+    def _resolve_comments(self, discussions: list[Discussion]) -> Iterator[Resolved]:
+        destinations = ArticleResolver(self._outlets, [named for _, named in discussions])
         for places, named in discussions:
             # A page whose comments were all deleted is no reason to create an article.
             if not comment_count(named) and destinations.find(named) is None:
                 continue
             try:
-                yield Placed(*destinations.of_comments(named), places)
-            except NoPlaceError as error:
+                yield Resolved(*destinations.of_comments(named), places)
+            except UnknownArticleError as error:
                 for place in places:
                     self._report.reject(Rejected(place, str(error)))
 
     @transaction.atomic
-    def _store_together(self, placed: list[Placed]) -> Counts:
+    def _store_together(self, resolved: list[Resolved]) -> Counts:
         """Returns the counts of articles."""
         counts = Counts()
-        for outlet, group in groupby(placed, key=lambda each: each.outlet):
+        for outlet, group in groupby(resolved, key=lambda each: each.outlet):
             together = list(group)
             stored = store_articles(outlet, [each.article for each in together])
             for refused in (together[position] for position in stored.refused):
@@ -167,10 +173,10 @@ class BatchStore:
         return counts
 
 
-def _transactions(placed: list[Placed]) -> Iterator[list[Placed]]:
+def _transactions(resolved: list[Resolved]) -> Iterator[list[Resolved]]:
     part, weight = [], 0
     # Outlets are locked in this order, so that two imports cannot wait for each other.
-    for each in sorted(placed, key=lambda each: each.outlet.pk):
+    for each in sorted(resolved, key=lambda each: each.outlet.pk):
         part.append(each)
         weight += ARTICLE_WEIGHT + comment_count(each.article)
         if weight >= _TRANSACTION_WEIGHT:

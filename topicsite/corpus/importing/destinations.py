@@ -18,14 +18,14 @@ from topicsite.support.bulk import batched
 _SAMPLE = 200
 
 
-class NoPlaceError(Exception):
-    """Why a row has nowhere to go, as a sentence."""
+class UnknownArticleError(Exception):
+    """Why a comment's article cannot be found, as a sentence."""
 
 
-class Outlets:
+class OutletResolver:
     def __init__(self, chosen: str, file_name: str) -> None:
         """`chosen` overrules the file, whose name is for articles with no outlet and no URL."""
-        self._chosen, self._file_name, self._last_resort = chosen, file_name, ""
+        self._chosen, self._file_name, self._fallback_name = chosen, file_name, ""
         self._by_name = outlets_by_name()
 
     def name_for(self, article: records.Article) -> str:
@@ -40,15 +40,15 @@ class Outlets:
 
     def recognise_file(self, articles: Iterable[records.Article]) -> None:
         """A file that was imported before, under any name, goes to the same outlet again."""
-        if self._last_resort:
+        if self._fallback_name:
             return
         unnamed = (article for article in articles if article.text and not self.name_for(article))
         if sample := [fields_of(article) for article in islice(unnamed, _SAMPLE)]:
             holder = outlet_holding(sample)
-            self._last_resort = holder.name if holder else self._file_name
+            self._fallback_name = holder.name if holder else self._file_name
 
     def of(self, article: records.Article) -> Outlet:
-        name = self.name_for(article) or self._last_resort or self._file_name
+        name = self.name_for(article) or self._fallback_name or self._file_name
         if name_key(name) not in self._by_name:
             self._by_name[name_key(name)] = outlet_named(name)
         return self._by_name[name_key(name)]
@@ -60,10 +60,10 @@ class StoredArticle(NamedTuple):
     url_key: str
 
 
-class Destinations:
+class ArticleResolver:
     """The stored articles that a batch of rows may be naming."""
 
-    def __init__(self, outlets: Outlets, named: list[records.Article]) -> None:
+    def __init__(self, outlets: OutletResolver, named: list[records.Article]) -> None:
         self._outlets = outlets
         ids = (each for article in named for each in self._ids(article))
         self._by_id = _stored_by("source_id", ids)
@@ -76,7 +76,7 @@ class Destinations:
         if not named.url and web_url(named.id):
             named = replace(named, id="", url=named.id)
         if not named.url and not named.text:
-            raise NoPlaceError(
+            raise UnknownArticleError(
                 f"No article with the id “{named.id[:60]}” is stored; import the articles first, "
                 "or give each comment its article’s address."
             )
@@ -92,7 +92,7 @@ class Destinations:
             in_outlet = [stored for stored in with_id + with_url if stored.outlet == outlet]
             return next(iter(in_outlet + with_url), None)
         if len(with_id) > 1 and not with_url:
-            raise NoPlaceError(
+            raise UnknownArticleError(
                 f"Several outlets have an article with the id “{named.id[:60]}”; name the outlet."
             )
         return next(iter(with_id + with_url), None)

@@ -14,7 +14,7 @@ from scraping.files.reading import OpenFile, open_file
 from scraping.files.tables.cells import text_of
 from scraping.files.tables.layout import chosen_layouts
 from topicsite.corpus.importing.batches import Batch, BatchStore, in_batches
-from topicsite.corpus.importing.destinations import Outlets
+from topicsite.corpus.importing.destinations import OutletResolver
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress, silent
@@ -34,14 +34,16 @@ class UnreadableFileError(UserError):
 def import_file(
     path: Path, options: Options | None = None, *, outlet: str = "", progress: Progress = silent
 ) -> ImportReport:
-    """Stores the file's sound rows, under `outlet` if given. It fetches nothing."""
+    """Stores the file's valid rows, under `outlet` if given. It fetches nothing."""
     report = ImportReport()
     # The checked batches wait on disk, so that a file need not fit in memory.
     with TemporaryFile() as spool:
-        batches = in_batches(_sound_entries(path, options, report, progress))
-        sizes = [_set_aside(batch, spool) for batch in batches]
+        batches = in_batches(_valid_entries(path, options, report, progress))
+        sizes = [_spool(batch, spool) for batch in batches]
         spool.seek(0)
-        store = BatchStore(Outlets(outlet, path.name.partition(".")[0] or "Imported"), report)
+        store = BatchStore(
+            OutletResolver(outlet, path.name.partition(".")[0] or "Imported"), report
+        )
         steps = (step for _ in sizes for step in store.store(pickle.load(spool)))
         for done in accumulate(steps):
             progress("Storing", done, sum(sizes))
@@ -49,12 +51,12 @@ def import_file(
     return report
 
 
-def _set_aside(batch: Batch, spool: IO[bytes]) -> int:
+def _spool(batch: Batch, spool: IO[bytes]) -> int:
     pickle.dump(batch, spool)
     return batch.size
 
 
-def _sound_entries(
+def _valid_entries(
     path: Path, options: Options | None, report: ImportReport, progress: Progress
 ) -> Iterator[Found | Feed]:
     try:

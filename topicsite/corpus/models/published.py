@@ -1,4 +1,4 @@
-"""A time of publication, with how much of it the source told."""
+"""A time of publication, with the precision that the source gave it."""
 
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import ClassVar, NamedTuple, Self
@@ -20,14 +20,14 @@ class StoredTime(NamedTuple):
     utc_offset: int = 0
 
     @classmethod
-    def of(cls, told: datetime | date | None) -> "StoredTime":
-        if told is None:
+    def of(cls, provided: datetime | date | None) -> "StoredTime":
+        if provided is None:
             return cls()
-        if not isinstance(told, datetime):
-            return cls(datetime.combine(told, time(), UTC), Precision.DAY.value)
-        if (offset := told.utcoffset()) is None:
-            return cls(told.replace(tzinfo=UTC), Precision.NO_ZONE.value)
-        return cls(told.astimezone(UTC), Precision.EXACT.value, offset // timedelta(minutes=1))
+        if not isinstance(provided, datetime):
+            return cls(datetime.combine(provided, time(), UTC), Precision.DAY.value)
+        if (offset := provided.utcoffset()) is None:
+            return cls(provided.replace(tzinfo=UTC), Precision.NO_ZONE.value)
+        return cls(provided.astimezone(UTC), Precision.EXACT.value, offset // timedelta(minutes=1))
 
     def as_given(self) -> datetime | date | None:
         if self.published is None:

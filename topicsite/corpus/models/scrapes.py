@@ -93,7 +93,7 @@ class Listing(models.Model):
     )
     kind = models.CharField(max_length=12, blank=True, help_text="Empty until it has been read.")
     problem = models.TextField(blank=True)
-    # These stand for "all that it listed is in TrackedPage", so they are saved with those rows.
+    # For conditional requests. Saved only once every entry has its TrackedPage.
     etag = models.TextField(blank=True)
     last_modified = models.TextField(blank=True)
     read_at = models.DateTimeField(null=True, blank=True)
@@ -196,7 +196,7 @@ def total_of(reports: Collection[ScrapeReport]) -> ScrapeReport:
 
 
 class HostTurn(models.Model):
-    """When a host may next be asked by any worker, on the database's clock."""
+    """The workers' shared rate limit: when a host may get its next request."""
 
     host = models.CharField(max_length=300, primary_key=True)
     opens_at = models.DateTimeField()
