@@ -56,11 +56,11 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "topicsite.access.middleware.AccessMiddleware",
-    "topicsite.dashboard.middleware.PageMiddleware",
+    "topicsite.access.middleware.UserErrorMiddleware",
     # Inside the others, because the session is saved on the way out.
     "topicsite.support.snapshot.SnapshotMiddleware",
     # Inside the snapshot, because it runs a download's queries.
-    "topicsite.dashboard.middleware.DownloadMiddleware",
+    "topicsite.access.downloads.DownloadMiddleware",
 ]
 
 LOGIN_URL = "access:sign_in"

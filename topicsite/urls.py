@@ -9,15 +9,7 @@ handler404 = "topicsite.access.views.not_found"
 handler500 = "topicsite.access.views.server_error"
 
 urlpatterns = [
-    path("", include("topicsite.dashboard.overview.urls")),
-    path("articles/", include("topicsite.dashboard.articles.urls")),
-    path("articles/", include("topicsite.dashboard.reader.urls")),
-    path("stories/", include("topicsite.dashboard.stories.urls")),
-    path("topics/", include("topicsite.dashboard.topics.urls")),
-    path("compare/", include("topicsite.dashboard.compare.urls")),
-    path("themes/", include("topicsite.dashboard.themes.urls")),
-    path("search/", include("topicsite.dashboard.search.urls")),
-    path("sources/", include("topicsite.dashboard.sources.urls")),
+    path("", include("topicsite.dashboard.urls")),
     path("api/", include("topicsite.api.urls")),
     path("account/", include("topicsite.access.urls")),
     path("health/", health, name="health"),

@@ -60,7 +60,9 @@ def test_the_overview_of_an_old_archive_shows_its_hottest_sentences(admin_client
     assert [text.split()[0] for text in texts(page, ".hottest mark")] == ["Tickets", "Island"]
     rows = downloaded(admin_client.get("/", {"download": "hottest-sentences.json"}))
     assert [row["sentence"] for row in rows] == texts(page, ".hottest mark")
-    assert [text for row in rows for text in row["comments"]] == texts(page, ".hottest .voice")
+    assert [text for row in rows for text in row["comments"]] == texts(
+        page, ".hottest .representative"
+    )
 
 
 def test_the_overview_counts_each_outlets_articles_and_comments(admin_client, articles):

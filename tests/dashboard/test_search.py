@@ -5,7 +5,7 @@ import pytest
 from tests.factories import article, comment, store
 from topicsite.analysis.linking.corrections import correct
 from topicsite.corpus.search import Query
-from topicsite.dashboard.search.snippets import snippet
+from topicsite.dashboard.search import snippet
 
 pytestmark = pytest.mark.django_db
 

@@ -12,9 +12,11 @@ from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from topicsite.access.accounts import user_for_token
+from topicsite.support.errors import Busy, UserError
 
 API_PREFIX = "/api/"
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
@@ -103,3 +105,24 @@ class SecurityHeadersMiddleware(MiddlewareMixin):
         for name, value in _SECURITY_HEADERS.items():
             response.setdefault(name, value)
         return response
+
+
+def user_error(request: HttpRequest, error: UserError) -> HttpResponse:
+    response: HttpResponse
+    if request.path.startswith(API_PREFIX):
+        response = JsonResponse({"detail": str(error)})
+    elif "HX-Request" in request.headers:
+        # static/js/site.js shows it over the page that asked.
+        response = HttpResponse(str(error), content_type="text/plain; charset=utf-8")
+    else:
+        response = render(request, "400.html", {"message": str(error)})
+    response.status_code = HTTPStatus.BAD_REQUEST
+    if isinstance(error, Busy):
+        response.status_code = HTTPStatus.TOO_MANY_REQUESTS
+        response["Retry-After"] = 10
+    return response
+
+
+class UserErrorMiddleware(MiddlewareMixin):
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return user_error(request, error) if isinstance(error, UserError) else None

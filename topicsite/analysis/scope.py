@@ -79,11 +79,12 @@ class Scope:
     def articles(self) -> QuerySet[Article]:
         return Article.objects.filter(self.condition())
 
-    def comments(self) -> QuerySet[Comment]:
-        if not self.condition():
-            return Comment.objects.all()
-        # As a subquery it is answered once, from the indexes, and not again for each comment.
-        return Comment.objects.filter(article__in=self.articles().values("pk"))
+    def comments(self, label: str | None = None) -> QuerySet[Comment]:
+        comments = Comment.objects.all()
+        if self.condition():
+            # As a subquery it is answered once, from the indexes, and not again for each comment.
+            comments = comments.filter(article__in=self.articles().values("pk"))
+        return comments.filter(verdict__label=label) if label else comments
 
     def covered_outlets(self) -> QuerySet[Outlet]:
         outlets = Outlet.objects.only("name")

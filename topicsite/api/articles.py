@@ -1,9 +1,7 @@
-from collections.abc import Iterator
 from datetime import date, datetime
 from functools import partial
 from typing import Any
 
-from django.db.models import Count, QuerySet
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest
 from ninja import Field, Query, Router, Schema
@@ -12,10 +10,9 @@ from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot
 from topicsite.api.parameters import Key, Page, Paging, ScopeFilters, SearchFilters
 from topicsite.corpus.cleaning import stored_url_key
 from topicsite.corpus.models import Article, Outlet, Sentence
-from topicsite.queries.exports import article_rows, hotspot_rows
+from topicsite.queries.exports import article_rows, hotspot_rows, outlet_rows
 
 router = Router(tags=["Articles"])
-_article_rows = partial(article_rows, pk="pk")
 
 
 class OutletOut(Schema):
@@ -78,10 +75,7 @@ class ArticleFilters(SearchFilters):
 
 @router.get("/outlets", response=Page[OutletOut])
 def outlets(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
-    def rows(found: QuerySet[Outlet]) -> Iterator[Any]:
-        return found.values("pk", "name", "url", article_count=Count("articles")).iterator()
-
-    return paging.page(request, Outlet.objects.all(), rows)
+    return paging.page(request, Outlet.objects.all(), outlet_rows)
 
 
 @router.get("/articles", response=Page[ArticleOut])
@@ -90,17 +84,17 @@ def articles(request: HttpRequest, filters: Query[ArticleFilters]) -> dict[str, 
     found = filters.scope.articles().order_by("pk")
     if filters.url:
         found = found.filter(url_key=stored_url_key(filters.url))
-    return filters.page(request, found, _article_rows, filters.q)
+    return filters.page(request, found, article_rows, filters.q)
 
 
 @router.get("/articles/{pk}", response=WholeArticleOut)
 def article(request: HttpRequest, pk: int) -> dict[str, Any]:
     """The article with the heat of each sentence."""
-    row = next(_article_rows(Article.objects.filter(pk=pk)), None)
+    row = next(article_rows(Article.objects.filter(pk=pk), pk="pk"), None)
     if row is None:
         raise Http404
-    readings = ArticleAnalysis.objects.filter(pk=pk).values("model", "subjects")
-    reading = readings.first() or {"model": "", "subjects": []}
+    analyses = ArticleAnalysis.objects.filter(pk=pk).values("model", "subjects")
+    analysis = analyses.first() or {"model": "", "subjects": []}
     sentences = Sentence.objects.filter(article=pk).values(
         "pk",
         "paragraph",
@@ -108,12 +102,12 @@ def article(request: HttpRequest, pk: int) -> dict[str, Any]:
         heat=Coalesce("hotspot__heat", 0.0),
         comment_count=Coalesce("hotspot__comment_count", 0),
     )
-    return {**row, **reading, "sentences": list(sentences)}
+    return {**row, **analysis, "sentences": list(sentences)}
 
 
 @router.get("/hotspots", response=Page[HotspotOut])
 def hotspots(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any]:
     """Hottest first."""
     found = Hotspot.objects.filter(article__in=filters.scope.articles()).order_by("-heat", "pk")
-    rows = partial(hotspot_rows, pk="pk", article_pk="article", representatives="representatives")
+    rows = partial(hotspot_rows, article_pk="article", representatives="representatives")
     return filters.page(request, found, rows)

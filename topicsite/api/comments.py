@@ -47,11 +47,9 @@ class CommentFilters(SearchFilters):
 @router.get("/comments", response=Page[CommentOut])
 def comments(request: HttpRequest, filters: Query[CommentFilters]) -> dict[str, Any]:
     """In the order they were stored or, with `q`, best match first."""
-    found = filters.scope.comments().order_by("pk")
-    if filters.label:
-        # The same order, but read straight from the label's index.
-        found = found.filter(verdict__label=filters.label).order_by("verdict__pk")
+    # The same order either way; with a label, this one is read straight from its index.
+    found = filters.scope.comments(filters.label).order_by("verdict__pk" if filters.label else "pk")
     if filters.sentence is not None:
         found = found.filter(links__sentence=filters.sentence)
-    rows = partial(comment_rows, pk="pk", article_pk="article")
+    rows = partial(comment_rows, article_pk="article")
     return filters.page(request, found, rows, filters.q)

@@ -7,10 +7,10 @@ from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
 from topicsite.api.parameters import Page, ScopeFilters
-from topicsite.dashboard.stories.queries import listed, ranked_stories
-from topicsite.dashboard.topics.queries import topic_coverage
 from topicsite.queries import pairs
 from topicsite.queries.comparison import Current
+from topicsite.queries.stories import ranked_stories, story_summaries
+from topicsite.queries.topics import TOPIC_TABLE, topic_coverage
 
 router = Router(tags=["Topics and stories"])
 
@@ -54,10 +54,9 @@ class ComparisonFilters(ScopeFilters):
 @router.get("/topics", response=Page[TopicOut])
 def topics(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any]:
     """The most covered first."""
-    coverage = topic_coverage(filters.scope)
     rows = [
-        {**row, "pk": trend.topic.pk, "name": row["topic"], "words": trend.words}
-        for trend, row in zip(coverage.trends, coverage.rows(coverage.trends), strict=True)
+        TOPIC_TABLE.row(trend) | {"pk": trend.topic.pk, "name": trend.name, "words": trend.words}
+        for trend in topic_coverage(filters.scope).trends
     ]
     return filters.slice(request, rows)
 
@@ -66,7 +65,8 @@ def topics(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any]
 def stories(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any]:
     """Those that most outlets covered first."""
     page = filters.slice(request, list(ranked_stories(filters.scope)))
-    return page | {"items": [story._asdict() for story in listed(page["items"])]}
+    summaries = story_summaries(page["items"])
+    return page | {"items": [{"pk": each.story, **each._asdict()} for each in summaries]}
 
 
 @router.get("/comparison", response=Page[PairOut])

@@ -11,6 +11,7 @@ from pydantic import ValidationInfo, field_validator
 
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.search import search
+from topicsite.queries.exports import Row, rows_by_id
 
 Item = TypeVar("Item")
 Key = Annotated[int, Field(ge=0, lt=2**63)]
@@ -30,16 +31,15 @@ class Paging(Schema):
         self,
         request: HttpRequest,
         records: QuerySet[Any],
-        rows_of: Callable[[QuerySet[Any]], Iterable[dict[str, Any]]],
+        rows_of: Callable[..., Iterable[Row]],
         words: str = "",
     ) -> dict[str, Any]:
-        """`rows_of` gives rows with a "pk". With `words`, only records that match, best first."""
+        """With `words`, only records that match, best first."""
         records, count = search(records, words) if words else (records, records.count())
         # Skipping to the offset is quick as long as only keys are read.
         keys = list(records.values_list("pk", flat=True)[self.offset :][: self.limit + 1])
-        shown = keys[: self.limit]
-        rows = {row["pk"]: row for row in rows_of(records.model.objects.filter(pk__in=shown))}
-        return self._answer(request, [rows[pk] for pk in shown], count, len(keys) > self.limit)
+        rows = rows_by_id(keys[: self.limit], records.model, rows_of)
+        return self._answer(request, list(rows), count, len(keys) > self.limit)
 
     def slice(self, request: HttpRequest, items: list[Any]) -> dict[str, Any]:
         end = self.offset + self.limit

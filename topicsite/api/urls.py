@@ -9,8 +9,8 @@ from ninja import NinjaAPI, Swagger
 from ninja.parser import Parser
 
 from topicsite import __version__
+from topicsite.access.middleware import user_error
 from topicsite.api import articles, comments, coverage, linking
-from topicsite.dashboard.middleware import refusal
 from topicsite.support.errors import UserError
 
 # access.middleware checks tokens and sessions for all of /api/. This only tells OpenAPI so.
@@ -45,11 +45,7 @@ api = _Api(
 )
 for module in (articles, comments, coverage, linking):
     api.add_router("", module.router)
-
-
-@api.exception_handler(UserError)
-def _refusal(request: HttpRequest, error: Any) -> HttpResponse:
-    return refusal(request, error)
+api.add_exception_handler(UserError, user_error)  # type: ignore[arg-type]
 
 
 @api.exception_handler(RequestDataTooBig)

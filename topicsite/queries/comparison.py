@@ -23,7 +23,7 @@ from topicsite.analysis.topics import live
 from topicsite.analysis.topics.curation import site_settings
 from topicsite.analysis.topics.mixes import unpack_mixes
 from topicsite.analysis.topics.wording import name_among
-from topicsite.dashboard.topics.queries import analysed, words_between
+from topicsite.queries.topics import analysed, words_between
 from topicsite.support.errors import UserError
 
 COVERAGE, WORDS, OVERLAPPING = "coverage", "words", "overlapping"

@@ -1,21 +1,40 @@
-"""The corpus with its results as flat rows, for the command line, downloads and the API."""
+"""Flat rows for the command line, downloads and the API. Each table is defined once."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any
 
-from django.db.models import QuerySet, TextField, Value
+from django.db.models import Count, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot, Link
-from topicsite.corpus.models import Article, Comment
+from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.corpus.models.published import StoredTime
 from topicsite.support.bulk import batched
 
 Row = dict[str, Any]
 
-# Each table is {column: ORM path}.
+
+class Table:
+    """Columns read from objects: by their own name, by a dotted path, or by a function."""
+
+    def __init__(self, *names: str, **sources: str | Callable[[Any], Any]) -> None:
+        self._getters = {
+            column: attrgetter(source) if isinstance(source, str) else source
+            for column, source in ({name: name for name in names} | sources).items()
+        }
+
+    def row(self, item: Any) -> Row:
+        return {column: get(item) for column, get in self._getters.items()}
+
+    def of(self, items: Iterable[Any]) -> tuple[list[str], Iterator[Row]]:
+        """The columns and rows of a download. A generator of items runs only if it is asked for."""
+        return list(self._getters), map(self.row, items)
+
+
+# The tables that are read straight from the database, each as {column: ORM path}.
 _ARTICLES = {
     "id": "source_id",
     "outlet": "outlet__name",
@@ -75,6 +94,10 @@ def article_rows(articles: QuerySet[Article], **more_columns: str) -> Iterator[R
     return _rows(articles, _ARTICLES | more_columns)
 
 
+def article_rows_by_id(ids: Iterable[int]) -> Iterator[Row]:
+    return rows_by_id(ids, Article, article_rows)
+
+
 def comment_rows(comments: QuerySet[Comment], **more_columns: str) -> Iterator[Row]:
     """A comment that is not analysed yet has no label, relevance, reason or model."""
     for rows in batched(_rows(comments, _COMMENTS | more_columns)):
@@ -101,6 +124,20 @@ def correction_rows(corrections: QuerySet[Correction]) -> Iterator[Row]:
         "sentence__text", NullIf("sentence_text", Value("")), output_field=TextField()
     )
     return _rows(corrections.annotate(wording=wording), _CORRECTIONS)
+
+
+def outlet_rows(outlets: QuerySet[Outlet], **more_columns: str) -> Iterator[Row]:
+    columns = {"name": "name", "url": "url", "article_count": "articles__count"}
+    return _rows(outlets.annotate(Count("articles")), columns | more_columns)
+
+
+def rows_by_id(
+    ids: Iterable[int], model: Any, rows_of: Callable[..., Iterable[Row]]
+) -> Iterator[Row]:
+    """With a column "pk", in the order given. Sorting keys alone is quicker than sorting texts."""
+    for batch in batched(ids):
+        rows = {row["pk"]: row for row in rows_of(model.objects.filter(pk__in=batch), pk="pk")}
+        yield from (rows[pk] for pk in batch)
 
 
 def _rows(records: QuerySet[Any], table: dict[str, str]) -> Iterator[Row]:

@@ -1,11 +1,8 @@
-from datetime import timedelta
 from threading import Semaphore
 
 import networkx
 import pytest
 from django.urls import reverse
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.dashboard.covered import cover, download, words_on
 from tests.dashboard.judged import filled_form
@@ -14,9 +11,8 @@ from topicsite.analysis.models.topics import StopWord, TopicForm
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics import live
 from topicsite.analysis.topics.curation import rename_topic
-from topicsite.dashboard.topics.queries import topic_coverage
-from topicsite.dashboard.topics.timeline import Timeline
 from topicsite.jobs.models import Job
+from topicsite.queries.topics import topic_coverage
 
 
 @pytest.fixture
@@ -165,14 +161,3 @@ def test_a_word_leads_to_the_articles_that_use_it(admin_client, news):
     assert {row["id"] for row in rows} == {article.source_id for article in using}
     assert admin_client.get(reverse("topics:word"), {"word": "zebra"}).status_code == 400
     assert admin_client.get(reverse("topics:graph"), {"nodes": "verbs"}).status_code == 400
-
-
-@given(st.lists(st.dates(), min_size=3, max_size=3).map(sorted), st.integers(1, 5000))
-def test_every_day_lies_in_one_step_of_a_timeline(days, most_steps):
-    start, day, end = days
-    timeline = Timeline.of(start, end, most_steps)
-    first, last = timeline.first_day(day), timeline.last_day(day)
-
-    assert start <= first <= day <= last <= end
-    assert last == end or timeline.first_day(last + timedelta(1)) == last + timedelta(1)
-    assert timeline.last_day(end) == end

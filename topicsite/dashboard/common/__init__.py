@@ -1,1 +1,1 @@
-"""What every page builds on: scope, paging, charts, downloads and links."""
+"""What every page builds on: forms, charts and downloads."""

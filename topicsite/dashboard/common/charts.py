@@ -4,11 +4,24 @@ Figures are plain dictionaries in plotly's schema: its Python classes would spen
 a figure than a page may take. Colours name tokens, which the browser resolves for its theme.
 """
 
+import gzip
+import hashlib
 import html
-from collections.abc import Mapping, Sequence
-from typing import Any
+import re
+from collections.abc import Collection, Mapping, Sequence
+from datetime import date
+from functools import cache
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.cache import cache_control
+from django.views.decorators.vary import vary_on_headers
+
+from models_core.periods import Timeline
 
 SERIES_COUNT = 8
+_DAY_IN_MILLISECONDS = 86_400_000
 INK, MUTED, RULE, PAPER = "var(--ink)", "var(--muted)", "var(--rule)", "var(--paper)"
 HEAT, OTHER = "var(--heat)", "var(--series-other)"
 SEQUENTIAL = [[0, "var(--scale-low)"], [1, "var(--scale-high)"]]
@@ -90,3 +103,52 @@ def _as_text(value: Any) -> Any:
     if isinstance(value, float) and value != value:
         return None  # JSON has no NaN, and plotly draws null as a gap.
     return value
+
+
+def time_bars(timeline: Timeline, days: Collection[date]) -> dict[str, object]:
+    """A trace of bars that each span the step starting on one of `days`."""
+    lengths = [(timeline.last_day(day) - day).days + 1 for day in days]
+    return {
+        "type": "bar",
+        "x": [day.isoformat() for day in days],
+        "width": [0.85 * length * _DAY_IN_MILLISECONDS for length in lengths],
+        "offset": -0.425 * _DAY_IN_MILLISECONDS,
+    }
+
+
+def time_axis(timeline: Timeline) -> dict[str, object]:
+    """Left to itself, plotly marks a few days in hours."""
+    daily = {"dtick": _DAY_IN_MILLISECONDS, "tickformat": "%e %b"}
+    return {"type": "date"} | (daily if (timeline.end - timeline.start).days < 8 else {})
+
+
+class Script(NamedTuple):
+    """plotly.js, from the installed plotly package."""
+
+    compressed: bytes
+    fingerprint: str
+    style_ids: list[str]
+    """It adds an inline style sheet for maps, which our policy forbids, unless these ids exist."""
+
+
+@cache
+def plotly_script() -> Script:
+    source = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+    style_ids = re.findall(rb'getElementById\("([0-9a-f]{64})"\)', source)
+    return Script(
+        gzip.compress(source, compresslevel=1),
+        hashlib.sha256(source).hexdigest()[:12],
+        [style_id.decode() for style_id in style_ids],
+    )
+
+
+@cache_control(max_age=365 * 24 * 3600, immutable=True)
+@vary_on_headers("Accept-Encoding")
+def serve_plotly(request: HttpRequest) -> HttpResponse:
+    response = HttpResponse(content_type="text/javascript; charset=utf-8")
+    if "gzip" in request.headers.get("Accept-Encoding", ""):
+        response.content = plotly_script().compressed
+        response["Content-Encoding"] = "gzip"
+    else:
+        response.content = gzip.decompress(plotly_script().compressed)
+    return response

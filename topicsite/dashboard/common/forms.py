@@ -5,6 +5,7 @@ from dataclasses import fields
 from typing import Any, ClassVar, Self
 
 from django import forms
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, QueryDict
 
 from topicsite.analysis.scope import Scope
@@ -47,8 +48,9 @@ class OptionField(forms.TypedChoiceField):
 
 
 class TextField(forms.CharField):
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(required=False, **kwargs)
+    def __init__(self, max_length: int | None = None) -> None:
+        messages = {"max_length": f"{max_length} characters at most"}
+        super().__init__(required=False, max_length=max_length, error_messages=messages)
 
     def to_python(self, value: Any) -> Any:
         # PostgreSQL refuses the null character.
@@ -63,13 +65,17 @@ class QueryForm(forms.Form):
 
     @classmethod
     def read(cls, query: QueryDict) -> Self:
-        form = cls(query)
+        form = cls(query, auto_id=False)
         for name, (expected, *_) in form.errors.items():
             raise UserError(f"In this address, “{form.add_prefix(name)}” must be {expected}.")
         return form
 
     def add_prefix(self, field_name: str) -> str:
         return self.parameters.get(field_name, field_name)
+
+    def values_for(self, dataclass: Any) -> dict[str, Any]:
+        names = {field.name for field in fields(dataclass)}
+        return {name: value for name, value in self.cleaned_data.items() if name in names}
 
 
 class ScopeForm(QueryForm):
@@ -87,8 +93,7 @@ class ScopeForm(QueryForm):
 
     def scope(self, default_days: int | None = None) -> Scope:
         """With no dates in the address: everything, or the latest `default_days` of the data."""
-        names = {field.name for field in fields(Scope)}
-        limits = {name: value for name, value in self.cleaned_data.items() if name in names}
+        limits = self.values_for(Scope)
         if limits["start"] and limits["end"]:
             limits["start"], limits["end"] = sorted([limits["start"], limits["end"]])
         scope = Scope(**limits)
@@ -104,3 +109,8 @@ class FullScopeForm(ScopeForm):
 def requested_scope(request: HttpRequest, default_days: int | None = None) -> Scope:
     """For a page whose only parameters are outlets and dates."""
     return ScopeForm.read(request.GET).scope(default_days)
+
+
+def paginate(request: HttpRequest, items: Any, per_page: int = 30) -> Page:
+    """By `?page=`, of a list or an ordered query set. A page past the end gives the last one."""
+    return Paginator(items, per_page).get_page(request.GET.get("page"))

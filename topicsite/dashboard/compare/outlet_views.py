@@ -1,26 +1,23 @@
 """The outlets, and one outlet's page."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
 from typing import Any
 
 from django.db.models import Count, Max, Min, Sum
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
+from models_core.periods import Timeline
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Outlet
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.common.downloads import first_requested, requested_download
-from topicsite.dashboard.common.forms import requested_scope
-from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.common.forms import paginate, requested_scope
 from topicsite.dashboard.compare.views import page_url
-from topicsite.dashboard.topics import queries
-from topicsite.dashboard.topics.timeline import Timeline
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.queries import pairs
 from topicsite.queries.comparison import Current
+from topicsite.queries.topics import TOPIC_TABLE, topic_coverage
 from topicsite.support.tables import Row
 
 LIST_COLUMNS = ["outlet", "articles", "comments", "first_day", "last_day"]
@@ -50,12 +47,12 @@ def outlets(request: HttpRequest) -> HttpResponseBase:
 def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
     found, source = get_object_or_404(Outlet, pk=pk), _alone(request, pk)
     timeline, activity = _activity(source.scope)
-    coverage = queries.topic_coverage(source.scope)
+    coverage = topic_coverage(source.scope)
     trends = coverage.trends[:SHOWN_TOPICS]
     missed = pairs.blind_spots(source.stories(), pk)[:SHOWN_BLIND_SPOTS]
     tables = (
         ("activity", ACTIVITY_COLUMNS, activity),
-        ("topics", queries.COLUMNS, coverage.rows(trends)),
+        ("topics", *TOPIC_TABLE.of(trends)),
         ("blind-spots", pairs.BLIND_SPOT_COLUMNS, pairs.blind_spot_rows(source.outlets[0], missed)),
     )
     if file := first_requested(request, tables):
@@ -105,22 +102,19 @@ def _activity(scope: Scope) -> tuple[Timeline | None, list[dict[str, Any]]]:
     if not daily:
         return None, []
     timeline = Timeline.of(daily[0][0], daily[-1][0], _ACTIVITY_STEPS)
-    steps: dict[date, dict[str, int]] = defaultdict(lambda: {"articles": 0, "comments": 0})
-    for day, articles, comments in daily:
-        step = steps[timeline.first_day(day)]
-        step["articles"] += articles
-        step["comments"] += comments
+    comments = timeline.totals((day, count) for day, _, count in daily)
     return timeline, [
-        {"from": day, "to": timeline.last_day(day), **counts} for day, counts in steps.items()
+        {"from": day, "to": timeline.last_day(day), "articles": count, "comments": comments[day]}
+        for day, count in timeline.totals(row[:2] for row in daily).items()
     ]
 
 
 def _activity_chart(timeline: Timeline, activity: list[dict[str, Any]]) -> dict[str, Any]:
     bars = {
-        **timeline.bars([step["from"] for step in activity]),
+        **charts.time_bars(timeline, [step["from"] for step in activity]),
         "y": [step["articles"] for step in activity],
         "customdata": [[timeline.label(step["from"]), step["comments"]] for step in activity],
         "hovertemplate": _ACTIVITY_HOVER,
     }
     whole_numbers = {"dtick": 1} if max(step["articles"] for step in activity) < 6 else {}
-    return charts.figure([bars], height=190, xaxis=timeline.axis(), yaxis=whole_numbers)
+    return charts.figure([bars], height=190, xaxis=charts.time_axis(timeline), yaxis=whole_numbers)

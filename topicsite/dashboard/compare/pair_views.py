@@ -9,8 +9,7 @@ from django.shortcuts import render
 
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import requested_download
-from topicsite.dashboard.common.forms import NumberField, OptionField, QueryForm
-from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.common.forms import NumberField, OptionField, QueryForm, paginate
 from topicsite.dashboard.compare.views import ComparisonForm, page_url
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.queries import pairs

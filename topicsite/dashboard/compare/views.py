@@ -20,8 +20,8 @@ from topicsite.dashboard.common.forms import (
     QueryForm,
     ScopeForm,
     TextField,
+    paginate,
 )
-from topicsite.dashboard.common.paging import paginate
 from topicsite.dashboard.compare.charts import heat_map
 from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.queries import pairs

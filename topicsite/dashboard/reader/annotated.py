@@ -1,52 +1,22 @@
 """An article's sentences with their heat, topic and margin notes."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from string import ascii_uppercase
-from typing import NamedTuple
 
 from django.conf import settings
-from django.db.models import Count
 from django.utils.safestring import SafeString
 
-from topicsite.analysis.models.linking import Label
 from topicsite.corpus.models import Article, Comment
 from topicsite.dashboard.common.charts import series_name
-from topicsite.dashboard.common.voices import VoicedHotspot, with_voices
+from topicsite.queries.articles import Subject, subjects_of
+from topicsite.queries.hotspots import with_representatives
 
 HEAT_LEVELS = 4
-# The deepest tint takes at least this much heat, so that one stray comment is not a blaze.
+# The deepest tint takes at least this much heat, so that one stray comment does not look hot.
 LEAST_FULL_HEAT = 3
-
-
-class Subject(NamedTuple):
-    """One of the article's own topics. Its letter tells it apart without colour."""
-
-    number: int
-    words: list[str]
-    sentence_ids: list[int]
-    comment_count: int
-
-    @property
-    def letter(self) -> str:
-        return ascii_uppercase[self.number % len(ascii_uppercase)]
-
-    @property
-    def colour(self) -> str:
-        return series_name(self.number)
-
-
-def subjects_of(article: Article) -> list[Subject]:
-    if not hasattr(article, "analysis"):
-        return []
-    on_topic = article.verdicts.exclude(label=Label.IRRELEVANT)
-    comments = dict(on_topic.values_list("subject").annotate(Count("pk")))
-    return [
-        Subject(number, subject["words"], subject["sentences"], comments.get(number, 0))
-        for number, subject in enumerate(article.analysis.subjects)
-    ]
 
 
 @dataclass
@@ -63,12 +33,12 @@ class MarkedSentence:
     """Its heat against the deepest tint's."""
     rank: int = 0
     comment_count: int = 0
-    voices: tuple[Comment, ...] = ()
+    representatives: Sequence[Comment] = ()
 
     @property
     def classes(self) -> str:
         heat = f"heat-{math.ceil(HEAT_LEVELS * self.heat_share)}" if self.heat_share else ""
-        return f"{heat} {self.subject.colour if self.subject else ''}".strip()
+        return f"{heat} {series_name(self.subject.number) if self.subject else ''}".strip()
 
     @property
     def strip_place(self) -> str:
@@ -80,12 +50,10 @@ class MarkedSentence:
 
 
 class AnnotatedArticle:
-    def __init__(self, article: Article, voices_each: int = 2) -> None:
+    def __init__(self, article: Article, representatives: int = 2) -> None:
         self.article = article
         self.subjects = subjects_of(article)
-        self.hotspots: list[VoicedHotspot] = with_voices(
-            article.hotspots.order_by("rank"), voices_each
-        )
+        self.hotspots = with_representatives(article.hotspots.order_by("rank"), representatives)
 
     @property
     def direction(self) -> str:
@@ -122,8 +90,8 @@ class AnnotatedArticle:
 
     def _add_heat(self, sentences: dict[int, MarkedSentence]) -> None:
         full_heat = max([LEAST_FULL_HEAT, *(hotspot.heat for hotspot, _ in self.hotspots)])
-        for hotspot, voices in self.hotspots:
+        for hotspot, comments in self.hotspots:
             if sentence := sentences.get(hotspot.pk):
                 sentence.heat_share = hotspot.heat / full_heat
                 sentence.rank, sentence.comment_count = hotspot.rank, hotspot.comment_count
-                sentence.voices = tuple(voices)
+                sentence.representatives = comments

@@ -11,15 +11,18 @@ from topicsite.access.decorators import staff_required
 from topicsite.analysis.linking import corrections
 from topicsite.analysis.models.linking import Label
 from topicsite.corpus.models import Comment
-from topicsite.dashboard.common import parameters
-from topicsite.dashboard.common.links import comment_url
+from topicsite.dashboard.common.forms import NumberField, QueryForm
 from topicsite.dashboard.reader.annotated import AnnotatedArticle
 from topicsite.dashboard.reader.cards import cards_of
-from topicsite.dashboard.reader.discussion import Discussion
-from topicsite.dashboard.reader.filters import Filters
-from topicsite.dashboard.reader.views import find_article
+from topicsite.dashboard.reader.views import ReaderForm, find_article
+from topicsite.dashboard.templatetags.components import comment_url
 from topicsite.jobs.queue import enqueue
+from topicsite.queries.discussion import Discussion
 from topicsite.support.errors import UserError
+
+
+class CorrectionForm(QueryForm):
+    sentence = NumberField()
 
 
 @require_POST
@@ -32,7 +35,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
     if "undo" in request.POST:
         corrections.undo(comment)
     else:
-        chosen = parameters.number(request.POST, "sentence")
+        chosen = CorrectionForm.read(request.POST).cleaned_data["sentence"]
         sentence = None
         if chosen is not None and not (sentence := article.sentences.filter(pk=chosen).first()):
             raise UserError("That sentence is no longer in the article. Reload the page.")
@@ -43,7 +46,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
     if "HX-Request" not in request.headers:
         return redirect(comment_url(article.pk, comment.pk))
     shown = QueryDict(urlsplit(request.headers.get("HX-Current-URL", "")).query)
-    discussion = Discussion(article, Filters.from_query(shown))
+    discussion = Discussion(article, ReaderForm.read(shown).filters)
     context = {
         "article": article,
         "annotated": AnnotatedArticle(article),

@@ -1,22 +1,65 @@
-"""The reader: the whole page, and the parts of it that static/js/reader replaces."""
+"""The reader: the whole page, the parts of it that static/js/reader replaces, and its report."""
 
+from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
+from django.contrib.staticfiles import finders
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 
+from topicsite import __version__
 from topicsite.corpus.models import Article, Comment
-from topicsite.dashboard.common import parameters
-from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.reader import filters
-from topicsite.dashboard.reader.annotated import AnnotatedArticle, subjects_of
-from topicsite.dashboard.reader.discussion import Discussion
-from topicsite.dashboard.reader.downloads import reader_download
-from topicsite.dashboard.reader.panels import chosen_panel
+from topicsite.dashboard.common import forms
+from topicsite.dashboard.common.downloads import first_requested
+from topicsite.dashboard.reader import cards
+from topicsite.dashboard.reader.annotated import AnnotatedArticle
 from topicsite.jobs.models import Job
+from topicsite.queries import exports
+from topicsite.queries.articles import SUBJECT_TABLE, subjects_of
+from topicsite.queries.discussion import LABELS, Discussion, Filters
+from topicsite.queries.hotspots import comments_on
 
 COMMENTS_A_PAGE = 40
 RELATED_ARTICLES = 5
+REPORT_STYLES = ["tokens", "base", "components", "report"]
+REPORT_HOTSPOTS = 10
+STRICTNESS = {"lenient": "Lenient", "usual": "Usual", "strict": "Strict"}
+ORDERS = {
+    "thread": "As a thread",
+    "newest": "Newest first",
+    "oldest": "Oldest first",
+    "votes": "Most votes",
+    "relevance": "Most relevant",
+}
+
+
+class ReaderForm(forms.QueryForm):
+    label = forms.OptionField(LABELS)
+    words = forms.TextField(max_length=300)
+    theme = forms.TextField()
+    subject = forms.NumberField()
+    strictness = forms.OptionField(STRICTNESS, Filters.strictness)
+    sort = forms.OptionField(ORDERS, Filters.sort)
+    tint = forms.OptionField(["heat", "topic"], "heat")
+    sentence = forms.NumberField()
+    comment = forms.NumberField()
+    part = forms.TextField()
+
+    @property
+    def filters(self) -> Filters:
+        return Filters(**self.values_for(Filters))
+
+    def panel(self, article: Article) -> dict[str, Any] | None:
+        """What is open in the margin."""
+        part = self.cleaned_data["part"]
+        if (pk := self.cleaned_data["comment"]) is not None:
+            return cards.comment_panel(article.comments.filter(pk=pk).first(), part, self.filters)
+        if (pk := self.cleaned_data["sentence"]) is not None:
+            return cards.sentence_panel(article.sentences.filter(pk=pk).first(), part, self.filters)
+        return None
 
 
 def find_article(pk: int) -> Article:
@@ -25,61 +68,90 @@ def find_article(pk: int) -> Article:
 
 
 def article_page(request: HttpRequest, pk: int) -> HttpResponseBase:
-    article = find_article(pk)
-    discussion = Discussion(article, filters.Filters.from_query(request.GET))
-    if file := reader_download(request, discussion):
+    article, form = find_article(pk), ReaderForm.read(request.GET)
+    if request.GET.get("download") == "report.html":
+        return _report(request, article, form.filters.strictness)
+    discussion, annotated = Discussion(article, form.filters), AnnotatedArticle(article)
+
+    def sentence_rows() -> Iterator[exports.Row]:
+        comments = comments_on(form.cleaned_data["sentence"] or 0)
+        yield from exports.comment_rows(comments.filter(article=article))
+
+    hotspots = article.hotspots.order_by("rank")
+    tables = [
+        ("comments", exports.COMMENT_COLUMNS, discussion.rows()),
+        ("sentence-comments", exports.COMMENT_COLUMNS, sentence_rows()),
+        ("hot-spots", exports.HOTSPOT_COLUMNS, exports.hotspot_rows(hotspots)),
+        ("topics", *SUBJECT_TABLE.of(annotated.subjects)),
+    ]
+    if file := first_requested(request, tables):
         return file
-    annotated = AnnotatedArticle(article)
     context = {
         "annotated": annotated,
         "subjects": annotated.subjects,
-        "tint": parameters.choice(request.GET, "tint", ["heat", "topic"], "heat"),
-        "panel": chosen_panel(article, request.GET),
+        "tint": form.cleaned_data["tint"],
+        "panel": form.panel(article),
         "themes_query": f"article={article.pk}",
-        "job": _job_at_work(article, discussion) if request.user.is_staff else None,
+        "job": _active_job(article, discussion) if request.user.is_staff else None,
     }
     return render(request, "reader/article.html", context | _listing(request, discussion))
 
 
 def discussion_part(request: HttpRequest, pk: int) -> HttpResponse:
-    article = find_article(pk)
-    discussion = Discussion(article, filters.Filters.from_query(request.GET))
-    context = {"subjects": subjects_of(article), **_listing(request, discussion)}
+    discussion = Discussion(find_article(pk), ReaderForm.read(request.GET).filters)
+    context = {"subjects": subjects_of(discussion.article), **_listing(request, discussion)}
     return render(request, "reader/discussion.html", context)
 
 
 def panel_part(request: HttpRequest, pk: int) -> HttpResponse:
     article = get_object_or_404(Article.objects.only("pk"), pk=pk)
-    context = {"article": article, "panel": chosen_panel(article, request.GET)}
+    context = {"article": article, "panel": ReaderForm.read(request.GET).panel(article)}
     return render(request, "reader/panel.html", context)
 
 
 def related_part(request: HttpRequest, pk: int) -> HttpResponse:
     from topicsite.analysis.stories.related import related_articles
 
-    comment = get_object_or_404(Comment, pk=pk)
-    related = related_articles(comment, limit=RELATED_ARTICLES)
+    related = related_articles(get_object_or_404(Comment, pk=pk), limit=RELATED_ARTICLES)
     return render(request, "reader/related.html", {"related": related})
 
 
 def _listing(request: HttpRequest, discussion: Discussion) -> dict[str, Any]:
-    page = paginate(request, range(discussion.size), COMMENTS_A_PAGE)
+    page = forms.paginate(request, range(discussion.size), COMMENTS_A_PAGE)
     return {
         "article": discussion.article,
         "discussion": discussion,
         "filters": discussion.filters,
         "page": page,
-        "runs": discussion.runs(list(page)),
+        "runs": cards.runs(discussion, page),
         "themes": discussion.theme_choices,
-        "orders": filters.ORDERS,
-        "strictnesses": filters.STRICTNESS,
+        "orders": ORDERS,
+        "strictnesses": STRICTNESS,
     }
 
 
-def _job_at_work(article: Article, discussion: Discussion) -> Job | None:
+def _active_job(article: Article, discussion: Discussion) -> Job | None:
     """The scrape of this article, or the analysis that some of its comments wait for."""
     active = Job.objects.active()
     scrape = active.filter(kind="scrape_article", arguments__article_id=article.pk).first()
     if scrape or not discussion.waiting_count:
         return scrape
     return active.filter(kind="analyze").first()
+
+
+def _report(request: HttpRequest, article: Article, strictness: str) -> HttpResponse:
+    """One HTML file that loads nothing, so it can be mailed, archived and printed."""
+    annotated = AnnotatedArticle(article, representatives=3)
+    sheets = (Path(str(finders.find(f"css/{name}.css"))) for name in REPORT_STYLES)
+    context = {
+        "article": article,
+        "annotated": annotated,
+        "hottest": annotated.hottest_first[:REPORT_HOTSPOTS],
+        "discussion": Discussion(article, Filters(strictness=strictness)),
+        "styles": "\n".join(sheet.read_text(encoding="utf8") for sheet in sheets),
+        "version": __version__,
+    }
+    response = render(request, "reader/report.html", context)
+    filename = f"{slugify(article.title)[:60] or 'article'}-hot-spots.html"
+    response["Content-Disposition"] = str(content_disposition_header(True, filename))
+    return response

@@ -17,7 +17,7 @@ from topicsite.corpus.importing.uploads import (
 )
 from topicsite.corpus.models import Upload
 from topicsite.dashboard.common.downloads import requested_download
-from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.common.forms import paginate
 from topicsite.dashboard.sources import queries
 from topicsite.dashboard.sources.forms import FileForm, ReadingForm
 from topicsite.dashboard.sources.views import sources_page, start

@@ -12,7 +12,7 @@ from topicsite.corpus.crawling.schedule import followed_outlets, texts_to_retry
 from topicsite.corpus.crawling.sources import scrape_status
 from topicsite.corpus.models import Outlet, ScrapePlan
 from topicsite.corpus.tasks import request_scrape, scrapes_under_way
-from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.common.forms import paginate
 from topicsite.dashboard.sources import queries
 from topicsite.dashboard.sources.forms import AddressForm, FileForm
 from topicsite.jobs.queue import enqueue

@@ -1,1 +1,1 @@
-"""Template tags and filters; pages get them with `{% load components wording %}`."""
+"""Template tags and filters; pages get them with `{% load components formatting %}`."""

@@ -11,12 +11,20 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join, json_script
 
 from topicsite.corpus.models import Outlet
-from topicsite.dashboard.common import charts, links, plotly_script
+from topicsite.dashboard.common import charts
 
 register = template.Library()
-register.simple_tag(links.sentence_url)
-register.simple_tag(links.comment_url)
 register.filter("series", charts.series_name)
+
+
+@register.simple_tag
+def sentence_url(article_id: int, sentence_id: int) -> str:
+    return reverse("reader:article", args=[article_id], query={"sentence": sentence_id})
+
+
+@register.simple_tag
+def comment_url(article_id: int, comment_id: int) -> str:
+    return reverse("reader:article", args=[article_id], query={"comment": comment_id})
 
 
 @register.simple_tag
@@ -66,7 +74,7 @@ def paging(
 
 @register.inclusion_tag("partials/chart_scripts.html")
 def chart_scripts() -> dict[str, Any]:
-    script = plotly_script.script()
+    script = charts.plotly_script()
     url = f"{reverse('overview:plotly')}?v={script.fingerprint}"
     return {"url": url, "style_ids": script.style_ids}
 

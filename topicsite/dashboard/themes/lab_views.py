@@ -13,8 +13,7 @@ from topicsite.analysis.models.themes import ThemeExperiment
 from topicsite.analysis.themes.lab import plan_experiment
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
-from topicsite.dashboard.common.forms import ScopeForm
-from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.common.forms import ScopeForm, paginate
 from topicsite.dashboard.themes.forms import ExperimentForm
 from topicsite.dashboard.themes.selecting import describe, requested_selection, subject_limits
 from topicsite.jobs.queue import cancel, enqueue

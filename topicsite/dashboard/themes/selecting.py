@@ -11,7 +11,7 @@ from topicsite.analysis.themes.selection import CommentSelection
 from topicsite.corpus.models import Article, Outlet
 from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.forms import ScopeForm
-from topicsite.dashboard.templatetags.wording import day
+from topicsite.dashboard.templatetags.formatting import day
 
 _MOST_OUTLETS_NAMED = 3
 

@@ -6,8 +6,7 @@ from django.shortcuts import render
 from topicsite.analysis.themes.queries import current_themes, find_theme, without_departed
 from topicsite.analysis.themes.selection import still_shown
 from topicsite.dashboard.common.downloads import requested_download
-from topicsite.dashboard.common.forms import requested_scope
-from topicsite.dashboard.common.paging import paginate
+from topicsite.dashboard.common.forms import paginate, requested_scope
 from topicsite.dashboard.themes.selecting import (
     describe,
     query_of,

@@ -9,7 +9,7 @@ from django.urls import reverse
 from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.scope import Scope
 from topicsite.dashboard.common import charts
-from topicsite.dashboard.topics.history import Series, Tally
+from topicsite.queries.topics import Proportion, Series
 
 _ROW_HEIGHT = 28
 
@@ -18,8 +18,8 @@ def share_over_time(topic: Topic, series: Series, scope: Scope) -> dict[str, Any
     timeline, steps = series.timeline, series.steps
     page = reverse("topics:detail", args=[topic.pk])
     bars = {
-        **timeline.bars(steps),
-        "y": [tally.share for tally in steps.values()],
+        **charts.time_bars(timeline, steps),
+        "y": [step.share for step in steps.values()],
         "customdata": [f"{timeline.label(day)}\n{_counts(steps[day])}" for day in steps],
         "hovertemplate": "%{customdata}<extra></extra>",
         "marker": {"color": charts.series_colour(topic.colour)},
@@ -31,7 +31,7 @@ def share_over_time(topic: Topic, series: Series, scope: Scope) -> dict[str, Any
     return charts.figure(
         [bars],
         height=220,
-        xaxis=timeline.axis(),
+        xaxis=charts.time_axis(timeline),
         yaxis={"tickformat": ".0%", "rangemode": "tozero"},
     )
 
@@ -41,14 +41,14 @@ def share_by_outlet(topic: Topic, outlets: Sequence[Series]) -> dict[str, Any]:
     days = sorted({day for outlet in outlets for day in outlet.steps})
     spans = [(day, timeline.last_day(day)) for day in days]
     page = reverse("topics:detail", args=[topic.pk])
-    tallies = [[outlet.steps.get(day) for day in days] for outlet in outlets]
+    grid = [[outlet.steps.get(day) for day in days] for outlet in outlets]
     cells = {
         "type": "heatmap",
         "x": [timeline.label(day) for day in days],
         "y": [outlet.name for outlet in outlets],
-        "z": [[tally.share if tally else None for tally in row] for row in tallies],
-        "customdata": [[_counts(tally) if tally else "" for tally in row] for row in tallies],
-        "text": [[f"{t.articles}/{t.of_articles}" if t else "" for t in row] for row in tallies],
+        "z": [[step.share if step else None for step in row] for row in grid],
+        "customdata": [[_counts(step) if step else "" for step in row] for row in grid],
+        "text": [[f"{t.articles}/{t.of_articles}" if t else "" for t in row] for row in grid],
         "texttemplate": "%{text}" if len(days) <= 16 else "",
         "hovertemplate": "%{y}, %{x}<br>%{customdata}<extra></extra>",
         "hoverongaps": False,
@@ -70,5 +70,5 @@ def share_by_outlet(topic: Topic, outlets: Sequence[Series]) -> dict[str, Any]:
     )
 
 
-def _counts(tally: Tally) -> str:
-    return f"{tally.articles:,} of {tally.of_articles:,} articles ({tally.share:.0%})"
+def _counts(step: Proportion) -> str:
+    return f"{step.articles:,} of {step.of_articles:,} articles ({step.share:.0%})"

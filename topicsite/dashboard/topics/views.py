@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,22 +11,34 @@ from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics import curation
 from topicsite.analysis.topics.wording import leading_phrases, name_among
-from topicsite.dashboard.common import parameters
-from topicsite.dashboard.common.downloads import requested_download
-from topicsite.dashboard.common.forms import requested_scope
-from topicsite.dashboard.common.paging import paginate
-from topicsite.dashboard.topics import charts, history, queries
+from topicsite.dashboard.common.downloads import first_requested, requested_download
+from topicsite.dashboard.common.forms import (
+    OptionField,
+    QueryForm,
+    ScopeForm,
+    TextField,
+    paginate,
+    requested_scope,
+)
+from topicsite.dashboard.topics import charts
 from topicsite.jobs.queue import enqueue
-from topicsite.queries import exports
+from topicsite.queries import exports, topics
+from topicsite.queries.articles import ranked_articles, with_hottest_sentence
 from topicsite.support.errors import UserError
 
 DEFAULT_DAYS, ENOUGH_ARTICLES = (30, 90, 365), 150
 SHOWN_RISING = 4
-ARTICLE_ORDERS = {
-    "typical": ("Most typical", "-main_topic__share"),
-    "newest": ("Newest", "-day"),
-    "comments": ("Most comments", "-comment_count"),
-}
+ORDERS = {"typical": "Most typical", "newest": "Newest", "comments": "Most comments"}
+
+
+class TopicPageForm(ScopeForm):
+    sort = OptionField(ORDERS, "typical")
+
+
+class CurationForm(QueryForm):
+    name = TextField()
+    words = TextField()
+    shown = TextField()
 
 
 def recent_scope(request: HttpRequest) -> Scope:
@@ -38,10 +52,10 @@ def recent_scope(request: HttpRequest) -> Scope:
 
 def index(request: HttpRequest) -> HttpResponseBase:
     scope = recent_scope(request)
-    coverage = queries.topic_coverage(scope)
+    coverage = topics.topic_coverage(scope)
     rising = coverage.rising[:SHOWN_RISING]
     for name, trends in (("topics", coverage.trends), ("rising-topics", rising)):
-        if file := requested_download(request, name, queries.COLUMNS, coverage.rows(trends)):
+        if file := requested_download(request, name, *topics.TOPIC_TABLE.of(trends)):
             return file
     context = {
         "scope": scope,
@@ -55,22 +69,22 @@ def index(request: HttpRequest) -> HttpResponseBase:
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
-    topic, scope = get_object_or_404(Topic, pk=pk), requested_scope(request)
-    order = parameters.choice(request.GET, "sort", ARTICLE_ORDERS, "typical")
-    articles = scope.articles().filter(main_topic__topic=topic)
-    articles = articles.order_by(ARTICLE_ORDERS[order][1], "-pk")
-    rows = exports.article_rows(articles)
-    if file := requested_download(request, "articles", exports.ARTICLE_COLUMNS, rows):
+    topic, form = get_object_or_404(Topic, pk=pk), TopicPageForm.read(request.GET)
+    scope, order = form.scope(), form.cleaned_data["sort"]
+    members = replace(scope, topic=pk)
+    ids, history = ranked_articles(members, order), topics.topic_history(topic, scope)
+    tables = [("articles", exports.ARTICLE_COLUMNS, exports.article_rows_by_id(ids))]
+    if history:
+        tables += [
+            ("share", topics.SERIES_COLUMNS, topics.series_rows([history.total])),
+            ("share-by-outlet", topics.SERIES_COLUMNS, topics.series_rows(history.outlets)),
+        ]
+    if file := first_requested(request, tables):
         return file
 
-    past = history.topic_history(topic, scope)
-    shown = {"share": [past.total], "share-by-outlet": past.outlets} if past else {}
-    for table, series in shown.items():
-        if file := requested_download(request, table, history.COLUMNS, history.rows(series)):
-            return file
-
+    page = paginate(request, ids, 15)
     forms = list(
-        queries.forms_between(scope.start, scope.end).filter(topic=topic).select_related("period")
+        topics.forms_between(scope.start, scope.end).filter(topic=topic).select_related("period")
     )
     words = leading_phrases(forms) or topic.words
     name = name_among(topic, words)
@@ -81,13 +95,14 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
         "scope": scope,
         "words": words,
         "forms": forms,
-        "history": past,
-        "share_chart": past and charts.share_over_time(topic, past.total, scope),
-        "outlet_chart": past and charts.share_by_outlet(topic, past.outlets),
-        "page": paginate(request, articles.select_related("outlet").defer("text"), 15),
-        "orders": {key: label for key, (label, _) in ARTICLE_ORDERS.items()},
+        "history": history,
+        "share_chart": history and charts.share_over_time(topic, history.total, scope),
+        "outlet_chart": history and charts.share_by_outlet(topic, history.outlets),
+        "page": page,
+        "listed": with_hottest_sentence(list(page)),
+        "orders": ORDERS,
         "order": order,
-        "themes_query": f"topic={topic.pk}&{scope.query}",
+        "themes_query": members.query,
     }
     return render(request, "topics/detail.html", context)
 
@@ -95,8 +110,9 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
 @staff_required
 @require_POST
 def rename(request: HttpRequest, pk: int) -> HttpResponse:
-    curation.rename_topic(get_object_or_404(Topic, pk=pk), parameters.text(request.POST, "name"))
-    return redirect(f"{reverse('topics:detail', args=[pk])}?{request.GET.urlencode()}")
+    name = CurationForm.read(request.POST).cleaned_data["name"]
+    curation.rename_topic(get_object_or_404(Topic, pk=pk), name)
+    return redirect(reverse("topics:detail", args=[pk], query=request.GET))
 
 
 @staff_required
@@ -104,7 +120,8 @@ def stop_words(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         listed = "\n".join([*curation.stop_words(), ""])
         return render(request, "topics/stop_words.html", {"typed": listed, "shown": listed})
-    typed, shown = (parameters.text(request.POST, name) for name in ("words", "shown"))
+    sent = CurationForm.read(request.POST).cleaned_data
+    typed, shown = sent["words"], sent["shown"]
     try:
         has_changed = curation.edit_stop_words(typed, shown)
     except UserError as error:

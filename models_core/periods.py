@@ -1,14 +1,17 @@
 """Days gathered into the steps of a chart."""
 
-from collections.abc import Collection
+import math
+from collections import Counter
+from collections.abc import Iterable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-_DAY_IN_MILLISECONDS = 86_400_000
 _DAYS_IN = {"day": 1, "week": 7, "month": 31, "year": 366}
 
 
 class Timeline(NamedTuple):
+    """Calendar steps. The first and the last are cut short at `start` and `end`."""
+
     start: date
     end: date
     step: str
@@ -21,7 +24,7 @@ class Timeline(NamedTuple):
         return cls(start, end, next(fitting, "year"))
 
     def first_day(self, day: date) -> date:
-        """Of the step that holds `day`, within the timeline."""
+        """Of the step that holds `day`."""
         first = {
             "day": day,
             "week": day - timedelta(day.weekday()),
@@ -41,19 +44,24 @@ class Timeline(NamedTuple):
         year = f" {day.year}" if self.start.year != self.end.year else ""
         return f"{day.day} {day:%b}{year}"
 
-    def bars(self, days: Collection[date]) -> dict[str, object]:
-        """A trace of bars that each span the step starting on one of `days`."""
-        lengths = [(self.last_day(day) - day).days + 1 for day in days]
-        return {
-            "type": "bar",
-            "x": [day.isoformat() for day in days],
-            "width": [0.85 * length * _DAY_IN_MILLISECONDS for length in lengths],
-            "offset": -0.425 * _DAY_IN_MILLISECONDS,
-        }
+    def totals(self, counts: Iterable[tuple[date, int]]) -> Counter[date]:
+        """Daily counts summed by each step's first day, in order. Empty steps are absent."""
+        totals: Counter[date] = Counter()
+        for day, count in sorted(counts):
+            totals[self.first_day(day)] += count
+        return totals
 
-    def axis(self) -> dict[str, object]:
-        """For a chart of dates, on which a few days would otherwise be marked in hours."""
-        few_days = (self.end - self.start).days < 8
-        return {"type": "date"} | (
-            {"dtick": _DAY_IN_MILLISECONDS, "tickformat": "%e %b"} if few_days else {}
-        )
+
+def even_totals(
+    counts: Iterable[tuple[date, int]], start: date, end: date, most_steps: int = 31
+) -> list[int]:
+    """Daily counts summed in steps of equal length, for a sparkline, which has no axis.
+
+    Steps are counted back from `end`: a last step that was cut short would look like a fall.
+    """
+    days = (end - start).days + 1
+    length = math.ceil(days / most_steps)
+    totals = [0] * math.ceil(days / length)
+    for day, count in counts:
+        totals[-1 - (end - day).days // length] += count
+    return totals

@@ -3,7 +3,6 @@
 import socket
 import threading
 from contextlib import ExitStack
-from weakref import WeakSet
 
 import httpx
 import pytest
@@ -16,7 +15,7 @@ from waitress import wasyncore
 from tests.workers import wait_until
 from topicsite import server as serving
 from topicsite import urls
-from topicsite.dashboard import middleware
+from topicsite.access import downloads
 from topicsite.dashboard.common.downloads import requested_download
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.urls(__name__)]
@@ -44,9 +43,8 @@ urlpatterns = [
 
 
 @pytest.fixture(autouse=True)
-def public(settings, monkeypatch):
+def public(settings):
     settings.PUBLIC = True
-    monkeypatch.setattr(middleware, "_files", WeakSet())  # A stopped server leaves its own open.
     written_in_snapshot.clear()
     may_finish.set()
 
@@ -81,7 +79,7 @@ def stall(site, address):
 
 
 def test_slow_downloads_hold_no_thread_or_snapshot_and_are_bounded(site, monkeypatch):
-    monkeypatch.setattr(middleware, "MOST_BEING_SENT", serving.WEB_THREADS + 1)
+    monkeypatch.setattr(downloads, "MOST_BEING_SENT", serving.WEB_THREADS + 1)
     with ExitStack() as visitors:
         for address in [TABLE] * serving.WEB_THREADS + [CALL]:
             visitors.enter_context(stall(site, address))
@@ -109,13 +107,13 @@ def test_only_two_downloads_are_written_at_once(site):
 @pytest.mark.skipif(not hasattr(socket, "TCP_USER_TIMEOUT"), reason="needs Linux")
 @pytest.mark.parametrize("site", [1], indirect=True)
 def test_a_visitor_who_has_stopped_reading_loses_their_place(site, monkeypatch):
-    monkeypatch.setattr(middleware, "MOST_BEING_SENT", 1)
+    monkeypatch.setattr(downloads, "MOST_BEING_SENT", 1)
     with stall(site, CALL):
         wait_until(lambda: site.get(CALL).is_success, seconds=30)
 
 
 def test_a_download_past_the_limit_is_refused_rather_than_cut(client, monkeypatch):
-    monkeypatch.setattr(middleware, "MOST_BYTES", 2 * 2**20)
+    monkeypatch.setattr(downloads, "MOST_BYTES", 2 * 2**20)
     refused = client.get(TABLE)
     assert refused.status_code == 400
     assert "larger than 2 MiB" in refused.text

@@ -1,6 +1,6 @@
 """Filters that put numbers, times and comments into words, the same way on every page."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from django import template
 from django.utils import timezone
@@ -45,6 +45,20 @@ def when(item: Published) -> str:
         local = timezone.localtime(told)
         words = f"{day(local)}, {local:%H:%M %Z}"
     return format_html('<time datetime="{}">{}</time>', told.isoformat(), words)
+
+
+@register.filter
+def later(delay: timedelta | int | None) -> str:
+    """How long after a story's first article another came. A number counts calendar days."""
+    if delay is None:
+        return ""
+    if isinstance(delay, int):
+        return {0: "the same day", 1: "the next day"}.get(max(delay, 0), f"{delay:,} days later")
+    if delay < timedelta(hours=1):
+        return f"{max(delay // timedelta(minutes=1), 1)} min later"
+    if delay < timedelta(days=2):
+        return f"{delay // timedelta(hours=1)} h later"
+    return f"{delay.days:,} days later"
 
 
 @register.filter

@@ -8,7 +8,7 @@ from lxml import html
 
 from topicsite.corpus.models import Comment
 from topicsite.corpus.models.published import StoredTime
-from topicsite.dashboard.templatetags import wording
+from topicsite.dashboard.templatetags import formatting
 
 SENTENCE = "Tickets for cyclists will double in price."
 
@@ -23,12 +23,12 @@ SENTENCE = "Tickets for cyclists will double in price."
     ],
 )
 def test_a_time_is_shown_with_the_precision_that_its_source_gave(told, words):
-    assert strip_tags(wording.when(Comment(**StoredTime.of(told)._asdict()))) == words
+    assert strip_tags(formatting.when(Comment(**StoredTime.of(told)._asdict()))) == words
 
 
 @given(st.lists(st.sampled_from(["<b>", "</p>", "> ", "\n\n", "&amp;", '"', "a"])).map("".join))
 def test_a_comment_never_adds_markup_of_its_own(text):
-    tree = html.fragment_fromstring(wording.paragraphs(text), create_parent="div")
+    tree = html.fragment_fromstring(formatting.paragraphs(text), create_parent="div")
     assert {each.tag for each in tree.iterdescendants()} <= {"p", "blockquote"}
     assert len(tree) == len(text.split("\n\n"))
 
@@ -43,8 +43,8 @@ def test_a_comment_never_adds_markup_of_its_own(text):
     ],
 )
 def test_beside_its_sentence_a_comment_starts_with_its_own_words(text, shown):
-    assert wording.without_quoting(text, SENTENCE) == shown
+    assert formatting.without_quoting(text, SENTENCE) == shown
 
 
 def test_an_excerpt_ends_at_a_word():
-    assert wording.excerpt("One two, three four", 11) == "One two…"
+    assert formatting.excerpt("One two, three four", 11) == "One two…"

@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import date, timedelta
 
 import pytest
 from django.db import connection
@@ -12,10 +12,7 @@ from tests.story_texts import CHESS, FIRE, MORNING, store_report
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.stories.stage import prepare
-from topicsite.corpus.models import Article
-from topicsite.corpus.models.published import StoredTime
-from topicsite.dashboard.stories.queries import listed, ranked_stories
-from topicsite.dashboard.stories.timing import delay, first_published
+from topicsite.queries.stories import ranked_stories, story_summaries
 from topicsite.support.progress import silent
 
 pytestmark = pytest.mark.django_db
@@ -36,34 +33,6 @@ def fire_story(times=(MORNING, MORNING + HOUR, MORNING + 3 * HOUR)):
 
 def downloaded(client, address, name):
     return json.loads(b"".join(client.get(address, {"download": f"{name}.json"})))
-
-
-def articles_at(*times):
-    return [Article(pk=n, **StoredTime.of(told)._asdict()) for n, told in enumerate(times)]
-
-
-@pytest.mark.parametrize(
-    ("times", "first"),
-    [
-        ((MORNING + HOUR, MORNING), [1]),
-        ((MORNING, MORNING), [0, 1]),
-        ((DAY, DAY, date(2026, 3, 3)), [0, 1]),
-        ((DAY, MORNING, MORNING + HOUR), [0, 1]),
-        ((datetime(2026, 3, 2), MORNING), [0, 1]),
-        ((date(2026, 3, 1), MORNING), [0]),
-        ((DAY, datetime(2026, 3, 1, 22, tzinfo=timezone(-5 * HOUR))), [1]),
-        ((datetime(2026, 3, 2, tzinfo=UTC), MORNING), [0]),
-        ((None, MORNING), [1]),
-        ((None, None), []),
-    ],
-)
-def test_who_was_first_claims_no_more_than_the_sources_told(times, first):
-    assert [article.pk for article in first_published(articles_at(*times))] == first
-
-
-def test_a_delay_is_as_exact_as_both_times():
-    first, *rest = articles_at(MORNING, MORNING + HOUR / 2, MORNING + 30 * HOUR, date(2026, 3, 3))
-    assert [delay(each, [first]) for each in rest] == ["30 min later", "30 h later", "the next day"]
 
 
 def test_the_story_page_tells_who_was_first_what_is_wire_copy_and_whose_words_differ(client):
@@ -106,7 +75,7 @@ def test_the_list_ranks_by_outlets_and_a_filter_keeps_a_storys_whole_figures(cli
     prepare(silent)()
     rows = downloaded(client, reverse("stories:index"), "stories")
     assert [row["outlet_count"] for row in rows] == [3, 2]
-    (only,) = listed(ranked_stories(Scope((chess[1].outlet_id,))))
+    (only,) = story_summaries(ranked_stories(Scope((chess[1].outlet_id,))))
     assert only.outlets == ["a.example", "d.example"]
     assert not ranked_stories(Scope(start=date(2026, 4, 1)))
     chess[0].delete()

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicsite.dashboard.reader.thread import Entry, Thread
+from topicsite.queries.discussion import Entry, Thread
 
 
 def thread_of(parents):

@@ -1,0 +1,13 @@
+"""Significance tests on counts."""
+
+_FEWEST_RECENT = 2
+# In standard errors: a gain that chance gives about one time in ten.
+_LEAST_RISE = 1.28
+
+
+def rise_z_score(recent: int, of_recent: int, earlier: int, of_earlier: int) -> float:
+    """How clearly a share has risen, by the pooled two-proportion z-test; 0 if it is not rising."""
+    gain = recent / of_recent - earlier / of_earlier
+    share = (recent + earlier) / (of_recent + of_earlier)
+    error = (share * (1 - share) * (1 / of_recent + 1 / of_earlier)) ** 0.5
+    return gain / error if recent >= _FEWEST_RECENT and gain > _LEAST_RISE * error else 0

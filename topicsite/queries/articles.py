@@ -1,0 +1,96 @@
+"""Lists of articles, each outlet's count of them, and the topics within one article."""
+
+from collections import defaultdict
+from datetime import date
+from string import ascii_uppercase
+from typing import Any, NamedTuple
+
+from django.db.models import Count, F, OuterRef, QuerySet, Subquery, Sum
+
+from models_core.periods import even_totals
+from topicsite.analysis.models.linking import Hotspot, Label
+from topicsite.analysis.scope import Scope
+from topicsite.corpus.models import Article, Outlet
+from topicsite.queries.exports import Table
+
+# Not a join on rank 1: for that SQLite scans the index of ranks once an article.
+_HEAT = Hotspot.objects.filter(article=OuterRef("pk")).order_by("-heat").values("heat")[:1]
+_ORDERS: dict[str, list[Any]] = {
+    "newest": ["-day", F("published").desc(nulls_last=True), "-pk"],
+    "oldest": ["day", F("published").asc(nulls_last=True), "pk"],
+    "comments": ["-comment_count", "-day", "-pk"],
+    "heat": [Subquery(_HEAT).desc(nulls_last=True), "-day", "-pk"],
+    "typical": ["-main_topic__share", "-pk"],
+}
+
+
+def ranked_articles(scope: Scope, order: str) -> QuerySet[Article, int]:
+    """Only keys are sorted; `with_hottest_sentence` fetches the few rows that a page shows."""
+    return scope.articles().order_by(*_ORDERS[order]).values_list("pk", flat=True)
+
+
+def with_hottest_sentence(ids: list[int]) -> list[tuple[Article, Hotspot | None]]:
+    articles = Article.objects.defer("text").select_related("outlet", "main_topic__topic")
+    by_id = articles.in_bulk(ids)
+    hotspots = Hotspot.objects.filter(article__in=ids, rank=1).select_related("sentence")
+    hottest = {hotspot.article_id: hotspot for hotspot in hotspots}
+    return [(by_id[pk], hottest.get(pk)) for pk in ids]
+
+
+class OutletActivity(NamedTuple):
+    outlet: Outlet
+    articles: int
+    comments: int
+    latest: date
+    articles_over_time: list[int]
+    """In the same steps for every outlet."""
+
+
+ACTIVITY_TABLE = Table(*OutletActivity._fields, outlet="outlet.name")
+
+
+def outlet_activity(scope: Scope) -> list[OutletActivity]:
+    """The busiest first."""
+    daily = scope.articles().values_list("day", "outlet")
+    rows = list(daily.annotate(Count("pk"), Sum("comment_count")).order_by("day"))
+    articles, comments = defaultdict(list), defaultdict[int, int](int)
+    for day, outlet_id, article_count, comment_count in rows:
+        articles[outlet_id].append((day, article_count))
+        comments[outlet_id] += comment_count
+    outlets, found = scope.covered_outlets().in_bulk(), []
+    for pk, counts in articles.items():
+        series = even_totals(counts, start=rows[0][0], end=rows[-1][0])
+        found.append(OutletActivity(outlets[pk], sum(series), comments[pk], counts[-1][0], series))
+    return sorted(found, key=lambda each: (-each.articles, -each.comments, each.outlet.name))
+
+
+class Subject(NamedTuple):
+    """One of an article's own topics. Its letter tells it apart without colour."""
+
+    number: int
+    words: list[str]
+    sentence_ids: list[int]
+    comment_count: int
+
+    @property
+    def letter(self) -> str:
+        return ascii_uppercase[self.number % len(ascii_uppercase)]
+
+
+SUBJECT_TABLE = Table(
+    topic="letter",
+    words=lambda subject: ", ".join(subject.words),
+    sentences=lambda subject: len(subject.sentence_ids),
+    comments="comment_count",
+)
+
+
+def subjects_of(article: Article) -> list[Subject]:
+    if not hasattr(article, "analysis"):
+        return []
+    on_topic = article.verdicts.exclude(label=Label.IRRELEVANT)
+    comments = dict(on_topic.values_list("subject").annotate(Count("pk")))
+    return [
+        Subject(number, subject["words"], subject["sentences"], comments.get(number, 0))
+        for number, subject in enumerate(article.analysis.subjects)
+    ]
