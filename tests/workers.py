@@ -3,14 +3,16 @@
 import time
 from contextlib import contextmanager
 
+from topicsite.jobs.models import Job
 from topicsite.jobs.registry import THREADS
+from topicsite.jobs.runner import run_job
 from topicsite.jobs.worker import QueueWorker
 
 
 @contextmanager
-def workers_in_threads():
+def workers_in_threads(queues=THREADS):
     """Needs `transactional_db` or `live_server`, since the workers have their own connections."""
-    workers = [QueueWorker(queue) for queue in THREADS]
+    workers = [QueueWorker(queue) for queue in queues]
     for worker in workers:
         worker.start()
     try:
@@ -18,9 +20,15 @@ def workers_in_threads():
     finally:
         for worker in workers:
             worker.stop(graceful=True)
-            worker.housekeeping.join()
-            worker.channel.huey.flush()
-            worker.channel.close()
+            worker.recovery.join()
+            worker.broker.huey.flush()
+            worker.broker.close()
+
+
+def run_pending():
+    """Runs every job that is ready, and those that follow, in this thread."""
+    while job := Job.objects.ready().first():
+        run_job(job.pk)
 
 
 def wait_until(condition, seconds=120, pause=0.05):

@@ -13,8 +13,9 @@ from django.urls import get_resolver
 from waitress import create_server
 
 from topicsite.access import accounts
-from topicsite.jobs.supervisor import until_stopped, workers_running
+from topicsite.jobs.supervisor import workers_running
 from topicsite.support.errors import UserError
+from topicsite.support.processes import until_stopped
 
 DEFAULT_PORT = 8000
 LOOPBACK = "127.0.0.1"

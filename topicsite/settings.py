@@ -98,7 +98,9 @@ LOGGING = {
         "django.request": {"level": "ERROR"},  # Not every 404.
         "django.security.DisallowedHost": {"level": "CRITICAL"},  # Its page says what to do.
         "waitress.queue": {"level": "ERROR"},  # Not every request that waits for a thread.
-        "huey.consumer.Worker": {"level": "CRITICAL"},  # Housekeeping reports a lost queue, once.
+        # Each of Huey's threads would log a lost queue every second. The worker does, once.
+        "huey.consumer.Worker": {"level": "CRITICAL"},
+        "huey.consumer.Scheduler": {"level": "CRITICAL"},
     },
 }
 

@@ -3,13 +3,14 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 
 from tests import factories
+from tests.workers import run_pending
 from topicsite.analysis.linking.corrections import correct
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
-from topicsite.jobs.runner import run_job, run_pending
+from topicsite.jobs.runner import run_job
 
 
 @pytest.fixture

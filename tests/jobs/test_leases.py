@@ -5,12 +5,13 @@ import pytest
 from django.utils import timezone
 
 from tests import factories
+from tests.workers import run_pending
 from topicsite.analysis import pipeline
 from topicsite.analysis.models.linking import Verdict
-from topicsite.jobs import leases, presence
+from topicsite.jobs import leases
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, enqueue
-from topicsite.jobs.runner import Attempt, Interrupted, run_pending
+from topicsite.jobs.runner import Attempt, Interrupted
 from topicsite.support.outages import DISK_FULL
 
 
@@ -37,7 +38,7 @@ def test_a_death_on_this_machine_is_noticed_before_the_lease_runs_out(db, settin
     leases.recover()
     assert list(Job.objects.running()) == [alive]
     assert list(Job.objects.ready()) == [dead]
-    assert presence.dead_processes() == []
+    assert leases.dead_processes() == []
 
 
 def test_a_worker_on_another_machine_keeps_its_job_while_its_lease_lasts(db):

@@ -4,10 +4,11 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
+from tests.workers import run_pending
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import cancel, enqueue
-from topicsite.jobs.runner import run_job, run_pending
+from topicsite.jobs.runner import run_job
 from topicsite.support.errors import UserError
 
 

@@ -85,12 +85,33 @@ def test_the_restart_is_not_held_against_the_workers_other_jobs(supervise):
     assert (innocent.attempts, innocent.deaths) == (2, 0)
 
 
+SLOW_TO_STOP = """
+import time
+from topicsite.jobs import leases
+recover, hand_back = leases.recover, leases.hand_back
+leases.recover = lambda: (recover(), print(flush=True), time.sleep(1))
+leases.hand_back = lambda: (hand_back(), time.sleep(2))
+work(queue"""
+
+
+def test_a_worker_that_is_stopped_in_the_middle_of_its_recovery_logs_nothing(define, settings):
+    script = WORKER.replace("work(queue", SLOW_TO_STOP)
+    with subprocess.Popen(
+        [sys.executable, "-c", script, INTAKE, connection.settings_dict["NAME"], settings.DATA_DIR],
+        env=os.environ | {"DJANGO_SETTINGS_MODULE": "tests.settings"},
+        **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
+    ) as worker:
+        worker.stdout.readline()
+        _, log = worker.communicate()
+    assert (worker.returncode, log) == (0, b"")
+
+
 def test_a_job_that_stops_by_itself_gives_no_cause_for_a_restart(define):
     def stop_midway(attempt):
         cancel(attempt.job)
-        assert Job.objects.lingering().exists()
+        assert Job.objects.awaiting_release().exists()
         attempt.guard()
 
     define("obliging", stop_midway)
     run_job(enqueue("obliging").pk)
-    assert (Job.objects.get().state, Job.objects.lingering().count()) == ("cancelled", 0)
+    assert (Job.objects.get().state, Job.objects.awaiting_release().count()) == ("cancelled", 0)

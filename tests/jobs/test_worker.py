@@ -6,17 +6,17 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from huey import Huey
 
 from tests.workers import wait_until, workers_in_threads
 from topicsite.corpus.models import Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan
 from topicsite.jobs import leases
 from topicsite.jobs.health import problems
-from topicsite.jobs.housekeeping import run_schedule
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, cancel, enqueue
-from topicsite.jobs.registry import INTAKE
-from topicsite.jobs.runner import fan_out, run_here
+from topicsite.jobs.registry import ANALYSIS, INTAKE, run_schedule
+from topicsite.jobs.runner import RetryLater, fan_out, run_here
 from topicsite.support.errors import UserError
 from topicsite.support.progress import silent
 
@@ -62,6 +62,42 @@ def test_parts_run_side_by_side_even_if_the_first_message_was_lost(define):
     with workers_in_threads():
         wait_until(lambda: "worker" not in problems())
         assert reaches(add_job("whole", {}), state="done").result == [0, 1, 2]
+
+
+def test_a_job_with_a_higher_priority_starts_first(define):
+    order, may_end = [], threading.Event()
+    define("blocking", lambda attempt: may_end.wait(60))
+    define("usual", lambda attempt, number: order.append(number))
+    define("urgent", lambda attempt: order.append("urgent"), priority=1)
+    with workers_in_threads():
+        reaches(enqueue("blocking"), state="running")
+        _, last, _ = enqueue("usual", number=1), enqueue("usual", number=2), enqueue("urgent")
+        may_end.set()
+        reaches(last, state="done")
+    assert order == ["urgent", 1, 2]
+
+
+def test_a_postponed_job_waits_in_hueys_schedule_and_then_runs(define, monkeypatch):
+    def wait_once(attempt):
+        if attempt.job.attempts == 1:
+            raise RetryLater("Not yet.")
+
+    define("patient", wait_once)
+    # With a backlog, workers send no messages of their own.
+    monkeypatch.setattr(Huey, "pending_count", lambda huey: 1)
+    with workers_in_threads():
+        wait_until(lambda: "worker" not in problems())
+        assert reaches(enqueue("patient"), state="done").attempts == 2
+
+
+def test_the_schedule_runs_while_every_thread_is_busy(define):
+    may_end = threading.Event()
+    define("blocking", lambda attempt: may_end.wait(60), priority=1)
+    job = add_job("blocking", {})
+    with workers_in_threads([ANALYSIS]):
+        reaches(job, state="running")
+        wait_until(lambda: "schedule" not in problems())
+        may_end.set()
 
 
 def test_a_command_waits_for_the_analysis_that_a_worker_has(define):

@@ -21,6 +21,7 @@ from django.utils import timezone
 from scraping.discovery.entries import Entry
 from tests import factories, subjects
 from tests.factories import analyze
+from tests.workers import run_pending
 from topicsite.analysis.linking.stage import outdated_batches
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.topics import PinnedComparison, Topic
@@ -34,7 +35,7 @@ from topicsite.corpus.storing.comments import erase_commenter
 from topicsite.dashboard.themes.selecting import describe
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, cancel
-from topicsite.jobs.runner import Interrupted, run_pending
+from topicsite.jobs.runner import Interrupted
 from topicsite.maintenance import compaction, erasure
 from topicsite.maintenance.copying import all_tables
 from topicsite.support.snapshot import snapshot

@@ -7,7 +7,6 @@ import threading
 
 from django.conf import settings
 from django.db import connection
-from django.db.backends.signals import connection_created
 
 
 def start(queue, *, dying_at=0):
@@ -24,7 +23,8 @@ def start(queue, *, dying_at=0):
 
 
 def _work(queue, database, shared, moments, dying_at):
-    from topicsite.jobs.worker import work
+    from topicsite.jobs import worker
+    from topicsite.jobs.runner import run_job
 
     connection.settings_dict["NAME"] = database
     for name, value in shared.items():
@@ -45,11 +45,10 @@ def _work(queue, database, shared, moments, dying_at):
         pass_moment()
         return result
 
-    def watch(connection, **signal):
-        # Heartbeats and housekeeping write by the clock, so they would shift the count.
-        is_job = threading.current_thread().name.startswith("Worker")
-        if is_job and around not in connection.execute_wrappers:
-            connection.execute_wrappers.append(around)
+    def run_counted(job_id):
+        with connection.execute_wrapper(around):
+            run_job(job_id)
 
-    connection_created.connect(watch)
-    work(queue)
+    # Only jobs are counted: heartbeats, recovery and the schedule write by the clock.
+    worker.run_job = run_counted
+    worker.work(queue)

@@ -9,6 +9,7 @@ import pytest
 from tests.operations.installation import Visitor, free_port
 from tests.operations.newsroom import sample_as_jsonl
 from tests.workers import wait_until
+from topicsite.jobs.registry import THREADS
 from topicsite.support.outages import DATABASE_AWAY, DISK_FAILING, DISK_FULL, QUEUE_AWAY
 
 pytestmark = pytest.mark.slow
@@ -99,7 +100,7 @@ def test_a_database_restart_is_named_and_the_job_finishes_after_it(postgres, ins
         refused = site.run("export", "articles", check=False)
         assert refused.stderr.startswith(DATABASE_AWAY) and refused.stderr.count("\n") == 1
         # Once from the web server, and once from each worker.
-        wait_until(lambda: server.output().count(DATABASE_AWAY) >= 3)
+        wait_until(lambda: server.output().count(DATABASE_AWAY) >= 1 + len(THREADS))
 
         postgres.start()
         assert admin.wait_for_job(job)[0] == "done"

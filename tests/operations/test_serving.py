@@ -8,6 +8,7 @@ import pytest
 from tests.operations.installation import Visitor
 from tests.operations.newsroom import sample_as_jsonl
 from tests.workers import wait_until
+from topicsite.jobs.registry import THREADS
 
 pytestmark = pytest.mark.slow
 
@@ -48,7 +49,7 @@ def test_stopping_the_server_leaves_no_worker_behind(install, send, number, stat
     server = install().serve()
     with Visitor(server.url) as monitor:
         wait_until(monitor.is_healthy)
-    assert len(living_in_group(server)) == 3
+    assert len(living_in_group(server)) == 1 + len(THREADS)
     printed = server.output()
 
     send(server.pid, number)

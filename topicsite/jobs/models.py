@@ -21,14 +21,15 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(state=Job.State.RUNNING)
 
     def ready(self) -> "JobQuerySet":
-        """Queued jobs that could start now."""
+        """Queued jobs that could start now, in the order in which they should."""
         taken_locks = Job.objects.running().values("lock")
         now = timezone.now()
         # A time further ahead than any delay was set by a wrong clock.
         is_delayed = models.Q(not_before__gt=now, not_before__lt=now + 2 * LONGEST_DELAY)
-        return self.filter(~is_delayed, state=Job.State.QUEUED).exclude(lock__in=taken_locks)
+        due = self.filter(~is_delayed, state=Job.State.QUEUED)
+        return due.exclude(lock__in=taken_locks).order_by("-priority", "pk")
 
-    def lingering(self) -> "JobQuerySet":
+    def awaiting_release(self) -> "JobQuerySet":
         """Cancelled, but not yet released by the thread that ran them."""
         return self.filter(state=Job.State.CANCELLED).exclude(holder="")
 
@@ -64,6 +65,7 @@ class Job(models.Model):
     arguments = models.JSONField(default=dict)
     title = models.TextField()
     queue = models.CharField(max_length=20)
+    priority = models.SmallIntegerField(default=0)
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="parts")
     follow_up = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
@@ -77,6 +79,10 @@ class Job(models.Model):
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
     result = models.JSONField(null=True)
+    # Done, but some of the work has to wait. The result says which.
+    is_incomplete = models.BooleanField(default=False)
+    # What an attempt leaves for the next, should it be interrupted.
+    checkpoint = models.JSONField(null=True)
     error = models.TextField(blank=True)
     # Staff know of its failure, or are told of it in another place.
     is_dismissed = models.BooleanField(default=False)
@@ -111,6 +117,11 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in self.ACTIVE_STATES
+
+    @property
+    def current(self) -> "Job":
+        """For whoever asked for it, a job is not over until its follow-up is."""
+        return self.follow_up.current if self.state == self.State.DONE and self.follow_up else self
 
     @property
     def is_stopping(self) -> bool:

@@ -43,6 +43,7 @@ def add_job(kind: str, arguments: dict[str, Any], parent: Job | None = None) -> 
         arguments=arguments,
         title=definition.describe(arguments),
         queue=definition.queue,
+        priority=parent.priority if parent else definition.priority,
         request_key=key,
         lock=lock_of(kind, arguments),
         parent=parent,
@@ -84,7 +85,7 @@ def cancel_parts(job: Job) -> None:
 def end(job: Job, state: Job.State, event: str) -> None:
     """Close a job whose row the caller has locked, and queue what follows it."""
     job.state, job.finished_at = state, timezone.now()
-    job.request_key = job.lease_until = None
+    job.request_key = job.lease_until = job.checkpoint = None
     job.note(event)
     cancel_parts(job)
     # Even a scrape that failed or was cancelled may have stored something.
@@ -92,5 +93,5 @@ def end(job: Job, state: Job.State, event: str) -> None:
     if follow_up and job.attempts and job.parent_id is None:
         job.follow_up = enqueue(follow_up)
     job.save()
-    if next_in_line := list(Job.objects.ready().filter(lock=job.lock).order_by("pk")[:1]):
+    if next_in_line := list(Job.objects.ready().filter(lock=job.lock)[:1]):
         transaction.on_commit(partial(announce, next_in_line))

@@ -23,6 +23,8 @@ class Kind:
     handler: Callable[..., Any]
     """Takes the `Attempt` and the arguments, returns a result for JSON, and is safe to repeat."""
     queue: str = ANALYSIS
+    priority: int = 0
+    """In its queue, a job with a higher one starts first. Parts take their parent's."""
     lock: str = ""
     """Jobs that share a lock never run at the same time. It may name arguments, in braces."""
     joins_running: bool = True
@@ -54,6 +56,11 @@ def task(
 
 
 def periodic(enqueue_due: Callable[[], None]) -> Callable[[], None]:
-    """Register a quick function that enqueues what is due. Every worker calls it regularly."""
+    """Register a quick function that enqueues what is due. Every worker calls it each minute."""
     PERIODIC.append(enqueue_due)
     return enqueue_due
+
+
+def run_schedule() -> None:
+    for enqueue_due in PERIODIC:
+        enqueue_due()

@@ -35,7 +35,7 @@ Position = tuple[str, int, int]
 class Interrupted(BaseException):
     """The job was cancelled or given to another worker.
 
-    Not an `Exception`, so that code which shrugs off one bad page does not swallow it.
+    Not an `Exception`, so that a scraper that skips a bad page does not swallow it.
     """
 
 
@@ -50,7 +50,7 @@ class Attempt:
         self.job = job
         self.echo = echo
         self.measure: Callable[[], Position] | None = None
-        """Asked for the position while others do the work, and this job has none of its own."""
+        """Gives the progress of a job that waits for its parts."""
         self._position: Position = ("", 0, 0)
         self._lost = threading.Event()
         self._ended = threading.Event()
@@ -63,12 +63,13 @@ class Attempt:
         if self.echo is not None:
             self.echo(stage, done, total)
 
-    def guard(self) -> None:
+    def guard(self, **changes: Any) -> None:
         """Call last in a transaction that stores results: it commits only if the job is ours.
 
         Renewing locks the job's row until the commit, so the lease cannot be lost in between.
+        `changes` to the row, such as a `checkpoint`, commit with the results.
         """
-        if not leases.renew(self.job):
+        if not leases.renew(self.job, **changes):
             raise Interrupted
 
     @contextmanager
@@ -130,15 +131,9 @@ def run_job(job_id: int, echo: Progress | None = None) -> bool:
                 raise
             _record(_outcome_of(job, error))
         else:
-            _record(partial(leases.succeed, job, result), patient=echo is None)
-    _record(partial(leases.release, job), patient=echo is None)
+            _record(partial(leases.succeed, job, result), retries=echo is None)
+    _record(partial(leases.release, job), retries=echo is None)
     return True
-
-
-def run_pending() -> None:
-    """Run every job that is ready, and those that follow, in this thread."""
-    while job := Job.objects.ready().order_by("pk").first():
-        run_job(job.pk)
 
 
 def _outcome_of(job: Job, error: Exception) -> Callable[[], None]:
@@ -154,12 +149,13 @@ def _outcome_of(job: Job, error: Exception) -> Callable[[], None]:
     return partial(leases.fail, job, message)
 
 
-def _record(outcome: Callable[[], None], patient: bool = True) -> None:
+def _record(outcome: Callable[[], None], retries: bool = True) -> None:
+    """Write a job's outcome, if need be after waiting for the database to come back."""
     while True:
         try:
             return outcome()
         except DatabaseError as error:
-            if not (patient and explain_outage(error)):
+            if not (retries and explain_outage(error)):
                 raise
             connection.close()
             time.sleep(RECORD_RETRY_SECONDS)

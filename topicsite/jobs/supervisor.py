@@ -5,27 +5,23 @@ from the pages, its memory and its crashes stay its own, and it can be stopped e
 """
 
 import logging
-import signal
 import subprocess
 import threading
 import time
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 
 from django.db import Error as DatabaseError
 from django.db import connection
 
-from topicsite.jobs import presence
+from topicsite.jobs import leases
 from topicsite.jobs.models import Job
 from topicsite.jobs.registry import THREADS
-from topicsite.support.processes import start_topicsite
+from topicsite.support.processes import start_topicsite, until_stopped
 
 logger = logging.getLogger(__name__)
 
-STOP_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-]
 STOP_SECONDS = 5
 LONGEST_PAUSE_SECONDS = 30
 WATCH_SECONDS = 0.5
@@ -38,45 +34,28 @@ GRACE_SECONDS, GRACE_BESIDE_OTHERS_SECONDS = 3, 25
 def workers_running(queues: Iterable[str] = THREADS) -> Iterator[None]:
     """Run the block, which Ctrl-C or SIGTERM ends quietly, with workers beside it."""
     stopping = threading.Event()
-    keepers = [
+    monitors = [
         threading.Thread(target=keep_running, args=(queue, stopping), daemon=True)
         for queue in queues
     ]
+    connection.close()  # This thread needs none, and PostgreSQL has only so many.
     try:
         with until_stopped():
-            for keeper in keepers:
-                keeper.start()
+            for monitor in monitors:
+                monitor.start()
             yield
     finally:
         stopping.set()
-        for keeper in filter(threading.Thread.is_alive, keepers):
-            keeper.join(STOP_SECONDS + 1)  # It may be waiting for a database that hangs.
-
-
-@contextmanager
-def until_stopped() -> Iterator[None]:
-    """End the block on a stop signal, and ignore further ones during the clean-up after it."""
-    # `nohup` ignores SIGHUP on purpose. A shell ignores SIGINT in any background job, though.
-    numbers = [
-        number
-        for number in STOP_SIGNALS
-        if number == signal.SIGINT or signal.getsignal(number) != signal.SIG_IGN
-    ]
-    try:
-        with suppress(KeyboardInterrupt):
-            for number in numbers:
-                signal.signal(number, signal.default_int_handler)
-            yield
-    finally:
-        for number in numbers:
-            signal.signal(number, signal.SIG_IGN)
+        for monitor in filter(threading.Thread.is_alive, monitors):
+            monitor.join(STOP_SECONDS + 1)  # It may be waiting for a database that hangs.
 
 
 def keep_running(queue: str, stopping: threading.Event) -> None:
     pause = 0.5
     while not stopping.is_set():
         started, holder = time.monotonic(), uuid.uuid4().hex
-        with _start(queue, holder) as process:
+        arguments = ("worker", "--queue", queue, "--supervised")
+        with start_topicsite(*arguments, variables={leases.ID_VARIABLE: holder}) as process:
             if _wait_until_stuck(process, holder, stopping):
                 logger.warning("A cancelled job did not stop. Restarting the %s worker.", queue)
                 process.kill()
@@ -102,8 +81,8 @@ def _wait_until_stuck(
         while process.poll() is None and not stopping.wait(WATCH_SECONDS):
             now = time.monotonic()
             try:
-                lingering = jobs.lingering().values_list("pk", flat=True)
-                first_seen = {pk: first_seen.get(pk, now) for pk in lingering}
+                cancelled = jobs.awaiting_release().values_list("pk", flat=True)
+                first_seen = {pk: first_seen.get(pk, now) for pk in cancelled}
                 is_shared = bool(first_seen) and jobs.running().exists()
             except DatabaseError:
                 connection.close()
@@ -112,11 +91,6 @@ def _wait_until_stuck(
             if any(now - seen > grace for seen in first_seen.values()):
                 return True
     return False
-
-
-def _start(queue: str, holder: str) -> subprocess.Popen[bytes]:
-    identity = {presence.ID_VARIABLE: holder}
-    return start_topicsite("worker", "--queue", queue, "--supervised", variables=identity)
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

@@ -1,77 +1,117 @@
-"""One worker process: Huey's consumer on one queue, and the housekeeping beside it."""
+"""One worker process. Every worker also runs the schedule and recovery, so none is special."""
 
 import logging
 import os
+import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
+from datetime import datetime
 from typing import NoReturn
 
 from django.db import Error as DatabaseError
 from django.db import connection
-from huey.consumer import Consumer
+from django.utils import timezone
+from huey import MemoryHuey, crontab
 
 from topicsite.jobs import leases
-from topicsite.jobs.broker import Channel
-from topicsite.jobs.housekeeping import Housekeeper
-from topicsite.jobs.registry import THREADS
-from topicsite.jobs.supervisor import until_stopped
+from topicsite.jobs.broker import Broker
+from topicsite.jobs.models import Job, Worker
+from topicsite.jobs.registry import THREADS, run_schedule
+from topicsite.jobs.runner import run_job
+from topicsite.support.processes import STOP_SIGNALS, until_stopped
+from topicsite.support.schema import schema_lock
 
 logger = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.3
-TICK_SECONDS = 1
+RECOVERY_SECONDS = 1
+HEARTBEAT_SECONDS = 20
 HAND_BACK_SECONDS = 3
 
 
-class QueueWorker(Consumer):
+class QueueWorker:
     def __init__(self, queue: str) -> None:
-        self.channel = Channel(queue)
-        self.housekeeper = Housekeeper(queue, self.channel)
-        super().__init__(
-            self.channel.huey,
-            workers=THREADS[queue],
-            periodic=False,
-            max_delay=POLL_SECONDS,
-            scheduler_interval=60,
-        )
+        self.queue = queue
+        with closing(connection), schema_lock(connection), connection.wrap_database_errors:
+            self.broker = Broker(queue, run_job)
+        # On a Huey of its own, since a periodic task on the queue would wait behind long jobs.
+        schedule = MemoryHuey(results=False)
+        schedule.periodic_task(crontab())(self._run_schedule)
+        self.consumers = [
+            self.broker.huey.create_consumer(workers=THREADS[queue], max_delay=POLL_SECONDS),
+            schedule.create_consumer(max_delay=POLL_SECONDS),
+        ]
+        self._stopping = threading.Event()
+        self._scheduled_at: datetime | None = None
+        self._reported: datetime | None = None
+        self._heartbeat_due = 0.0
 
     def start(self) -> None:
-        self.channel.prepare()
-        super().start()
-        self.housekeeping = _in_background(self._keep_house)
+        # Huey's handlers would wait for running jobs, which may take hours, and restart on SIGHUP.
+        handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+        for consumer in self.consumers:
+            consumer.start()
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        self.recovery = _in_background(self._keep_recovering)
 
-    def _set_signal_handlers(self) -> None:
-        """Huey's would wait for running jobs, which may take hours. `work` hands them back."""
+    def stop(self, graceful: bool = False) -> None:
+        self._stopping.set()
+        for consumer in self.consumers:
+            consumer.stop(graceful)
 
-    def _keep_house(self) -> None:
-        last_trouble: type[Exception] | None = None
-        while not self.stop_flag.is_set():
+    def _run_schedule(self) -> None:
+        with closing(connection):
+            run_schedule()
+        self._scheduled_at = timezone.now()
+
+    def _keep_recovering(self) -> None:
+        """Take back dead workers' jobs, and send the messages that Huey has lost."""
+        last_error = None
+        while not self._stopping.is_set():
             try:
                 with connection.wrap_database_errors:  # Huey uses the driver directly.
-                    self.housekeeper.tick()
-                self.check_worker_health()
-                last_trouble = None
+                    # First, so that a worker which cannot reach the queue does not report as alive.
+                    is_queue_empty = self.broker.huey.pending_count() == 0
+                    leases.recover()
+                    self._heartbeat()
+                    if is_queue_empty:
+                        self.broker.send(Job.objects.ready().filter(queue=self.queue))
+                last_error = None
             except Exception as error:
-                if type(error) is not last_trouble:
+                if type(error) is not last_error:
                     logger.exception("A worker cannot look for jobs. It keeps trying.")
-                last_trouble = type(error)
+                last_error = type(error)
                 connection.close()
-            self.stop_flag.wait(TICK_SECONDS)
+            self._stopping.wait(RECOVERY_SECONDS)
         connection.close()
+
+    def _heartbeat(self) -> None:
+        now, scheduled_at = time.monotonic(), self._scheduled_at
+        if self._reported == scheduled_at and now < self._heartbeat_due:
+            return
+        process = leases.process_id()
+        fields = {"process": process, "name": leases.process_name(), "queue": self.queue}
+        times = {"seen_at": timezone.now(), "scheduled_at": scheduled_at}
+        Worker.objects.update_or_create(pk=f"{process} {self.queue}", defaults=fields | times)
+        self._reported, self._heartbeat_due = scheduled_at, now + HEARTBEAT_SECONDS
 
 
 def work(queue: str, supervised: bool = False) -> NoReturn:
     """Run jobs until a signal comes or, if `supervised`, the parent closes standard input."""
-    worker = QueueWorker(queue)
+    worker, is_orphaned = QueueWorker(queue), threading.Event()
     with until_stopped():
         worker.start()
         if supervised:
             # The pipe closes however the parent ends, so not even SIGKILL leaves an orphan.
-            _in_background(lambda: (sys.stdin.buffer.read(), worker.stop()))
-        while not worker.stop_flag.wait(TICK_SECONDS):
-            pass  # On Windows, Ctrl-C does not interrupt an endless wait.
+            _in_background(lambda: (sys.stdin.buffer.read(), is_orphaned.set()))
+        # Only this thread stops the consumers, so it never takes their ended threads for dead.
+        while not is_orphaned.wait(RECOVERY_SECONDS):
+            for consumer in worker.consumers:
+                consumer.check_worker_health()
     worker.stop()
     _in_background(_hand_back).join(HAND_BACK_SECONDS)
     # Jobs are safe to repeat, so there is no waiting for a thread that may be deep in a sampler.

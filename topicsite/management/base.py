@@ -1,8 +1,6 @@
 """What all commands share: a prepared database, progress, and errors in one sentence."""
 
-import signal
 import sys
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
@@ -16,11 +14,11 @@ from filelock import FileLock
 
 from scraping.files.scratch import remove_abandoned
 from topicsite import storage
-from topicsite.jobs.supervisor import STOP_SIGNALS
 from topicsite.maintenance.usage import using_database
 from topicsite.support.errors import UserError
 from topicsite.support.logs import redact
 from topicsite.support.outages import explain_outage
+from topicsite.support.processes import exit_on_signal
 from topicsite.support.schema import is_installed, location, upgrade
 
 _SECONDS_BETWEEN_LINES = 2.0
@@ -44,7 +42,7 @@ class Command(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            with _unwinding_when_stopped(), ExitStack() as stack:
+            with exit_on_signal(), ExitStack() as stack:
                 if self.needs_database:
                     stack.enter_context(open_database(create=self.may_install(**options)))
                 return super().execute(*args, **options)
@@ -100,22 +98,3 @@ def create_data_folder() -> None:
     settings.SECRET_KEY = storage.create_data_folder(
         settings.DATA_DIR, str(settings.SECRET_KEY), settings.DATABASES[DEFAULT_DB_ALIAS]
     )
-
-
-@contextmanager
-def _unwinding_when_stopped() -> Iterator[None]:
-    """Left to the system, SIGTERM and SIGHUP end the process before it removes scratch files."""
-
-    def stop(number: int, frame: object) -> None:
-        sys.exit(128 + number)
-
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = [n for n in STOP_SIGNALS if is_main and signal.getsignal(n) == signal.SIG_DFL]
-    for number in numbers:
-        signal.signal(number, stop)
-    try:
-        yield
-    finally:
-        for number in numbers:
-            if signal.getsignal(number) is stop:
-                signal.signal(number, signal.SIG_DFL)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from django.core.management import call_command
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -40,7 +41,7 @@ def upgrade(database: BaseDatabaseWrapper) -> None:
 
 
 @contextmanager
-def schema_lock(database: BaseDatabaseWrapper) -> Iterator[None]:
+def schema_lock(database: Any) -> Iterator[None]:
     """For creating tables, which PostgreSQL does not let two sessions do at once."""
     if database.vendor != "postgresql":
         yield

@@ -28,10 +28,9 @@ from topicsite.corpus.models import (
 )
 from topicsite.corpus.storing.articles import store_articles
 from topicsite.jobs import leases
-from topicsite.jobs.housekeeping import run_schedule
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
-from topicsite.jobs.registry import INTAKE
+from topicsite.jobs.registry import INTAKE, run_schedule
 from topicsite.jobs.runner import Attempt, run_job
 from topicsite.support.errors import UserError
 

@@ -5,12 +5,12 @@ import pytest
 from tests.dashboard.judged import downloaded, filled_form, general, judged_article, parsed, texts
 from tests.factories import comment
 from tests.models_core.themes.subjects import about
+from tests.workers import run_pending
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
 from topicsite.analysis.themes.lab import run_model
 from topicsite.corpus.storing.comments import erase_commenter
 from topicsite.jobs.models import Job
-from topicsite.jobs.runner import run_pending
 
 pytestmark = pytest.mark.django_db
 
