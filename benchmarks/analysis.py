@@ -15,7 +15,7 @@ from benchmarks.common import (
     write_rows,
 )
 from models_core.encoder import Encoder
-from models_core.text.sentences import sentences
+from models_core.text.tokens import sentences
 
 Row = dict[str, Any]
 

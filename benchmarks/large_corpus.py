@@ -15,7 +15,7 @@ from typing import Any
 from django.db import connection, transaction
 
 from benchmarks.common import read_rows
-from models_core.text.sentences import sentence_spans
+from models_core.text.tokens import sentence_spans
 from topicsite.analysis.linking.store import Entry, StoredVerdict, insert_verdicts, refresh_hotspots
 from topicsite.analysis.models.linking import ArticleAnalysis
 from topicsite.analysis.pipeline import finish

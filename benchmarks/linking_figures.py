@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 
 from models_core.alignment.thread import Verdict
 from models_core.alignment.training.examples import Example
-from models_core.text.sentences import sentence_spans
+from models_core.text.tokens import sentence_spans
 
 FIGURES = (
     "link_f1",

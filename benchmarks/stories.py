@@ -12,10 +12,15 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.common import argument_parser, print_table, read_rows
 from models_core.encoder import Encoder
-from models_core.stories.evidence import Evidence, Reports, gather_evidence
-from models_core.stories.grouping import find_stories, group_by_chances, labels_of
-from models_core.stories.habits import habits_of, without_habits
-from models_core.stories.wording import WordIndex, opening_of, wording_of
+from models_core.stories.features import Articles, PairFeatures, pair_features
+from models_core.stories.grouping import find_stories, group_by_probability, labels_of
+from models_core.stories.index import TfidfIndex
+from models_core.stories.terms import (
+    boilerplate_terms,
+    opening_of,
+    term_weights,
+    without_boilerplate,
+)
 
 SETS = ("roundups", "events")
 FOLDS = 5
@@ -25,31 +30,29 @@ KEPT_SHARES = (1, 0.5, 0.5, 0.25, 0.25, 0.1)
 
 
 class Labelled(NamedTuple):
-    reports: Reports
+    articles: Articles
     stories: np.ndarray
 
     def thinned(self, share: float, random: np.random.Generator) -> "Labelled":
         kept = np.sort(random.permutation(len(self.stories))[: int(share * len(self.stories))])
-        wordings, days, vectors = self.reports
+        terms, days, vectors = self.articles
         vectors = None if vectors is None else vectors[kept]
-        return Labelled(
-            Reports([wordings[n] for n in kept], days[kept], vectors), self.stories[kept]
-        )
+        return Labelled(Articles([terms[n] for n in kept], days[kept], vectors), self.stories[kept])
 
 
 def read_set(folder: Path) -> tuple[Labelled, list[str]]:
-    articles = read_rows(folder / "articles.jsonl.xz")
+    rows = read_rows(folder / "articles.jsonl.xz")
     answers = {row["id"]: row["story"] for row in read_rows(folder / "answers.jsonl.xz")}
-    times = [isoparse(each["published"]).replace(tzinfo=None) for each in articles]
-    wordings = [wording_of(each["title"], each["text"]) for each in articles]
-    outlets = np.unique([each["outlet"] for each in articles], return_inverse=True)[1].tolist()
-    reports = Reports(
-        without_habits(wordings, outlets, habits_of(wordings, outlets)),
+    times = [isoparse(each["published"]).replace(tzinfo=None) for each in rows]
+    terms = [term_weights(each["title"], each["text"]) for each in rows]
+    outlets = np.unique([each["outlet"] for each in rows], return_inverse=True)[1].tolist()
+    articles = Articles(
+        without_boilerplate(terms, outlets, boilerplate_terms(terms, outlets)),
         np.array([(time - times[0]).total_seconds() / 86400 for time in times]),
-        Encoder().encode([opening_of(each["title"], each["text"]) for each in articles]),
+        Encoder().encode([opening_of(each["title"], each["text"]) for each in rows]),
     )
-    stories = np.unique([answers[each["id"]] for each in articles], return_inverse=True)[1]
-    return Labelled(reports, stories), [f"{each['title']} {each['text']}" for each in articles]
+    stories = np.unique([answers[each["id"]] for each in rows], return_inverse=True)[1]
+    return Labelled(articles, stories), [f"{each['title']} {each['text']}" for each in rows]
 
 
 def bcubed_f1(truth: np.ndarray, found: np.ndarray) -> float:
@@ -60,7 +63,7 @@ def bcubed_f1(truth: np.ndarray, found: np.ndarray) -> float:
     return float(2 * precision * recall / (precision + recall))
 
 
-def fit(samples: list[tuple[Evidence, np.ndarray]], held_out: int = -1) -> LogisticRegression:
+def fit(samples: list[tuple[PairFeatures, np.ndarray]], held_out: int = -1) -> LogisticRegression:
     features, answers = [], []
     for (first, second, values), stories in samples:
         seen = (stories[first] % FOLDS != held_out) & (stories[second] % FOLDS != held_out)
@@ -75,21 +78,21 @@ def cross_validate(sets: list[Labelled]) -> tuple[np.ndarray, LogisticRegression
     random = np.random.default_rng(0)
     copies = [each.thinned(share, random) for each in sets for share in KEPT_SHARES]
     samples = [
-        (gather_evidence(reports, WordIndex(reports.wordings)), stories)
-        for reports, stories in copies
+        (pair_features(articles, TfidfIndex(articles.terms)), stories)
+        for articles, stories in copies
     ]
     models, scores = [fit(samples, fold) for fold in range(FOLDS)], []
-    for evidence, stories in samples:
-        by_fold = [model.predict_proba(evidence.features)[:, 1] for model in models]
-        chances = np.choose(stories[evidence.first] % FOLDS, by_fold)
-        groups = group_by_chances(len(stories), evidence, chances)
+    for pairs, stories in samples:
+        by_fold = [model.predict_proba(pairs.features)[:, 1] for model in models]
+        probabilities = np.choose(stories[pairs.first] % FOLDS, by_fold)
+        groups = group_by_probability(len(stories), pairs, probabilities)
         scores.append(bcubed_f1(stories, labels_of(len(stories), [g.members for g in groups])))
     return np.reshape(scores, (len(sets), -1)), fit(samples)
 
 
 def shipped_score(labelled: Labelled, with_encoder: bool) -> float:
-    reports = labelled.reports if with_encoder else labelled.reports._replace(vectors=None)
-    groups = [group.members for group in find_stories(reports)]
+    articles = labelled.articles if with_encoder else labelled.articles._replace(vectors=None)
+    groups = [group.members for group in find_stories(articles)]
     return bcubed_f1(labelled.stories, labels_of(len(labelled.stories), groups))
 
 
@@ -121,7 +124,7 @@ def main() -> None:
             for each, texts in read
         ],
         "MiniLM, each set's best threshold": [
-            best_plain_score(np.asarray(each.reports.vectors), each.stories) for each in sets
+            best_plain_score(np.asarray(each.articles.vectors), each.stories) for each in sets
         ],
     }
     print_table(["B-cubed F1", *SETS], [[name, *values] for name, values in rows.items()])

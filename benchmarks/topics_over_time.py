@@ -10,11 +10,10 @@ import numpy as np
 
 from benchmarks.common import argument_parser, print_table
 from benchmarks.news_months import NewsArticle, of_month, read_news, tokens_of
-from models_core.comparison.coverage import coverage_similarities, leading_mix
-from models_core.comparison.s_score import TOPIC_WORDS, s_similarity
-from models_core.wordgraph.identity import Lineage, signatures_of
-from models_core.wordgraph.periods import split_into_periods
+from models_core.comparison import TOPIC_WORDS, coverage_similarities, leading_mix, s_similarity
+from models_core.wordgraph.corpus import split_into_periods
 from models_core.wordgraph.topics import Topics, find_topics
+from models_core.wordgraph.tracking import TopicTracker, signatures_of
 
 MONTHS = ("2020-01", "2019-11", "2020-04")
 ADDED_DAYS = 6
@@ -30,7 +29,7 @@ def kept(before: Topics, after: Topics) -> int:
     earlier = list(enumerate(signatures_of(before)))
     count = 0
     for topic, identity in zip(
-        after.topics, Lineage().identify(signatures_of(after), earlier), strict=True
+        after.topics, TopicTracker().identify(signatures_of(after), earlier), strict=True
     ):
         if identity >= 0:
             words = before.topics[identity].terms[:KEPT_WORDS]
@@ -57,10 +56,10 @@ def day_by_day(month: str, articles: list[NewsArticle]) -> Iterator[list]:
 
 def mixes_of(news: list[NewsArticle]) -> np.ndarray:
     """(articles, lasting topics), as the site's analysis finds them."""
-    lineage, parts = Lineage(), []
+    tracker, parts = TopicTracker(), []
     for positions in split_into_periods([article.day for article in news]):
         found = find_topics(tokens_of([news[position] for position in positions]))
-        columns = -np.array(lineage.identify(signatures_of(found)))
+        columns = -np.array(tracker.identify(signatures_of(found)))
         topics, shares = leading_mix(found.shares)
         row, place = np.nonzero(shares)
         parts.append((np.array(positions)[row], columns[topics[row, place]], shares[row, place]))

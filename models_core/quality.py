@@ -28,23 +28,23 @@ class Pairs(NamedTuple):
 
 
 class Reference:
-    """The documents that topics are judged on. Only the pairs asked for are ever counted."""
+    """The reference corpus that topics are scored on. Only the pairs asked for are ever counted."""
 
     def __init__(self, documents: Sequence[Sequence[str]]) -> None:
         vocabulary = Vocabulary.of(documents)
         self.size = len(documents)
         self._index = vocabulary.index
-        self._holds = (vocabulary.encode(documents).counts(len(vocabulary)) > 0).tocsc()
+        self._incidence = (vocabulary.encode(documents).counts(len(vocabulary)) > 0).tocsc()
 
     def together(self, words: Sequence[str]) -> np.ndarray:
         """Documents with both of two known words, (words, words); with one, on the diagonal."""
         known = [self._index[word] for word in dict.fromkeys(words) if word in self._index]
-        columns = self._holds[:, known].astype(np.int64)
+        columns = self._incidence[:, known].astype(np.int64)
         return (columns.T @ columns).toarray()
 
 
 def umass(topics: Topics, reference: Reference) -> np.ndarray:
-    """UMass coherence as gensim has it: the mean log chance of a word, given a better one."""
+    """UMass coherence as gensim has it: the mean log probability of a word, given a better one."""
 
     def score(pairs: Pairs) -> float:
         return np.log((pairs.both + _EPSILON * reference.size) / pairs.better).mean()

@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 import wordfreq
 from wordfreq.numbers import digit_freq, smash_numbers
 
-from models_core.text.stopwords import stop_words
+from models_core.text.language import stop_words
 
 _RAREST = 5e-7  # The lists end at one word in a million.
 _COMMONEST = 4e-3

@@ -1,4 +1,4 @@
-"""Which language a text is in."""
+"""Which language a text is in, and each language's stop words."""
 
 import re
 import threading
@@ -6,7 +6,30 @@ from functools import cache
 
 import stopwordsiso
 
-from models_core.text.stopwords import DISTINCTLY_ENGLISH
+# English function words that no other widely written language uses.
+_DISTINCTLY_ENGLISH = frozenset(
+    """the and that with this from have has had were are it its they their which would been not
+    but you your to of be or what when who said she his there than about""".split()  # noqa: SIM905
+)
+
+# The ISO list for English drops words that news is about, such as "state", "world" and "research".
+_ENGLISH_STOP_WORDS = _DISTINCTLY_ENGLISH | frozenset(
+    """a above across actually after again against all almost along already also although always
+    am among an another any anybody anyone anything anyway anywhere around as at away because
+    become before behind being below beside besides between beyond both by can cannot come could
+    despite did do does doing done down during each eg either else enough especially etc even ever
+    every everybody everyone everything few for further get getting give go going gonna got having
+    he her here hers herself him himself how however i ie if in including indeed instead into is
+    itself just know least less let like lot make many may maybe me might mine more most mostly
+    mr mrs ms much must my myself neither never no nobody none nor nothing now off often oh ok
+    okay on once one only onto other others otherwise our ours ourselves out over own per perhaps
+    pretty probably put quite rather really same say see seem several shall should simply since so
+    some somebody someone something sometimes somewhere still such sure take tell theirs them
+    themselves then therefore these thing think those though through throughout thus too toward
+    towards under unless until up upon us use very via want was way we well whatever whenever
+    where whereas whether while whom whose why will within without yeah yes yet yours
+    yourself""".split()  # noqa: SIM905
+)
 
 UNKNOWN = "und"
 _SAMPLE_CHARACTERS = 1000
@@ -36,6 +59,11 @@ _CODE_OF_NAME = {name: code for code, names in _NAMES.items() for name in names.
 _SAME_LANGUAGE = {"nb": "no", "fil": "tl"}
 
 
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    return _ENGLISH_STOP_WORDS if language == "en" else frozenset(stopwordsiso.stopwords(language))
+
+
 def language_code(name: str) -> str:
     """The two-letter code for "English", "eng", "Deutsch" or "en_US". Empty for anything else."""
     import langcodes
@@ -59,7 +87,7 @@ def detect_language(text: str) -> str:
         return UNKNOWN
     # The classifier takes half a second to load, which English prose need not wait for.
     words = sample.lower().split()
-    english = sum(word in DISTINCTLY_ENGLISH for word in words)
+    english = sum(word in _DISTINCTLY_ENGLISH for word in words)
     if english >= max(2, _PLAINLY_ENGLISH_SHARE * len(words)):
         return "en"
 

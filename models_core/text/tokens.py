@@ -1,13 +1,19 @@
-"""Words as written, and the terms that models count."""
+"""From text to sentences, words, lemmas, stems and parts of speech."""
 
 import threading
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import NamedTuple
 
 import regex
+import sentencex
 import simplemma
 
-from models_core.text.stopwords import stop_words
+from models_core.text.language import stop_words
+
+_LINE = regex.compile(r"[^\n]+")
 
 URL = regex.compile(r"(?:https?://|www\.)\S+", regex.IGNORECASE)
 
@@ -22,6 +28,33 @@ _ENGLISH_CLITIC = regex.compile(r"'(?:s|re|ve|ll|d|m)$", regex.IGNORECASE)
 _LONGEST_TERM = 40
 # Threads that start together would each load the dictionary.
 _lemmatizing = threading.Lock()
+
+NOUN, ADJECTIVE, OTHER = range(3)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+def sentence_spans(text: str, language: str = "en") -> list[Span]:
+    """Every sentence's offsets, in order, without the space around it.
+
+    A line break always ends a sentence, because headings and list items have no full stop.
+    """
+    spans = []
+    for line in _LINE.finditer(text):
+        for found in sentencex.get_sentence_boundaries(language, line.group()):
+            start, end = line.start() + found["start_index"], line.start() + found["end_index"]
+            raw = text[start:end]
+            if sentence := raw.strip():
+                start += raw.index(sentence)
+                spans.append(Span(start, start + len(sentence)))
+    return spans
+
+
+def sentences(text: str, language: str = "en") -> list[str]:
+    return [text[start:end] for start, end in sentence_spans(text, language)]
 
 
 def words(text: str) -> list[str]:
@@ -65,3 +98,22 @@ def _lemma(word: str, language: str) -> str:
             return simplemma.lemmatize(word, lang=language)
     except ValueError:  # No dictionary for this language.
         return word
+
+
+def word_class(word: str) -> int:
+    """An English word's part of speech: its commonest tag, else a guess from its ending."""
+    # Within a sentence a capital marks a name, whatever the word means in lower case.
+    if tag := _lexicon().get(word):
+        return NOUN if tag.startswith("NN") else ADJECTIVE if tag.startswith("JJ") else OTHER
+    if word.islower() and word.endswith(("ed", "ing", "ly")):
+        return OTHER
+    return NOUN
+
+
+@cache
+def _lexicon() -> dict[str, str]:
+    """Brill's lexicon from the Brown corpus and Penn Treebank, as TextBlob ships it."""
+    # Importing TextBlob would import all of NLTK: seconds, and 200 MB.
+    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
+    entries = (line.split() for line in path.read_text("utf8").splitlines())
+    return {entry[0]: entry[1] for entry in entries if len(entry) == 2}

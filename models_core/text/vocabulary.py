@@ -43,9 +43,9 @@ class Vocabulary:
         cls, documents: Iterable[Iterable[str]], min_documents: int = 1, limit: int | None = None
     ) -> Self:
         """The `limit` most widespread terms among those in at least `min_documents` documents."""
-        spread = Counter(term for document in documents for term in set(document))
-        kept = (term for term, count in spread.items() if count >= min_documents)
-        return cls(sorted(kept, key=lambda term: (-spread[term], term))[:limit])
+        frequency = Counter(term for document in documents for term in set(document))
+        kept = (term for term, count in frequency.items() if count >= min_documents)
+        return cls(sorted(kept, key=lambda term: (-frequency[term], term))[:limit])
 
     def __len__(self) -> int:
         return len(self.terms)

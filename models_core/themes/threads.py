@@ -8,8 +8,7 @@ import numpy as np
 from models_core.sctm.corpus import ThreadWords
 from models_core.sctm.estimator import SCTM
 from models_core.sctm.settings import Settings
-from models_core.text.sentences import sentences
-from models_core.text.tokens import terms
+from models_core.text.tokens import sentences, terms
 from models_core.text.vocabulary import Vocabulary
 from models_core.themes.model import SweepProgress, ThemeModel, main_themes
 

@@ -1,7 +1,8 @@
-"""The tokens of many articles in one language, as arrays, with boilerplate left out."""
+"""The tokens of many articles as arrays, and the periods that a long corpus is cut into."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from itertools import count
 from typing import NamedTuple
 
@@ -14,13 +15,15 @@ from models_core.wordgraph.tokens import BREAK, STOP, TokenizedArticle
 BOILERPLATE_REPEATS = 3
 
 # Datelines, titles and picture credits, which news carries whatever it is about.
-_FURNITURE = {
+_NEWS_STOP_WORDS = {
     "en": frozenset(
         """monday tuesday wednesday thursday friday saturday sunday jan feb aug sept oct nov dec
         january february april june july august september october november december today
         yesterday a.m p.m sen rep gov dr jr getty afp photo advertisement according amid""".split()  # noqa: SIM905
     )
 }
+
+FEWEST_ARTICLES = 300  # in a period
 
 
 class Corpus(NamedTuple):
@@ -42,7 +45,7 @@ class Corpus(NamedTuple):
 
 
 def build_corpus(articles: Sequence[TokenizedArticle], stop_words: Iterable[str] = ()) -> Corpus:
-    """Arrays for `articles`, which share a language. A stop word takes its inflections along."""
+    """Arrays for `articles` in one language, less boilerplate and all forms of `stop_words`."""
     language = articles[0].language
     numbers: dict[str, int] = defaultdict(count().__next__)
     stop, _ = numbers[STOP], numbers[BREAK]
@@ -56,7 +59,9 @@ def build_corpus(articles: Sequence[TokenizedArticle], stop_words: Iterable[str]
     pairs = [token.partition("/")[::2] for token in numbers]
     unwanted = {word.lower() for entry in stop_words for word in words(entry)}
     unwanted |= {term for written, term in pairs if written.lower() in unwanted}
-    terms = sorted({term for _, term in pairs} - unwanted - _FURNITURE.get(language, set()) - {""})
+    terms = sorted(
+        {term for _, term in pairs} - unwanted - _NEWS_STOP_WORDS.get(language, set()) - {""}
+    )
     index = {term: number for number, term in enumerate(terms)}
     term_of_spelling = np.array([index.get(term, -1) for _, term in pairs], np.int32)
 
@@ -92,3 +97,23 @@ def _headlines_and_bodies(articles: Sequence[TokenizedArticle]) -> Iterator[str]
     for outlet, (headline, *paragraphs) in split:
         yield headline
         yield " ".join(line for line in paragraphs if repeats[outlet, line] < BOILERPLATE_REPEATS)
+
+
+def split_into_periods(days: Sequence[date], fewest: int = FEWEST_ARTICLES) -> list[list[int]]:
+    """Positions in `days`, grouped into runs of calendar months with `fewest` articles or more.
+
+    One graph of a year would blur a month's stories, and every new article would redo all of it.
+    The newest months join the period before them until they have enough of their own, so new
+    articles never move the bounds of earlier periods.
+    """
+    months = defaultdict(list)
+    for position, day in enumerate(days):
+        months[day.year, day.month].append(position)
+    periods: list[list[int]] = []
+    for month in sorted(months):
+        if not periods or len(periods[-1]) >= fewest:
+            periods.append([])
+        periods[-1] += months[month]
+    if len(periods) > 1 and len(periods[-1]) < fewest:
+        periods[-2:] = [periods[-2] + periods[-1]]
+    return periods

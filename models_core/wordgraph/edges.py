@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 _PAIRS_IN_A_BLOCK = 3_000_000
-# NPMI imagines empty contexts up to this many, and always one: among a handful of articles it
-# would otherwise find no association between the very words that they share.
+# NPMI is smoothed with empty contexts, up to this many in all and at least one: among a handful of
+# articles it would otherwise find no association between the very words that they share.
 _FEWEST_CONTEXTS = 100
 
 
@@ -25,15 +25,17 @@ class Cooccurrence(NamedTuple):
             yield start, self.rows(start, stop)
 
 
-def articles_in_common(holds: sparse.csr_array, votes: np.ndarray | None = None) -> Cooccurrence:
-    """`holds` is (articles, nodes), and 1 where an article holds a node. It counts its `votes`."""
-    votes = np.ones(holds.shape[0], np.float32) if votes is None else votes
-    held_by = (holds.T @ sparse.diags_array(votes)).tocsr()
+def articles_in_common(
+    incidence: sparse.csr_array, weights: np.ndarray | None = None
+) -> Cooccurrence:
+    """`incidence` is (articles, nodes), with 1 where an article has a node."""
+    weights = np.ones(incidence.shape[0], np.float32) if weights is None else weights
+    transposed = (incidence.T @ sparse.diags_array(weights)).tocsr()
     return Cooccurrence(
-        rows=lambda start, stop: held_by[start:stop] @ holds,
-        pairs=held_by @ np.diff(holds.indptr),
-        frequency=held_by.sum(axis=1),
-        contexts=float(votes.sum()),
+        rows=lambda start, stop: transposed[start:stop] @ incidence,
+        pairs=transposed @ np.diff(incidence.indptr),
+        frequency=transposed.sum(axis=1),
+        contexts=float(weights.sum()),
     )
 
 
@@ -51,8 +53,8 @@ def within_window(node: np.ndarray, sentence: np.ndarray, size: int, window: int
         return sparse.csr_array((ones, (row, column)), shape=(stop - start, size))
 
     here = np.arange(len(node))
-    company = sum(sentence[here + offset] == sentence[here] for offset in offsets)
-    pairs = np.bincount(node, company, size)
+    neighbours = sum(sentence[here + offset] == sentence[here] for offset in offsets)
+    pairs = np.bincount(node, neighbours, size)
     return Cooccurrence(rows, pairs, pairs, pairs.sum())
 
 
@@ -66,19 +68,19 @@ def raw_weights(counts: Cooccurrence) -> sparse.csr_array:
 def association_weights(counts: Cooccurrence, neighbours: int, least: int) -> sparse.csr_array:
     """Each node's strongest edges by NPMI × log(1 + count), of pairs seen `least` times or more."""
     log_contexts = np.log(max(counts.contexts + 1, _FEWEST_CONTEXTS))
-    surprise = log_contexts - np.log(np.maximum(counts.frequency, 1))
+    information = log_contexts - np.log(np.maximum(counts.frequency, 1))
     kept = []
     for start, block in counts.blocks():
         entry = np.flatnonzero(block.data >= least)
         row = np.searchsorted(block.indptr, entry, "right") - 1 + start
         column, count = block.indices[entry], block.data[entry]
-        npmi = (surprise[row] + surprise[column]) / (log_contexts - np.log(count)) - 1
+        npmi = (information[row] + information[column]) / (log_contexts - np.log(count)) - 1
         weight = npmi * np.log1p(count)
         entry = np.flatnonzero((weight > 0) & (row != column))
         entry = entry[best_in_each_row(row[entry], column[entry], weight[entry], neighbours)]
         kept.append((weight[entry], row[entry], column[entry]))
     weight, row, column = map(np.concatenate, zip(*kept, strict=True))
-    chosen = sparse.csr_array((weight, (row, column)), shape=(len(surprise),) * 2)
+    chosen = sparse.csr_array((weight, (row, column)), shape=(len(information),) * 2)
     return chosen.maximum(chosen.T)
 
 

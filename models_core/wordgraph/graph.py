@@ -15,11 +15,11 @@ from models_core.wordgraph.settings import Settings
 
 # Raw weights join nearly every pair, so their graph grows with the square of this.
 MAX_NODES = {"association": 20_000, "raw": 1_500}
-_THIN_TO_WELL_LINKED = (0.2, 0.38)  # The share of an article's key words that have an edge.
+_SPARSE_TO_DENSE = (0.2, 0.38)  # The share of an article's key words that have an edge.
 _HEADLINE_WEIGHT = 3
 _COUNT_DAMPING = 0.75
 # (key words in the corpus, how often a pair must be seen): a small corpus has few repeats.
-_EVIDENCE = ((4000, 3), (600, 2))
+_MIN_COOCCURRENCES = ((4000, 3), (600, 2))
 # So few articles cannot tell a common word from a rare one, and general usage is asked too.
 _FEW_ARTICLES, _ARTICLES_TO_TRUST = 100, 60
 _COMMONEST_ZIPF, _RAREST_ZIPF = 5.6, 3.2
@@ -51,7 +51,7 @@ def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
     mass = weights.sum(axis=0)
 
     key_words = np.minimum(np.diff(counts.indptr), settings.key_words).sum()
-    least_pairs = next((least for size, least in _EVIDENCE if key_words >= size), 1)
+    least_pairs = next((least for size, least in _MIN_COOCCURRENCES if key_words >= size), 1)
     if settings.nodes == "phrases":  # They recur far less than words.
         least_pairs = min(least_pairs, 2)
 
@@ -70,9 +70,9 @@ def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
         at = node >= 0
         together = edges.within_window(node[at], sentence[at], len(kept), settings.window)
     elif settings.weights == "raw":
-        together = edges.articles_in_common(_strongest(weights, len(kept)))
+        together = edges.articles_in_common(_top_terms(weights, len(kept)))
     else:
-        together = _key_words_in_common(_strongest(weights, settings.key_words), least_pairs)
+        together = _key_words_in_common(_top_terms(weights, settings.key_words), least_pairs)
     if settings.weights == "raw":
         adjacency = edges.raw_weights(together)
     else:
@@ -94,21 +94,21 @@ def join_graphs(graphs: Sequence[WordGraph], articles: np.ndarray) -> WordGraph:
     )
 
 
-def _key_words_in_common(holds: sparse.csr_array, least_pairs: int) -> edges.Cooccurrence:
-    """Where subjects seldom recur, the articles least linked count more: two then make an edge.
+def _key_words_in_common(incidence: sparse.csr_array, least_pairs: int) -> edges.Cooccurrence:
+    """Co-occurrence of key words, with more weight for the articles that have fewest edges.
 
-    How many do so moves gradually with the corpus, since a switch would upset every topic on the
-    day that it flipped.
+    Where subjects seldom recur, two such articles are then enough to make an edge. The number
+    boosted moves gradually with the corpus, since a switch would upset every topic as it flipped.
     """
-    plain = edges.articles_in_common(holds)
+    plain = edges.articles_in_common(incidence)
     if least_pairs <= 2:
         return plain
     is_linked = np.diff(edges.association_weights(plain, 1, least_pairs).indptr) > 0
-    linked_share = holds @ is_linked / np.maximum(np.diff(holds.indptr), 1)
-    helped = round(len(linked_share) * np.interp(linked_share.mean(), _THIN_TO_WELL_LINKED, [1, 0]))
-    votes = np.ones(len(linked_share), np.float32)
-    votes[np.argsort(linked_share, kind="stable")[:helped]] = least_pairs / 2
-    return edges.articles_in_common(holds, votes)
+    linked_share = incidence @ is_linked / np.maximum(np.diff(incidence.indptr), 1)
+    boosted = round(len(linked_share) * np.interp(linked_share.mean(), _SPARSE_TO_DENSE, [1, 0]))
+    weights = np.ones(len(linked_share), np.float32)
+    weights[np.argsort(linked_share, kind="stable")[:boosted]] = least_pairs / 2
+    return edges.articles_in_common(incidence, weights)
 
 
 def _term_weights(corpus: Corpus, labels: list[str], frequency: np.ndarray) -> np.ndarray:
@@ -126,7 +126,7 @@ def _term_weights(corpus: Corpus, labels: list[str], frequency: np.ndarray) -> n
     return in_general * ((1 - trust) * frequency**0.4 + trust * in_corpus)
 
 
-def _strongest(weights: sparse.csr_array, limit: int) -> sparse.csr_array:
+def _top_terms(weights: sparse.csr_array, limit: int) -> sparse.csr_array:
     """Ones at each article's `limit` highest weights."""
     entries = weights.tocoo()
     best = edges.best_in_each_row(entries.row, entries.col, entries.data, limit)

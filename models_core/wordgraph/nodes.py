@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import simplemma
 
+from models_core.text import tokens
 from models_core.text.spelling import display_spellings
-from models_core.wordgraph import tagging
 from models_core.wordgraph.corpus import Corpus
 
 _CAPITALISED_SHARE_OF_A_NAME = 0.8
@@ -27,12 +27,12 @@ def find_nodes(corpus: Corpus, kind: str) -> Nodes:
         return _noun_phrases(corpus)
     term = corpus.term
     token = np.flatnonzero(_names(corpus)[term]) if kind == "names" else np.arange(len(term))
-    return Nodes(corpus.terms, commonest_spellings(corpus), term[token], token)
+    return Nodes(corpus.terms, _labels(corpus), term[token], token)
 
 
-def commonest_spellings(corpus: Corpus) -> list[str]:
-    """For each term. Headlines and first words count for little: their capitals say nothing."""
-    weight = np.where(_capitals_tell(corpus), 1, 0.01)
+def _labels(corpus: Corpus) -> list[str]:
+    """Each term's spelling. Headlines and first words count little: capitals say nothing there."""
+    weight = np.where(_is_mid_sentence(corpus), 1, 0.01)
     uses = np.bincount(corpus.spelling, weight, len(corpus.spellings))
     used = np.flatnonzero(uses)[::-1].tolist()
     terms, spellings = corpus.term_of_spelling[used].tolist(), [corpus.spellings[n] for n in used]
@@ -40,7 +40,7 @@ def commonest_spellings(corpus: Corpus) -> list[str]:
     return [labels.get(number, term) for number, term in enumerate(corpus.terms)]
 
 
-def _capitals_tell(corpus: Corpus) -> np.ndarray:
+def _is_mid_sentence(corpus: Corpus) -> np.ndarray:
     return ~corpus.opens_sentence & ~corpus.in_headline
 
 
@@ -53,7 +53,7 @@ def _names(corpus: Corpus) -> np.ndarray:
     if corpus.language in _LANGUAGES_THAT_CAPITALISE_NOUNS:
         return np.array(unknown, bool)
     capital = np.array([spelling[:1].isupper() for spelling in corpus.spellings])
-    spelling = corpus.spelling[_capitals_tell(corpus)]
+    spelling = corpus.spelling[_is_mid_sentence(corpus)]
     term = corpus.term_of_spelling[spelling]
     uses = np.bincount(term, minlength=len(corpus.terms))
     capitalised = np.bincount(term, capital[spelling], len(corpus.terms))
@@ -65,13 +65,13 @@ def _noun_phrases(corpus: Corpus) -> Nodes:
 
     Only English has a tagger; in other languages any run of content words is a phrase.
     """
-    classes = np.full(len(corpus.spellings), tagging.NOUN)
+    classes = np.full(len(corpus.spellings), tokens.NOUN)
     if corpus.language == "en":
-        classes[:] = [tagging.word_class(spelling) for spelling in corpus.spellings]
+        classes[:] = [tokens.word_class(spelling) for spelling in corpus.spellings]
     word_class = classes[corpus.spelling]
-    usable = word_class != tagging.OTHER
+    usable = word_class != tokens.OTHER
     continues = corpus.joined & usable & np.roll(usable, 1)
-    is_noun, spellings = (word_class == tagging.NOUN).tolist(), corpus.spelling.tolist()
+    is_noun, spellings = (word_class == tokens.NOUN).tolist(), corpus.spelling.tolist()
     term = corpus.term.tolist()
 
     numbers: dict[tuple[int, ...], int] = {}

@@ -10,7 +10,7 @@ from models_core.wordgraph.corpus import Corpus
 
 _LONGEST_PHRASE = 3
 _BOUND = 0.5  # A word with this share of its uses next to another is bound to that one.
-_NOTICEABLE = 0.1
+_LEAST_SHARE = 0.1
 _BEFORE, _AFTER = 0, -1
 
 
@@ -21,7 +21,7 @@ class _Partner(NamedTuple):
     mutual: bool  # each is bound to the other
 
 
-class Phrasebook:
+class Collocations:
     """The pairs of neighbouring words of which at least one is bound to the other."""
 
     def __init__(self, corpus: Corpus) -> None:
@@ -37,7 +37,7 @@ class Phrasebook:
         for pair in bound[np.argsort(-counts[bound], kind="stable")].tolist():
             mutual = shares[pair].min() >= _BOUND
             for side, word, partner in ((_AFTER, 0, 1), (_BEFORE, 1, 0)):
-                if shares[pair, word] >= _NOTICEABLE:
+                if shares[pair, word] >= _LEAST_SHARE:
                     spelling = pairs[pair, partner]
                     term = corpus.terms[corpus.term_of_spelling[spelling]]
                     self._partners[corpus.spellings[pairs[pair, word]], side].append(

@@ -8,9 +8,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from models_core.text.sentences import sentences
 from models_core.text.spelling import without_possessive
-from models_core.text.tokens import term, words
+from models_core.text.tokens import sentences, term, words
 
 BREAK = "|"
 STOP = "."
@@ -19,8 +18,8 @@ VERSION = 1
 
 _BREAKS = re.compile(r"\|(?: \|)+")
 _ADDRESS = re.compile(r"@|\w\.(?:com|org|net)/")
-_PART_OF_AN_ENDING = ("ac", "co", "com", "go", "gov", "net", "org")
-_MAYBE_A_GAP = "(?: and | & |[ .-])?"
+_PUBLIC_SUFFIX_LABELS = ("ac", "co", "com", "go", "gov", "net", "org")
+_OPTIONAL_SEPARATOR = "(?: and | & |[ .-])?"
 _INITIALS_IN_A_DOMAIN = 2
 _SHORTEST_WORD_AFTER_INITIALS = 4
 
@@ -33,7 +32,7 @@ class TokenizedArticle(NamedTuple):
 
 def tokenize(text: str, language: str = "en", outlet: str = "") -> TokenizedArticle:
     """The tokens of `text`, whose first line is its headline, without the outlet's own name."""
-    if own_name := _own_name(outlet):
+    if own_name := _outlet_name_pattern(outlet):
         text = own_name.sub(lambda found: found[0] if found[0].islower() else BREAK, text)
     lines = [
         " ".join(_sentence(sentence, language) for sentence in sentences(paragraph, language))
@@ -67,18 +66,19 @@ def _token(word: str, language: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _own_name(outlet: str) -> re.Pattern[str] | None:
+def _outlet_name_pattern(outlet: str) -> re.Pattern[str] | None:
     """Matches how an outlet writes its name: "nytimes.com" as "NYTimes" or "New York Times"."""
     labels = outlet.lower().split(".")
     if " " in outlet or len(labels) == 1:
         name = "".join(labels).replace(" and ", " ")
         names = [name, name.removeprefix("the ") if name.count(" ") > 1 else name]
-    else:  # The last label before the ending: bbc.co.uk, news.yahoo.com.
-        names = [label for label in labels[:-1] if label not in _PART_OF_AN_ENDING][-1:]
+    else:  # The last label before the suffix: bbc.co.uk, news.yahoo.com.
+        names = [label for label in labels[:-1] if label not in _PUBLIC_SUFFIX_LABELS][-1:]
     stems = {"".join(filter(str.isalnum, name)) for name in names}
     stems |= {stem.removesuffix("news") for stem in stems}
     spellings = [
-        "".join(rf"{letter}\w+ " for letter in stem[:initials]) + _MAYBE_A_GAP.join(stem[initials:])
+        "".join(rf"{letter}\w+ " for letter in stem[:initials])
+        + _OPTIONAL_SEPARATOR.join(stem[initials:])
         for stem in sorted(stems, reverse=True)
         if len(stem) > 1
         for initials in range(_INITIALS_IN_A_DOMAIN + 1)

@@ -1,4 +1,4 @@
-"""Topics from tokenised articles: graph, communities, ranked words, and each article's topic."""
+"""Topics from articles: graph, communities, ranked words, and each article's topic."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from models_core.wordgraph.communities import find_communities
+from models_core.text.language import detect_language
+from models_core.wordgraph.communities import find_communities, pageranks
 from models_core.wordgraph.corpus import build_corpus
 from models_core.wordgraph.graph import WordGraph, build_graph, join_graphs
-from models_core.wordgraph.phrases import Phrasebook
-from models_core.wordgraph.ranking import pageranks
+from models_core.wordgraph.phrases import Collocations
 from models_core.wordgraph.settings import Settings
-from models_core.wordgraph.tokens import TokenizedArticle
+from models_core.wordgraph.tokens import TokenizedArticle, tokenize
 
 DEFAULTS = Settings()
 NO_TOPIC = -1
@@ -22,9 +22,11 @@ _SEARCH_STEPS, _SEARCH_FIRST_STEP = 10, 8.0
 # (articles in the corpus, articles that a topic must lead, words that it must have)
 _LEAST_SIZE = ((200, 3, 5), (15, 2, 4), (0, 1, 2))
 # Below this cosine, an article has only a stray word or two of the topic.
-_LEAST_FIT = 0.06
+_LEAST_COSINE = 0.06
 # How much stronger an edge counts when an earlier run had its two words in one topic.
-_LOYALTY = 2.0
+_CONTINUITY_BOOST = 2.0
+
+_SHORTEST_TEXT_WITH_ITS_OWN_LANGUAGE = 300
 
 
 class Topic(NamedTuple):
@@ -40,18 +42,18 @@ class Topic(NamedTuple):
 class Topics(NamedTuple):
     graph: WordGraph
     topics: list[Topic]  # for each language, those with most articles first
-    fit: np.ndarray  # (articles, topics): the cosine of an article's words and a topic's
+    cosines: np.ndarray  # (articles, topics): the cosine of an article's words and a topic's
 
     @property
     def shares(self) -> np.ndarray:
         """(articles, topics): a row sums to 1, or to 0 for an article with no topic's words."""
-        total = self.fit.sum(axis=1, keepdims=True)
-        return self.fit / np.where(total > 0, total, 1)
+        total = self.cosines.sum(axis=1, keepdims=True)
+        return self.cosines / np.where(total > 0, total, 1)
 
     @property
     def assignments(self) -> np.ndarray:
         """Each article's main topic, or NO_TOPIC."""
-        return _main_topics(self.fit)
+        return _main_topics(self.cosines)
 
 
 def find_topics(
@@ -79,13 +81,13 @@ def find_topics(
 
     places = np.concatenate(groups)
     topics: list[Topic] = []
-    fit = np.zeros((len(articles), sum(len(part.topics) for part in parts)), np.float32)
+    cosines = np.zeros((len(articles), sum(len(part.topics) for part in parts)), np.float32)
     first_node = 0
     for numbers, part in zip(groups, parts, strict=True):
-        fit[numbers, len(topics) : len(topics) + len(part.topics)] = part.fit
+        cosines[numbers, len(topics) : len(topics) + len(part.topics)] = part.cosines
         topics += [topic._replace(nodes=topic.nodes + first_node) for topic in part.topics]
         first_node += len(part.graph.terms)
-    return Topics(join_graphs([part.graph for part in parts], places), topics, fit)
+    return Topics(join_graphs([part.graph for part in parts], places), topics, cosines)
 
 
 def _in_one_language(
@@ -96,7 +98,7 @@ def _in_one_language(
 ) -> Topics:
     corpus = build_corpus(articles, settings.stop_words)
     graph = build_graph(corpus, settings)
-    adjacency = _favouring(graph, earlier)
+    adjacency = _boost_earlier_topics(graph, earlier)
 
     resolution = settings.resolution or _resolution(len(articles), settings)
 
@@ -108,9 +110,9 @@ def _in_one_language(
     else:
         ranks = ranks_at(resolution)[:count]
 
-    phrasebook = Phrasebook(corpus)
-    topics = [_topic(graph, ranks[[row]], phrasebook) for row in range(ranks.shape[0])]
-    return Topics(graph, topics, _fit(graph, ranks))
+    collocations = Collocations(corpus)
+    topics = [_topic(graph, ranks[[row]], collocations) for row in range(ranks.shape[0])]
+    return Topics(graph, topics, _cosines(graph, ranks))
 
 
 def _nearest_count(
@@ -123,7 +125,7 @@ def _nearest_count(
         found, nodes = ranks.shape
         if found == count:
             break
-        # Far too high a resolution also gives few topics, having broken them into crumbs.
+        # Far too high a resolution also gives few topics, since tiny communities are dropped.
         is_too_coarse = found < count and ranks.nnz > nodes / 2
         resolution *= step if is_too_coarse else 1 / step
         step **= 0.5
@@ -137,11 +139,13 @@ def _resolution(article_count: int, settings: Settings) -> float:
     return float(np.interp(np.log(article_count), np.log([1, 10, 500]), [0.5, 0.9, 1.5]))
 
 
-def _favouring(graph: WordGraph, earlier: Sequence[Collection[str]]) -> sparse.csr_array:
+def _boost_earlier_topics(graph: WordGraph, earlier: Sequence[Collection[str]]) -> sparse.csr_array:
     topic_of = {term: number for number, terms in enumerate(earlier) for term in terms}
     topic = np.array([topic_of.get(term, NO_TOPIC) for term in graph.terms], int)
     links = graph.adjacency.tocoo(copy=True)
-    links.data[(topic[links.row] == topic[links.col]) & (topic[links.row] != NO_TOPIC)] *= _LOYALTY
+    links.data[(topic[links.row] == topic[links.col]) & (topic[links.row] != NO_TOPIC)] *= (
+        _CONTINUITY_BOOST
+    )
     return links.tocsr()
 
 
@@ -154,26 +158,58 @@ def _ranked_topics(graph: WordGraph, communities: list[np.ndarray]) -> sparse.cs
     if not communities:
         return sparse.csr_array((0, len(graph.terms)))
     ranks = pageranks(graph, communities)
-    main = _main_topics(_fit(graph, ranks))
-    led = np.bincount(main[main != NO_TOPIC], minlength=len(communities))
-    order = np.argsort(-led, kind="stable")
-    return ranks[order[led[order] >= articles]]
+    main = _main_topics(_cosines(graph, ranks))
+    article_counts = np.bincount(main[main != NO_TOPIC], minlength=len(communities))
+    order = np.argsort(-article_counts, kind="stable")
+    return ranks[order[article_counts[order] >= articles]]
 
 
-def _fit(graph: WordGraph, ranks: sparse.csr_array) -> np.ndarray:
+def _cosines(graph: WordGraph, ranks: sparse.csr_array) -> np.ndarray:
     # Ranks sum to 1, so their roots have unit length: a large community gains nothing by its size.
     return (graph.tfidf @ ranks.sqrt().T).astype(np.float32).toarray()
 
 
-def _main_topics(fit: np.ndarray) -> np.ndarray:
-    if not fit.shape[1]:
-        return np.full(len(fit), NO_TOPIC)
-    return np.where(fit.max(axis=1) >= _LEAST_FIT, fit.argmax(axis=1), NO_TOPIC)
+def _main_topics(cosines: np.ndarray) -> np.ndarray:
+    if not cosines.shape[1]:
+        return np.full(len(cosines), NO_TOPIC)
+    return np.where(cosines.max(axis=1) >= _LEAST_COSINE, cosines.argmax(axis=1), NO_TOPIC)
 
 
-def _topic(graph: WordGraph, ranks: sparse.csr_array, phrasebook: Phrasebook) -> Topic:
+def _topic(graph: WordGraph, ranks: sparse.csr_array, collocations: Collocations) -> Topic:
     order = np.lexsort((ranks.indices, -ranks.data))
     nodes = ranks.indices[order]
     terms, words = [graph.terms[node] for node in nodes], [graph.labels[node] for node in nodes]
-    phrases = phrasebook.phrases(terms, words, SHOWN_PHRASES)
+    phrases = collocations.phrases(terms, words, SHOWN_PHRASES)
     return Topic(nodes, ranks.data[order], terms, words, phrases)
+
+
+def topics_of_texts(
+    texts: Sequence[str],
+    method: str = "leiden",
+    *,
+    seed: int = 0,
+    k: int | None = None,
+    language: str | None = None,
+    usual_language: str = "en",
+    outlets: Sequence[str] | None = None,
+    top: int = 20,
+) -> tuple[list[list[str]], list[int]]:
+    """Each topic's `top` words as they are written, and each text's topic (-1 for none).
+
+    `k` asks for that many topics; there are fewer where the graph does not hold so many. Without
+    `language` it is detected for each text, and a short one is taken to be in `usual_language`.
+    `outlets`, one a text, keeps their names out.
+    """
+    if not texts:
+        return [], []
+
+    def language_of(text: str) -> str:
+        too_short_to_tell = len(text) < _SHORTEST_TEXT_WITH_ITS_OWN_LANGUAGE
+        return language or (usual_language if too_short_to_tell else detect_language(text))
+
+    articles = [
+        tokenize(text, language_of(text), outlet)
+        for text, outlet in zip(texts, outlets or [""] * len(texts), strict=True)
+    ]
+    found = find_topics(articles, Settings(method=method, seed=seed, topic_count=k))
+    return [topic.words[:top] for topic in found.topics], found.assignments.tolist()

@@ -106,7 +106,7 @@ def _commonest(texts: Iterable[Sequence[str]]) -> list[str]:
 
 
 def _fit_graph(documents: Sequence[Document], options: Options, method: str) -> FittedTopics:
-    from models_core.wordgraph.texts import topics_of_texts
+    from models_core.wordgraph.topics import topics_of_texts
 
     words, assignments = topics_of_texts(
         [document.text for document in documents],

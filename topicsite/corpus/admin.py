@@ -11,7 +11,7 @@ from django.template.loader import render_to_string
 from django.urls import URLPattern, reverse
 from django.utils.html import format_html
 
-from models_core.text.sentences import sentences
+from models_core.text.tokens import sentences
 from topicsite.access.admin_site import StaffAdmin
 from topicsite.corpus.cleaning import clean_line
 from topicsite.corpus.identity.commenters import Pseudonyms

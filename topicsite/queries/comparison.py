@@ -12,8 +12,12 @@ from typing import NamedTuple
 from django.db.models import CharField, Count, F, Max, Min, QuerySet, Sum
 from django.db.models.functions import Cast
 
-from models_core.comparison.coverage import FEWEST_ARTICLES, coverage_similarities
-from models_core.comparison.s_score import s_similarity
+from models_core.comparison import (
+    FEWEST_ARTICLES,
+    coverage_similarities,
+    s_similarity,
+    unpack_mixes,
+)
 from models_core.wordgraph.settings import Settings
 from topicsite import __version__
 from topicsite.analysis.models.stories import Story, StoryArticle
@@ -21,7 +25,6 @@ from topicsite.analysis.models.topics import PinnedComparison, Topic
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics import live
 from topicsite.analysis.topics.curation import site_settings
-from topicsite.analysis.topics.mixes import unpack_mixes
 from topicsite.analysis.topics.wording import name_among
 from topicsite.queries.topics import analysed, words_between
 from topicsite.support.errors import UserError

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from models_core.comparison.coverage import Estimate, share_difference
-from models_core.comparison.s_score import best_match
+from models_core.comparison import Estimate, best_match, share_difference
 from topicsite.analysis.topics.live import OwnTopic
 from topicsite.queries.comparison import Comparison, OutletSize, Score, StoryReach, TopicLabel
 from topicsite.support.tables import Row

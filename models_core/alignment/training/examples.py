@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from models_core.alignment.thread import Comment, Label, Thread
-from models_core.text.sentences import Span, sentence_spans
+from models_core.text.tokens import Span, sentence_spans
 
 LABELS = get_args(Label)
 

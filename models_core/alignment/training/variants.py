@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from models_core.alignment.thread import Comment
 from models_core.alignment.training.examples import Example
-from models_core.text.sentences import sentences
+from models_core.text.tokens import sentences
 
 _LONE_COMMENTS = 8
 

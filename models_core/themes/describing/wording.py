@@ -10,7 +10,6 @@ from models_core.text import tokens
 from models_core.text.frequency import word_frequency, word_list
 from models_core.text.spelling import display_spellings
 from models_core.text.tokens import stem
-from models_core.wordgraph import tagging
 
 # Stop words, which the terms leave out, are about half of what people write.
 WORDS_A_TERM = 2
@@ -35,7 +34,7 @@ class Phrase(NamedTuple):
 
 def is_noun(word: str, language: str) -> bool:
     """Only English has a tagger; in other languages any word passes."""
-    return language != "en" or tagging.word_class(word) == tagging.NOUN
+    return language != "en" or tokens.word_class(word) == tokens.NOUN
 
 
 def everyday_frequency(term: str, language: str) -> float:
@@ -63,7 +62,7 @@ def as_written(term: str, texts: Sequence[str], language: str) -> Phrase:
 def _is_noun_phrase(words: list[str], language: str) -> bool:
     if language != "en" or len(words) == 1:
         return True
-    return is_noun(words[-1], language) and tagging.OTHER not in map(tagging.word_class, words)
+    return is_noun(words[-1], language) and tokens.OTHER not in map(tokens.word_class, words)
 
 
 def _phrases_with(term: str, text: str, language: str) -> list[Phrase]:

@@ -13,7 +13,7 @@ from models_core.alignment.training.__main__ import refit
 from models_core.alignment.training.examples import read_examples
 from models_core.alignment.training.regression import fit_logistic
 from models_core.alignment.training.variants import with_planted_replies
-from models_core.text.sentences import sentence_spans
+from models_core.text.tokens import sentence_spans
 from tests.models_core.alignment.samples import RECIPE, SPAM, linked
 
 

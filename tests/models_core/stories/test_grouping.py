@@ -4,31 +4,29 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from models_core.stories.evidence import Reports, gather_evidence
-from models_core.stories.grouping import find_stories
-from models_core.stories.identity import carried_over
-from models_core.stories.linkage import average_link
-from models_core.stories.neighbours import NEIGHBOURS
-from models_core.stories.wire import wire_groups
-from models_core.stories.wording import WordIndex, Wording, opening_of, wording_of
+from models_core.stories.contrast import wire_groups
+from models_core.stories.features import NEIGHBOURS, Articles, pair_features
+from models_core.stories.grouping import average_link, find_stories, match_story_ids
+from models_core.stories.index import TfidfIndex
+from models_core.stories.terms import TermWeights, opening_of, term_weights
 from tests.story_texts import AGENCY_COPY, CHESS, FIRE, OTTERS
 
 
 def groups_of(articles, days=None, language="en", vectors=None):
     days = np.zeros(len(articles)) if days is None else np.array(days, float)
-    reports = Reports([wording_of(*each, language) for each in articles], days, vectors)
-    return [group.members for group in find_stories(reports)]
+    terms = [term_weights(*each, language) for each in articles]
+    return [group.members for group in find_stories(Articles(terms, days, vectors))]
 
 
 def planted(sizes, seed=0):
     """Articles with 25 of their story's 40 terms, and 40 of 2,000 that all stories share."""
-    random, wordings = np.random.default_rng(seed), []
+    random, terms = np.random.default_rng(seed), []
     stories = np.repeat(np.arange(len(sizes)), sizes)
     for story in stories:
         own = 2000 + 40 * story + random.choice(40, 25, replace=False)
         keys = np.unique([*own, *random.integers(2000, size=40)]).astype(np.uint32)
-        wordings.append(Wording(keys, np.where(keys < 2000, 1, 2).astype(np.float16)))
-    return Reports(wordings, stories / 10 + random.random(len(stories))), stories
+        terms.append(TermWeights(keys, np.where(keys < 2000, 1, 2).astype(np.float16)))
+    return Articles(terms, stories / 10 + random.random(len(stories))), stories
 
 
 @pytest.mark.parametrize("days", [None, [np.nan] * 6, [0, 1, np.nan, 400, 401, 1]])
@@ -62,14 +60,14 @@ def test_german_reports_are_grouped_by_their_lemmas():
 
 
 def test_a_story_of_sixty_articles_stays_whole_among_small_ones():
-    reports, stories = planted([3] * 40 + [60] + [1] * 800)
+    articles, stories = planted([3] * 40 + [60] + [1] * 800)
     expected = [np.flatnonzero(stories == story).tolist() for story in range(41)]
-    assert [group.members for group in find_stories(reports)] == expected
+    assert [group.members for group in find_stories(articles)] == expected
 
 
 def test_the_pairs_compared_grow_with_the_articles_and_not_with_their_square():
-    reports, stories = planted([4] * 400)
-    first, second, _ = gather_evidence(reports, WordIndex(reports.wordings))
+    articles, stories = planted([4] * 400)
+    first, second, _ = pair_features(articles, TfidfIndex(articles.terms))
     assert len(first) <= NEIGHBOURS * len(stories)
     assert (stories[first] == stories[second]).sum() == 400 * 6
 
@@ -104,9 +102,9 @@ def test_an_outlet_that_repeats_itself_and_shared_stubs_are_not_wire_copy():
 
 def test_the_larger_part_of_a_split_or_merged_story_keeps_its_id():
     earlier = {1: 10, 2: 10, 3: 10, 4: 20, 5: 30, 6: 30}
-    assert carried_over([[1, 9], [2, 3], [4, 5, 6], [7, 8]], earlier) == [None, 10, 30, None]
+    assert match_story_ids([[1, 9], [2, 3], [4, 5, 6], [7, 8]], earlier) == [None, 10, 30, None]
 
 
-def test_a_wording_survives_being_stored():
-    wording = wording_of(*FIRE[0])
-    np.testing.assert_array_equal(Wording.from_bytes(wording.to_bytes()), wording)
+def test_term_weights_survive_being_stored():
+    weights = term_weights(*FIRE[0])
+    np.testing.assert_array_equal(TermWeights.from_bytes(weights.to_bytes()), weights)

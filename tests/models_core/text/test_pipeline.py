@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from models_core.text.language import UNKNOWN, detect_language, language_code
-from models_core.text.sentences import sentence_spans, sentences
-from models_core.text.tokens import terms
+from models_core.text.tokens import sentence_spans, sentences, terms
 from models_core.text.vocabulary import Vocabulary
 
 

@@ -5,11 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from models_core.wordgraph.communities import leiden, louvain_levels
+from models_core.wordgraph.communities import leiden, louvain_levels, pageranks
+from models_core.wordgraph.drawing import lay_out
 from models_core.wordgraph.graph import WordGraph
-from models_core.wordgraph.layout import lay_out
 from models_core.wordgraph.percolation import WorkLimitReached, percolate
-from models_core.wordgraph.ranking import pageranks
 
 
 def matrix(graph):

@@ -5,13 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models_core.wordgraph.graphml import topics_graphml
-from models_core.wordgraph.identity import Lineage, signatures_of
-from models_core.wordgraph.periods import split_into_periods
+from models_core.wordgraph.corpus import split_into_periods
+from models_core.wordgraph.drawing import topics_graphml
 from models_core.wordgraph.settings import EDGES, METHODS, NODES, WEIGHTS, Settings
-from models_core.wordgraph.texts import topics_of_texts
 from models_core.wordgraph.tokens import tokenize
-from models_core.wordgraph.topics import find_topics
+from models_core.wordgraph.topics import find_topics, topics_of_texts
+from models_core.wordgraph.tracking import TopicTracker, signatures_of
 from tests.factories import FERRY
 from tests.subjects import SUBJECTS, text_on, tokenized
 
@@ -85,11 +84,11 @@ def test_a_setting_that_cannot_be_meant_is_named(wrong):
 
 
 def test_a_topic_is_recognised_after_a_period_without_it():
-    lineage = Lineage()
+    tracker = TopicTracker()
 
     def identities(*subjects):
         found = find_topics(tokenized(8, subjects))
-        known = lineage.identify(signatures_of(found))
+        known = tracker.identify(signatures_of(found))
         return [known[number] for number in found.assignments[::8]]
 
     ferry, school = identities("ferry", "school")

@@ -2,7 +2,7 @@ import pytest
 
 from models_core.wordgraph.corpus import build_corpus
 from models_core.wordgraph.nodes import find_nodes
-from models_core.wordgraph.phrases import Phrasebook
+from models_core.wordgraph.phrases import Collocations
 from models_core.wordgraph.tokens import tokenize
 
 
@@ -66,7 +66,7 @@ def test_noun_phrases_end_at_verbs_stop_words_and_commas():
 @pytest.mark.parametrize("order", [["roake", "anselm", "tram"], ["anselm", "roake", "tram"]])
 def test_words_that_go_together_are_shown_as_one_phrase(order):
     text = "News\nA tram hit Anselm Roake. We met Anselm Roake on a tram. It was Roake."
-    phrasebook = Phrasebook(build_corpus([tokenize(text)]))
+    collocations = Collocations(build_corpus([tokenize(text)]))
     written = [term if term == "tram" else term.title() for term in order]
 
-    assert phrasebook.phrases(order, written, 5) == ["Anselm Roake", "tram"]
+    assert collocations.phrases(order, written, 5) == ["Anselm Roake", "tram"]

@@ -130,7 +130,7 @@ def link_unstored(
     from models_core.alignment.background import fit_background
     from models_core.alignment.linker import Linker
     from models_core.text.language import detect_language
-    from models_core.text.sentences import sentences
+    from models_core.text.tokens import sentences
 
     text = clean_text(text)
     language = detect_language(text)

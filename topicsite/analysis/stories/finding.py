@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_core.stories.contrast import distinctive_words
-from models_core.stories.evidence import Reports
+from models_core.stories.contrast import distinctive_words, wire_groups
+from models_core.stories.features import Articles
 from models_core.stories.grouping import find_stories
-from models_core.stories.habits import habits_of, without_habits
-from models_core.stories.wire import wire_groups
-from models_core.stories.wording import WordIndex
+from models_core.stories.index import TfidfIndex
+from models_core.stories.terms import boilerplate_terms, without_boilerplate
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.stories.vectors import ArticleState, fingerprint_of, load_vectors
 from topicsite.corpus.models import Article
@@ -48,26 +47,26 @@ def _find(
     by_id: dict[int, ArticleState], stored: set[str], progress: Progress
 ) -> Iterator[FoundStory]:
     progress("Grouping articles into stories", 0, 0)
-    ids, wordings, vectors = load_vectors(list(by_id))
+    ids, terms, vectors = load_vectors(list(by_id))
     states = [by_id[pk] for pk in ids]
     outlets = [state.outlet for state in states]
-    habits = habits_of(wordings, outlets)
-    wordings = without_habits(wordings, outlets, habits)
-    index = WordIndex(wordings)
+    boilerplate = boilerplate_terms(terms, outlets)
+    terms = without_boilerplate(terms, outlets, boilerplate)
+    index = TfidfIndex(terms)
     seconds = [state.published.timestamp() if state.published else np.nan for state in states]
-    groups = find_stories(Reports(wordings, np.array(seconds) / _SECONDS_A_DAY, vectors), index)
+    groups = find_stories(Articles(terms, np.array(seconds) / _SECONDS_A_DAY, vectors), index)
     for done, group in enumerate(groups):
-        progress("Comparing the accounts of each story", done, len(groups))
+        progress("Comparing the texts_by_outlet of each story", done, len(groups))
         members = [states[position] for position in group.members]
         fingerprint = fingerprint_of(members)
         description = None
         if fingerprint not in stored:
-            description = _describe(members, ids[group.typical], index, habits)
+            description = _describe(members, ids[group.typical], index, boilerplate)
         yield FoundStory([member.pk for member in members], fingerprint, description)
 
 
 def _describe(
-    members: list[ArticleState], typical: int, index: WordIndex, habits: dict[int, np.ndarray]
+    members: list[ArticleState], typical: int, index: TfidfIndex, boilerplate: dict[int, np.ndarray]
 ) -> Description:
     ids, outlets, titles, texts = [], [], [], []
     for batch in batched(sorted(member.pk for member in members)):
@@ -76,12 +75,12 @@ def _describe(
             outlets.append(article.outlet_id)
             titles.append(article.title)
             texts.append(article.text)
-    accounts = defaultdict(list)
+    texts_by_outlet = defaultdict(list)
     for outlet, title, text in zip(outlets, titles, texts, strict=True):
-        accounts[outlet].append(f"{title}\n{text}")
+        texts_by_outlet[outlet].append(f"{title}\n{text}")
     headlines = dict(zip(ids, titles, strict=True))
     return Description(
         headlines.get(typical) or next(filter(None, titles), "Untitled story"),
-        distinctive_words(accounts, members[0].language, index, habits),
+        distinctive_words(texts_by_outlet, members[0].language, index, boilerplate),
         dict(zip(ids, wire_groups(texts, outlets), strict=True)),
     )

@@ -1,6 +1,6 @@
 """Storing the stories that were found, inside the analysis's one transaction."""
 
-from models_core.stories.identity import carried_over
+from models_core.stories.grouping import match_story_ids
 from topicsite.analysis.models.stories import Story, StoryArticle, StoryGrouping
 from topicsite.analysis.stories.finding import FoundStory
 from topicsite.corpus.models import Article
@@ -15,7 +15,7 @@ def publish_stories(found: list[FoundStory], fingerprint: str) -> None:
     members = StoryArticle.objects.values_list("article", "story")
     earlier = {article: story for article, story in members if story in outdated}
     changed = [(story, story.description) for story in found if story.description]
-    ids = carried_over([story.articles for story, _ in changed], earlier)
+    ids = match_story_ids([story.articles for story, _ in changed], earlier)
 
     for batch in batched(outdated):
         StoryArticle.objects.filter(story__in=batch).delete()

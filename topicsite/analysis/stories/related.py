@@ -7,8 +7,8 @@ import numpy as np
 from django.conf import settings
 from django.db.models import Count
 
-from models_core.stories.matching import best_matches
-from models_core.stories.wording import WordIndex, wording_of
+from models_core.stories.index import TfidfIndex, best_matches
+from models_core.stories.terms import term_weights
 from models_core.text.language import detect_language
 from topicsite.analysis.encoding import current_encoder, unpack
 from topicsite.analysis.models.linking import CommentVector
@@ -28,7 +28,7 @@ class Related(NamedTuple):
 
 class _Shelf(NamedTuple):
     ids: list[int]
-    words: WordIndex
+    words: TfidfIndex
     vectors: np.ndarray | None
 
 
@@ -45,7 +45,9 @@ def related_articles(source: Comment | str, limit: int = 5) -> list[Related]:
     meaning = None
     if shelf.vectors is not None and (vector := _vector_of(source)) is not None:
         meaning = shelf.vectors @ vector
-    matches = best_matches(shelf.words.cosines(wording_of("", text, language)), meaning, limit + 1)
+    matches = best_matches(
+        shelf.words.cosines(term_weights("", text, language)), meaning, limit + 1
+    )
     scores = {shelf.ids[at]: score for at, score in matches if shelf.ids[at] != own}
     articles = Article.objects.select_related("outlet").defer("text").in_bulk(scores)
     return [Related(articles[pk], score) for pk, score in scores.items() if pk in articles][:limit]
@@ -57,10 +59,10 @@ def _shelf(language: str, encoder: str, fingerprint: str) -> _Shelf:
     latest = ArticleVector.objects.filter(article__language=language).order_by(
         "-article__day", "pk"
     )
-    ids, wordings, vectors = load_vectors(
+    ids, terms, vectors = load_vectors(
         list(latest.values_list("pk", flat=True)[:SEARCHED_ARTICLES])
     )
-    return _Shelf(ids, WordIndex(wordings), vectors)
+    return _Shelf(ids, TfidfIndex(terms), vectors)
 
 
 def _language_of(text: str) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from django.conf import settings
 from django.db import transaction
 
-from models_core.stories.wording import VERSION, Wording, opening_of, wording_of
+from models_core.stories.terms import VERSION, TermWeights, opening_of, term_weights
 from topicsite.analysis.encoding import current_encoder, is_missing, pack, unpack
 from topicsite.analysis.models.stories import ArticleVector
 from topicsite.corpus.models import Article
@@ -83,7 +83,7 @@ def store_vectors(states: Sequence[ArticleState], progress: Progress) -> None:
                 made_from=due[pk].made_from,
                 encoder=due[pk].encoder if pk in openings else "",
                 opening=openings.get(pk),
-                wording=wording_of(title, text, due[pk].language).to_bytes(),
+                wording=term_weights(title, text, due[pk].language).to_bytes(),
             )
             for pk, (title, text) in texts.items()
         ]
@@ -96,8 +96,8 @@ def store_vectors(states: Sequence[ArticleState], progress: Progress) -> None:
 
 def load_vectors(
     article_ids: Sequence[int],
-) -> tuple[list[int], list[Wording], np.ndarray | None]:
-    """Those that have been read, in order: their ids, wordings and, if all have one, vectors."""
+) -> tuple[list[int], list[TermWeights], np.ndarray | None]:
+    """Those that have been read, in order: their ids, terms and, if all have one, vectors."""
     found = {}
     for batch in batched(article_ids):
         rows = ArticleVector.objects.filter(pk__in=batch)
@@ -105,7 +105,7 @@ def load_vectors(
             "pk", "wording", "encoder", "opening"
         ):
             found[pk] = (
-                Wording.from_bytes(wording),
+                TermWeights.from_bytes(wording),
                 opening if encoder == settings.ENCODER else None,
             )
     ids = [pk for pk in article_ids if pk in found]

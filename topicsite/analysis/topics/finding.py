@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_core.comparison.coverage import leading_mix
-from models_core.wordgraph.identity import Lineage, signatures_of
+from models_core.comparison import leading_mix
 from models_core.wordgraph.settings import Settings
 from models_core.wordgraph.topics import find_topics
+from models_core.wordgraph.tracking import TopicTracker, signatures_of
 from topicsite.analysis.models.topics import TopicForm, TopicPeriod
 from topicsite.analysis.topics.tokens import ArticleState, load_tokens
 from topicsite.support.progress import Progress
@@ -34,7 +34,7 @@ def find_period_topics(
     """`due` holds articles by their period's fingerprint; they replace the `outdated` periods."""
     stored = list(TopicForm.objects.select_related("period").order_by("pk"))
     replaced = [form for form in stored if form.period_id in outdated]
-    lineage = Lineage((form.topic_id, form.signature) for form in stored)
+    tracker = TopicTracker((form.topic_id, form.signature) for form in stored)
 
     results = []
     for done, (fingerprint, members) in enumerate(due.items()):
@@ -48,7 +48,7 @@ def find_period_topics(
         before = [form for form in replaced if form.period and _overlap(form.period, period)]
         found = find_topics(list(articles.values()), settings, [form.terms for form in before])
         signatures, main = signatures_of(found), found.assignments
-        identities = lineage.identify(
+        identities = tracker.identify(
             signatures, [(form.topic_id, form.signature) for form in before]
         )
         forms = [

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from django.db.models import Count, Max, QuerySet
 
-from models_core.comparison.s_score import TOPIC_WORDS
+from models_core.comparison import TOPIC_WORDS
 from models_core.wordgraph.settings import Settings
 from topicsite.analysis.models.topics import TopicPeriod
 from topicsite.analysis.topics.tokens import load_tokens

@@ -5,11 +5,10 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from models_core.comparison.coverage import TOPICS_IN_A_MIX
+from models_core.comparison import TOPICS_IN_A_MIX, pack_mixes
 from models_core.wordgraph.topics import NO_TOPIC
 from topicsite.analysis.models.topics import ArticleTopic, Topic, TopicForm, TopicPeriod
 from topicsite.analysis.topics.finding import FoundPeriod
-from topicsite.analysis.topics.mixes import pack_mixes
 from topicsite.analysis.topics.wording import leading_phrases
 from topicsite.corpus.models import Article
 from topicsite.support.bulk import batched, insert_rows

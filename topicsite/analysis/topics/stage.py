@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from functools import partial
 
-from models_core.wordgraph.periods import split_into_periods
+from models_core.wordgraph.corpus import split_into_periods
 from topicsite.analysis.models.topics import TopicPeriod
 from topicsite.analysis.topics.curation import site_settings
 from topicsite.analysis.topics.tokens import article_states, store_tokens

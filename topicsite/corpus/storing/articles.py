@@ -8,8 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from models_core.text.language import detect_language, language_code
-from models_core.text.sentences import sentence_spans
 from models_core.text.similarity import match_sentences
+from models_core.text.tokens import sentence_spans
 from scraping import records
 from topicsite.corpus.cleaning import clean_key, clean_line, clean_text, clean_url, stored_url_key
 from topicsite.corpus.identity.articles import (

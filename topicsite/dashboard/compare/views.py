@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 
-from models_core.comparison.coverage import FEWEST_ARTICLES
+from models_core.comparison import FEWEST_ARTICLES
 from topicsite.access.decorators import staff_required
 from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.dashboard.common.downloads import requested_download

@@ -49,7 +49,7 @@ class Picture(NamedTuple):
         return ({column: getattr(word, column) for column in COLUMNS} for word in self.words)
 
     def graphml(self) -> str:
-        from models_core.wordgraph.graphml import to_graphml
+        from models_core.wordgraph.drawing import to_graphml
 
         nodes = ({"label": row["word"], **row} for row in self.rows())
         return to_graphml(nodes, (link[:3] for link in self.links))
@@ -57,8 +57,8 @@ class Picture(NamedTuple):
 
 def draw(live: LiveTopics) -> Picture:
     """A word of two overlapping topics is drawn in each."""
+    from models_core.wordgraph.drawing import lay_out
     from models_core.wordgraph.edges import best_in_each_row
-    from models_core.wordgraph.layout import lay_out
 
     topics, main = live.found.topics[:MOST_TOPICS], live.found.assignments
     if not topics:
@@ -93,7 +93,7 @@ def draw(live: LiveTopics) -> Picture:
 
 
 def whole_graphml(live: LiveTopics) -> str:
-    from models_core.wordgraph.graphml import topics_graphml
+    from models_core.wordgraph.drawing import topics_graphml
 
     return topics_graphml(live.found)
 

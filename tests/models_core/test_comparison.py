@@ -3,13 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models_core.comparison.coverage import (
+from models_core.comparison import (
     FEWEST_ARTICLES,
+    best_match,
     coverage_similarities,
     leading_mix,
+    s_similarity,
     share_difference,
 )
-from models_core.comparison.s_score import best_match, s_similarity
 
 topic_sets = st.lists(st.sets(st.sampled_from("abcdefgh"), min_size=1), min_size=1, max_size=4)
 THESE, THOSE = np.array([0.5, 0.3, 0.1, 0.1, 0]), np.array([0.1, 0.2, 0.3, 0.1, 0.3])

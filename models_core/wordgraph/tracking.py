@@ -16,7 +16,7 @@ Signature = Mapping[str, float]
 _SIGNATURE_WORDS = 200
 
 # Lower joins unrelated subjects from month to month, such as prisons and the military.
-_LEAST_LIKENESS = 0.33
+_LEAST_COSINE = 0.33
 
 
 def signatures_of(found: Topics) -> list[dict[str, float]]:
@@ -31,7 +31,7 @@ def signatures_of(found: Topics) -> list[dict[str, float]]:
     return signatures
 
 
-def likeness(these: Sequence[Signature], those: Sequence[Signature]) -> np.ndarray:
+def _cosines(these: Sequence[Signature], those: Sequence[Signature]) -> np.ndarray:
     """(these, those): the cosine of the weights, from 0 without a shared word to 1."""
     columns: dict[str, int] = defaultdict(count().__next__)
     signatures = [*these, *those]
@@ -47,8 +47,8 @@ def likeness(these: Sequence[Signature], those: Sequence[Signature]) -> np.ndarr
     return (unit[: len(these)] @ unit[len(these) :].T).toarray()
 
 
-class Lineage:
-    """Every form that each topic has had. New topics are numbered -1, -2 and so on."""
+class TopicTracker:
+    """Holds every signature that each topic has had. New topics are numbered -1, -2 and so on."""
 
     def __init__(self, known: Iterable[tuple[int, Signature]] = ()) -> None:
         self._known = list(known)
@@ -60,11 +60,11 @@ class Lineage:
         """A different identity for each of one period's topics, which are then remembered.
 
         `predecessors` are the topics that an earlier run found in mostly the same articles. They
-        are matched first, and the likest pairs before the others.
+        are matched first, and the closest pairs before the others.
         """
         identities: dict[int, int] = {}
-        for forms in (predecessors, self._known):
-            for _, number, identity in sorted(_candidates(signatures, forms), reverse=True):
+        for known in (predecessors, self._known):
+            for _, number, identity in sorted(_candidates(signatures, known), reverse=True):
                 if number not in identities and identity not in identities.values():
                     identities[number] = identity
         found = [
@@ -76,14 +76,14 @@ class Lineage:
 
 
 def _candidates(
-    signatures: Sequence[Signature], forms: Sequence[tuple[int, Signature]]
+    signatures: Sequence[Signature], known: Sequence[tuple[int, Signature]]
 ) -> Iterator[tuple[float, int, int]]:
-    """(likeness, signature's number, identity) for each pair that is alike enough."""
-    if not signatures or not forms:
+    """(cosine, signature's number, identity) for each pair that is alike enough."""
+    if not signatures or not known:
         return
-    identities, owner = np.unique([identity for identity, _ in forms], return_inverse=True)
-    for number, row in enumerate(likeness(signatures, [form for _, form in forms])):
-        # The mean over a topic's forms, since the best of them would let it drift anywhere.
+    identities, owner = np.unique([identity for identity, _ in known], return_inverse=True)
+    for number, row in enumerate(_cosines(signatures, [signature for _, signature in known])):
+        # The mean over a topic's signatures, since the best of them would let it drift.
         mean = np.bincount(owner, row) / np.bincount(owner)
-        for match in np.flatnonzero(mean >= _LEAST_LIKENESS):
+        for match in np.flatnonzero(mean >= _LEAST_COSINE):
             yield float(mean[match]), number, int(identities[match])
