@@ -96,6 +96,13 @@ def test_slow_downloads_hold_no_thread_or_snapshot_and_are_bounded(site, monkeyp
     assert whole.headers["Content-Disposition"] == 'attachment; filename="table.csv"'
 
 
+def test_a_file_left_open_by_one_server_takes_no_place_in_another(site, client, monkeypatch):
+    monkeypatch.setattr(downloads, "MOST_BEING_SENT", 1)
+    with stall(site, CALL):
+        assert site.get(CALL).status_code == 429
+        assert len(client.get(CALL).getvalue()) == 1000 * ROWS
+
+
 def test_only_two_downloads_are_written_at_once(site):
     may_finish.clear()
     with ask(site, TABLE), ask(site, TABLE):

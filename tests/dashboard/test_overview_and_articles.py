@@ -9,6 +9,7 @@ from tests.dashboard.judged import downloaded, general, judged_article, parsed, 
 from tests.factories import comment
 from topicsite.analysis.models.topics import ArticleTopic, Topic
 from topicsite.corpus.models.scrapes import ScrapeReport
+from topicsite.queries.exports import ARTICLE_COLUMNS
 
 
 def publish(title, outlet, day, verdicts):
@@ -53,6 +54,16 @@ def test_articles_can_be_filtered_by_outlet_and_topic(admin_client, articles):
     query = {"topic": topic.pk, "outlet": articles[0].outlet_id}
     page = parsed(admin_client.get(reverse("articles:index"), query))
     assert texts(page, ".articles h3") == ["Hot"]
+
+
+def test_every_page_downloads_articles_with_the_exports_columns(admin_client, articles):
+    topic = Topic.objects.create(words=["ferry"])
+    ArticleTopic.objects.create(article=articles[0], topic=topic, share=1)
+    query = {"q": "Hot", "to": "2020-03-01", "download": "articles.json"}
+    for page in ("/", "/articles/", "/search/", f"/topics/{topic.pk}/"):
+        [row] = downloaded(admin_client.get(page, query))
+        assert list(row) == ARTICLE_COLUMNS
+        assert (row["title"], row["topic"]) == ("Hot", topic.pk)
 
 
 def test_the_overview_of_an_old_archive_shows_its_hottest_sentences(admin_client, articles):

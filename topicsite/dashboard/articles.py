@@ -4,10 +4,11 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
 from topicsite.analysis.scope import Scope
+from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import NumberField, OptionField, ScopeForm, paginate
 from topicsite.queries.articles import ranked_articles, with_hottest_sentence
-from topicsite.queries.exports import ARTICLE_COLUMNS, article_rows_by_id
+from topicsite.queries.exports import ARTICLE_COLUMNS, article_rows, rows_by_id
 from topicsite.queries.topics import topics_in_use
 
 ORDERS = {
@@ -26,8 +27,10 @@ class ArticleListForm(ScopeForm):
 def index(request: HttpRequest) -> HttpResponseBase:
     form = ArticleListForm.read(request.GET)
     scope = form.scope()
-    ids = ranked_articles(scope, form.cleaned_data["sort"])
-    if file := requested_download(request, "articles", ARTICLE_COLUMNS, article_rows_by_id(ids)):
+    # This list can be the whole archive, so only its keys are sorted.
+    ids = ranked_articles(scope, form.cleaned_data["sort"]).values_list("pk", flat=True)
+    rows = rows_by_id(ids, Article, article_rows)
+    if file := requested_download(request, "articles", ARTICLE_COLUMNS, rows):
         return file
     page = paginate(request, ids)
     context = {

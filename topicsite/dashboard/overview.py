@@ -32,7 +32,7 @@ def index(request: HttpRequest) -> HttpResponseBase:
     hottest = hotspots.hottest_sentences(scope, MAIN_LIST_LENGTH)
     activity = articles.outlet_activity(scope)
     tables = [
-        ("articles", exports.ARTICLE_COLUMNS, exports.article_rows_by_id(newest)),
+        ("articles", exports.ARTICLE_COLUMNS, exports.article_rows(newest)),
         ("stories", *stories.STORY_TABLE.of(biggest)),
         ("topics", *topics.TOPIC_TABLE.of(trends)),
         ("hottest-sentences", *hotspots.HOTTEST_TABLE.of(hottest)),
@@ -51,7 +51,7 @@ def index(request: HttpRequest) -> HttpResponseBase:
         "trends": trends,
         "stories": biggest,
         "hottest": hottest,
-        "newest": [] if hottest else articles.with_hottest_sentence(list(newest)),
+        "newest": newest,
     }
     if request.user.is_staff:
         context["concerns"] = attention.concerns()

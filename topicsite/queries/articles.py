@@ -24,9 +24,8 @@ _ORDERS: dict[str, list[Any]] = {
 }
 
 
-def ranked_articles(scope: Scope, order: str) -> QuerySet[Article, int]:
-    """Only keys are sorted; `with_hottest_sentence` fetches the few rows that a page shows."""
-    return scope.articles().order_by(*_ORDERS[order]).values_list("pk", flat=True)
+def ranked_articles(scope: Scope, order: str) -> QuerySet[Article]:
+    return scope.articles().select_related("outlet").defer("text").order_by(*_ORDERS[order])
 
 
 def with_hottest_sentence(ids: list[int]) -> list[tuple[Article, Hotspot | None]]:

@@ -157,11 +157,8 @@ class Discussion:
         """Of each comment that passes every filter but the label."""
         filters, entries = self.filters, self.thread.entries
         if filters.subject is not None:
-            entries = [
-                entry
-                for entry in entries
-                if entry.subject == filters.subject and entry.label != Label.IRRELEVANT
-            ]
+            on_topic = (entry for entry in entries if entry.label != Label.IRRELEVANT)
+            entries = [entry for entry in on_topic if entry.subject == filters.subject]
         if filters.theme:
             entries = _among(entries, self.theme.comment_ids if self.theme else [])
         if filters.words:
@@ -204,7 +201,8 @@ class Discussion:
     def rows(self) -> Iterator[Row]:
         """Every page of the list, for a download."""
         for row in rows_by_id((entry.pk for entry in self.listed()), Comment, comment_rows):
-            yield row | self.outcomes[row["pk"]]._asdict() if row["label"] else row
+            outcome = self.outcomes[row["pk"]]._asdict() if row["label"] else {}
+            yield row | outcome
 
     def _sorted(self) -> Iterable[Entry]:
         entries = self.thread.entries

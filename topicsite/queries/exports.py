@@ -80,7 +80,7 @@ _CORRECTIONS = {
     "article": "article__source_id",
     "comment": "comment_source_id",
     "label": "label",
-    "sentence": "wording",
+    "sentence": "shown_text",
     "editor": "editor__username",
     "made": "made",
 }
@@ -92,10 +92,6 @@ CORRECTION_COLUMNS = list(_CORRECTIONS)
 
 def article_rows(articles: QuerySet[Article], **more_columns: str) -> Iterator[Row]:
     return _rows(articles, _ARTICLES | more_columns)
-
-
-def article_rows_by_id(ids: Iterable[int]) -> Iterator[Row]:
-    return rows_by_id(ids, Article, article_rows)
 
 
 def comment_rows(comments: QuerySet[Comment], **more_columns: str) -> Iterator[Row]:
@@ -120,10 +116,10 @@ def hotspot_rows(hotspots: QuerySet[Hotspot], **more_columns: str) -> Iterator[R
 
 def correction_rows(corrections: QuerySet[Correction]) -> Iterator[Row]:
     # A sentence that was removed is given as the editor saw it.
-    wording = Coalesce(
+    shown_text = Coalesce(
         "sentence__text", NullIf("sentence_text", Value("")), output_field=TextField()
     )
-    return _rows(corrections.annotate(wording=wording), _CORRECTIONS)
+    return _rows(corrections.annotate(shown_text=shown_text), _CORRECTIONS)
 
 
 def outlet_rows(outlets: QuerySet[Outlet], **more_columns: str) -> Iterator[Row]:

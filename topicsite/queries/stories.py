@@ -65,8 +65,9 @@ def story_summaries(ranked: Iterable[Row]) -> Iterator[StorySummary]:
         outlets = defaultdict(list)
         for pk, name in members.values_list("story", "article__outlet__name"):
             outlets[pk].append(name)
-        for pk in filter(titles.__contains__, rows):
-            yield StorySummary(title=titles[pk], outlets=[*dict.fromkeys(outlets[pk])], **rows[pk])
+        for pk, row in rows.items():
+            if pk in titles:
+                yield StorySummary(title=titles[pk], outlets=[*dict.fromkeys(outlets[pk])], **row)
 
 
 class Headline(NamedTuple):

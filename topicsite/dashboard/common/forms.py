@@ -39,11 +39,11 @@ class DayField(forms.DateField):
 class OptionField(forms.TypedChoiceField):
     """Takes the options' values, or a mapping from them to their labels."""
 
-    def __init__(self, options: Iterable[str], default: str = "", **kwargs: Any) -> None:
+    def __init__(self, options: Iterable[str], default: str = "") -> None:
         labels = options if isinstance(options, Mapping) else {each: each for each in options}
         messages = {"invalid_choice": f"one of: {', '.join(filter(None, labels))}"}
         super().__init__(
-            choices=labels, required=False, empty_value=default, error_messages=messages, **kwargs
+            choices=labels, required=False, empty_value=default, error_messages=messages
         )
 
 

@@ -63,16 +63,21 @@ class AnnotatedArticle:
     @cached_property
     def sentences(self) -> list[MarkedSentence]:
         rows = list(self.article.sentences.values_list("pk", "text", "paragraph"))
-        percent_a_letter = 100 / max(1, sum(len(text) for _, text, _ in rows))
+        percent_per_character = 100 / max(1, sum(len(text) for _, text, _ in rows))
         subjects = {pk: subject for subject in self.subjects for pk in subject.sentence_ids}
         sentences: dict[int, MarkedSentence] = {}
         start, previous = 0.0, None
         for pk, text, paragraph in rows:
-            width, subject = len(text) * percent_a_letter, subjects.get(pk)
+            width, subject = len(text) * percent_per_character, subjects.get(pk)
             opens = subject is not None and subject is not previous
             sentences[pk] = MarkedSentence(pk, text, paragraph, start, width, subject, opens)
             start, previous = start + width, subject
-        self._add_heat(sentences)
+        full_heat = max([LEAST_FULL_HEAT, *(hotspot.heat for hotspot, _ in self.hotspots)])
+        for hotspot, comments in self.hotspots:
+            if sentence := sentences.get(hotspot.pk):
+                sentence.heat_share = hotspot.heat / full_heat
+                sentence.rank, sentence.comment_count = hotspot.rank, hotspot.comment_count
+                sentence.representatives = comments
         return list(sentences.values())
 
     @property
@@ -87,11 +92,3 @@ class AnnotatedArticle:
     @property
     def hottest_first(self) -> list[MarkedSentence]:
         return sorted(self.hot_sentences, key=lambda sentence: sentence.rank)
-
-    def _add_heat(self, sentences: dict[int, MarkedSentence]) -> None:
-        full_heat = max([LEAST_FULL_HEAT, *(hotspot.heat for hotspot, _ in self.hotspots)])
-        for hotspot, comments in self.hotspots:
-            if sentence := sentences.get(hotspot.pk):
-                sentence.heat_share = hotspot.heat / full_heat
-                sentence.rank, sentence.comment_count = hotspot.rank, hotspot.comment_count
-                sentence.representatives = comments

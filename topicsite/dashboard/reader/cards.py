@@ -1,6 +1,6 @@
 """Comments ready to be shown, in the list under the article and in the margin's panel."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
@@ -43,22 +43,17 @@ def cards_of(
     answered = thread.filter(source_id__in={each.parent_source_id for each in comments.values()})
     parents = {each.source_id: each for each in answered.only("source_id", "author", "text")}
     replies = thread.filter(parent_source_id__in=[each.source_id for each in comments.values()])
-    reply_counts = dict(replies.values_list("parent_source_id").annotate(Count("pk")))
+    reply_counts = Counter(dict(replies.values_list("parent_source_id").annotate(Count("pk"))))
     sentences = defaultdict(list)
     for link in Link.objects.filter(comment__in=ids).select_related("sentence"):
         sentences[link.comment_id].append(link.sentence)
 
-    cards = [
-        Card(
-            comment,
-            getattr(comment, "verdict", None),
-            filters.outcome(getattr(comment, "verdict", None)),
-            sentences[comment.pk],
-            parents.get(comment.parent_source_id),
-            reply_counts.get(comment.source_id, 0),
-        )
-        for comment in (comments[pk] for pk in ids)
-    ]
+    cards = []
+    for pk in ids:
+        comment = comments[pk]
+        verdict = getattr(comment, "verdict", None)
+        parent, count = parents.get(comment.parent_source_id), reply_counts[comment.source_id]
+        cards.append(Card(comment, verdict, filters.outcome(verdict), sentences[pk], parent, count))
     if nested:
         _indent(cards, folded)
     return cards

@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join, json_script
 
+from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Outlet
 from topicsite.dashboard.common import charts
 
@@ -33,8 +34,9 @@ def site_notice() -> str:
 
 
 @register.simple_tag
-def all_outlets() -> list[Outlet]:
-    return list(Outlet.objects.only("name"))
+def outlet_menu(scope: Scope) -> dict[str, list[Outlet]]:
+    outlets = list(Outlet.objects.only("name"))
+    return {"all": outlets, "chosen": [each for each in outlets if each.pk in scope.outlets]}
 
 
 @register.simple_block_tag
@@ -51,25 +53,19 @@ def empty_state(content: str, title: str) -> str:
 def downloads(context: template.RequestContext, name: str, path: str = "") -> dict[str, str]:
     """Links to what `requested_download` answers under this name, with the page's filters."""
     query = context.request.GET.copy()
-    for parameter in ("page", "download"):
-        query.pop(parameter, None)
-    query["download"] = name
-    return {
-        "name": name.replace("-", " "),
-        "url": f"{path or context.request.path}?{query.urlencode()}",
-    }
+    query.pop("page", None)
+    query.pop("download", None)
+    query["download"] = name  # Last, so that the template can add the format.
+    url = f"{path or context.request.path}?{query.urlencode()}"
+    return {"name": name.replace("-", " "), "url": url}
 
 
 @register.inclusion_tag("partials/paging.html", takes_context=True)
 def paging(
     context: template.RequestContext, page: Page, path: str = "", anchor: str = ""
 ) -> dict[str, Any]:
-    return {
-        "page": page,
-        "anchor": anchor,
-        "path": path or context.request.path,
-        "request": context.request,
-    }
+    request = context.request
+    return {"page": page, "anchor": anchor, "path": path or request.path, "request": request}
 
 
 @register.inclusion_tag("partials/chart_scripts.html")

@@ -34,17 +34,17 @@ def day(value: date | None) -> str:
 @register.filter
 def when(item: Published) -> str:
     """The time of publication, with no more precision than the source gave."""
-    told = item.published_as_given
-    if told is None:
+    published = item.published_as_given
+    if published is None:
         return ""
-    if not isinstance(told, datetime):
-        words = day(told)
-    elif timezone.is_naive(told):
-        words = f"{day(told)}, {told:%H:%M}"
+    if not isinstance(published, datetime):
+        words = day(published)
+    elif timezone.is_naive(published):
+        words = f"{day(published)}, {published:%H:%M}"
     else:
-        local = timezone.localtime(told)
+        local = timezone.localtime(published)
         words = f"{day(local)}, {local:%H:%M %Z}"
-    return format_html('<time datetime="{}">{}</time>', told.isoformat(), words)
+    return format_html('<time datetime="{}">{}</time>', published.isoformat(), words)
 
 
 @register.filter

@@ -1,3 +1,5 @@
+"""The list of topics, one topic's page, and what staff can change there."""
+
 from dataclasses import replace
 
 from django.contrib import messages
@@ -23,7 +25,7 @@ from topicsite.dashboard.common.forms import (
 from topicsite.dashboard.topics import charts
 from topicsite.jobs.queue import enqueue
 from topicsite.queries import exports, topics
-from topicsite.queries.articles import ranked_articles, with_hottest_sentence
+from topicsite.queries.articles import ranked_articles
 from topicsite.support.errors import UserError
 
 DEFAULT_DAYS, ENOUGH_ARTICLES = (30, 90, 365), 150
@@ -72,8 +74,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
     topic, form = get_object_or_404(Topic, pk=pk), TopicPageForm.read(request.GET)
     scope, order = form.scope(), form.cleaned_data["sort"]
     members = replace(scope, topic=pk)
-    ids, history = ranked_articles(members, order), topics.topic_history(topic, scope)
-    tables = [("articles", exports.ARTICLE_COLUMNS, exports.article_rows_by_id(ids))]
+    articles, history = ranked_articles(members, order), topics.topic_history(topic, scope)
+    tables = [("articles", exports.ARTICLE_COLUMNS, exports.article_rows(articles))]
     if history:
         tables += [
             ("share", topics.SERIES_COLUMNS, topics.series_rows([history.total])),
@@ -82,7 +84,6 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
     if file := first_requested(request, tables):
         return file
 
-    page = paginate(request, ids, 15)
     forms = list(
         topics.forms_between(scope.start, scope.end).filter(topic=topic).select_related("period")
     )
@@ -98,8 +99,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
         "history": history,
         "share_chart": history and charts.share_over_time(topic, history.total, scope),
         "outlet_chart": history and charts.share_by_outlet(topic, history.outlets),
-        "page": page,
-        "listed": with_hottest_sentence(list(page)),
+        "page": paginate(request, articles, 15),
         "orders": ORDERS,
         "order": order,
         "themes_query": members.query,
