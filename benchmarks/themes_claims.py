@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.common import print_table, timed
 from benchmarks.short_texts import parser_with_cache, real_comments, sentence_vectors, short_set
 from models_core.themes.catalogue import model_class
-from models_core.themes.cover.model import SemanticCover
+from models_core.themes.cover import SemanticCover
 from models_core.themes.lda import LDA
 from models_core.themes.measures import measure
 from models_core.themes.model import ThemeModel

@@ -2,12 +2,10 @@
 
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from models_core.themes.model import ThemeModel
+from models_core.themes.model import ThemeModel
 
-MAX_THEMES = 1000
 NEURAL_INSTALL_COMMAND = 'pip install ".[neural]"'
 
 
@@ -23,9 +21,9 @@ METHODS = {
     "lda": Method("LDA", "lda:LDA"),
     "btm": Method("BTM", "btm:BTM"),
     "feature-btm": Method("Feature BTM", "btm:FeatureBTM"),
-    "cover": Method("Semantic cover", "cover.model:SemanticCover"),
-    "etm": Method("ETM", "neural.etm:ETM", neural=True),
-    "kd": Method("Distilled", "neural.distilled:Distilled", neural=True, reads_vectors=True),
+    "cover": Method("Semantic cover", "cover:SemanticCover"),
+    "etm": Method("ETM", "neural:ETM", neural=True),
+    "kd": Method("Distilled", "neural:Distilled", neural=True, reads_vectors=True),
 }
 
 
@@ -42,16 +40,7 @@ def check_available(name: str) -> None:
         )
 
 
-def check_settings(k: int | None, seed: int, sweeps: int | None) -> None:
-    if k is not None and not 1 <= k <= MAX_THEMES:
-        raise ValueError(f"The number of themes must be from 1 to {MAX_THEMES}, not {k}.")
-    if sweeps is not None and sweeps < 1:
-        raise ValueError(f"The number of sweeps must be at least 1, not {sweeps}.")
-    if not 0 <= seed < 2**32:
-        raise ValueError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
-
-
-def model_class(name: str) -> "type[ThemeModel]":
+def model_class(name: str) -> type[ThemeModel]:
     check_available(name)
     module, _, class_name = METHODS[name].location.partition(":")
     return getattr(import_module(f"{__package__}.{module}"), class_name)

@@ -8,13 +8,13 @@ import numpy as np
 
 from models_core.cores import usable_cores
 from models_core.text.vocabulary import Documents, Vocabulary
-from models_core.themes.catalogue import check_settings
 from models_core.themes.texts import Texts
 
 if TYPE_CHECKING:
     from models_core.encoder import Encoder
 
 NO_THEME = -1
+MAX_THEMES = 1000
 
 SweepProgress = Callable[[int, int], None]
 
@@ -64,7 +64,7 @@ class ThemeModel(ABC):
 
     def fit(self, texts: Sequence[str] | Texts, progress: SweepProgress | None = None) -> Self:
         """Models that take many sweeps call `progress(done, total)`, which may raise to stop."""
-        self._progress = progress or _silent
+        self._progress = progress or (lambda done, total: None)
         texts = self._prepared(texts)
         self.language, self.encoder = texts.language, texts.encoder
         self.vocabulary_ = Vocabulary.of(texts.terms, self.min_documents, self.max_terms)
@@ -73,7 +73,7 @@ class ThemeModel(ABC):
         self.k = self._asked_k
         shares, self.word_weights_ = self._fit(documents, texts)
         self.k = len(self.word_weights_)
-        self.shares_ = self._where_readable(shares, documents, texts)
+        self.shares_ = self._where_usable(shares, documents, texts)
         self.assignments_ = main_themes(self.shares_)
         return self
 
@@ -84,7 +84,7 @@ class ThemeModel(ABC):
         if not len(texts) or not self.k:
             return np.zeros((len(texts), self.k), np.float32)
         documents = self.vocabulary_.encode(texts.terms)
-        return self._where_readable(self._transform(documents, texts), documents, texts)
+        return self._where_usable(self._transform(documents, texts), documents, texts)
 
     def predict(self, texts: Sequence[str] | Texts) -> np.ndarray:
         """The main theme of each unseen text, or NO_THEME."""
@@ -126,12 +126,12 @@ class ThemeModel(ABC):
         if not len(documents.ids):
             raise ValueError("The texts have too few words to find themes in.")
 
-    def _readable(self, documents: Documents, texts: Texts) -> np.ndarray:
+    def _usable(self, documents: Documents, texts: Texts) -> np.ndarray:
         return np.diff(documents.starts) > 0
 
-    def _where_readable(self, shares: np.ndarray, documents: Documents, texts: Texts) -> np.ndarray:
+    def _where_usable(self, shares: np.ndarray, documents: Documents, texts: Texts) -> np.ndarray:
         shares = shares.astype(np.float32)
-        shares[~self._readable(documents, texts)] = 0
+        shares[~self._usable(documents, texts)] = 0
         return shares
 
     def _prepared(self, texts: Sequence[str] | Texts) -> Texts:
@@ -144,11 +144,16 @@ class ThemeModel(ABC):
             raise ValueError("Fit the model first.")
 
 
+def check_settings(k: int | None, seed: int, sweeps: int | None) -> None:
+    if k is not None and not 1 <= k <= MAX_THEMES:
+        raise ValueError(f"The number of themes must be from 1 to {MAX_THEMES}, not {k}.")
+    if sweeps is not None and sweeps < 1:
+        raise ValueError(f"The number of sweeps must be at least 1, not {sweeps}.")
+    if not 0 <= seed < 2**32:
+        raise ValueError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
+
+
 def main_themes(shares: np.ndarray) -> np.ndarray:
     if not shares.size:
         return np.full(len(shares), NO_THEME)
     return np.where(shares.any(axis=1), shares.argmax(axis=1), NO_THEME)
-
-
-def _silent(done: int, total: int) -> None:
-    pass

@@ -1,4 +1,4 @@
-"""Texts made ready once, for any number of models."""
+"""Texts, preprocessed once for any number of models."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from models_core.text import tokens
+from models_core.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from models_core.encoder import Encoder
+_SKIP_GRAM_WINDOW = 4
 
 
 class Texts:
@@ -51,3 +53,28 @@ class Texts:
         if self._vectors is None and self.encoder:
             self._vectors = self.encoder.encode(self.texts)
         return self._vectors
+
+    def word_vectors(
+        self, vocabulary: Vocabulary, dimensions: int, passes: int, seed: int
+    ) -> np.ndarray:
+        """Skip-gram vectors learned from these texts: float32 (vocabulary, dimensions)."""
+        key = ("skip-gram", len(vocabulary), dimensions, passes, seed)
+        if key not in self.shared:
+            from gensim.models import Word2Vec
+
+            known = [[term for term in terms if term in vocabulary.index] for terms in self.terms]
+            # One worker: gensim's threads race, and the seed would no longer fix the result.
+            model = Word2Vec(
+                known,
+                vector_size=dimensions,
+                window=_SKIP_GRAM_WINDOW,
+                sg=1,
+                min_count=1,
+                epochs=passes,
+                seed=seed,
+                workers=1,
+            )
+            vectors = model.wv[vocabulary.terms]
+            # Centred, because vectors from few texts all point nearly the same way.
+            self.shared[key] = vectors - vectors.mean(axis=0)
+        return self.shared[key]

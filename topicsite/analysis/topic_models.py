@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from models_core.text.language import UNKNOWN, detect_language
 from models_core.themes import catalogue
+from models_core.themes.model import check_settings
 from topicsite.analysis.documents import Document
 from topicsite.analysis.encoding import current_encoder
 from topicsite.support.errors import UserError
@@ -37,7 +38,7 @@ class Options:
 
     def __post_init__(self) -> None:
         try:
-            catalogue.check_settings(self.k, self.seed, self.sweeps)
+            check_settings(self.k, self.seed, self.sweeps)
             if self.method not in GRAPH_METHODS + THREAD_METHODS:
                 catalogue.check_available(self.method)
         except ValueError as error:
@@ -124,7 +125,7 @@ def _fit_graph(documents: Sequence[Document], options: Options, method: str) -> 
 def _fit_threads(
     documents: Sequence[Document], options: Options, progress: SweepProgress
 ) -> FittedTopics:
-    from models_core.themes.threads import thread_topics
+    from models_core.themes.lda import thread_topics
 
     words, assignments = thread_topics(
         [(document.text, document.comments) for document in documents],

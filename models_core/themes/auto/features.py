@@ -1,4 +1,4 @@
-"""What a text means and which words it uses, as one similarity."""
+"""Sentence embeddings and TF-IDF, combined into one similarity."""
 
 from typing import NamedTuple
 
@@ -6,30 +6,30 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from models_core.text.tfidf import document_frequency, idf, sublinear_tf, tfidf, unit_rows
-from models_core.themes.geometry import nearest
+from models_core.themes.algorithms import nearest
 
-_WORD_SHARE = np.float32(0.3)
+_TFIDF_WEIGHT = np.float32(0.3)
 _LATENT_DIMENSIONS = 200
 
 
 class Features(NamedTuple):
-    meaning: np.ndarray  # float32 (texts, dimensions), unit length
+    embeddings: np.ndarray  # float32 (texts, dimensions), unit length
     words: csr_array  # TF-IDF (texts, vocabulary), unit length
 
     def neighbours_among(self, others: "Features", count: int, threads: int) -> csr_array:
         """(these texts, others): the similarity to each of the `count` most similar."""
-        other_words = others.words.T.tocsr() * (_WORD_SHARE / (1 - _WORD_SHARE))
+        other_words = others.words.T.tocsr() * (_TFIDF_WEIGHT / (1 - _TFIDF_WEIGHT))
 
         def similarities(rows: slice) -> np.ndarray:
-            block = self.meaning[rows] @ others.meaning.T
+            block = self.embeddings[rows] @ others.embeddings.T
             block += (self.words[rows] @ other_words).toarray()
             return block
 
-        return nearest(similarities, (len(self.meaning), len(others.meaning)), count, threads)
+        return nearest(similarities, (len(self.embeddings), len(others.embeddings)), count, threads)
 
 
 class FeatureSpace:
-    """Meaning comes from sentence vectors or, without them, from latent semantic analysis."""
+    """Embeddings come from sentence vectors or, without them, from latent semantic analysis."""
 
     def __init__(
         self, counts: csr_array, vectors: np.ndarray | None, random: np.random.Generator

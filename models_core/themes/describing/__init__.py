@@ -1,1 +1,1 @@
-"""A fitted model's themes in the words that people wrote."""
+"""Labels for themes, and key phrases of comments, spelled as people wrote them."""

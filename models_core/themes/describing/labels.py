@@ -1,15 +1,15 @@
-"""A short label for each theme: the few telling words that together cover its texts."""
+"""A short label for each theme: the few distinctive words that together cover its texts."""
 
 from itertools import chain, islice
 
 import numpy as np
 
-from models_core.themes.cover.greedy import greedy_cover
-from models_core.themes.describing.wording import (
-    WORDS_A_TERM,
+from models_core.themes.algorithms import greedy_cover
+from models_core.themes.describing.phrases import (
+    WORDS_PER_TERM,
     Phrase,
-    as_written,
-    everyday_frequency,
+    display_phrase,
+    general_frequency,
     is_noun,
 )
 from models_core.themes.model import ThemeModel
@@ -20,8 +20,8 @@ _CANDIDATES = 40
 _UNCOVERED_SHARE = 0.4
 _LEAST_LIFT = 1.5
 _MOST_ELSEWHERE = 0.3
-# As a log-likelihood ratio. Among thousands of everyday words, chance takes a few nearly this far.
-_LEAST_SURPRISE = 6
+# As a logarithm. Among thousands of common words, a few come close to this by chance.
+_LEAST_LIKELIHOOD_RATIO = 6
 
 
 def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
@@ -30,7 +30,7 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
     A theme gets none if its texts share no word beyond what any texts would.
     """
     presence = model.documents_.counts(len(model.vocabulary_)).sign()
-    everywhere = presence.sum(axis=0)
+    corpus_frequency = presence.sum(axis=0)
     typicality = model.typicality()
     lengths = np.array([len(terms) for terms in texts.terms])
     labels = []
@@ -38,23 +38,23 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
         candidates = np.argsort(-weights, kind="stable")[:_CANDIDATES]
         terms = [model.vocabulary_.terms[word] for word in candidates]
         covers = presence[members][:, candidates]
-        spread = covers.sum(axis=0)
-        # A word is worth more if it is distinctive, a rare noun, and from the theme's core.
-        worth = weights[candidates] * [
+        frequency = covers.sum(axis=0)
+        # A word scores higher if it is distinctive, a rare noun, and from the theme's core.
+        score = weights[candidates] * [
             _label_value(term, texts.language, len(members)) for term in terms
         ]
-        worth *= np.maximum(typicality[members] @ covers, 0.01) * (spread - 1).clip(0)
-        worth /= np.maximum(spread, 1) ** 2
+        score *= np.maximum(typicality[members] @ covers, 0.01) * (frequency - 1).clip(0)
+        score /= np.maximum(frequency, 1) ** 2
         # What the whole set is about, such as its article's subject, names no single theme.
-        elsewhere = (everywhere[candidates] - spread) / max(1, len(texts) - len(members))
-        worth *= spread >= _LEAST_LIFT * elsewhere * len(members)
-        worth *= elsewhere < _MOST_ELSEWHERE
-        usual = np.array([everyday_frequency(term, texts.language) for term in terms])
-        expected = usual * WORDS_A_TERM * max(1, lengths[members].sum())
-        worth *= _surprise(spread, expected) >= _LEAST_SURPRISE
-        cover = greedy_cover(covers, _UNCOVERED_SHARE, worth / np.maximum(spread, 1))
+        elsewhere = (corpus_frequency[candidates] - frequency) / max(1, len(texts) - len(members))
+        score *= frequency >= _LEAST_LIFT * elsewhere * len(members)
+        score *= elsewhere < _MOST_ELSEWHERE
+        usual = np.array([general_frequency(term, texts.language) for term in terms])
+        expected = usual * WORDS_PER_TERM * max(1, lengths[members].sum())
+        score *= _log_likelihood_ratio(frequency, expected) >= _LEAST_LIKELIHOOD_RATIO
+        cover = greedy_cover(covers, _UNCOVERED_SHARE, score / np.maximum(frequency, 1))
         # Where one word covers enough, the next best still say which side of it is meant.
-        runners_up = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)]
+        runners_up = np.argsort(-score, kind="stable")[: np.count_nonzero(score)]
 
         parts: list[Phrase] = []
         for choice in chain(islice(cover, _LABEL_PARTS), runners_up):
@@ -62,14 +62,14 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
                 break
             if not any(part.has(terms[choice]) for part in parts):
                 having = [texts.texts[members[row]] for row in covers[:, [choice]].nonzero()[0]]
-                phrase = as_written(terms[choice], having, texts.language)
+                phrase = display_phrase(terms[choice], having, texts.language)
                 if not any(part.has(term) for part in parts for term in phrase.terms):
                     parts.append(phrase)
         labels.append([part.written for part in parts])
     return labels
 
 
-def _surprise(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
+def _log_likelihood_ratio(seen: np.ndarray, expected: np.ndarray) -> np.ndarray:
     """How unlikely a count is under a Poisson of that mean; 0 for one that is not above it."""
     seen = np.maximum(seen, expected)
     return seen * np.log(seen / expected) - (seen - expected)
@@ -79,7 +79,7 @@ def _label_value(term: str, language: str, theme_size: int) -> float:
     """From next to nothing for words such as "people" to 1 for nouns as rare as "tariff"."""
     if not is_noun(term, language) and term.endswith("ly"):
         return 0
-    rarity = np.clip((-np.log10(everyday_frequency(term, language)) - 3.2) / 1.5, 0.03, 1)
+    specificity = np.clip((-np.log10(general_frequency(term, language)) - 3.2) / 1.5, 0.03, 1)
     # In a big theme, counts already tell its words from common ones, and the rarest are too narrow.
-    rarity **= np.clip(np.sqrt(25 / max(theme_size, 1)), 0.3, 1)
-    return float(rarity) * (1 if is_noun(term, language) else 0.25)
+    specificity **= np.clip(np.sqrt(25 / max(theme_size, 1)), 0.3, 1)
+    return float(specificity) * (1 if is_noun(term, language) else 0.25)

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from models_core.text.tfidf import unit_rows
+from models_core.themes.auto.clustering import build_tree
 from models_core.themes.auto.model import AutoThemes
-from models_core.themes.auto.tree import grow_tree
 from models_core.themes.describing.labels import theme_labels
 from models_core.themes.texts import Texts
 from tests.models_core.themes.subjects import mixed
@@ -88,4 +88,4 @@ def test_the_tree_is_scipys_average_linkage(seed, clusters):
     random = np.random.default_rng(seed)
     points = unit_rows(random.normal(size=(30, 6)))
     expected = fcluster(linkage(points, "average", "cosine"), clusters, "maxclust")
-    assert groups(grow_tree(points, 30, random).cut(clusters)) == groups(expected)
+    assert groups(build_tree(points, 30, random).cut(clusters)) == groups(expected)

@@ -3,9 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from models_core.themes.cover.greedy import greedy_cover
-from models_core.themes.cover.model import SemanticCover
-from models_core.themes.geometry import nearest
+from models_core.themes.algorithms import greedy_cover, nearest
+from models_core.themes.cover import SemanticCover
 from tests.models_core.themes.subjects import mixed
 
 

@@ -1,9 +1,9 @@
 """All text here is fictional and model-written."""
 
 from models_core.themes.auto.model import AutoThemes
+from models_core.themes.describing.keyness import Raised, raised_by_readers
 from models_core.themes.describing.labels import theme_labels
-from models_core.themes.describing.raised import Raised, raised_by_readers
-from models_core.themes.describing.wording import as_written
+from models_core.themes.describing.phrases import display_phrase
 from models_core.themes.texts import Texts
 
 ARTICLE = "The ferry will stop on Sundays, and tickets will cost more."
@@ -16,11 +16,11 @@ BRIDGE = [
 
 def test_a_term_is_shown_in_its_usual_phrase_and_spelling():
     texts = ["Ask Mara Quill.", "I trust Mara Quill's plan", "mara quill again", "Quill, Mara"]
-    assert as_written("quill", texts, "en").written == "Mara Quill"
+    assert display_phrase("quill", texts, "en").written == "Mara Quill"
 
 
 def test_a_phrase_does_not_run_across_punctuation():
-    assert as_written("pier", ["The pier, harbour and bay"] * 3, "en").written == "pier"
+    assert display_phrase("pier", ["The pier, harbour and bay"] * 3, "en").written == "pier"
 
 
 def test_a_label_prefers_telling_words_to_everyday_ones():

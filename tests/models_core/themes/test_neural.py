@@ -24,7 +24,7 @@ def test_the_teacher_is_trained_once_for_all_values_of_k(encoder):
 
 def test_the_teacher_expects_words_of_the_subject_that_the_text_does_not_use(encoder):
     from models_core.text.vocabulary import Vocabulary
-    from models_core.themes.neural.teacher import soft_counts
+    from models_core.themes.neural import soft_counts
 
     texts = Texts(mixed(200)[0], encoder=encoder)
     vocabulary = Vocabulary.of(texts.terms)

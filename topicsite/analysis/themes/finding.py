@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from math import isqrt
 
 from models_core.themes.auto.model import AutoThemes
+from models_core.themes.describing.keyness import raised_by_readers
 from models_core.themes.describing.labels import theme_labels
-from models_core.themes.describing.raised import raised_by_readers
 from topicsite.analysis.themes.comments import LoadedComments, choose_comments, load_comments
 from topicsite.analysis.themes.selection import CommentSelection, digest
 from topicsite.analysis.themes.store import Theme, ThemeSet, stored_members

@@ -5,6 +5,7 @@ import re
 from django import forms
 
 from models_core.themes import catalogue
+from models_core.themes.model import MAX_THEMES
 from topicsite.analysis.themes import lab
 
 _MOST_SWEEPS = 10_000
@@ -35,8 +36,8 @@ class ExperimentForm(forms.Form):
     def clean_k_values(self) -> list[int]:
         typed = re.findall(r"[^\s,;]+", self.cleaned_data["k_values"])
         values = [int(value) if value.isdecimal() else 0 for value in typed]
-        if not values or not all(2 <= value <= catalogue.MAX_THEMES for value in values):
+        if not values or not all(2 <= value <= MAX_THEMES for value in values):
             raise forms.ValidationError(
-                f"Give whole numbers from 2 to {catalogue.MAX_THEMES}, such as 10, 25."
+                f"Give whole numbers from 2 to {MAX_THEMES}, such as 10, 25."
             )
         return sorted(set(values))

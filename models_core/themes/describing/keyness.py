@@ -1,4 +1,4 @@
-"""What comments bring up that their articles do not."""
+"""Keyness of the terms that comments use and their articles do not."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -6,11 +6,11 @@ from math import log
 from typing import NamedTuple
 
 from models_core.text import tokens
-from models_core.themes.describing.wording import (
-    WORDS_A_TERM,
+from models_core.themes.describing.phrases import (
+    WORDS_PER_TERM,
     Phrase,
-    as_written,
-    everyday_frequency,
+    display_phrase,
+    general_frequency,
     is_noun,
 )
 from models_core.themes.texts import Texts
@@ -42,11 +42,11 @@ def raised_by_readers(
                 if tokens.stem(term) not in covered:
                     unprompted[term].append(position)
 
-    word_count = WORDS_A_TERM * sum(map(len, comments.terms))
+    word_count = WORDS_PER_TERM * sum(map(len, comments.terms))
     keyness = {}
     for term, positions in unprompted.items():
         if len(positions) >= max(_FEWEST_COMMENTS, _LEAST_UNPROMPTED * mentions[term]):
-            usual = everyday_frequency(term, comments.language)
+            usual = general_frequency(term, comments.language)
             lift = len(positions) / word_count / usual
             if lift >= _LEAST_LIFT and usual < _TOO_COMMON and term not in _ABOUT_THE_PAGE:
                 keyness[term] = len(positions) * log(lift)
@@ -59,7 +59,7 @@ def raised_by_readers(
         if not any(phrase.has(term) for phrase in phrases):
             positions = sorted(unprompted[term])
             having = [comments.texts[position] for position in positions]
-            phrase = as_written(term, having, comments.language)
+            phrase = display_phrase(term, having, comments.language)
             if is_noun(phrase.written.split()[-1], comments.language):
                 phrases.append(phrase)
                 raised.append(Raised(phrase.written, positions))

@@ -1,16 +1,21 @@
-"""`SemanticCover`: cluster the texts, then find the fewest words that are near all of a cluster."""
+"""The semantic cover of Venkatesaramani, Downey, Malin and Vorobeychik (2019).
 
+It clusters the texts, then finds the fewest words that are near all of a cluster.
+"""
+
+import warnings
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array, diags_array
+from sklearn.cluster import KMeans
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.extmath import randomized_svd
 
 from models_core.text.tfidf import document_frequency, idf, sublinear_tf, tfidf, unit_rows
 from models_core.text.vocabulary import Documents
-from models_core.themes.cover.greedy import greedy_cover
-from models_core.themes.cover.spectral import SpectralClusters
-from models_core.themes.geometry import membership, nearest
+from models_core.themes.algorithms import greedy_cover, membership, nearest
 from models_core.themes.model import Fit, ThemeModel
-from models_core.themes.skipgram import skip_gram_vectors
 from models_core.themes.texts import Texts
 
 _DIMENSIONS = 500
@@ -41,12 +46,12 @@ class SemanticCover(ThemeModel):
     def _fit(self, documents: Documents, texts: Texts) -> Fit:
         counts = documents.counts(len(self.vocabulary_))
         self._idf = idf(document_frequency(counts), counts.shape[0]).astype(np.float32)
-        readable = np.flatnonzero(self._readable(documents, texts))
-        rows = tfidf(sublinear_tf(counts[readable]), self._idf)
+        usable = np.flatnonzero(self._usable(documents, texts))
+        rows = tfidf(sublinear_tf(counts[usable]), self._idf)
         self._clusters = SpectralClusters(rows, self.k, self.seed)
         labels = self._clusters.assign(rows)
 
-        vectors = skip_gram_vectors(texts, self.vocabulary_, _DIMENSIONS, self.sweeps, self.seed)
+        vectors = texts.word_vectors(self.vocabulary_, _DIMENSIONS, self.sweeps, self.seed)
         directions = unit_rows(vectors).T
         covering = nearest(
             lambda block: rows[block] @ vectors @ directions, rows.shape, self.reach, self.threads
@@ -60,9 +65,37 @@ class SemanticCover(ThemeModel):
 
         centres = unit_rows((membership(labels, len(weights)) @ rows).toarray())
         self._typicality = np.zeros(len(texts), np.float32)
-        self._typicality[readable] = (rows @ centres.T)[np.arange(len(labels)), labels]
+        self._typicality[usable] = (rows @ centres.T)[np.arange(len(labels)), labels]
         return Fit(self._transform(documents, texts), weights)
 
     def _transform(self, documents: Documents, texts: Texts) -> np.ndarray:
         rows = tfidf(sublinear_tf(documents.counts(len(self.vocabulary_))), self._idf)
         return np.eye(self._clusters.count, dtype=np.float32)[self._clusters.assign(rows)]
+
+
+class SpectralClusters:
+    """The similarity matrix of unit rows X is X Xᵀ, so it never has to be formed.
+
+    The eigenvectors of D^-½ X Xᵀ D^-½ are the left singular vectors of D^-½ X, and the right
+    ones place any other text in the same space.
+    """
+
+    def __init__(self, rows: csr_array, clusters: int, seed: int) -> None:
+        degrees = rows @ rows.sum(axis=0)
+        # Without the added mean, each pair of texts that is cut off from the rest takes a cluster.
+        scaled = diags_array((degrees + degrees.mean()) ** -0.5) @ rows
+        _, strengths, axes = randomized_svd(
+            scaled, min(clusters, *rows.shape), n_iter=10, random_state=seed
+        )
+        self._axes = axes.T / np.maximum(strengths, 1e-6)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)  # Fewer distinct texts than K.
+            kmeans = KMeans(min(clusters, rows.shape[0]), n_init=3, random_state=seed)
+            self._kmeans = kmeans.fit(self._embedded(rows))
+        self.count: int = kmeans.n_clusters
+
+    def assign(self, rows: csr_array) -> np.ndarray:
+        return self._kmeans.predict(self._embedded(rows))
+
+    def _embedded(self, rows: csr_array) -> np.ndarray:
+        return unit_rows(rows @ self._axes)

@@ -12,12 +12,12 @@ from models_core.text.spelling import display_spellings
 from models_core.text.tokens import stem
 
 # Stop words, which the terms leave out, are about half of what people write.
-WORDS_A_TERM = 2
+WORDS_PER_TERM = 2
 _RAREST = 1e-6  # where wordfreq's small lists end
 _TEXTS_READ = 30
 _LONGEST_PHRASE = 3
 _CLAUSE_END = regex.compile(r"[,;:!?()\"“”/\n]|\.(?=\s|\p{Lu}\p{Ll})|\s[-–—]\s|—")
-_CHATTER = frozenset(
+_FILLER_WORDS = frozenset(
     """afaik ago aka btw cheers damn dude edit folk folks fwiw guy stuff
     haha hah hey hmm huh iirc imho imo kinda lmao lol nah nope omg op sorta
     tbh ugh uh um wow wtf yep yup""".split()  # noqa: SIM905
@@ -37,14 +37,14 @@ def is_noun(word: str, language: str) -> bool:
     return language != "en" or tokens.word_class(word) == tokens.NOUN
 
 
-def everyday_frequency(term: str, language: str) -> float:
-    """The term's share of all words in general use. Numbers and chatter count as very common."""
-    if not term[0].isalpha() or term in _CHATTER:
+def general_frequency(term: str, language: str) -> float:
+    """The term's share of all words in general use. Numbers and fillers count as very common."""
+    if not term[0].isalpha() or term in _FILLER_WORDS:
         return 1.0
     return max(word_frequency(term, language), _RAREST) if word_list(language) else _RAREST
 
 
-def as_written(term: str, texts: Sequence[str], language: str) -> Phrase:
+def display_phrase(term: str, texts: Sequence[str], language: str) -> Phrase:
     """The longest phrase in which these texts usually have the term, in its commonest spelling."""
     texts = texts[:_TEXTS_READ]
     uses = [use for text in texts for use in dict(_phrases_with(term, text, language)).items()]
@@ -71,7 +71,7 @@ def _phrases_with(term: str, text: str, language: str) -> list[Phrase]:
     for clause in _CLAUSE_END.split(tokens.URL.sub("\n", text)):
         words = tokens.words(clause)
         terms = [tokens.term(word, language) or "" for word in words]
-        terms = ["" if other in _CHATTER else other for other in terms]
+        terms = ["" if other in _FILLER_WORDS else other for other in terms]
         for place in (place for place, other in enumerate(terms) if other == term):
             for start in range(max(0, place - _LONGEST_PHRASE + 1), place + 1):
                 for end in range(place + 1, min(len(words), start + _LONGEST_PHRASE) + 1):

@@ -1,1 +1,0 @@
-"""The semantic cover of Venkatesaramani, Downey, Malin and Vorobeychik (2019)."""

@@ -1,1 +1,0 @@
-"""The models that need PyTorch, from the `neural` extra."""
