@@ -16,7 +16,7 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.common import argument_parser, print_table, timed
 from benchmarks.short_texts import short_set
-from models_core.biterms.sampling import document_topics, fit_biterms
+from models_core.biterms import document_topics, fit_biterms
 from models_core.sctm.lda import LDA
 from models_core.text.vocabulary import Vocabulary
 from models_core.themes.btm import TOPIC_PRIOR_MASS, WORD_PRIOR

@@ -10,7 +10,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
-from models_core.cores import usable_cores
+from models_core import usable_cores
 from models_core.text.tfidf import unit_rows
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from models_core import usable_cores
 from models_core.alignment.background import Background
 from models_core.alignment.evidence.gather import Gatherer, Mapper
 from models_core.alignment.evidence.passage import Passage
@@ -19,7 +20,6 @@ from models_core.alignment.reasons import NO_ARTICLE
 from models_core.alignment.subjects import find_subjects
 from models_core.alignment.thread import Thread, ThreadAnalysis, Verdict, check_method
 from models_core.alignment.verdicts import give_verdicts
-from models_core.cores import usable_cores
 
 if TYPE_CHECKING:
     from models_core.encoder import Encoder

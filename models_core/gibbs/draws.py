@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from models_core.gibbs.compiled import inlined
-from models_core.gibbs.lanes import LANES, Lanes, count_up_to, lane_at, running_sums, total_of
+from models_core.gibbs.simd import LANES, Lanes, count_up_to, extract_lane, prefix_sums, reduce_add
 
 Index = Any  # uint32 in compiled code, where an unsigned index needs no check for wrapping around
 
@@ -21,7 +21,7 @@ def new_streams(seed: int, count: int) -> np.ndarray:
 def uniform(stream: np.ndarray) -> float:
     """The next number in [0, 1) of the SplitMix64 stream whose state is `stream[0]`."""
     stream[0] += _STEP
-    return _scrambled(stream[0])
+    return _mix_bits(stream[0])
 
 
 @inlined
@@ -30,12 +30,12 @@ def fill_uniform(draws: np.ndarray, stream: np.ndarray) -> None:
     state = stream[0]
     for index in range(len(draws)):
         state += _STEP
-        draws[index] = _scrambled(state)
+        draws[index] = _mix_bits(state)
     stream[0] = state
 
 
 @inlined
-def _scrambled(bits: np.uint64) -> float:
+def _mix_bits(bits: np.uint64) -> float:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     bits ^= bits >> np.uint64(31)
@@ -49,11 +49,11 @@ def locate(weights: np.ndarray, sums: Lanes, target: float) -> Index:
     `sums` adds up `weights` lane by lane. The search finds the lane and then the place in it,
     with no branch to mispredict. Rounding can, very rarely, land on a weight of zero.
     """
-    running = running_sums(sums)
+    running = prefix_sums(sums)
     lane = min(count_up_to(running, target), LANES - 1)
     index = lane
     if len(weights) > LANES:
-        reached = lane_at(running, lane) - lane_at(sums, lane)
+        reached = extract_lane(running, lane) - extract_lane(sums, lane)
         for start in range(0, len(weights) - LANES, LANES):
             reached += weights[np.uint32(start + lane)]
             index += LANES * (reached <= target)
@@ -62,13 +62,13 @@ def locate(weights: np.ndarray, sums: Lanes, target: float) -> Index:
 
 @inlined
 def redraw(weights: np.ndarray, sums: Lanes, current: int, staying: float, draw: float) -> Index:
-    """An index drawn by `weights`, except that `current`, whose weight is zero, weighs `staying`.
+    """An index drawn by `weights`, except that `current`, whose weight is zero, has `staying`.
 
     Gibbs weights leave out the item being sampled, which changes only that of its current value.
     So callers weigh the others with the counts as they stand, and the many items that stay put
     cost neither a search nor a write. An infinite `staying` always stays.
     """
-    others = total_of(sums)
+    others = reduce_add(sums)
     target = np.float32(draw) * (others + np.float32(staying))
     if not target < others:
         return np.uint32(current)

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from models_core.gibbs.words import WordTable, private_copy, replay_tokens
+from models_core.gibbs.words import WordTable, replay_tokens, shard_copy
 
 SweepProgress = Callable[[int, int], None]  # (sweeps done, sweeps in all); may raise to cancel
 
@@ -32,7 +32,7 @@ def split_evenly(costs: np.ndarray, parts: int) -> list[tuple[int, int]]:
 
 
 @contextmanager
-def side_by_side(workers: int) -> Iterator[Callable[[Callable[[int], None], int], None]]:
+def parallel_for(workers: int) -> Iterator[Callable[[Callable[[int], None], int], None]]:
     """Gives `run(task, count)`, which calls `task(0)` to `task(count - 1)` and waits for all."""
 
     def run(task: Callable[[int], None], count: int) -> None:
@@ -64,7 +64,7 @@ def run_sweeps(
     `replay(table, moves)` applies to a table the moves that another shard logged in its own.
     `after(sweep)` runs on the calling thread, and may raise to stop.
     """
-    tables = [private_copy(table, tokens) for tokens in shard_tokens]
+    tables = [shard_copy(table, tokens) for tokens in shard_tokens]
     made = [own.moves[:0] for own in tables]
 
     def catch_up(shard: int) -> None:
@@ -80,7 +80,7 @@ def run_sweeps(
         made[shard] = own.moves[: own.move_count[0]].copy()
 
     published = list(made)
-    with side_by_side(workers) as run:
+    with parallel_for(workers) as run:
         for sweep in sweeps:
             run(advance, len(tables))
             published = list(made)

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_core.gibbs.arrays import padded_copy, padded_zeros, private_zeros
 from models_core.gibbs.compiled import inlined, kernel
-from models_core.gibbs.lanes import LANES, prefetch
+from models_core.gibbs.simd import LANES, aligned_zeros, padded_copy, padded_zeros, prefetch
 
 # Keeps the reciprocal finite for a topic that has no words at all.
 _LEAST_TOTAL = 1e-20
@@ -26,9 +25,7 @@ class WordTable(NamedTuple):
     scales: np.ndarray  # float32 (topics padded,): 1 / (sizes + prior_mass)
     prior: np.float32
     learning: bool  # False for frozen topics, which do not count the tokens being sampled
-    moves: (
-        np.ndarray
-    )  # uint32 (capacity, 3): what moved, old topic, new topic; for the other shards
+    moves: np.ndarray  # uint32 (capacity, 3): item, old topic, new topic; for the other shards
     move_count: np.ndarray  # int64 (1,)
 
 
@@ -57,20 +54,20 @@ def frozen_words(probabilities: np.ndarray) -> WordTable:
     return WordTable(*arrays, np.float32(0), False, *_move_log(0))
 
 
-def private_copy(table: WordTable, tokens: int) -> WordTable:
+def shard_copy(table: WordTable, tokens: int) -> WordTable:
     """A copy for a shard of `tokens` tokens to sample against."""
-    totals = private_zeros(2, len(table.sizes), dtype=np.float64)
+    totals = aligned_zeros(2, len(table.sizes), dtype=np.float64)
     totals[:] = table.sizes, table.prior_mass
     arrays = padded_copy(table.counts), totals[0], totals[1], padded_copy(table.scales)
     return WordTable(*arrays, table.prior, table.learning, *_move_log(tokens))
 
 
 def _move_log(capacity: int) -> tuple[np.ndarray, np.ndarray]:
-    return np.empty((capacity, 3), np.uint32), private_zeros(1, dtype=np.int64)
+    return np.empty((capacity, 3), np.uint32), aligned_zeros(1, dtype=np.int64)
 
 
 @inlined
-def look_ahead(table: WordTable, words: np.ndarray, token: int) -> None:
+def prefetch_counts(table: WordTable, words: np.ndarray, token: int) -> None:
     """Fetch the counts of a word that is soon due: waiting for memory costs more than sampling."""
     due = np.minimum(np.int64(token) + _LOOK_AHEAD, len(words) - 1)
     row = table.counts[words[np.uint64(due)]]
@@ -84,7 +81,7 @@ def rescale(table: WordTable, topic: int) -> None:
 
 
 @inlined
-def probability_without_token(table: WordTable, word: int, topic: int) -> float:
+def leave_one_out(table: WordTable, word: int, topic: int) -> float:
     """p(word | topic) with one token of that word, now in that topic, left out."""
     own = np.float32(table.learning)
     mass = table.counts[word, topic] - own + table.prior
@@ -92,13 +89,18 @@ def probability_without_token(table: WordTable, word: int, topic: int) -> float:
 
 
 @inlined
-def move_token(table: WordTable, word: int, old: int, new: int) -> None:
-    if not table.learning:
-        return
+def _count_move(table: WordTable, word: int, old: int, new: int) -> None:
     table.counts[word, old] -= 1
     table.counts[word, new] += 1
     table.sizes[old] -= 1
     table.sizes[new] += 1
+
+
+@inlined
+def move_token(table: WordTable, word: int, old: int, new: int) -> None:
+    if not table.learning:
+        return
+    _count_move(table, word, old, new)
     rescale(table, old)
     rescale(table, new)
     entry = np.uint64(table.move_count[0])
@@ -110,10 +112,6 @@ def move_token(table: WordTable, word: int, old: int, new: int) -> None:
 def replay_tokens(table: WordTable, moves: np.ndarray) -> None:
     """Catch up with the moves that another shard made."""
     for entry in range(len(moves)):
-        word, old, new = moves[entry, 0], moves[entry, 1], moves[entry, 2]
-        table.counts[word, old] -= 1
-        table.counts[word, new] += 1
-        table.sizes[old] -= 1
-        table.sizes[new] += 1
+        _count_move(table, moves[entry, 0], moves[entry, 1], moves[entry, 2])
     for topic in range(len(table.sizes)):
         rescale(table, topic)

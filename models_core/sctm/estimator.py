@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from models_core.cores import usable_cores
+from models_core import usable_cores
 from models_core.gibbs.shards import SweepProgress
 from models_core.gibbs.words import frozen_words
 from models_core.sctm.corpus import Corpus, ThreadWords, pack_threads
@@ -61,7 +61,7 @@ class SCTM:
     def transform(
         self, threads: Sequence[ThreadWords] | Corpus, sweeps: int = FOLD_IN_SWEEPS
     ) -> Posterior:
-        """Read unseen threads with the topics frozen. Each result depends on its thread alone."""
+        """Fold in unseen threads with the topics frozen. Each is independent of the others."""
         self._require_fit()
         if sweeps < 1:
             raise ValueError(f"The number of sweeps must be at least 1, not {sweeps}.")
@@ -91,13 +91,13 @@ class SCTM:
         self._counts = counts
         included = (counts != _OFF).astype(np.float32, order="C")
         if self.settings.sparsity_prior:
-            # A word that is off keeps its prior chance of being on, or unseen text could hold
+            # A word that is off keeps its prior probability of being on, or unseen text could hold
             # words that no topic can explain.
             on, off = self.settings.sparsity_prior
             on /= len(counts)
             others = included[:, :-1].sum(axis=1, keepdims=True)
-            chance = (on + others) / (on + off + self.settings.n_topics - 1)
-            np.maximum(included, chance, out=included)
+            probability = (on + others) / (on + off + self.settings.n_topics - 1)
+            np.maximum(included, probability, out=included)
         mass = included * np.float32(self.settings.word_prior)
         mass += np.maximum(counts, 0)
         mass /= mass.sum(axis=0, dtype=np.float64)

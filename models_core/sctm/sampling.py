@@ -1,20 +1,18 @@
-"""Running the sampler: fitting topics, and reading new threads against fitted ones."""
+"""Running the sampler: fitting topics, and folding in new threads."""
 
 import numpy as np
 
 from models_core.gibbs.draws import new_streams
 from models_core.gibbs.shards import (
     SweepProgress,
+    parallel_for,
     run_sweeps,
     shard_count,
-    side_by_side,
     split_evenly,
 )
 from models_core.gibbs.words import WordTable, count_words
 from models_core.sctm.corpus import Corpus, thread_lengths
-from models_core.sctm.kernels.sparsity import sample_inclusion
-from models_core.sctm.kernels.start import start_articles, start_comments
-from models_core.sctm.kernels.sweep import sweep_threads
+from models_core.sctm.kernels import sample_inclusion, start_articles, start_comments, sweep_threads
 from models_core.sctm.posterior import Posterior, new_tallies
 from models_core.sctm.settings import Settings
 from models_core.sctm.state import State, new_state, new_workspace, priors_of
@@ -80,12 +78,7 @@ def fit_topics(
 
 
 def fold_in(
-    corpus: Corpus,
-    table: WordTable,
-    settings: Settings,
-    sweeps: int,
-    seed: int,
-    workers: int,
+    corpus: Corpus, table: WordTable, settings: Settings, sweeps: int, seed: int, workers: int
 ) -> Posterior:
     """The posterior under a frozen table, from the last half of `sweeps`.
 
@@ -104,7 +97,7 @@ def fold_in(
 
     start_articles(corpus, state, settings.n_topics, settings.n_vectors)
     articles = _without_comments(corpus)
-    with side_by_side(workers) as run:
+    with parallel_for(workers) as run:
         run(lambda shard: run_shard(shard, articles, WARM_UP_SWEEPS, WARM_UP_SWEEPS), workers)
         start_comments(corpus, state)
         run(lambda shard: run_shard(shard, corpus, sweeps, sweeps // 2), workers)

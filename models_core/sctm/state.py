@@ -1,6 +1,6 @@
-"""The arrays that the kernels work on.
+"""The arrays that the kernels work on, and how to index them.
 
-K is the number of topics and J of topic vectors. Their 32-bit rows are padded to whole vectors.
+K is the number of topics and J of topic vectors. Their 32-bit rows are padded for SIMD.
 """
 
 import math
@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models_core.gibbs.arrays import padded_copy, padded_zeros, private_zeros
+from models_core.gibbs.compiled import inlined
+from models_core.gibbs.simd import LANES, aligned_zeros, broadcast, padded_copy, padded_zeros, store
+from models_core.gibbs.words import WordTable
 from models_core.sctm.corpus import Corpus, article_lengths
 from models_core.sctm.settings import Settings
 
@@ -55,19 +57,19 @@ class ArticleCounts(NamedTuple):
 
 
 class CommentCounts(NamedTuple):
-    """Counts of the comments being sampled, and of the sentences that they select. Likewise."""
+    """Counts of the comments being sampled, and of the sentences that they select."""
 
     sentence_topics: np.ndarray  # n_sk: int32 (sentences, K)
-    offered: np.ndarray  # m_ek, the topics of a comment's selected sentences: int32 (comments, K)
-    offered_sizes: np.ndarray  # m_e: int32 (comments,)
-    taken: np.ndarray  # c_ek, the topics of a comment's relevant words: int32 (comments, K)
-    taken_sizes: np.ndarray  # T_e: int32 (comments,)
-    taken_topics: np.ndarray  # the topics with c_ek > 0: uint32 (comments, K)
-    taken_topic_counts: np.ndarray  # how many those are: int32 (comments,)
+    selected_topics: np.ndarray  # m_ek, in a comment's selected sentences: int32 (comments, K)
+    selected_sizes: np.ndarray  # m_e: int32 (comments,)
+    word_topics: np.ndarray  # c_ek, in a comment's relevant words: int32 (comments, K)
+    relevant_sizes: np.ndarray  # T_e: int32 (comments,)
+    used_topics: np.ndarray  # the topics with c_ek > 0: uint32 (comments, K)
+    used_counts: np.ndarray  # how many those are: int32 (comments,)
     logs: np.ndarray  # log(n) for every count that can occur
 
 
-class Pull(NamedTuple):
+class CommentFactor(NamedTuple):
     """How the comments that select the current sentence weigh on the topics of its words."""
 
     comments: np.ndarray  # those comments: uint32 (comments,)
@@ -79,7 +81,19 @@ class Pull(NamedTuple):
 class Workspace(NamedTuple):
     article: ArticleCounts
     comments: CommentCounts
-    pull: Pull
+    factor: CommentFactor
+
+
+class Chain(NamedTuple):
+    """All that a Gibbs step on one thread reads and writes."""
+
+    corpus: Corpus
+    state: State
+    table: WordTable
+    priors: Priors
+    work: Workspace
+    thread: Thread
+    stream: np.ndarray
 
 
 def priors_of(settings: Settings) -> Priors:
@@ -117,26 +131,69 @@ def new_workspace(corpus: Corpus, settings: Settings) -> Workspace:
     return Workspace(
         ArticleCounts(
             vector_topics=padded_zeros(vectors, topics, dtype=np.int32),
-            vector_sizes=private_zeros(vectors, dtype=np.int32),
-            sentence_vectors=private_zeros(vectors, dtype=np.int32),
-            stick_pieces=private_zeros(vectors, dtype=np.float64),
+            vector_sizes=aligned_zeros(vectors, dtype=np.int32),
+            sentence_vectors=aligned_zeros(vectors, dtype=np.int32),
+            stick_pieces=aligned_zeros(vectors, dtype=np.float64),
             vector_weights=padded_zeros(vectors),
             topic_weights=padded_zeros(topics),
         ),
         CommentCounts(
             sentence_topics=padded_zeros(sentences, topics, dtype=np.int32),
-            offered=padded_zeros(comments, topics, dtype=np.int32),
-            offered_sizes=private_zeros(comments, dtype=np.int32),
-            taken=padded_zeros(comments, topics, dtype=np.int32),
-            taken_sizes=private_zeros(comments, dtype=np.int32),
-            taken_topics=private_zeros(comments, topics, dtype=np.uint32),
-            taken_topic_counts=private_zeros(comments, dtype=np.int32),
+            selected_topics=padded_zeros(comments, topics, dtype=np.int32),
+            selected_sizes=aligned_zeros(comments, dtype=np.int32),
+            word_topics=padded_zeros(comments, topics, dtype=np.int32),
+            relevant_sizes=aligned_zeros(comments, dtype=np.int32),
+            used_topics=aligned_zeros(comments, topics, dtype=np.uint32),
+            used_counts=aligned_zeros(comments, dtype=np.int32),
             logs=logs,
         ),
-        Pull(
-            comments=private_zeros(comments, dtype=np.uint32),
-            log_gain=private_zeros(topics, dtype=np.float64),
-            log_loss=private_zeros(topics, dtype=np.float64),
+        CommentFactor(
+            comments=aligned_zeros(comments, dtype=np.uint32),
+            log_gain=aligned_zeros(topics, dtype=np.float64),
+            log_loss=aligned_zeros(topics, dtype=np.float64),
             gain=padded_copy(np.ones(topics)),
         ),
     )
+
+
+@inlined
+def thread_at(corpus: Corpus, number: int) -> Thread:
+    sentences, comments = corpus.thread_sentence_starts, corpus.thread_comment_starts
+    return Thread(
+        sentences[number],
+        sentences[number + 1] - sentences[number],
+        comments[number],
+        comments[number + 1] - comments[number],
+        corpus.thread_pair_starts[number],
+    )
+
+
+@inlined
+def tokens_of(starts: np.ndarray, first: int, count: int = 1) -> range:
+    """The tokens of `count` sentences or comments. Unsigned, which spares each index a check."""
+    return range(np.uint64(starts[first]), np.uint64(starts[first + count]))
+
+
+@inlined
+def length_of(starts: np.ndarray, item: int) -> int:
+    return starts[item + 1] - starts[item]
+
+
+@inlined
+def pair_of(thread: Thread, comment: int, sentence: int) -> int:
+    """The place of a comment's selector for a sentence, both numbered within the thread."""
+    return thread.first_pair + comment * thread.sentences + sentence
+
+
+@inlined
+def fill(row: np.ndarray, value: float) -> None:
+    """`row[:] = value`, which compiles slowly."""
+    for index in range(len(row)):
+        row[index] = value
+
+
+@inlined
+def clear(row: np.ndarray) -> None:
+    """Zero a padded row."""
+    for start in range(0, len(row), LANES):
+        store(row, start, broadcast(0))

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from models_core.biterms.sampling import document_topics, fit_biterms
+from models_core.biterms import document_topics, fit_biterms
 from models_core.text.vocabulary import Documents
 from models_core.themes.model import Fit, ThemeModel
 from models_core.themes.texts import Texts

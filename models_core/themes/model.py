@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from models_core.cores import usable_cores
+from models_core import usable_cores
 from models_core.text.vocabulary import Documents, Vocabulary
 from models_core.themes.texts import Texts
 

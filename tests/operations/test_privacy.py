@@ -93,10 +93,10 @@ def test_truncated_files_are_fetched_again(run, model, tmp_path):
 
 def test_without_a_writable_home_the_caches_are_in_the_data_folder(run, tmp_path):
     (tmp_path / "home").touch()  # Permissions would not stop root.
-    code = f"{LOAD}; import models_core.biterms.kernels"
+    code = f"{LOAD}; import models_core.biterms"
     run("-m", "topicsite", "shell", "--no-imports", "--command", code)
     assert list(tmp_path.glob("data/cache/models/hub/*/snapshots/*/tokenizer.json"))
-    assert list(tmp_path.glob("data/cache/numba/biterms_*"))
+    assert list(tmp_path.glob("data/cache/numba/models_core_*"))
 
 
 def test_a_kernel_runs_with_nowhere_to_cache_it(run, tmp_path):

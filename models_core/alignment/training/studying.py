@@ -7,12 +7,12 @@ from functools import cache
 
 from threadpoolctl import threadpool_limits
 
+from models_core import usable_cores
 from models_core.alignment.background import fit_background
 from models_core.alignment.evidence.gather import Gatherer
 from models_core.alignment.training.examples import Example
 from models_core.alignment.training.lessons import Lesson
 from models_core.alignment.training.recipes import Recipe
-from models_core.cores import usable_cores
 from models_core.encoder import Encoder
 
 

@@ -6,15 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
 
-from models_core.gibbs.arrays import padded_copy
 from models_core.gibbs.draws import locate
-from models_core.gibbs.lanes import LANES, add, load, spread
 from models_core.gibbs.shards import split_evenly
+from models_core.gibbs.simd import LANES, add, broadcast, load, padded_copy
 
 
 @njit
 def located(weights, target):
-    sums = spread(0)
+    sums = broadcast(0)
     for start in range(0, len(weights), LANES):
         sums = add(sums, load(weights, start))
     return locate(weights, sums, np.float32(target))

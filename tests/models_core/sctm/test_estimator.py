@@ -25,7 +25,7 @@ def block_words(random, block, count):
 
 
 def planted_threads(seed, count):
-    """Sentences on three topics; comment i is about sentence i, and the last is chatter."""
+    """Sentences on three topics; comment i is about sentence i, and the last is off_topic."""
     random, threads = np.random.default_rng(seed), []
     for _ in range(count):
         topics = random.choice(TOPICS, 3, replace=False)

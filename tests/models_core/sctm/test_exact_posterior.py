@@ -9,12 +9,10 @@ import numpy as np
 import pytest
 
 from models_core.gibbs.draws import new_streams
-from models_core.gibbs.words import count_words, private_copy
+from models_core.gibbs.words import count_words, shard_copy
 from models_core.sctm.corpus import ThreadWords, pack_threads
 from models_core.sctm.estimator import SCTM
-from models_core.sctm.kernels.sparsity import sample_inclusion
-from models_core.sctm.kernels.start import start_comments
-from models_core.sctm.kernels.sweep import sweep_threads
+from models_core.sctm.kernels import sample_inclusion, start_comments, sweep_threads
 from models_core.sctm.posterior import new_tallies
 from models_core.sctm.settings import Settings
 from models_core.sctm.state import new_state, new_workspace, priors_of
@@ -83,9 +81,11 @@ def comments_chance(settings, topics, selected, comment_topics, relevant):
     chance, rate = 1, settings.selection_rate
     for comment, chosen in enumerate(selected):
         chance *= math.prod(rate if on else 1 - rate for on in chosen)
-        offered = [topic for topic, s in zip(topics, SENTENCE_OF, strict=True) if chosen[s]]
+        selected_topics = [topic for topic, s in zip(topics, SENTENCE_OF, strict=True) if chosen[s]]
         own = [token for token, e in enumerate(COMMENT_OF) if e == comment]
-        chance *= math.prod(offered.count(comment_topics[token]) / len(offered) for token in own)
+        chance *= math.prod(
+            selected_topics.count(comment_topics[token]) / len(selected_topics) for token in own
+        )
         if settings.relevance_prior:
             kept = sum(relevant[token] for token in own)
             chance *= polya([kept, len(own) - kept], settings.relevance_prior)
@@ -126,7 +126,7 @@ def sampled_means(settings, sweeps):
     state, sparsity_stream = new_state(corpus, new_streams(1, 1)), new_streams(2, 1)
     start_comments(corpus, state)
     words, shape = np.array(ARTICLE_WORDS + COMMENT_WORDS), (WORDS, TOPICS + 1)
-    table = private_copy(count_words(words, 0 * words, shape, settings.word_prior), len(words))
+    table = shard_copy(count_words(words, 0 * words, shape, settings.word_prior), len(words))
     priors, work = priors_of(settings), new_workspace(corpus, settings)
     tallies, rows = new_tallies(corpus, settings), []
     for _ in range(sweeps):

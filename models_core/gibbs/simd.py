@@ -1,15 +1,18 @@
-"""Sixteen float32 values as one, for the loops over topics.
+"""Explicit SIMD on sixteen float32 lanes, and arrays padded and aligned for it.
 
-numba's own vectoriser suits long loops. Over a hundred topics it spends most of its time on
-set-up and remainders, so these loops name their vectors. LLVM maps them to any processor's own.
-Rows that they read are padded to whole vectors (see arrays.py), and no index is checked.
+numba's own vectoriser suits long loops, not a hundred topics and a search among them. With plain
+numba loops in place of this module, SCTM and LDA take 1.5 to 1.7 times as long and BTM 2.4 to 3.3
+times, which misses the targets of twice tomotopy's speed for LDA and 8 times bitermplus's for BTM.
 
+LLVM maps the vectors to any processor's own. No index is checked, so rows must be padded.
 Each intrinsic returns its signature and a function that emits its instructions; numba passes the
 typing context as the first argument, which callers leave out.
 """
 
+import math
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
@@ -20,6 +23,9 @@ Lanes = Any  # for annotations: such a value exists only in compiled code
 _INDEX = ir.IntType(32)
 _FLOATS, _INDICES = ir.VectorType(ir.FloatType(), LANES), ir.VectorType(_INDEX, LANES)
 _ZEROS = _FLOATS([0.0] * LANES)
+
+_CACHE_LINE = 128  # Apple's, and the pair that others fetch together
+_HUGE_PAGE = 2**21
 
 
 class _LanesType(types.Type):
@@ -69,9 +75,9 @@ def prefetch(_: Any, row: Any, start: Any) -> Any:
 
 
 @intrinsic
-def spread(_: Any, value: Any) -> Any:
+def broadcast(_: Any, value: Any) -> Any:
     """One value in every lane."""
-    return _LANES(types.float32), lambda _, builder, __, values: _spread(builder, *values)
+    return _LANES(types.float32), lambda _, builder, __, values: _broadcast(builder, *values)
 
 
 @intrinsic
@@ -85,25 +91,25 @@ def multiply(_: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
-def lane_at(_: Any, lanes: Any, index: Any) -> Any:
+def extract_lane(_: Any, lanes: Any, index: Any) -> Any:
     signature = types.float32(_LANES, types.intp)
     return signature, lambda _, builder, __, values: builder.extract_element(*values)
 
 
 @intrinsic
-def with_lane(_: Any, lanes: Any, index: Any, value: Any) -> Any:
+def insert_lane(_: Any, lanes: Any, index: Any, value: Any) -> Any:
     """The lanes with `value` at `index`; unchanged if there is no such lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector, index, value = arguments
-        chosen = builder.icmp_signed("==", _INDICES(list(range(LANES))), _spread(builder, index))
-        return builder.select(chosen, _spread(builder, value), vector)
+        chosen = builder.icmp_signed("==", _INDICES(list(range(LANES))), _broadcast(builder, index))
+        return builder.select(chosen, _broadcast(builder, value), vector)
 
     return _LANES(_LANES, types.int32, types.float32), emit
 
 
 @intrinsic
-def total_of(_: Any, lanes: Any) -> Any:
+def reduce_add(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         sums = arguments[0]
         for half in (8, 4, 2, 1):
@@ -115,7 +121,7 @@ def total_of(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
-def running_sums(_: Any, lanes: Any) -> Any:
+def prefix_sums(_: Any, lanes: Any) -> Any:
     """The cumulative sum, in four shifts."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -133,14 +139,14 @@ def count_up_to(_: Any, lanes: Any, limit: Any) -> Any:
     """How many lanes are at most `limit`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        within = builder.fcmp_ordered("<=", arguments[0], _spread(builder, arguments[1]))
+        within = builder.fcmp_ordered("<=", arguments[0], _broadcast(builder, arguments[1]))
         bits = builder.zext(builder.bitcast(within, ir.IntType(LANES)), ir.IntType(64))
         return builder.ctpop(bits)
 
     return types.int64(_LANES, types.float32), emit
 
 
-def _spread(builder: Any, value: Any) -> Any:
+def _broadcast(builder: Any, value: Any) -> Any:
     first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _INDEX(0))
     return builder.shuffle_vector(first, first, _INDICES([0] * LANES))
 
@@ -149,3 +155,26 @@ def _address(context: Any, builder: Any, row_type: Any, row: Any, start: Any) ->
     element = builder.gep(context.make_array(row_type)(context, builder, row).data, [start])
     vector = _FLOATS if row_type.dtype == types.float32 else _INDICES
     return builder.bitcast(element, vector.as_pointer())
+
+
+def aligned_zeros(*shape: int, dtype: type = np.float32) -> np.ndarray:
+    """Zeros on cache lines of their own, so that cores do not slow each other (false sharing)."""
+    size = np.dtype(dtype).itemsize * math.prod(shape)
+    # Large tables are read at random, and on small pages finding a row costs more than reading
+    # it. numpy asks the system for huge pages from 4 MiB up; room that is never touched is free.
+    boundary = _HUGE_PAGE if size > _HUGE_PAGE // 8 else _CACHE_LINE
+    buffer = np.zeros(size + 3 * boundary, np.uint8)
+    start = -buffer.ctypes.data % boundary + boundary
+    return buffer[start : start + size].view(dtype).reshape(shape)
+
+
+def padded_zeros(*shape: int, dtype: type = np.float32) -> np.ndarray:
+    """The same for a 32-bit type, with each row lengthened to whole vectors."""
+    return aligned_zeros(*shape[:-1], math.ceil(shape[-1] / LANES) * LANES, dtype=dtype)
+
+
+def padded_copy(values: np.ndarray) -> np.ndarray:
+    """The values as float32, padded likewise."""
+    copy = padded_zeros(*values.shape)
+    copy[..., : values.shape[-1]] = values
+    return copy

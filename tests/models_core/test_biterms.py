@@ -4,11 +4,19 @@ from itertools import product
 import numpy as np
 import pytest
 
-from models_core.biterms.kernels import new_scratch, sweep_biterms
-from models_core.biterms.pairs import WINDOW, Biterms, feature_weights, word_pairs
-from models_core.biterms.sampling import BitermTopics, document_topics, fit_biterms
+from models_core.biterms import (
+    WINDOW,
+    Biterms,
+    BitermTopics,
+    document_topics,
+    feature_weights,
+    fit_biterms,
+    new_scratch,
+    sweep_biterms,
+    word_pairs,
+)
 from models_core.gibbs.draws import new_streams
-from models_core.gibbs.words import count_words, private_copy
+from models_core.gibbs.words import count_words, shard_copy
 from models_core.text.vocabulary import Documents
 
 
@@ -43,7 +51,7 @@ def test_a_biterm_is_drawn_by_the_published_formula(weights, topics):
     biterms = Biterms(words, np.array(weights, np.float32), np.array([0, 3, topics - 1], np.uint32))
     tokens, shape = words.ravel(), (3, topics)
     counted = count_words(tokens, biterms.topics.repeat(2), shape, beta, biterms.weights.repeat(2))
-    table, stream, scratch = private_copy(counted, 3), new_streams(0, 1), new_scratch(topics, 1)
+    table, stream, scratch = shard_copy(counted, 3), new_streams(0, 1), new_scratch(topics, 1)
     drawn = []
     for _ in range(30_000):
         sweep_biterms(biterms, table, alpha, float(weights[0]), 0, 1, stream, scratch)

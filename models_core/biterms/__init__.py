@@ -1,1 +1,0 @@
-"""The biterm topic model (Yan et al. 2013) and its weighted form, on word ids."""

@@ -1,1 +1,0 @@
-"""The compiled Gibbs steps. docs/methods/sctm.md gives their equations."""
