@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from models_core.alignment.evidence.gather import Vectors
+from models_core.alignment.features.extract import Vectors
 from models_core.alignment.thread import Link, Verdict
-from models_core.alignment.training.examples import LABELS, Example
-from models_core.alignment.training.hiding import HIDDEN_SHARES
+from models_core.alignment.training.data import LABELS, AnnotatedThread
+from models_core.alignment.training.fit import HIDDEN_SHARES
 from models_core.text.tokens import terms
 
 
@@ -18,7 +18,7 @@ class Cosines(NamedTuple):
     to_article: np.ndarray  # (comments,)
 
 
-def tfidf_cosines(examples: Sequence[Example]) -> list[Cosines]:
+def tfidf_cosines(examples: Sequence[AnnotatedThread]) -> list[Cosines]:
     texts = [(e.thread.sentences, [c.text for c in e.thread.comments]) for e in examples]
     weigher = TfidfVectorizer(analyzer=terms, sublinear_tf=True)
     weigher.fit(text for sentences, comments in texts for text in (*sentences, *comments))
@@ -37,7 +37,7 @@ def encoder_cosines(vectors: Vectors) -> Cosines:
 
 
 def by_cosine(
-    examples: Sequence[Example], cosines: Sequence[Cosines], folds: np.ndarray
+    examples: Sequence[AnnotatedThread], cosines: Sequence[Cosines], folds: np.ndarray
 ) -> list[list[Verdict]]:
     kinds = np.array([answer.kind for example in examples for answer in example.answers])
     comment_folds = np.repeat(folds, [len(example.answers) for example in examples])

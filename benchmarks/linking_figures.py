@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from models_core.alignment.thread import Verdict
-from models_core.alignment.training.examples import Example
+from models_core.alignment.training.data import AnnotatedThread
 from models_core.text.tokens import sentence_spans
 
 FIGURES = (
@@ -39,7 +39,7 @@ class Tally(NamedTuple):
         self.below[figure] += out_of
 
 
-def tally(example: Example, key: dict[str, Any], verdicts: Sequence[Verdict]) -> Tally:
+def tally(example: AnnotatedThread, key: dict[str, Any], verdicts: Sequence[Verdict]) -> Tally:
     """Sentences are compared in the numbering of `key`, the article's row of answers."""
     ends = [end for _, end in key["sentences"]]
     spans = sentence_spans(example.article["text"])
@@ -61,8 +61,8 @@ def tally(example: Example, key: dict[str, Any], verdicts: Sequence[Verdict]) ->
         true_links = set(truth["sentences"])
         counts.add("link_f1", 2 * len(links & true_links), len(links) + len(true_links))
         for label in ("specific", "irrelevant"):
-            found, wanted = verdict.label == label, truth["label"] == label
-            counts.add(f"{label}_f1", 2 * (found and wanted), found + wanted)
+            found, targets = verdict.label == label, truth["label"] == label
+            counts.add(f"{label}_f1", 2 * (found and targets), found + targets)
         if truth["label"] == "irrelevant":
             counts.off_topic.append(verdict.relevance)
         else:

@@ -1,4 +1,4 @@
-"""What the linker knows of a corpus before it reads a thread."""
+"""The background model: a corpus's term counts and, for some methods, its topics."""
 
 import io
 import math
@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from models_core.alignment.evidence.passage import LONGEST_TEXT
 from models_core.alignment.thread import Thread, check_method
+from models_core.alignment.tokenized import LONGEST_TEXT
 from models_core.text.frequency import word_frequency
 from models_core.text.tokens import terms
 from models_core.text.vocabulary import Vocabulary
@@ -24,9 +24,10 @@ _VOCABULARY_LIMIT = 30_000
 # One huge thread must take over neither the counts nor the time.
 _COMMENTS_FITTED = 200
 _TERMS_IN_RUNNING_TEXT = 0.5
-# How far the corpus's counts replace the language's, and the terms it takes to get half way.
-_MOST_TRUST = 0.6
-_HALF_TRUST_TERMS = 20_000
+# The corpus's counts are interpolated with the language's. Their weight grows towards the
+# maximum, and is half of it at this many terms.
+_MAX_CORPUS_WEIGHT = 0.6
+_HALF_WEIGHT_TERMS = 20_000
 _MOST_TOPICS = 100
 _SWEEPS = 150
 _WORD_PRIOR = 0.05  # With the authors' 1, a corpus of this size leaves most topics unused.
@@ -45,17 +46,17 @@ class Background:
     """The fitted topic model. Empty if the method has none, or there was nothing to fit."""
 
     def share(self, term: str) -> float:
-        """The chance that a term in a comment on some other article is this one."""
-        trust, by_corpus = self._corpus_shares
+        """The probability that a term in a comment on some other article is this one."""
+        weight, by_corpus = self._corpus_shares
         in_language = word_frequency(term, self.language) / _TERMS_IN_RUNNING_TEXT
-        return (1 - trust) * in_language + trust * by_corpus.get(term, 0.0)
+        return (1 - weight) * in_language + weight * by_corpus.get(term, 0.0)
 
     @cached_property
     def _corpus_shares(self) -> tuple[float, dict[str, float]]:
         total = int(self.counts.sum())
         shares = (self.counts / max(total, 1)).tolist()
-        trust = _MOST_TRUST * total / (total + _HALF_TRUST_TERMS)
-        return trust, dict(zip(self.vocabulary.terms, shares, strict=True))
+        weight = _MAX_CORPUS_WEIGHT * total / (total + _HALF_WEIGHT_TERMS)
+        return weight, dict(zip(self.vocabulary.terms, shares, strict=True))
 
     @cached_property
     def topic_model(self) -> "SCTM | None":
@@ -87,8 +88,8 @@ def fit_background(
     articles, discussions = [], []
     for thread in threads:
         articles.append(term_lists(thread.sentences if with_topics else [], language))
-        said = [comment.text for comment in thread.comments[:_COMMENTS_FITTED]]
-        discussions.append(term_lists(said, language))
+        texts = [comment.text for comment in thread.comments[:_COMMENTS_FITTED]]
+        discussions.append(term_lists(texts, language))
     every_text = (text for texts in articles + discussions for text in texts)
     vocabulary = Vocabulary.of(every_text, min_documents=2, limit=_VOCABULARY_LIMIT)
 

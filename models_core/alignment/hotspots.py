@@ -35,15 +35,15 @@ def representatives(
     Each pick is the comment that best speaks for those not yet spoken for. Copies are left out.
     """
     considered = np.argsort(-np.asarray(scores, float), kind="stable")[:_CONSIDERED]
-    said = [strip_quotations(texts[number]).strip() for number in considered]
+    own_texts = [strip_quotations(texts[number]).strip() for number in considered]
     if vectors is None:
-        rows = _word_vectors(said)
+        rows = _word_vectors(own_texts)
     else:
         rows = unit_rows(np.asarray(vectors, float)[considered])
-    similar = np.maximum(rows @ rows.T, np.equal.outer(*[np.array(said, object)] * 2))
+    similar = np.maximum(rows @ rows.T, np.equal.outer(*[np.array(own_texts, object)] * 2))
 
     shortest, longest = _READABLE_CHARACTERS
-    lengths = np.array([len(text) + 1 for text in said])
+    lengths = np.array([len(text) + 1 for text in own_texts])
     readable = np.minimum(lengths / shortest, longest / lengths).clip(max=1) ** 0.5
     merit = readable * (np.asarray(scores, float)[considered] + 0.1)
     covered = np.zeros(len(considered))

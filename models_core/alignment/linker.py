@@ -1,4 +1,4 @@
-"""Reads threads: a verdict on each comment, and the subjects of each article."""
+"""Analyses threads: a verdict on each comment, and the subjects of each article."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -13,21 +13,20 @@ from threadpoolctl import threadpool_limits
 
 from models_core import usable_cores
 from models_core.alignment.background import Background
-from models_core.alignment.evidence.gather import Gatherer, Mapper
-from models_core.alignment.evidence.passage import Passage
-from models_core.alignment.judge import COEFFICIENTS, load_judge
-from models_core.alignment.reasons import NO_ARTICLE
+from models_core.alignment.classifier import COEFFICIENTS, load_classifier
+from models_core.alignment.features.extract import Mapper, extract_features
 from models_core.alignment.subjects import find_subjects
 from models_core.alignment.thread import Thread, ThreadAnalysis, Verdict, check_method
-from models_core.alignment.verdicts import give_verdicts
+from models_core.alignment.tokenized import Tokenized
+from models_core.alignment.verdicts import predict_verdicts
 
 if TYPE_CHECKING:
     from models_core.encoder import Encoder
 
-_NO_ARTICLE = Verdict("general", 0.5, NO_ARTICLE, None, ())
-_SAMPLE_TEXT = "The council voted on Tuesday to close the old bridge."
-_SAMPLE_DIMENSIONS = 32
-_SAME_ENCODER = 0.95
+_NO_ARTICLE = Verdict("general", 0.5, "the article has no text to compare it with", None, ())
+_FINGERPRINT_TEXT = "The council voted on Tuesday to close the old bridge."
+_FINGERPRINT_DIMENSIONS = 32
+_SAME_COSINE = 0.95
 
 
 class Linker:
@@ -46,19 +45,20 @@ class Linker:
         self.coefficients = coefficients
 
     def link(self, threads: Iterable[Thread]) -> Iterator[ThreadAnalysis]:
-        """One reading a thread, in order. No reading depends on the other threads."""
-        # Readers mostly wait for the workers, who share out even a single long thread.
-        reader_count = 1 + self.workers // 2
+        """One analysis a thread, in order. None depends on the other threads."""
+        # Each coordinator takes one thread and hands its comments to the workers in blocks, so
+        # that even a single long thread uses every core.
+        in_flight = 1 + self.workers // 2
         with (
             threadpool_limits(1, "blas"),
             ThreadPoolExecutor(self.workers) as workers,
-            ThreadPoolExecutor(reader_count) as readers,
+            ThreadPoolExecutor(in_flight) as coordinators,
         ):
             pending: deque[Future[ThreadAnalysis]] = deque()
             try:
                 for thread in threads:
-                    pending.append(readers.submit(self._read, thread, workers.map))
-                    if len(pending) > reader_count:
+                    pending.append(coordinators.submit(self._analyze, thread, workers.map))
+                    if len(pending) > in_flight:
                         yield pending.popleft().result()
                 while pending:
                     yield pending.popleft().result()
@@ -66,25 +66,24 @@ class Linker:
                 # Ctrl-C must not wait for the rest of a long thread.
                 workers.shutdown(cancel_futures=True)
 
-    def _read(self, thread: Thread, mapper: Mapper) -> ThreadAnalysis:
+    def _analyze(self, thread: Thread, mapper: Mapper) -> ThreadAnalysis:
         language = thread.language
         encoder = self.encoder if self.encoder and self.encoder.language == language else None
         background = self._background(language)
         model = self._model(background, encoder)
         if not thread.sentences or not thread.comments:
-            sentences = [Passage.of(sentence, language) for sentence in thread.sentences]
+            sentences = [Tokenized.of(sentence, language) for sentence in thread.sentences]
             subjects = find_subjects(sentences, [], language)
             return ThreadAnalysis([_NO_ARTICLE] * len(thread.comments), subjects, model)
 
-        judge = load_judge(model, self.coefficients)
-        judging = encoder if model == "encoder" else None
-        gatherer = Gatherer(thread, background, judge.shortlist, judging, mapper)
-        evidence = gatherer.gather()
-        verdicts = give_verdicts(judge, evidence, gatherer.comments, language)
-        vectors = evidence.vectors.comments if evidence.vectors else None
-        if encoder and not judging and self.method == "default":
+        classifier = load_classifier(model, self.coefficients)
+        used_encoder = encoder if model == "encoder" else None
+        features = extract_features(thread, background, classifier.shortlist, used_encoder, mapper)
+        verdicts = predict_verdicts(classifier, features, language)
+        vectors = features.vectors.comments if features.vectors else None
+        if encoder and not used_encoder and self.method == "default":
             vectors = encoder.encode([comment.text for comment in thread.comments])
-        subjects = find_subjects(gatherer.sentences, verdicts, language)
+        subjects = find_subjects(features.sentences, verdicts, language)
         return ThreadAnalysis(verdicts, subjects, model, vectors)
 
     def _background(self, language: str) -> Background:
@@ -100,13 +99,13 @@ class Linker:
         if encoder is None:
             return "words"
         # Another encoder's cosines are on another scale, and would hide good comments.
-        fitted = np.array(load_judge("encoder", self.coefficients).encoder_sample)
-        given = np.array(encoder_sample(encoder))
-        alike = fitted @ given > _SAME_ENCODER * np.linalg.norm(fitted) * np.linalg.norm(given)
+        fitted = np.array(load_classifier("encoder", self.coefficients).encoder_fingerprint)
+        given = np.array(encoder_fingerprint(encoder))
+        alike = fitted @ given > _SAME_COSINE * np.linalg.norm(fitted) * np.linalg.norm(given)
         return "encoder" if alike else "words"
 
 
 @lru_cache(maxsize=4)
-def encoder_sample(encoder: "Encoder") -> list[float]:
+def encoder_fingerprint(encoder: "Encoder") -> list[float]:
     """Tells one encoder from another, whatever its name, folder or precision."""
-    return encoder.encode_one(_SAMPLE_TEXT).pooled[:_SAMPLE_DIMENSIONS].tolist()
+    return encoder.encode_one(_FINGERPRINT_TEXT).pooled[:_FINGERPRINT_DIMENSIONS].tolist()

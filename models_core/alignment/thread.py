@@ -66,6 +66,6 @@ class ThreadAnalysis:
     """One for each comment, in order."""
     subjects: Sequence[Subject]
     model: str
-    """What judged the thread: "encoder", "words", "sctm" or "corrlda"."""
+    """Which classifier was used: "encoder", "words", "sctm" or "corrlda"."""
     comment_vectors: np.ndarray | None = None
     """The encoder's pooled vectors, if it was used: (comments, dimensions)."""

@@ -62,7 +62,7 @@ def locate(weights: np.ndarray, sums: Lanes, target: float) -> Index:
 
 @inlined
 def redraw(weights: np.ndarray, sums: Lanes, current: int, staying: float, draw: float) -> Index:
-    """An index drawn by `weights`, except that `current`, whose weight is zero, has `staying`.
+    """An index drawn by `weights`, with `staying` in place of the zero weight of `current`.
 
     Gibbs weights leave out the item being sampled, which changes only that of its current value.
     So callers weigh the others with the counts as they stand, and the many items that stay put

@@ -95,13 +95,15 @@ def test_a_scrape_during_the_analysis_is_caught_up_by_the_next(corpus):
     assert analyze() == 2
 
 
-def test_the_encoder_judges_english_once_it_is_there_and_never_german(corpus, encoder, settings):
+def test_the_encoder_classifies_english_once_it_is_there_and_never_german(
+    corpus, encoder, settings
+):
     store(article("de", [comment(text="Die Fahrkarten sind jetzt schon zu teuer.")], text=GERMAN))
     analyze()
     settings.ENCODER = encoder.name
     assert analyze() == 3
-    judges = set(ArticleAnalysis.objects.values_list("article__language", "model"))
-    assert judges == {("en", "encoder"), ("de", "words")}
+    classifiers = set(ArticleAnalysis.objects.values_list("article__language", "model"))
+    assert classifiers == {("en", "encoder"), ("de", "words")}
 
 
 def test_an_encoder_out_of_reach_leaves_its_results_alone(corpus, with_encoder, settings, tmp_path):

@@ -1,1 +1,1 @@
-"""Fits the judges' coefficients on threads with known answers. Linking never imports this."""
+"""Fits the classifiers on threads with known answers. Linking never imports this."""

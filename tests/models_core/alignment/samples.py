@@ -44,11 +44,11 @@ def thread_with(*comments):
     return Thread(TITLE, SENTENCES, [*DISCUSSION, *added])
 
 
-def read(thread, encoder=None, method="default"):
+def analyze(thread, encoder=None, method="default"):
     """Links a thread that is the whole corpus."""
     background = fit_background([thread], language=thread.language, method=method)
-    (reading,) = Linker(background, encoder, method).link([thread])
-    return reading
+    (analysis,) = Linker(background, encoder, method).link([thread])
+    return analysis
 
 
 def linked(verdict):

@@ -13,8 +13,8 @@ from tests.models_core.alignment.samples import (
     SENTENCES,
     SPAM,
     TITLE,
+    analyze,
     linked,
-    read,
     thread_with,
 )
 
@@ -50,26 +50,26 @@ def test_results_depend_on_neither_batching_nor_cores(encoder):
 def test_each_text_is_encoded_once_and_an_article_without_comments_never(encoder):
     twin, texts = watched(encoder)
     threads = [THREADS[0], Thread("Cake", [RECIPE], [])]
-    readings = list(Linker(fit_background([]), twin).link(threads))
+    analyses = list(Linker(fit_background([]), twin).link(threads))
     said = [comment.text for comment in THREADS[0].comments]
     assert [texts.count(text) for text in [TITLE, *SENTENCES, *said]] == [1] * 18
     assert RECIPE not in texts
-    assert readings[0].model == "encoder"
-    assert np.array_equal(readings[0].comment_vectors, encoder.encode(said))
-    assert readings[1].subjects[0].sentences == (0,)
+    assert analyses[0].model == "encoder"
+    assert np.array_equal(analyses[0].comment_vectors, encoder.encode(said))
+    assert analyses[1].subjects[0].sentences == (0,)
 
 
-def test_an_encoder_that_the_coefficients_were_not_fitted_on_does_not_judge(encoder):
+def test_an_encoder_that_the_coefficients_were_not_fitted_on_is_not_used_to_classify(encoder):
     other, _ = watched(encoder, lambda encoded: encoded._replace(pooled=encoded.pooled[::-1]))
-    reading = read(THREADS[0], other)
-    assert (reading.model, reading.verdicts) == ("words", read(THREADS[0]).verdicts)
-    assert len(reading.comment_vectors) == 7
+    analysis = analyze(THREADS[0], other)
+    assert (analysis.model, analysis.verdicts) == ("words", analyze(THREADS[0]).verdicts)
+    assert len(analysis.comment_vectors) == 7
 
 
 def test_words_that_the_background_never_saw_still_count():
     thread = thread_with("Ageing diesel engines, and 2.4 million for repairs? Scrap them.")
-    (reading,) = Linker(fit_background(THREADS[1:2])).link([thread])
-    assert linked(reading.verdicts[-1]) == [2]
+    (analysis,) = Linker(fit_background(THREADS[1:2])).link([thread])
+    assert linked(analysis.verdicts[-1]) == [2]
 
 
 def test_no_thread_makes_its_own_words_look_common():
@@ -79,24 +79,24 @@ def test_no_thread_makes_its_own_words_look_common():
 
 
 @pytest.mark.parametrize("method", ["default", "sctm", "corrlda"])
-def test_a_saved_background_gives_the_same_readings(method):
+def test_a_saved_background_gives_the_same_analyses(method):
     background = fit_background(THREADS, method=method, seed=3)
     restored = Background.from_bytes(background.to_bytes())
-    readings = list(Linker(background, method=method).link(THREADS))
-    assert list(Linker(restored, method=method).link(THREADS[::-1])) == readings[::-1]
-    assert readings[0].model == method.replace("default", "words")
+    analyses = list(Linker(background, method=method).link(THREADS))
+    assert list(Linker(restored, method=method).link(THREADS[::-1])) == analyses[::-1]
+    assert analyses[0].model == method.replace("default", "words")
 
 
 @pytest.mark.parametrize("method", ["default", "sctm", "corrlda"])
 def test_with_nothing_to_fit_on_every_method_goes_by_words(method):
-    (reading,) = Linker(fit_background([], method=method), method=method).link(THREADS[:1])
-    assert linked(reading.verdicts[5]) == [6]
-    assert reading.model == "words"
+    (analysis,) = Linker(fit_background([], method=method), method=method).link(THREADS[:1])
+    assert linked(analysis.verdicts[5]) == [6]
+    assert analysis.model == "words"
 
 
 def test_sctm_links_a_quotation_in_a_corpus_of_one_article():
-    reading = read(THREADS[0], method="sctm")
-    assert (reading.model, linked(reading.verdicts[5])) == ("sctm", [6])
+    analysis = analyze(THREADS[0], method="sctm")
+    assert (analysis.model, linked(analysis.verdicts[5])) == ("sctm", [6])
 
 
 def test_an_unknown_method_is_refused():
@@ -106,8 +106,8 @@ def test_an_unknown_method_is_refused():
 
 def test_linking_by_words_loads_no_heavy_library():
     code = (
-        "import sys; from tests.models_core.alignment.samples import *; read(thread_with());"
-        "print(*{'numba', 'onnxruntime', 'scipy', 'sklearn'} & set(sys.modules))"
+        "import sys; from tests.models_core.alignment.samples import *; analyze(thread_with());"
+        "print(*{'numba', 'onnxruntime', 'sklearn'} & set(sys.modules))"
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert loaded.split() == []

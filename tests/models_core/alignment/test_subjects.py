@@ -1,5 +1,5 @@
 from models_core.alignment.thread import Comment, Thread
-from tests.models_core.alignment.samples import read
+from tests.models_core.alignment.samples import analyze
 
 ARTICLE = [
     "The Riverside library will close for a year.",
@@ -15,7 +15,7 @@ ARTICLE = [
 
 def test_sentences_and_comments_fall_under_subjects_named_by_the_articles_words():
     comments = [Comment("Free swimming lessons are a fine idea."), Comment("")]
-    library, pool = read(Thread("Town news", ARTICLE, comments)).subjects
+    library, pool = analyze(Thread("Town news", ARTICLE, comments)).subjects
     assert (library.sentences, library.comments) == ((0, 1, 2, 3), ())
     assert (pool.sentences, pool.comments) == ((4, 5, 6, 7), (0,))
     assert set(library.words[:2]) == {"library", "books"}
@@ -23,4 +23,4 @@ def test_sentences_and_comments_fall_under_subjects_named_by_the_articles_words(
 
 
 def test_a_very_long_article_still_has_few_subjects():
-    assert len(read(Thread("Town news", ARTICLE * 100, [])).subjects) == 6
+    assert len(analyze(Thread("Town news", ARTICLE * 100, [])).subjects) == 6

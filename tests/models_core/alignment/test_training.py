@@ -1,18 +1,19 @@
 import json
 import lzma
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from models_core.alignment.background import fit_background
-from models_core.alignment.judge import chance, weigh
+from models_core.alignment.classifier import load_classifier, score, sigmoid
 from models_core.alignment.linker import Linker
-from models_core.alignment.training import hiding
 from models_core.alignment.training.__main__ import refit
-from models_core.alignment.training.examples import read_examples
+from models_core.alignment.training.data import read_training_set, with_planted_replies
+from models_core.alignment.training.feature_sets import FEATURE_SETS
+from models_core.alignment.training.fit import HIDDEN_SHARES, hide_thresholds
 from models_core.alignment.training.regression import fit_logistic
-from models_core.alignment.training.variants import with_planted_replies
 from models_core.text.tokens import sentence_spans
 from tests.models_core.alignment.samples import RECIPE, SPAM, linked
 
@@ -56,15 +57,15 @@ def write_folder(folder, numbers):
 
 
 @pytest.mark.parametrize("model", ["words", pytest.param("encoder", marks=pytest.mark.slow)])
-def test_refitted_coefficients_judge_an_unseen_thread(tmp_path, request, model):
+def test_refitted_coefficients_classify_an_unseen_thread(tmp_path, request, model):
     encoder = request.getfixturevalue("encoder") if model == "encoder" else None
     refit([write_folder(tmp_path / "seen", range(24))], [model], encoder, tmp_path)
-    (unseen,) = read_examples(write_folder(tmp_path / "unseen", [99]))
+    (unseen,) = read_training_set(write_folder(tmp_path / "unseen", [99]))
     linker = Linker(fit_background([]), encoder, coefficients=tmp_path)
-    (reading,) = linker.link([unseen.thread])
-    assert reading.model == model
-    assert [linked(verdict) for verdict in reading.verdicts[:4]] == [[0], [1], [2], []]
-    assert [verdict.label for verdict in reading.verdicts[-2:]] == ["irrelevant"] * 2
+    (analysis,) = linker.link([unseen.thread])
+    assert analysis.model == model
+    assert [linked(verdict) for verdict in analysis.verdicts[:4]] == [[0], [1], [2], []]
+    assert [verdict.label for verdict in analysis.verdicts[-2:]] == ["irrelevant"] * 2
 
 
 def test_answers_without_planted_comments_are_refused(tmp_path):
@@ -73,7 +74,7 @@ def test_answers_without_planted_comments_are_refused(tmp_path):
 
 
 def test_planted_comments_become_replies_as_often_as_real_ones_are(tmp_path):
-    examples = read_examples(write_folder(tmp_path / "seen", range(1, 200, 2)))
+    examples = read_training_set(write_folder(tmp_path / "seen", range(1, 200, 2)))
     moved = [with_planted_replies(example).thread.comments for example in examples]
     assert [comments[:7] for comments in moved] == [e.thread.comments[:7] for e in examples]
     share = np.mean([comment.is_reply for comments in moved for comment in comments[7:]])
@@ -84,13 +85,22 @@ def test_logistic_regression_recovers_planted_weights_in_the_features_units():
     draw = np.random.default_rng(0)
     features = {"a": draw.normal(50, 10, 20_000), "b": draw.normal(0, 1, 20_000)}
     planted = {"bias": -5.0, "a": 0.1, "a*b": 0.02}
-    wanted = draw.random(20_000) < chance(weigh(planted, features))
-    found = fit_logistic(features, ["a", "a*b"], wanted, np.ones(20_000), penalty=0.1)
+    targets = draw.random(20_000) < sigmoid(score(planted, features))
+    found = fit_logistic(features, ["a", "a*b"], targets, np.ones(20_000), penalty=0.1)
     assert found == pytest.approx(planted, rel=0.1)
 
 
-def test_the_limits_together_hide_the_budgeted_share():
+def test_the_thresholds_together_hide_the_budgeted_share():
     draw = np.random.default_rng(0)
-    scores = {way: draw.normal(size=1000) for way in hiding.HIDDEN_SHARES}
-    hidden = np.any([scores[way] > limit for way, limit in hiding.limits(scores).items()], axis=0)
-    assert hidden.mean() == pytest.approx(hiding.HIDDEN_SHARES["drift"], abs=0.001)
+    scores = {kind: draw.normal(size=1000) for kind in HIDDEN_SHARES}
+    hidden = np.any(
+        [scores[kind] > threshold for kind, threshold in hide_thresholds(scores).items()], axis=0
+    )
+    assert hidden.mean() == pytest.approx(HIDDEN_SHARES["drift"], abs=0.001)
+
+
+def test_coefficients_that_were_fitted_with_the_first_release_keep_all_their_features():
+    old = load_classifier("words", Path(__file__).parents[2] / "data_format" / "first")
+    outputs = {"rank": old.rank, "specific": old.specific, "secondary": old.secondary}
+    for output, weights in (outputs | old.off_topic).items():
+        assert set(weights) <= {"bias", *FEATURE_SETS["words"].names(output)}

@@ -10,8 +10,8 @@ from tests.models_core.alignment.samples import (
     SENTENCES,
     SPAM,
     TITLE,
+    analyze,
     linked,
-    read,
     thread_with,
 )
 
@@ -22,8 +22,8 @@ def either(request):
     return request.getfixturevalue("encoder") if request.param == "encoder" else None
 
 
-def judge(encoder, *comments):
-    return read(thread_with(*comments), encoder).verdicts[-1]
+def last_verdict(encoder, *comments):
+    return analyze(thread_with(*comments), encoder).verdicts[-1]
 
 
 @pytest.mark.parametrize(
@@ -36,18 +36,20 @@ def judge(encoder, *comments):
     ],
 )
 def test_a_quotation_links_to_its_sentence(either, text):
-    verdict = judge(either, text)
+    verdict = last_verdict(either, text)
     assert (verdict.label, verdict.reason) == ("specific", "quotes this sentence")
     assert linked(verdict)[0] == verdict.nearest == 4
 
 
 def test_a_comment_that_quotes_two_sentences_links_to_both(either):
-    verdict = judge(either, f"> {SENTENCES[2]}\n\nToo dear.\n\n> {SENTENCES[9]}\n\nGood.")
+    verdict = last_verdict(either, f"> {SENTENCES[2]}\n\nToo dear.\n\n> {SENTENCES[9]}\n\nGood.")
     assert set(linked(verdict)) == {2, 9}
 
 
 def test_a_comment_that_takes_up_a_sentences_words_links_to_it(either):
-    verdict = judge(either, "2.4 million for diesel engine repairs? Who priced those engines?")
+    verdict = last_verdict(
+        either, "2.4 million for diesel engine repairs? Who priced those engines?"
+    )
     assert linked(verdict) == [2]
 
 
@@ -55,7 +57,7 @@ def test_a_short_restatement_links_unless_it_repeats_its_parent(either):
     sentences = ["The pool reopens in May.", "Lessons for toddlers move to Tuesdays."]
     said = "Tuesdays are hopeless for toddler lessons."
     thread = Thread("Pool to reopen", sentences, [Comment(said), Comment(said, 0, True)])
-    assert [linked(verdict) for verdict in read(thread, either).verdicts] == [[1], []]
+    assert [linked(verdict) for verdict in analyze(thread, either).verdicts] == [[1], []]
 
 
 @pytest.mark.parametrize("method", ["default", "sctm", "corrlda"])
@@ -63,87 +65,89 @@ def test_a_short_restatement_links_unless_it_repeats_its_parent(either):
     "text", ["Who priced those engines?", "2.4 million for diesel engine repairs, really?", RECIPE]
 )
 def test_copies_of_a_comment_get_one_verdict(either, method, text):
-    assert len(set(read(thread_with(text, text, text), either, method).verdicts[-3:])) == 1
+    assert len(set(analyze(thread_with(text, text, text), either, method).verdicts[-3:])) == 1
 
 
 def test_a_comment_is_not_backed_by_its_own_copy(either):
     quoting = f"> {SENTENCES[4]}\n\n> {SENTENCES[2]}\n\nGood luck with that."
-    alone = judge(either, quoting)
-    assert read(thread_with(quoting, quoting), either).verdicts[-2:] == [alone, alone]
+    alone = last_verdict(either, quoting)
+    assert analyze(thread_with(quoting, quoting), either).verdicts[-2:] == [alone, alone]
 
 
 def test_the_encoder_finds_a_sentence_that_shares_no_word(encoder):
-    assert judge(encoder, "Riding a bike over there with the cars is dangerous.").nearest == 6
+    assert (
+        last_verdict(encoder, "Riding a bike over there with the cars is dangerous.").nearest == 6
+    )
 
 
 def test_quoting_the_headline_is_no_link_even_if_the_text_repeats_it(either):
     thread = Thread(TITLE, [TITLE, *SENTENCES], [Comment(f"> {TITLE}\n\nWhat a shame.")])
-    assert read(thread, either).verdicts[0].label == "general"
+    assert analyze(thread, either).verdicts[0].label == "general"
 
 
 def test_quoting_the_parent_is_not_quoting_the_article(either):
     parent = Comment(f"{SENTENCES[7]} I doubt that anyone will read it.")
     reply = Comment(f"> {parent.text}\n\nYou are probably right.", 5, True)
-    assert judge(either, parent).reason == "quotes this sentence"
-    assert judge(either, parent, reply).reason != "quotes this sentence"
+    assert last_verdict(either, parent).reason == "quotes this sentence"
+    assert last_verdict(either, parent, reply).reason != "quotes this sentence"
 
 
 def test_comments_on_the_whole_subject_are_general_and_shown(either):
-    verdicts = read(thread_with(), either).verdicts
+    verdicts = analyze(thread_with(), either).verdicts
     assert [verdict.label for verdict in verdicts[:4]] == ["general"] * 4
 
 
 def test_spam_is_hidden_and_called_spam(either):
-    verdict = judge(either, SPAM)
+    verdict = last_verdict(either, SPAM)
     assert (verdict.label, verdict.reason) == ("irrelevant", "looks like spam")
 
 
 def test_a_flood_of_spam_cannot_vouch_for_itself(either):
-    verdicts = read(thread_with(*(f"{SPAM} {n}" for n in range(70))), either).verdicts
+    verdicts = analyze(thread_with(*(f"{SPAM} {n}" for n in range(70))), either).verdicts
     assert {verdict.label for verdict in verdicts[5:]} == {"irrelevant"}
     assert "irrelevant" not in {verdict.label for verdict in verdicts[:2]}
 
 
 @pytest.mark.parametrize("parent", [None, 0])
 def test_a_stray_is_hidden_at_the_top_and_as_a_reply(encoder, parent):
-    assert judge(encoder, Comment(RECIPE, parent, parent is not None)).label == "irrelevant"
+    assert last_verdict(encoder, Comment(RECIPE, parent, parent is not None)).label == "irrelevant"
 
 
 @pytest.mark.parametrize("text", ["", "  \n", "👍👍", "?!"])
 def test_a_comment_without_words_says_so(either, text):
-    verdict = judge(either, text)
+    verdict = last_verdict(either, text)
     assert (verdict.label, verdict.reason) == ("irrelevant", "has no words")
 
 
 def test_a_bare_link_is_hidden(either):
-    verdict = judge(either, "https://example.org/a8Xk2")
+    verdict = last_verdict(either, "https://example.org/a8Xk2")
     assert (verdict.label, verdict.reason) == ("irrelevant", "is little more than a link")
 
 
 def test_a_very_long_comment_is_read_by_its_start(either):
-    assert linked(judge(either, f"> {SENTENCES[5]}\n\n" + "And so on. " * 50_000))[0] == 5
+    assert linked(last_verdict(either, f"> {SENTENCES[5]}\n\n" + "And so on. " * 50_000))[0] == 5
 
 
-def test_a_german_thread_is_judged_by_its_words_even_with_an_english_encoder(encoder):
+def test_a_german_thread_is_linked_by_its_words_even_with_an_english_encoder(encoder):
     comments = [Comment(GERMAN_COMMENT), Comment(f"> {GERMAN_SENTENCES[2]}\n\nViel zu teuer.")]
-    reading = read(Thread("Aus für die Fähre", GERMAN_SENTENCES, comments, "de"), encoder)
-    assert (reading.model, reading.comment_vectors) == ("words", None)
-    assert reading.verdicts[0].label != "irrelevant"
-    assert linked(reading.verdicts[1]) == [2]
+    analysis = analyze(Thread("Aus für die Fähre", GERMAN_SENTENCES, comments, "de"), encoder)
+    assert (analysis.model, analysis.comment_vectors) == ("words", None)
+    assert analysis.verdicts[0].label != "irrelevant"
+    assert linked(analysis.verdicts[1]) == [2]
 
 
 def test_a_german_comment_on_an_english_article_is_not_hidden(either):
-    assert judge(either, GERMAN_COMMENT).label == "general"
+    assert last_verdict(either, GERMAN_COMMENT).label == "general"
 
 
 def test_an_article_of_one_sentence_keeps_its_comments(either):
-    verdicts = read(Thread(TITLE, SENTENCES[:1], thread_with().comments), either).verdicts
+    verdicts = analyze(Thread(TITLE, SENTENCES[:1], thread_with().comments), either).verdicts
     assert {verdict.nearest for verdict in verdicts} == {0}
     assert "irrelevant" not in {verdict.label for verdict in verdicts[:2]}
 
 
 def test_an_article_without_text_hides_nothing():
-    (verdict,) = read(Thread(TITLE, [], [Comment(RECIPE)])).verdicts
+    (verdict,) = analyze(Thread(TITLE, [], [Comment(RECIPE)])).verdicts
     assert (verdict.label, verdict.nearest) == ("general", None)
 
 
@@ -158,9 +162,9 @@ threads = st.builds(
 )
 
 
-def check_well_formed(thread, reading):
-    assert len(reading.verdicts) == len(thread.comments)
-    for verdict in reading.verdicts:
+def check_well_formed(thread, analysis):
+    assert len(analysis.verdicts) == len(thread.comments)
+    for verdict in analysis.verdicts:
         assert 0 <= verdict.relevance <= 1
         assert verdict.nearest in range(len(thread.sentences))
         assert bool(verdict.links) == (verdict.label == "specific")
@@ -168,19 +172,19 @@ def check_well_formed(thread, reading):
         assert len(set(linked(verdict))) == len(verdict.links) <= 3
         scores = [link.score for link in verdict.links]
         assert scores == sorted(scores, reverse=True)
-    in_subjects = sorted(n for subject in reading.subjects for n in subject.sentences)
+    in_subjects = sorted(n for subject in analysis.subjects for n in subject.sentences)
     assert in_subjects == list(range(len(thread.sentences)))
-    shown = [n for n, verdict in enumerate(reading.verdicts) if verdict.label != "irrelevant"]
-    assert sorted(n for subject in reading.subjects for n in subject.comments) == shown
+    shown = [n for n, verdict in enumerate(analysis.verdicts) if verdict.label != "irrelevant"]
+    assert sorted(n for subject in analysis.subjects for n in subject.comments) == shown
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @given(threads)
 def test_any_thread_gets_well_formed_verdicts_from_words(thread):
-    check_well_formed(thread, read(thread))
+    check_well_formed(thread, analyze(thread))
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @given(thread=threads)
 def test_any_thread_gets_well_formed_verdicts_from_the_encoder(encoder, thread):
-    check_well_formed(thread, read(thread, encoder))
+    check_well_formed(thread, analyze(thread, encoder))

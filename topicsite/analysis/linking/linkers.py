@@ -11,6 +11,9 @@ from django.db import transaction
 from django.db.models import Count, Sum
 
 from models_core.alignment.thread import Thread, ThreadAnalysis
+from models_core.text.language import detect_language
+from models_core.text.tokens import sentences
+from models_core.text.vocabulary import Vocabulary
 from topicsite import __version__
 from topicsite.analysis.encoding import current_encoder
 from topicsite.analysis.linking.threads import analysable_articles, linker_comments, load_threads
@@ -40,7 +43,8 @@ def fit_due_backgrounds(progress: Progress, refit: bool, guard: Callable[[], Non
         if old and old.recipe == recipe and size < REFIT_GROWTH * old.corpus_size and not refit:
             continue
         progress(f"Learning the corpus's vocabulary and topics ({language})", 0, 0)
-        data = _fit(language)
+        sample = [stored.thread for stored in load_threads(_sample(language))]
+        data = _fit(sample, language).to_bytes()
         with transaction.atomic():
             # A new row has a new number, which is what puts the old analyses out of date.
             FittedBackground.objects.filter(language=language).delete()
@@ -56,7 +60,6 @@ def forget_unused_terms() -> None:
     The other terms keep their places and the row its number, so no article is analysed again.
     """
     from models_core.alignment.background import Background, term_lists
-    from models_core.text.vocabulary import Vocabulary
 
     for fitted in FittedBackground.objects.all():
         background = Background.from_bytes(bytes(fitted.data))
@@ -98,11 +101,10 @@ def _decoded(data: bytes) -> "Background":
     return Background.from_bytes(data)
 
 
-def _fit(language: str) -> bytes:
+def _fit(threads: list[Thread], language: str) -> "Background":
     from models_core.alignment.background import fit_background
 
-    threads = [stored.thread for stored in load_threads(_sample(language))]
-    return fit_background(threads, language=language, method=settings.LINKER, seed=SEED).to_bytes()
+    return fit_background(threads, language=language, method=settings.LINKER, seed=SEED)
 
 
 def _sample(language: str) -> list[int]:
@@ -127,10 +129,7 @@ def link_unstored(
     title: str, text: str, comments: Sequence[tuple[str, str, str]]
 ) -> tuple[Thread, ThreadAnalysis]:
     """Links a thread and stores none of it. `comments` are (id, parent's id or "", text)."""
-    from models_core.alignment.background import fit_background
     from models_core.alignment.linker import Linker
-    from models_core.text.language import detect_language
-    from models_core.text.tokens import sentences
 
     text = clean_text(text)
     language = detect_language(text)
@@ -141,7 +140,6 @@ def link_unstored(
     if found := linker_for(language):
         _, linker = found
     else:
-        background = fit_background([thread], language=language, method=settings.LINKER, seed=SEED)
-        linker = Linker(background, encoder_for(language), settings.LINKER)
+        linker = Linker(_fit([thread], language), encoder_for(language), settings.LINKER)
     [analysis] = linker.link([thread])
     return thread, analysis

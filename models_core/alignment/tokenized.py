@@ -1,4 +1,4 @@
-"""Texts cut into the pieces that get compared."""
+"""Texts as words and weighted terms, and an index over them."""
 
 import math
 from collections import defaultdict
@@ -14,13 +14,13 @@ from models_core.text.tokens import term, words
 LONGEST_TEXT = 10_000
 
 
-class Passage(NamedTuple):
+class Tokenized(NamedTuple):
     text: str
     words: list[str]
     """Lower-case, stop words included."""
     terms: dict[str, float]
-    """Each distinct term with its rarity, in order of appearance."""
-    rarities: np.ndarray
+    """Each distinct term with its IDF, in order of appearance."""
+    idfs: np.ndarray
 
     @classmethod
     def of(cls, text: str, language: str) -> Self:
@@ -28,45 +28,43 @@ class Passage(NamedTuple):
         written = words(text)
         lemmas = filter(None, (term(word, language) for word in written))
         terms = {lemma: general_idf(lemma, language) for lemma in lemmas}
-        return cls(text, plain(written), terms, np.fromiter(terms.values(), np.float32, len(terms)))
+        return cls(
+            text,
+            normalized_words(written),
+            terms,
+            np.fromiter(terms.values(), np.float32, len(terms)),
+        )
 
     def norm(self) -> float:
         return math.hypot(*self.terms.values())
 
 
-def plain(written: Iterable[str]) -> list[str]:
+def normalized_words(written: Iterable[str]) -> list[str]:
     """Words without the differences that copying and pasting brings."""
     return " ".join(written).lower().replace("’", "'").split()
 
 
-class Index:
-    """Which of some texts hold a key (a term, or a run of words)."""
+class InvertedIndex:
+    """Which texts contain a key (a term, or an n-gram)."""
 
     def __init__(self, texts: Sequence[Iterable[Hashable]]) -> None:
         self.size = len(texts)
-        holders = defaultdict(list)
+        postings = defaultdict(list)
         for number, keys in enumerate(texts):
-            for key in keys:
-                holders[key].append(number)
-        self._holders = dict(holders)
+            for key in set(keys):
+                postings[key].append(number)
+        self._postings = dict(postings)
 
     def __contains__(self, key: Hashable) -> bool:
-        return key in self._holders
+        return key in self._postings
 
-    def holding(self, keys: Sequence[Hashable]) -> np.ndarray:
+    def incidence(self, keys: Sequence[Hashable]) -> np.ndarray:
         """One where the text holds the key: float32 (keys, texts)."""
         table = np.zeros((len(keys), self.size), np.float32)
         cells = [
             row * self.size + text
             for row, key in enumerate(keys)
-            for text in self._holders.get(key, ())
+            for text in self._postings.get(key, ())
         ]
         table.put(cells, 1)
         return table
-
-
-class Findings(NamedTuple):
-    """Named measurements of one comment."""
-
-    by_sentence: dict[str, np.ndarray]  # each (sentences,)
-    overall: dict[str, float]

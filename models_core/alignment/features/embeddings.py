@@ -1,4 +1,7 @@
-"""What the encoder sees: pooled vectors, and the votes of a comment's tokens."""
+"""Features from the encoder: cosines of pooled vectors, and late interaction between tokens.
+
+Each token of a comment has a vote, weighted by IDF, which a softmax spreads over the sentences.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache, partial
@@ -6,49 +9,49 @@ from typing import Any
 
 import numpy as np
 
-from models_core.alignment.evidence.passage import Findings
+from models_core.alignment.features import CommentFeatures
 from models_core.encoder import Encoded, Encoder
 from models_core.text.frequency import general_idf
 from models_core.text.tfidf import unit_rows
 
 _VOTE_SHARPNESS, _EXACT_SHARPNESS = 12, 30
 _OPENING_TOKENS, _FIRST_TOKENS = 12, 4
-_PASSAGE_STEP, _PASSAGE_WIDTH = 12, 10
+_WINDOW_STEP, _WINDOW_WIDTH = 12, 10
 _WORD_PIECE_WEIGHT = 3.0
 # Commoner tokens neither vote nor are voted for, which also saves most of the arithmetic.
 _LEAST_WEIGHT = 1.0
 
 
-class MeaningEvidence:
+class EmbeddingFeatures:
     def __init__(self, encoder: Encoder, title: Encoded, sentences: Sequence[Encoded]) -> None:
         self.encoder = encoder
         self.title = title.pooled
         self.sentences = np.array([sentence.pooled for sentence in sentences])
         self.article = unit_rows(self.sentences.mean(axis=0))
-        self.particulars = self._particular(self.sentences)
-        self.title_tokens, _ = self._telling(title)
-        vectors, weights = zip(*map(self._telling, sentences), strict=True)
+        self.residuals = self._without_article(self.sentences)
+        self.title_tokens, _ = self._content_tokens(title)
+        vectors, weights = zip(*map(self._content_tokens, sentences), strict=True)
         self.tokens = np.concatenate(vectors)
         self.weights = np.concatenate(weights)
         self.starts = np.cumsum([0, *map(len, weights[:-1])])
         self.masses = np.add.reduceat(self.weights, self.starts) + 5
 
-    def compare(self, comment: Encoded) -> Findings:
-        tokens, weights = self._telling(comment)
+    def compare(self, comment: Encoded) -> CommentFeatures:
+        tokens, weights = self._content_tokens(comment)
         similar = tokens @ self.tokens.T  # (comment tokens, article tokens)
         best_by_sentence = np.maximum.reduceat(similar, self.starts, axis=1)
         best = best_by_sentence.max(axis=1, initial=0)
         best_in_title = (tokens @ self.title_tokens.T).max(axis=1, initial=0)
         beyond_title = np.maximum(1 - best_in_title / (best + 0.1), 0)
-        votes = _share_out(weights * best**2, _VOTE_SHARPNESS * best_by_sentence)
-        exact_votes = _share_out(weights * best**4, _EXACT_SHARPNESS * best_by_sentence)
+        votes = _softmax_votes(weights * best**2, _VOTE_SHARPNESS * best_by_sentence)
+        exact_votes = _softmax_votes(weights * best**4, _EXACT_SHARPNESS * best_by_sentence)
         places = np.arange(len(weights))
         answered = np.add.reduceat(similar.max(axis=0, initial=0) ** 2 * self.weights, self.starts)
 
         cosines = self.sentences @ comment.pooled
         by_sentence = {
             "cosine": cosines,
-            "passage_cosine": (self._passages(comment) @ self.particulars.T).max(axis=0),
+            "passage_cosine": (self._windows(comment) @ self.residuals.T).max(axis=0),
             "token_votes": np.log1p(votes.sum(axis=0)),
             "exact_token_votes": np.log1p(exact_votes.sum(axis=0)),
             "token_votes_opening": np.log1p(np.exp(-places / _OPENING_TOKENS) @ votes),
@@ -62,33 +65,33 @@ class MeaningEvidence:
             "top_cosines": np.sort(cosines)[-4:].mean(),
             "tokens_in_article": best @ weights / (weights.sum() + 5),
         }
-        return Findings(by_sentence, overall)
+        return CommentFeatures(by_sentence, overall)
 
-    def _passages(self, comment: Encoded) -> np.ndarray:
-        """Vectors of overlapping stretches: a long comment may answer a sentence in one of them."""
+    def _windows(self, comment: Encoded) -> np.ndarray:
+        """Vectors of overlapping windows: a long comment may answer a sentence in one of them."""
         places = np.arange(len(comment.token_ids), dtype=np.float32)
-        centres = np.arange(0, len(places) + 1, _PASSAGE_STEP, dtype=np.float32)
-        windows = np.exp(-np.minimum(((places - centres[:, None]) / _PASSAGE_WIDTH) ** 2, 30))
-        return self._particular(windows @ comment.token_vectors)
+        centres = np.arange(0, len(places) + 1, _WINDOW_STEP, dtype=np.float32)
+        windows = np.exp(-np.minimum(((places - centres[:, None]) / _WINDOW_WIDTH) ** 2, 30))
+        return self._without_article(windows @ comment.token_vectors)
 
-    def _particular(self, vectors: np.ndarray) -> np.ndarray:
-        """What is left of texts without the subject of the whole article."""
+    def _without_article(self, vectors: np.ndarray) -> np.ndarray:
+        """The vectors with most of the whole article's direction projected out."""
         return unit_rows(vectors - 0.9 * np.outer(vectors @ self.article, self.article))
 
-    def _telling(self, text: Encoded) -> tuple[np.ndarray, np.ndarray]:
+    def _content_tokens(self, text: Encoded) -> tuple[np.ndarray, np.ndarray]:
         """The vectors and weights of the tokens that carry meaning, or one blank token."""
-        weigh = partial(_weight, self.encoder.tokenizer, self.encoder.language)
-        weights = np.array(list(map(weigh, text.token_ids.tolist())), np.float32)
+        weight_of = partial(_weight, self.encoder.tokenizer, self.encoder.language)
+        weights = np.array(list(map(weight_of, text.token_ids.tolist())), np.float32)
         kept = weights >= _LEAST_WEIGHT
         if not kept.any():
             return np.zeros((1, len(text.pooled)), np.float32), np.zeros(1, np.float32)
         return text.token_vectors[kept], weights[kept]
 
 
-def _share_out(votes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _softmax_votes(votes: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Spreads each token's vote over the sentences by softmax: (tokens, sentences)."""
-    ballots = np.exp(scores)
-    return ballots * (votes / ballots.sum(axis=1))[:, None]
+    exponentials = np.exp(scores)
+    return exponentials * (votes / exponentials.sum(axis=1))[:, None]
 
 
 @lru_cache(maxsize=1 << 16)

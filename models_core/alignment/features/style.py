@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from models_core.alignment.evidence.passage import Passage
+from models_core.alignment.tokenized import Tokenized
 from models_core.text.tokens import URL
 
 _PROMOTION = re.compile(
@@ -41,7 +41,7 @@ _QUOTATION_MARK = re.compile(r"[\"“”„«»]")
 _CHARACTERS_READ = 600
 
 
-def comment_style(comment: Passage, article: str) -> dict[str, float]:
+def comment_style(comment: Tokenized, article: str) -> dict[str, float]:
     """`article` is its text in lower case: under a story about casinos, "casino" is no cue."""
     prose, links = URL.subn(" ", comment.text)
     prose = prose[:_CHARACTERS_READ]
@@ -66,8 +66,8 @@ def comment_style(comment: Passage, article: str) -> dict[str, float]:
     }
 
 
-def sentence_style(title: Passage, sentences: Sequence[Passage]) -> dict[str, np.ndarray]:
-    """What makes a sentence draw comments at all."""
+def sentence_style(title: Tokenized, sentences: Sequence[Tokenized]) -> dict[str, np.ndarray]:
+    """Features of the sentences alone, which make some draw comments at all."""
     return {
         "sentence_place": np.arange(len(sentences)) / (len(sentences) + 5),
         "sentence_length": np.log1p([min(len(sentence.words), 60) for sentence in sentences]),

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from models_core.alignment.replies import NO_PARENT, reply_tree
+from models_core.alignment.features.context import NO_PARENT, reply_tree
 from models_core.alignment.thread import Comment
 
 

@@ -1,1 +1,0 @@
-"""What can be measured about a comment and the sentences it may answer. Nothing here is learned."""

@@ -1,0 +1,139 @@
+"""Features from the rest of the thread: a comment's parent, and a sample of others (its peers)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from models_core.alignment.features import Features
+from models_core.alignment.thread import Comment
+from models_core.alignment.tokenized import Tokenized
+
+NO_PARENT = -1
+
+# A comment is compared with a fixed number of others, which keeps the time linear.
+_PEERS = 56
+_NO_PEER = -1
+_COPY_COSINE = 0.9
+# The article counts as about two peers, and so stands in where there are few.
+_ARTICLE_WEIGHT, _ARTICLE_DISCOUNT = 0.6, 0.8
+# Most training threads have more sentences and peers than this, and longer comments.
+_USUAL_SENTENCES, _USUAL_PEERS, _USUAL_BREVITY = 15, 12, 0.17
+
+
+class Replies(NamedTuple):
+    parents: np.ndarray  # int (comments,), NO_PARENT where the thread lacks one
+    depths: np.ndarray  # int (comments,), 0 at the top; a reply to an absent comment has 1
+
+
+def reply_tree(comments: Sequence[Comment]) -> Replies:
+    """The comments as a forest: a parent that is absent, or closes a circle, is dropped."""
+    count = len(comments)
+    parents = [
+        c.parent if c.parent is not None and 0 <= c.parent < count else NO_PARENT for c in comments
+    ]
+    depths: dict[int, int] = {}
+    for start in range(count):
+        path: dict[int, None] = {}
+        at = start
+        while at != NO_PARENT and at not in depths:
+            path[at] = None
+            if parents[at] in path:
+                parents[at] = NO_PARENT
+            at = parents[at]
+        for step in reversed(path):
+            if parents[step] != NO_PARENT:
+                depths[step] = depths[parents[step]] + 1
+            else:
+                depths[step] = int(comments[step].is_reply or comments[step].parent is not None)
+    return Replies(np.array(parents, int), np.array([depths[n] for n in range(count)], int))
+
+
+class Context:
+    def __init__(
+        self, replies: Replies, comments: Sequence[Tokenized], subject: frozenset[str]
+    ) -> None:
+        """Peers are distinct comments; first those that use the article's terms, by depth."""
+        self.parents, self.depths = replies
+        self.has_parent = self.parents != NO_PARENT
+        apart = np.array([subject.isdisjoint(comment.terms) for comment in comments])
+        distinct: dict[tuple[str, ...], int] = {}
+        for number in np.lexsort((self.depths, apart)).tolist():
+            distinct.setdefault(tuple(comments[number].terms), number)
+            if len(distinct) == _PEERS:
+                break
+        self.peers = np.array(list(distinct.values()))
+        # The peer that each comment is, or is a copy of.
+        self._own_peers = np.array([distinct.get(tuple(c.terms), _NO_PEER) for c in comments])
+
+    def replies(self, overall: Features) -> Features:
+        inherited = ("words_in_article", "thread_log_ratio")
+        features = {f"parent_{name}": self._of_parent(overall[name]) for name in inherited}
+        return features | {"is_reply": self.depths > 0}
+
+    def _of_parent(self, values: np.ndarray) -> np.ndarray:
+        """The parent's value, and zero for a comment without one."""
+        return np.where(self.has_parent, values[self.parents], 0)
+
+    def scarcity(self, sentence_count: int, brevities: np.ndarray) -> Features:
+        """How far the thread falls short of the usual training thread; zero if it does not."""
+        brevity = (brevities[self.peers].sum() + 3 * _USUAL_BREVITY) / (len(self.peers) + 3)
+        shortfalls = {
+            "short_article": sentence_count**-0.5 - _USUAL_SENTENCES**-0.5,
+            "few_comments": len(self.peers) ** -0.5 - _USUAL_PEERS**-0.5,
+            "short_comments": brevity - _USUAL_BREVITY,
+        }
+        return {name: np.full(len(brevities), max(by, 0)) for name, by in shortfalls.items()}
+
+    def agreement(self, vectors: np.ndarray, to_article: np.ndarray) -> Features:
+        """Mean similarities of each comment's unit vector to the article, peers and parent.
+
+        Peers are weighted by their own similarity to the article, and copies are left out. A
+        maximum, unlike a mean, would rise with the length of the thread.
+        """
+        to_peers = vectors @ vectors[self.peers].T
+        to_article = np.maximum(to_article, 0)
+        peer_weights = to_article[self.peers] * (to_peers < _COPY_COSINE)
+
+        def mean(power: int) -> np.ndarray:
+            total = (np.maximum(to_peers, 0) ** power * peer_weights).sum(axis=1)
+            total += _ARTICLE_WEIGHT * (_ARTICLE_DISCOUNT * to_article) ** power
+            return (total / (peer_weights.sum(axis=1) + _ARTICLE_WEIGHT)) ** (1 / power)
+
+        with_peers = mean(1)
+        overall = (with_peers[self.peers].sum() + 0.7) / (len(self.peers) + 3)
+        return {
+            "with_article": to_article,
+            "with_peers": with_peers,
+            "log_with_peers": np.log(with_peers + 0.05),
+            "with_nearest_peers": mean(3),
+            "mean_with_peers": np.full(len(vectors), overall),
+            "with_parent": (vectors * vectors[self.parents]).sum(axis=1) * self.has_parent,
+            "parent_with_article": self._of_parent(to_article),
+        }
+
+    def attention(self, candidates: np.ndarray, pairs: Features) -> Features:
+        """The softmax weight that the peers and the parent put on each comment's candidates."""
+        scores = pairs["shortlist_score"]
+        attention = np.exp(2 * (scores - scores.max(axis=1, keepdims=True)))
+        attention /= attention.sum(axis=1, keepdims=True)
+        from_parent = _at_candidates(candidates, self.parents, attention)
+        return {
+            "peer_attention": self._from_peers(candidates, attention),
+            "quoted_by_peers": self._from_peers(candidates, pairs["quoted_share"]),
+            "parent_attention": from_parent * self.has_parent[:, None],
+        }
+
+    def _from_peers(self, candidates: np.ndarray, values: np.ndarray) -> np.ndarray:
+        totals = np.zeros(candidates.max() + 1)
+        np.add.at(totals, candidates[self.peers], values[self.peers])
+        own = self._own_peers
+        from_own = _at_candidates(candidates, own, values) * (own != _NO_PEER)[:, None]
+        others = totals[candidates] - from_own
+        return np.sqrt(np.maximum(others, 0) / (len(self.peers) + 3))
+
+
+def _at_candidates(candidates: np.ndarray, others: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each comment, the values that one other comment has for its candidate sentences."""
+    same = candidates[:, :, None] == candidates[others][:, None, :]
+    return np.einsum("cab,cb->ca", same, values[others])

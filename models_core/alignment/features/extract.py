@@ -1,0 +1,142 @@
+"""Extracts all the features of a thread, as tables for the classifier."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from models_core.alignment.background import Background
+from models_core.alignment.features import CommentFeatures, Features
+from models_core.alignment.features.context import Context, reply_tree
+from models_core.alignment.features.lexical import QuotationFeatures, WordFeatures
+from models_core.alignment.features.style import comment_style, sentence_style
+from models_core.alignment.features.topics import TopicFeatures
+from models_core.alignment.thread import Thread
+from models_core.alignment.tokenized import Tokenized
+
+if TYPE_CHECKING:
+    from models_core.encoder import Encoded, Encoder
+
+CANDIDATES = 20
+_BLOCK = 16
+
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+
+
+class Vectors(NamedTuple):
+    title: np.ndarray  # (dimensions,)
+    sentences: np.ndarray  # (sentences, dimensions)
+    comments: np.ndarray  # (comments, dimensions)
+
+
+@dataclass(frozen=True)
+class ThreadFeatures:
+    candidates: np.ndarray  # int (comments, candidates): each comment's likeliest sentences
+    by_candidate: Features  # each (comments, candidates)
+    overall: Features  # each (comments,)
+    vectors: Vectors | None
+    context: Context
+    sentences: list[Tokenized]
+    comments: list[Tokenized]
+
+
+class _Row(NamedTuple):
+    candidates: np.ndarray
+    candidate_names: tuple[str, ...]
+    by_candidate: np.ndarray
+    overall_names: tuple[str, ...]
+    overall: np.ndarray
+    vector: np.ndarray | None
+
+
+def extract_features(
+    thread: Thread,
+    background: Background,
+    shortlist: Mapping[str, float],
+    encoder: "Encoder | None" = None,
+    mapper: Mapper = map,
+) -> ThreadFeatures:
+    """For a thread that has sentences and comments. Each text is encoded once.
+
+    `shortlist` has the weights of the rough score that picks the candidate sentences.
+    `mapper` works through blocks of texts: a pool's `map` uses more cores.
+    """
+
+    def in_blocks(work: Callable[[Any], list[Any]], items: Sequence[Any]) -> list[Any]:
+        blocks = [items[start : start + _BLOCK] for start in range(0, len(items), _BLOCK)]
+        return [result for block in mapper(work, blocks) for result in block]
+
+    def encode(texts: Iterable[str]) -> "list[Encoded]":
+        return list(map(encoder.encode_one, texts)) if encoder else []
+
+    language = thread.language
+    title = Tokenized.of(thread.title, language)
+    sentences = [Tokenized.of(sentence, language) for sentence in thread.sentences]
+    comments = [Tokenized.of(comment.text, language) for comment in thread.comments]
+    article = " ".join([thread.title, *thread.sentences]).lower()
+    article_terms = frozenset(term for text in (title, *sentences) for term in text.terms)
+    context = Context(reply_tree(thread.comments), comments, article_terms)
+    style = sentence_style(title, sentences)
+    words = WordFeatures(background, title, sentences, [comments[at] for at in context.peers])
+    quotations = QuotationFeatures(title, sentences, language)
+    topics = TopicFeatures(background, sentences, comments)
+    embeddings = None
+    if encoder:
+        from models_core.alignment.features.embeddings import EmbeddingFeatures
+
+        texts = [thread.title or thread.sentences[0], *thread.sentences]
+        headline, *body = in_blocks(encode, texts)
+        embeddings = EmbeddingFeatures(encoder, headline, body)
+
+    def extract_row(number: int, encoded: "Encoded | None") -> _Row:
+        comment = comments[number]
+        parent = comments[context.parents[number]] if context.has_parent[number] else None
+        groups = [
+            CommentFeatures(style, comment_style(comment, article)),
+            words.compare(comment, parent),
+            quotations.compare(comment, parent),
+            topics.compare(number),
+        ]
+        if embeddings and encoded:
+            groups.append(embeddings.compare(encoded))
+        return _shortlisted(groups, shortlist, encoded.pooled if encoded else None)
+
+    def extract_block(numbers: Sequence[int]) -> list[_Row]:
+        # The encoder empties the processor's caches, so it runs for the whole block first.
+        encoded = encode(comments[number].text for number in numbers)
+        return [extract_row(*pair) for pair in zip_longest(numbers, encoded)]
+
+    rows = in_blocks(extract_block, range(len(comments)))
+    candidates = np.array([row.candidates for row in rows])
+    tables = np.stack([row.by_candidate for row in rows], axis=1)
+    pairs = dict(zip(rows[0].candidate_names, tables, strict=True))
+    columns = np.array([row.overall for row in rows]).T
+    overall = dict(zip(rows[0].overall_names, columns, strict=True))
+    pairs |= context.attention(candidates, pairs)
+    overall |= context.replies(overall) | context.scarcity(len(sentences), overall["brevity"])
+    vectors = None
+    if embeddings:
+        pooled = np.array([row.vector for row in rows])
+        vectors = Vectors(embeddings.title, embeddings.sentences, pooled)
+        overall |= context.agreement(pooled, overall["article_cosine"])
+    return ThreadFeatures(candidates, pairs, overall, vectors, context, sentences, comments)
+
+
+def _shortlisted(
+    groups: list[CommentFeatures], shortlist: Mapping[str, float], vector: np.ndarray | None
+) -> _Row:
+    """One comment's features, kept for its candidate sentences only and packed to save memory."""
+    by_sentence = {name: row for group in groups for name, row in group.by_sentence.items()}
+    overall = {name: value for group in groups for name, value in group.overall.items()}
+    scores = np.zeros(len(by_sentence["sentence_place"]) + 2)  # A zero pads each end.
+    scores[1:-1] = sum(weight * by_sentence.get(name, 0) for name, weight in shortlist.items())
+    scores[1:-1] -= scores[1:-1].mean()
+    by_sentence["shortlist_score"] = scores[1:-1]
+    by_sentence["previous_sentence_score"] = scores[:-2]
+    by_sentence["next_sentence_score"] = scores[2:]
+    candidates = np.argsort(-scores[1:-1], kind="stable")[:CANDIDATES]
+    table = np.array(list(by_sentence.values()), np.float32)[:, candidates]
+    values = np.array(list(overall.values()), np.float32)
+    return _Row(candidates, tuple(by_sentence), table, tuple(overall), values, vector)
