@@ -5,7 +5,7 @@ from datetime import date
 
 from models_core.wordgraph.tokens import tokenize
 from tests import factories
-from topicsite.analysis.topics import stage
+from topicsite.analysis.topics import fit
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article
 from topicsite.corpus.storing.articles import store_articles
@@ -44,7 +44,7 @@ def publish(outlet, day=MARCH, comments=(), **counts):
 
 
 def find_topics_now():
-    stage.prepare(silent)()
+    fit.prepare(silent)()
 
 
 def topic_of(article):

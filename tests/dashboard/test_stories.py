@@ -11,7 +11,7 @@ from tests.factories import analyze
 from tests.story_texts import CHESS, FIRE, MORNING, store_report
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.scope import Scope
-from topicsite.analysis.stories.stage import prepare
+from topicsite.analysis.stories import prepare
 from topicsite.queries.stories import ranked_stories, story_summaries
 from topicsite.support.progress import silent
 

@@ -11,11 +11,14 @@ from django.urls import reverse
 from scraping import records
 from tests.data_format import contents
 from tests.operations.installation import Installation
+from topicsite.analysis import stories
+from topicsite.analysis.features import TERMS, TOKENS
 from topicsite.analysis.linking.corrections import undo
 from topicsite.analysis.linking.stage import publish_analyses
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Verdict
-from topicsite.analysis.models.topics import PinnedComparison
+from topicsite.analysis.models.topics import PinnedComparison, StopWord
+from topicsite.analysis.topics import fit as topics
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search import search
 from topicsite.corpus.storing.comments import store_thread
@@ -108,3 +111,13 @@ def test_verdicts_that_were_stored_as_lists_are_still_restored_and_published(
     with transaction.atomic():
         publish_analyses()
     assert shown.get() == ("general", 0.25, "was staged")
+
+
+def test_stored_features_stories_and_topics_are_still_current(transactional_db, with_encoder):
+    restore(Path(__file__).parent / "first" / "topicsite.backup")
+    assert TERMS.stored().count() == TOKENS.stored().count() == Article.objects.count() > 0
+    StopWord.objects.all().delete()  # It was added after the last analysis.
+    steps = []
+    for stage in (stories, topics):
+        stage.prepare(lambda *step: steps.append(step))
+    assert not steps

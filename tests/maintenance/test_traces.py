@@ -215,7 +215,15 @@ def test_an_articles_words_leave_topics_stories_and_logs(discussed, monkeypatch,
     TrackedPage.objects.update(article=first, state=TrackedPage.State.STORED)
     evidence = {"articles": [[first.pk]]}
     PinnedComparison.objects.create(settings={}, matrix={}, evidence=evidence)
-    derived = {"Story", "Topic", "TopicForm", "ThemeExperiment", "Job", "LogEntry", "TrackedPage"}
+    derived = {
+        "Story",
+        "Topic",
+        "TopicSnapshot",
+        "ThemeExperiment",
+        "Job",
+        "LogEntry",
+        "TrackedPage",
+    }
     assert holders() >= derived
 
     if whole_outlet:

@@ -10,11 +10,11 @@ from itertools import count
 
 from django.db import transaction
 
+from topicsite.analysis import stories
 from topicsite.analysis.linking.linkers import fit_due_backgrounds
 from topicsite.analysis.linking.stage import outdated_batches, publish_analyses, stage_analyses
 from topicsite.analysis.linking.store import lock_outlets
-from topicsite.analysis.stories import stage as stories
-from topicsite.analysis.topics import stage as topics
+from topicsite.analysis.topics import fit as topics
 from topicsite.support.progress import Progress, silent
 
 Guard = Callable[[], None]

@@ -22,9 +22,9 @@ from topicsite.analysis import pipeline
 from topicsite.analysis.linking.linkers import forget_unused_terms
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.themes import ThemeExperiment
-from topicsite.analysis.models.topics import Topic, TopicForm, TopicPeriod
+from topicsite.analysis.models.topics import Topic, TopicPeriod, TopicSnapshot
 from topicsite.analysis.themes.store import forget_themes
-from topicsite.analysis.topics.wording import leading_phrases
+from topicsite.analysis.topics.labels import leading_phrases
 from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models import Article, Comment, UploadPiece
 from topicsite.corpus.search import forget_deleted_text, search
@@ -101,13 +101,13 @@ def _renew_topics_and_stories(progress: Progress) -> None:
         pipeline.finish(progress)
     # A named topic that has lost its articles keeps words by which to recognise it.
     is_used = cache(_is_in_an_article)
-    for form in TopicForm.objects.filter(period=None):
-        form.phrases = list(filter(is_used, form.phrases))
-        form.terms = list(filter(is_used, form.terms))
-        form.signature = {term: weight for term, weight in form.signature.items() if is_used(term)}
-        form.save() if form.signature else form.delete()
-        left = TopicForm.objects.filter(topic=form.topic_id).order_by("pk")
-        Topic.objects.filter(pk=form.topic_id).update(words=leading_phrases(left))
+    for snapshot in TopicSnapshot.objects.filter(period=None):
+        snapshot.phrases = list(filter(is_used, snapshot.phrases))
+        snapshot.terms = list(filter(is_used, snapshot.terms))
+        snapshot.signature = {t: weight for t, weight in snapshot.signature.items() if is_used(t)}
+        snapshot.save() if snapshot.signature else snapshot.delete()
+        left = TopicSnapshot.objects.filter(topic=snapshot.topic_id).order_by("pk")
+        Topic.objects.filter(pk=snapshot.topic_id).update(words=leading_phrases(left))
 
 
 def _is_in_an_article(phrase: str) -> bool:

@@ -24,8 +24,7 @@ from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import PinnedComparison, Topic
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics import live
-from topicsite.analysis.topics.curation import site_settings
-from topicsite.analysis.topics.wording import name_among
+from topicsite.analysis.topics.labels import name_among, site_settings
 from topicsite.queries.topics import analysed, words_between
 from topicsite.support.errors import UserError
 

@@ -10,9 +10,9 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from models_core.periods import Timeline, even_totals
 from models_core.statistics import rise_z_score
-from topicsite.analysis.models.topics import ArticleTopic, Topic, TopicForm
+from topicsite.analysis.models.topics import ArticleTopic, Topic, TopicSnapshot
 from topicsite.analysis.scope import Scope
-from topicsite.analysis.topics.wording import leading_phrases, name_among
+from topicsite.analysis.topics.labels import leading_phrases, name_among
 from topicsite.corpus.models import Article
 from topicsite.queries.exports import Row, Table
 
@@ -107,19 +107,19 @@ def topic_coverage(scope: Scope) -> TopicCoverage:
     return TopicCoverage(trends, total, recent_from)
 
 
-def forms_between(start: date | None, end: date | None) -> QuerySet[TopicForm]:
-    forms = TopicForm.objects.filter(
+def snapshots_between(start: date | None, end: date | None) -> QuerySet[TopicSnapshot]:
+    snapshots = TopicSnapshot.objects.filter(
         period__last_day__gte=start or date.min, period__first_day__lte=end or date.max
     )
-    return forms.defer("terms", "signature").order_by("period__first_day", "pk")
+    return snapshots.defer("terms", "signature").order_by("period__first_day", "pk")
 
 
 def words_between(start: date | None, end: date | None) -> dict[int, list[str]]:
     """Each topic's words in those days, which may differ from its words over all time."""
-    forms = defaultdict(list)
-    for form in forms_between(start, end):
-        forms[form.topic_id].append(form)
-    return {topic_id: leading_phrases(its_forms) for topic_id, its_forms in forms.items()}
+    snapshots = defaultdict(list)
+    for snapshot in snapshots_between(start, end):
+        snapshots[snapshot.topic_id].append(snapshot)
+    return {topic_id: leading_phrases(its) for topic_id, its in snapshots.items()}
 
 
 class Proportion(NamedTuple):

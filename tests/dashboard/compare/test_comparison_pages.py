@@ -10,7 +10,7 @@ from tests.dashboard.judged import filled_form
 from tests.subjects import find_topics_now, publish
 from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import PinnedComparison
-from topicsite.analysis.topics.curation import edit_stop_words, rename_topic
+from topicsite.analysis.topics.labels import edit_stop_words, rename_topic
 from topicsite.corpus.models import Outlet
 
 

@@ -7,10 +7,10 @@ from django.urls import reverse
 from tests.dashboard.covered import cover, download, words_on
 from tests.dashboard.judged import filled_form
 from tests.subjects import SUBJECTS, publish
-from topicsite.analysis.models.topics import StopWord, TopicForm
+from topicsite.analysis.models.topics import StopWord, TopicSnapshot
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics import live
-from topicsite.analysis.topics.curation import rename_topic
+from topicsite.analysis.topics.labels import rename_topic
 from topicsite.jobs.models import Job
 from topicsite.queries.topics import topic_coverage
 
@@ -81,10 +81,10 @@ def test_a_topic_is_not_called_by_words_that_it_lacks_in_the_days_shown(admin_cl
         [in_pair] = [row["topic"] for row in compared if row["articles"] == 8]
         return {listed[0]["topic"], in_pair, page.context["name"]}
 
-    forms = TopicForm.objects.filter(topic=news.bank)
-    forms.update(phrases=["vault", *news.bank.words])
+    snapshots = TopicSnapshot.objects.filter(topic=news.bank)
+    snapshots.update(phrases=["vault", *news.bank.words])
     assert names() == {str(news.bank)}
-    forms.update(phrases=["vault", "heist", "gold", news.bank.words[0]])
+    snapshots.update(phrases=["vault", "heist", "gold", news.bank.words[0]])
     assert names() == {"vault, heist, gold"}
     rename_topic(news.bank, "Money")
     assert names() == {"Money"}

@@ -1,3 +1,3 @@
-from topicsite.analysis.models import corrections, linking, stories, themes, topics
+from topicsite.analysis.models import corrections, features, linking, stories, themes, topics
 
-__all__ = ["corrections", "linking", "stories", "themes", "topics"]
+__all__ = ["corrections", "features", "linking", "stories", "themes", "topics"]

@@ -34,16 +34,3 @@ class StoryGrouping(models.Model):
 
     def __str__(self) -> str:
         return f"grouping {self.fingerprint}"
-
-
-class ArticleVector(models.Model):
-    """A cache of the article as stories and related articles read it."""
-
-    article = models.OneToOneField(Article, models.CASCADE, primary_key=True, related_name="vector")
-    made_from = models.TextField()
-    encoder = models.TextField(blank=True)
-    opening = models.BinaryField(null=True, help_text="The encoder's vector: see vectors.py.")
-    wording = models.BinaryField()
-
-    def __str__(self) -> str:
-        return f"vector of article {self.pk}"

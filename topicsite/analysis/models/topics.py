@@ -29,15 +29,15 @@ class TopicPeriod(models.Model):
         return f"{self.first_day} to {self.last_day}"
 
 
-class TopicForm(models.Model):
+class TopicSnapshot(models.Model):
     """What a topic looked like in one period.
 
-    A named topic that has lost all its articles keeps one form without a period, by which it is
+    A named topic that has lost all its articles keeps one snapshot without a period, by which it is
     recognised if it comes back.
     """
 
-    topic = models.ForeignKey(Topic, models.CASCADE, related_name="forms")
-    period = models.ForeignKey(TopicPeriod, models.SET_NULL, null=True, related_name="forms")
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="snapshots")
+    period = models.ForeignKey(TopicPeriod, models.SET_NULL, null=True, related_name="snapshots")
     article_count = models.PositiveIntegerField()
     phrases = models.JSONField()
     terms = models.JSONField(help_text="Its whole community, by falling PageRank.")
@@ -55,23 +55,10 @@ class ArticleTopic(models.Model):
     )
     topic = models.ForeignKey(Topic, models.SET_NULL, null=True, related_name="members")
     share = models.FloatField()
-    mix = models.BinaryField(default=b"", help_text="Its leading topics: see topics/mixes.py.")
+    mix = models.BinaryField(default=b"", help_text="Its leading topics, from pack_mixes.")
 
     def __str__(self) -> str:
         return f"article {self.pk} in topic {self.topic_id}"
-
-
-class ArticleTokens(models.Model):
-    """A cache of the article as word graphs read it."""
-
-    article = models.OneToOneField(
-        Article, models.CASCADE, primary_key=True, related_name="topic_tokens"
-    )
-    made_from = models.TextField()
-    compressed = models.BinaryField()
-
-    def __str__(self) -> str:
-        return f"tokens of article {self.pk}"
 
 
 class StopWord(models.Model):

@@ -10,8 +10,8 @@ from django.db.models import Count, Max, QuerySet
 
 from models_core.comparison import TOPIC_WORDS
 from models_core.wordgraph.settings import Settings
+from topicsite.analysis.features import load_tokens
 from topicsite.analysis.models.topics import TopicPeriod
-from topicsite.analysis.topics.tokens import load_tokens
 from topicsite.corpus.models import Article
 from topicsite.support.errors import Busy, UserError
 

@@ -110,7 +110,7 @@ def panel_part(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def related_part(request: HttpRequest, pk: int) -> HttpResponse:
-    from topicsite.analysis.stories.related import related_articles
+    from topicsite.analysis.related import related_articles
 
     related = related_articles(get_object_or_404(Comment, pk=pk), limit=RELATED_ARTICLES)
     return render(request, "reader/related.html", {"related": related})

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from topicsite.analysis.topics.curation import site_settings
+from topicsite.analysis.topics.labels import site_settings
 from topicsite.analysis.topics.live import (
     Busy,
     LiveTopics,

@@ -11,8 +11,8 @@ from django.views.decorators.http import require_POST
 from topicsite.access.decorators import staff_required
 from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.scope import Scope
-from topicsite.analysis.topics import curation
-from topicsite.analysis.topics.wording import leading_phrases, name_among
+from topicsite.analysis.topics import labels
+from topicsite.analysis.topics.labels import leading_phrases, name_among
 from topicsite.dashboard.common.downloads import first_requested, requested_download
 from topicsite.dashboard.common.forms import (
     OptionField,
@@ -84,10 +84,12 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
     if file := first_requested(request, tables):
         return file
 
-    forms = list(
-        topics.forms_between(scope.start, scope.end).filter(topic=topic).select_related("period")
+    snapshots = list(
+        topics.snapshots_between(scope.start, scope.end)
+        .filter(topic=topic)
+        .select_related("period")
     )
-    words = leading_phrases(forms) or topic.words
+    words = leading_phrases(snapshots) or topic.words
     name = name_among(topic, words)
     context = {
         "topic": topic,
@@ -95,7 +97,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
         "is_called_otherwise": name != str(topic),
         "scope": scope,
         "words": words,
-        "forms": forms,
+        "snapshots": snapshots,
         "history": history,
         "share_chart": history and charts.share_over_time(topic, history.total, scope),
         "outlet_chart": history and charts.share_by_outlet(topic, history.outlets),
@@ -111,19 +113,19 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
 @require_POST
 def rename(request: HttpRequest, pk: int) -> HttpResponse:
     name = CurationForm.read(request.POST).cleaned_data["name"]
-    curation.rename_topic(get_object_or_404(Topic, pk=pk), name)
+    labels.rename_topic(get_object_or_404(Topic, pk=pk), name)
     return redirect(reverse("topics:detail", args=[pk], query=request.GET))
 
 
 @staff_required
 def stop_words(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
-        listed = "\n".join([*curation.stop_words(), ""])
+        listed = "\n".join([*labels.stop_words(), ""])
         return render(request, "topics/stop_words.html", {"typed": listed, "shown": listed})
     sent = CurationForm.read(request.POST).cleaned_data
     typed, shown = sent["words"], sent["shown"]
     try:
-        has_changed = curation.edit_stop_words(typed, shown)
+        has_changed = labels.edit_stop_words(typed, shown)
     except UserError as error:
         context = {"typed": typed, "shown": shown, "error": error}
         return render(request, "topics/stop_words.html", context, status=400)

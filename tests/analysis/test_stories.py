@@ -4,9 +4,11 @@ import pytest
 
 from tests import factories
 from tests.story_texts import CHESS, FIRE, MORNING, OTTERS, store_report
-from topicsite.analysis.models.stories import ArticleVector, Story, StoryArticle
-from topicsite.analysis.stories.related import related_articles
-from topicsite.analysis.stories.stage import prepare
+from topicsite.analysis.features import OPENINGS
+from topicsite.analysis.models.features import ArticleFeature
+from topicsite.analysis.models.stories import Story, StoryArticle
+from topicsite.analysis.related import related_articles
+from topicsite.analysis.stories import prepare
 from topicsite.corpus.models import Article, Comment
 from topicsite.support.progress import silent
 
@@ -81,21 +83,22 @@ def test_a_story_goes_when_its_articles_no_longer_agree():
     assert not Story.objects.exists()
 
 
-def test_new_comments_cost_no_work(fire, django_assert_num_queries):
+def test_new_comments_cost_no_work(fire):
     analyze()
     store_report("a.example", FIRE[0], comments=[factories.comment()])
-    with django_assert_num_queries(2):
-        analyze()
+    steps = []
+    prepare(lambda *step: steps.append(step))()
+    assert not steps
 
 
 def test_an_english_encoder_reads_only_english_and_is_used_once_it_is_there(fire, request):
     text = "Die Brücke über die Mur ist seit Montag wegen tiefer Risse für den Verkehr gesperrt."
     store_report("de.example", ("Brücke in Altheim gesperrt", text))
     analyze()
-    assert not ArticleVector.objects.exclude(opening=None).exists()
+    assert not OPENINGS.stored().exists()
     request.getfixturevalue("with_encoder")
     analyze()
-    assert set(Article.objects.filter(vector__opening__isnull=False)) == set(fire)
+    assert set(Article.objects.filter(features__kind=OPENINGS.kind)) == set(fire)
 
 
 def test_a_comment_leads_to_other_articles_that_it_fits(fire):
@@ -122,11 +125,11 @@ def test_stories_stay_as_they_are_while_the_encoder_is_missing(
     fire, with_encoder, settings, tmp_path
 ):
     analyze()
-    stored = list(ArticleVector.objects.values()), list(Story.objects.values())
+    stored = list(ArticleFeature.objects.values()), list(Story.objects.values())
     name, settings.ENCODER = settings.ENCODER, str(tmp_path)
     chess = [store_report(f"{n}.example", each) for n, each in zip("ab", CHESS, strict=True)]
     analyze()
-    assert (list(ArticleVector.objects.values()), list(Story.objects.values())) == stored
+    assert (list(ArticleFeature.objects.values()), list(Story.objects.values())) == stored
 
     settings.ENCODER = name
     analyze()

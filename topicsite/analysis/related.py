@@ -11,9 +11,9 @@ from models_core.stories.index import TfidfIndex, best_matches
 from models_core.stories.terms import term_weights
 from models_core.text.language import detect_language
 from topicsite.analysis.encoding import current_encoder, unpack
+from topicsite.analysis.features import TERMS, load_terms
 from topicsite.analysis.models.linking import CommentVector
-from topicsite.analysis.models.stories import ArticleVector, StoryGrouping
-from topicsite.analysis.stories.vectors import load_vectors
+from topicsite.analysis.models.stories import StoryGrouping
 from topicsite.corpus.models import Article, Comment
 
 # The latest in a language. Their index stays in memory between requests.
@@ -26,9 +26,9 @@ class Related(NamedTuple):
     """From 0 to 1."""
 
 
-class _Shelf(NamedTuple):
+class SearchIndex(NamedTuple):
     ids: list[int]
-    words: TfidfIndex
+    tfidf: TfidfIndex
     vectors: np.ndarray | None
 
 
@@ -41,28 +41,24 @@ def related_articles(source: Comment | str, limit: int = 5) -> list[Related]:
         language = Article.objects.values_list("language", flat=True).get(pk=own)
     else:
         text, own, language = source, None, _language_of(source)
-    shelf = _shelf(language, settings.ENCODER, grouping.fingerprint)
-    meaning = None
-    if shelf.vectors is not None and (vector := _vector_of(source)) is not None:
-        meaning = shelf.vectors @ vector
-    matches = best_matches(
-        shelf.words.cosines(term_weights("", text, language)), meaning, limit + 1
-    )
-    scores = {shelf.ids[at]: score for at, score in matches if shelf.ids[at] != own}
+    index = _search_index(language, settings.ENCODER, grouping.fingerprint)
+    semantic = None
+    if index.vectors is not None and (vector := _vector_of(source)) is not None:
+        semantic = index.vectors @ vector
+    lexical = index.tfidf.cosines(term_weights("", text, language))
+    matches = best_matches(lexical, semantic, limit + 1)
+    scores = {index.ids[at]: score for at, score in matches if index.ids[at] != own}
     articles = Article.objects.select_related("outlet").defer("text").in_bulk(scores)
     return [Related(articles[pk], score) for pk, score in scores.items() if pk in articles][:limit]
 
 
 @lru_cache(maxsize=1)
-def _shelf(language: str, encoder: str, fingerprint: str) -> _Shelf:
+def _search_index(language: str, encoder: str, fingerprint: str) -> SearchIndex:
     """`encoder` and `fingerprint` only tell the cache when it is out of date."""
-    latest = ArticleVector.objects.filter(article__language=language).order_by(
-        "-article__day", "pk"
-    )
-    ids, terms, vectors = load_vectors(
-        list(latest.values_list("pk", flat=True)[:SEARCHED_ARTICLES])
-    )
-    return _Shelf(ids, TfidfIndex(terms), vectors)
+    latest = TERMS.stored().filter(article__language=language).order_by("-article__day", "article")
+    wanted = list(latest.values_list("article", flat=True)[:SEARCHED_ARTICLES])
+    ids, terms, vectors = load_terms(wanted, language)
+    return SearchIndex(ids, TfidfIndex(terms), vectors)
 
 
 def _language_of(text: str) -> str:

@@ -5,8 +5,8 @@ import pytest
 from tests import factories
 from tests.subjects import find_topics_now, publish, text_on, topic_of
 from topicsite.analysis.models.topics import ArticleTopic, Topic, TopicPeriod
-from topicsite.analysis.topics import stage
-from topicsite.analysis.topics.curation import edit_stop_words, rename_topic
+from topicsite.analysis.topics import fit
+from topicsite.analysis.topics.labels import edit_stop_words, rename_topic
 from topicsite.corpus.models import Article
 from topicsite.support.progress import silent
 
@@ -51,7 +51,7 @@ def test_nothing_shows_before_publishing_and_changes_meanwhile_are_respected(art
     Article.objects.filter(main_topic__topic=ferry).delete()
     new = publish("Ledger", bank=6)
 
-    publish_results = stage.prepare(silent)
+    publish_results = fit.prepare(silent)
     assert ArticleTopic.objects.count() == 6
     rename_topic(ferry, "Boats")
     new[0].delete()
@@ -65,7 +65,7 @@ def test_new_comments_alone_cost_no_work(articles):
     publish("Ledger", comments=[factories.comment()], ferry=6)
     period, steps = TopicPeriod.objects.get(), []
 
-    stage.prepare(lambda *step: steps.append(step))()
+    fit.prepare(lambda *step: steps.append(step))()
 
     assert not steps
     assert TopicPeriod.objects.get() == period

@@ -1,1 +1,0 @@
-"""Stories and related articles, over the stored corpus."""
