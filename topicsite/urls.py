@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 
 from topicsite.access.views import robots
-from topicsite.jobs.health import health
+from topicsite.jobs.views import health
 
 handler400 = "topicsite.access.views.bad_request"
 handler404 = "topicsite.access.views.not_found"

@@ -15,7 +15,7 @@ from scraping.urls import home_url, may_be_article, outlet_name, section_path, u
 
 _MOST_LINKS = 200
 _FEW_LINKS = 5
-_MOST_OF_A_KIND = 3
+_MAX_PER_KIND = 3
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
 _FEED_LINK = re.compile(r"(/(feed|rss|atom)(\.xml|/)?|\.(rss|atom))$")
 _COMMENT_FEED = re.compile(r"comments?[/.-](feed|rss|atom|default)|feeds?/comments|feed=comments")
@@ -29,11 +29,11 @@ def read_front_page(page: Page, pasted_url: str, sitemaps: list[str]) -> Listing
         return [url for url in urls if (urlsplit(url).path + "/").startswith(section + "/")]
 
     feeds = _feeds(page)
-    feeds = (within_section(feeds) or feeds)[:_MOST_OF_A_KIND]
+    feeds = (within_section(feeds) or feeds)[:_MAX_PER_KIND]
     sitemaps = [url for link in sitemaps if (url := web_url(link, page.url))]
     sitemaps = within_section(list(filter(may_list_articles, sitemaps + page.links("sitemap"))))
     api = wordpress.endpoint(page, POSTS_ROUTE)
-    advertised = [*feeds, *news_first(sitemaps)[:_MOST_OF_A_KIND]]
+    advertised = [*feeds, *news_first(sitemaps)[:_MAX_PER_KIND]]
     # Every WordPress page names the API, also where it is shut, so its failing is no news.
     guessed = within_section([api] if api else [])
     # A "section" may be a whole site that lives in a folder.

@@ -10,7 +10,8 @@ from topicsite.corpus.models.scrapes import ScrapePlan
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
-from topicsite.jobs.runner import run_job
+from topicsite.jobs.runner import run_here, run_job
+from topicsite.support.progress import silent
 
 
 @pytest.fixture
@@ -51,6 +52,19 @@ def test_pressing_rescrape_twice_makes_one_job_for_all_one_outlet_or_one_article
     ]
     assert "Waiting" in page.text
     assert "No worker is running" in page.text
+
+
+def test_an_analysis_without_its_encoder_says_that_results_wait(editor, settings, tmp_path):
+    settings.ENCODER = str(tmp_path)
+    job = enqueue("analyze")
+    run_job(job.pk)
+    page = editor.get(f"/admin/jobs/job/{job.pk}/change/").text
+    assert "<strong>Partly done</strong>" in page and "encoder is missing: threads and" in page
+    [message] = editor.get(f"/sources/jobs/{job.pk}/", follow=True).context["messages"]
+    assert (message.level_tag, "encoder is missing" in message.message) == ("warning", True)
+
+    settings.ENCODER = "none"
+    assert run_here("analyze", silent) == "articles analysed: 0"
 
 
 def test_a_jobs_page_shows_its_progress_until_it_is_cancelled(editor):

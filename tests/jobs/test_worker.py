@@ -12,11 +12,11 @@ from tests.workers import wait_until, workers_in_threads
 from topicsite.corpus.models import Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan
 from topicsite.jobs import leases
-from topicsite.jobs.health import problems
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, cancel, enqueue
 from topicsite.jobs.registry import ANALYSIS, INTAKE, run_schedule
 from topicsite.jobs.runner import RetryLater, fan_out, run_here
+from topicsite.jobs.views import problems
 from topicsite.support.errors import UserError
 from topicsite.support.progress import silent
 

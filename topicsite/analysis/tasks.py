@@ -1,5 +1,7 @@
 """The analysis's kinds of job."""
 
+from topicsite.analysis import encoding
+from topicsite.corpus.models import Article
 from topicsite.jobs.models import Job
 from topicsite.jobs.registry import task
 from topicsite.jobs.runner import Attempt, fan_out
@@ -7,6 +9,10 @@ from topicsite.support.errors import UserError
 
 RESULTS_LOCK = "results"
 """Held by every job that publishes results or deletes what they are made from."""
+_ENCODER_MISSING = (
+    "The text encoder is missing: threads and stories that it has analysed wait for it, and others "
+    "are analysed by words alone"
+)
 
 
 # A running analysis has already chosen its articles, so newer ones need another.
@@ -19,7 +25,9 @@ def analyze(attempt: Attempt, refit: bool = False) -> str:
     for part in fan_out(attempt, stage, "link_batch", [{"batch": batch} for batch in batches]):
         if part.state != Job.State.DONE:
             raise UserError(part.error or "A part of the analysis was cancelled.")
-    return f"articles analysed: {pipeline.finish(attempt.progress, attempt.guard):,}"
+    summary = f"articles analysed: {pipeline.finish(attempt.progress, attempt.guard):,}"
+    attempt.job.is_incomplete = Article.objects.exists() and encoding.is_missing()
+    return f"{summary}. {_ENCODER_MISSING}" if attempt.job.is_incomplete else summary
 
 
 @task("Tie a batch of comments to sentences")

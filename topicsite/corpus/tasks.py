@@ -55,7 +55,7 @@ def scrape_all(attempt: Attempt) -> str:
     failed = [part for part in parts if part.state == Job.State.FAILED]
     if failed and len(failed) == len(parts):
         if all(part.is_dismissed for part in failed):
-            _leave_to_outlet(attempt)
+            _dismiss_failure(attempt)
         raise UserError(f"No outlet could be scraped. {failed[0].error}")
     scraped = sum(part.state == Job.State.DONE for part in parts)
     return f"{scraped} of {len(parts)} outlets scraped"
@@ -125,12 +125,12 @@ def _summary(attempt: Attempt, report: ScrapeReport) -> str:
     if not report.problem:
         return str(report)
     if report.is_whole:
-        _leave_to_outlet(attempt)
+        _dismiss_failure(attempt)
     raise UserError(report.problem)
 
 
-def _leave_to_outlet(attempt: Attempt) -> None:
-    """The overview tells of a failing outlet once, and not of each job that meets it."""
+def _dismiss_failure(attempt: Attempt) -> None:
+    """The overview lists a failing outlet once, and not again for each job that fails on it."""
     Job.objects.filter(pk=attempt.job.pk).update(is_dismissed=True)
 
 
@@ -138,7 +138,7 @@ def _leave_to_outlet(attempt: Attempt) -> None:
 def import_upload(attempt: Attempt, upload_id: int) -> str:
     from topicsite.corpus.importing import uploads
 
-    imported = uploads.import_upload(upload_id, attempt.progress, job_id=attempt.job.pk)
+    imported = uploads.import_upload(upload_id, attempt)
     fetched = list(ScrapeReport.objects.filter(job_id=attempt.job.pk))
     return f"{imported}. From the web, {total_of(fetched)}" if fetched else str(imported)
 

@@ -54,6 +54,6 @@ def index(request: HttpRequest) -> HttpResponseBase:
         "newest": newest,
     }
     if request.user.is_staff:
-        context["concerns"] = attention.concerns()
-        context["jobs"] = Job.objects.top_level().running()[: attention.MOST_OF_A_KIND]
+        context["alerts"] = attention.alerts()
+        context["jobs"] = Job.objects.top_level().running()[: attention.MAX_PER_KIND]
     return render(request, "overview/index.html", context)

@@ -3,11 +3,12 @@ from typing import Any
 from django.urls import include, path
 
 from topicsite.dashboard import articles, attention, overview, search, stories
-from topicsite.dashboard.common import charts, job_progress
+from topicsite.dashboard.common import charts
 from topicsite.dashboard.reader import editing
 from topicsite.dashboard.reader import views as reader
 from topicsite.dashboard.topics import graph_views
 from topicsite.dashboard.topics import views as topics
+from topicsite.jobs.views import job_progress
 
 
 def _section(prefix: str, namespace: str, *patterns: Any) -> Any:
@@ -19,7 +20,7 @@ urlpatterns = [
         "",
         "overview",
         path("", overview.index, name="index"),
-        path("jobs/<int:pk>/progress/", job_progress.job_progress, name="job"),
+        path("jobs/<int:pk>/progress/", job_progress, name="job"),
         path("jobs/<int:pk>/dismiss/", attention.dismiss_job, name="dismiss_job"),
         path("sources/outlets/<int:pk>/dismiss/", attention.dismiss_outlet, name="dismiss_outlet"),
         path("plotly.js", charts.serve_plotly, name="plotly"),

@@ -5,14 +5,14 @@ from typing import Any
 from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
 from django.urls import URLPattern, path
 
 from topicsite.access.admin_site import StaffAdmin
 from topicsite.jobs import queue
-from topicsite.jobs.health import problems
 from topicsite.jobs.models import Job, Worker
+from topicsite.jobs.views import problems
 
 PARTS_SHOWN = 100
 
@@ -54,21 +54,20 @@ class JobAdmin(StaffAdmin):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> Any:
         job = get_object_or_404(Job, pk=object_id if object_id.isdecimal() else None)
         context = {
-            **self.admin_site.each_context(request),
             "title": job.title,
             "job": job,
             "parts": job.parts.order_by("pk")[:PARTS_SHOWN],
             "is_changing": job.is_active or (job.follow_up and job.follow_up.is_active),
             "problems": problems().values(),
         }
-        return render(request, "admin/jobs/job/detail.html", context)
+        return self.page(request, "admin/jobs/job/detail.html", context)
 
     def progress_view(self, request: HttpRequest, pk: int) -> HttpResponse:
         return HttpResponse(self.progress(get_object_or_404(Job, pk=pk)))
 
     @admin.display(ordering="state")
     def progress(self, job: Job) -> str:
-        return render_to_string("admin/jobs/job/progress.html", {"job": job, "polls": True})
+        return render_to_string("admin/jobs/job/state.html", {"job": job, "polls": True})
 
     def analyze(self, request: HttpRequest) -> HttpResponse:
         return show_jobs([queue.enqueue("analyze")])

@@ -63,7 +63,7 @@ def succeed(job: Job, result: Any) -> None:
         current.result, current.error = result, ""
         current.stage, current.done, current.total = "", 0, 0
         current.is_incomplete = job.is_incomplete
-        end(current, Job.State.DONE, "Done.")
+        end(current, Job.State.DONE, "Partly done." if job.is_incomplete else "Done.")
 
 
 @transaction.atomic

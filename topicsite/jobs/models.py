@@ -79,7 +79,7 @@ class Job(models.Model):
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(default=0)
     result = models.JSONField(null=True)
-    # Done, but some of the work has to wait. The result says which.
+    # Set by a handler that had to leave some of the work. Its result says which.
     is_incomplete = models.BooleanField(default=False)
     # What an attempt leaves for the next, should it be interrupted.
     checkpoint = models.JSONField(null=True)

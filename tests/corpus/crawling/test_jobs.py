@@ -1,6 +1,7 @@
 """Scrapes as staff meet them: through the pages, the jobs and the schedule."""
 
 import io
+import json
 import re
 from datetime import timedelta
 
@@ -16,6 +17,7 @@ from tests.sample_pages import article_page, page
 from topicsite.corpus.crawling.schedule import DatabaseRateLimiter
 from topicsite.corpus.crawling.scrapes import fetch_missing_texts, scrape_outlet, scrape_url
 from topicsite.corpus.identity.outlets import outlet_named
+from topicsite.corpus.importing import batches
 from topicsite.corpus.importing.uploads import save_upload
 from topicsite.corpus.models import (
     Article,
@@ -25,6 +27,7 @@ from topicsite.corpus.models import (
     ScrapePlan,
     ScrapeReport,
     TrackedPage,
+    Upload,
 )
 from topicsite.corpus.storing.articles import store_articles
 from topicsite.jobs import leases
@@ -63,8 +66,8 @@ def run_the_schedule():
     work()
 
 
-def concerns(client):
-    return [concern for concern in client.get("/").context["concerns"] if concern.dismiss_url]
+def alerts(client):
+    return [alert for alert in client.get("/").context["alerts"] if alert.dismiss_url]
 
 
 @pytest.fixture
@@ -181,6 +184,28 @@ def test_what_an_import_fetches_is_counted_across_a_restart(busy_paper, work_unt
     assert re.search(r"From the web, articles: .*; comments: 6 new", intake().get().result)
 
 
+def test_an_import_that_is_restarted_while_it_stores_keeps_its_counts(monkeypatch, work_until):
+    store_articles(outlet_named("Gazette"), [records.Article(id="0", text="Report 0.")])
+    comments = [{"id": "c1", "text": "Quite so."}]
+    rows = [{"id": n, "text": f"Report {n}.", "comments": comments} for n in range(5)]
+    upload = save_upload("Gazette", io.BytesIO("\n".join(map(json.dumps, rows)).encode()))
+    Upload.objects.update(outlet_name="Gazette")
+    monkeypatch.setattr(batches, "_TRANSACTION_WEIGHT", 1)
+    enqueue("import", upload_id=upload.pk)
+    work_until(2, leases.hand_back)
+    work_until(4, leases.hand_back)
+    work()
+    job = intake().get()
+    assert (job.attempts, job.result) == (3, "articles: 4 new, 1 known; comments: 5 new")
+
+
+def test_the_feeds_of_an_import_have_no_scheduled_twin(busy_paper, work_until):
+    opml = f'<opml><body><outline text="Gazette" xmlUrl="{busy_paper.url}feed"/></body></opml>'
+    enqueue("import", upload_id=save_upload("list", io.BytesIO(opml.encode())).pk)
+    work_until(0, run_schedule)
+    assert intake().get().result.startswith("feeds: 1 new. From the web, articles: 3 new")
+
+
 def test_a_second_click_joins_the_first(admin_client, paper, from_a_file):
     for address in (
         reverse("sources:add"),
@@ -228,17 +253,17 @@ def test_an_unreadable_outlet_needs_attention_once_until_dismissed_or_mended(
     enqueue("scrape_all")
     hours_pass(2)
     assert "Failed" in admin_client.get(reverse("sources:index")).text
-    [concern] = concerns(admin_client)
-    assert cause in concern.text
+    [alert] = alerts(admin_client)
+    assert cause in alert.text
 
-    admin_client.post(concern.dismiss_url)
+    admin_client.post(alert.dismiss_url)
     hours_pass(2)
-    assert concerns(admin_client) == []
+    assert alerts(admin_client) == []
 
     paper.site.routes |= sound
     assert scrape_outlet(outlet).problem == ""
     break_and_scrape()
-    assert len(concerns(admin_client)) == 1
+    assert len(alerts(admin_client)) == 1
 
 
 def test_one_lost_article_among_sound_ones_is_not_a_failed_scrape(busy_paper):
@@ -271,11 +296,11 @@ def test_a_job_that_keeps_failing_is_listed_once_and_stays_dismissed(admin_clien
 
     fail()
     fail()
-    [concern] = concerns(admin_client)
-    assert "No text could be fetched. The server answered 404" in concern.text
-    admin_client.post(concern.dismiss_url)
+    [alert] = alerts(admin_client)
+    assert "No text could be fetched. The server answered 404" in alert.text
+    admin_client.post(alert.dismiss_url)
     fail()
-    assert concerns(admin_client) == []
+    assert alerts(admin_client) == []
 
 
 def test_fetch_the_text_does_not_wait_for_the_next_try(admin_client, paper, from_a_file):
@@ -316,7 +341,7 @@ def test_an_outlet_from_a_file_has_nothing_to_scrape(admin_client, from_a_file):
     work()
     assert "nothing to fetch" in admin_client.get(job_page).text
     assert "From a file" in admin_client.get(reverse("sources:index")).text
-    assert concerns(admin_client) == []
+    assert alerts(admin_client) == []
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Article, Listing, Outlet
 from topicsite.corpus.storing.articles import store_articles
 from topicsite.corpus.storing.comments import Counts
+from topicsite.jobs.runner import Attempt
 from topicsite.support.bulk import batched
 from topicsite.support.errors import UserError
 
@@ -102,30 +104,55 @@ class Resolved(NamedTuple):
 
 
 class BatchStore:
-    def __init__(self, outlets: OutletResolver, report: ImportReport) -> None:
-        self._outlets, self._report = outlets, report
+    def __init__(
+        self, outlets: OutletResolver, report: ImportReport, attempt: Attempt | None
+    ) -> None:
+        self._outlets, self._report, self._attempt = outlets, report, attempt
+        self._steps = 0
         self._article_ids: set[int] = set()
 
     def store(self, batch: Batch) -> Iterator[int]:
         """Yields how many of the batch's items each transaction has stored."""
         for feed in batch.feeds:
-            self._follow(feed)
+            with self._step():
+                self._follow(feed)
             yield 1
         self._outlets.recognise_file(batch.named)
         resolved = [
             Resolved(self._outlets.of(e.article), e.article, [e.place]) for e in batch.articles
         ]
         for part in _transactions(resolved):
-            self._report.articles += self._store_together(part)
+            with self._step():
+                self._report.articles += self._store_together(part)
             yield sum(1 + comment_count(each.article) for each in part)
         for part in _transactions(list(self._resolve_comments(batch.discussions))):
             # An article that comments only refer to counts if it had to be created or changed.
-            self._report.articles += replace(self._store_together(part), known=0)
+            with self._step():
+                self._report.articles += replace(self._store_together(part), known=0)
             yield sum(comment_count(each.article) for each in part)
 
     def count_without_text(self) -> int:
         waiting = Article.objects.filter(text="").exclude(url="")
         return sum(waiting.filter(pk__in=ids).count() for ids in batched(self._article_ids))
+
+    @contextmanager
+    def _step(self) -> Iterator[None]:
+        """One transaction, which also saves the counts so far as the job's checkpoint.
+
+        A restarted job repeats its steps and finds their rows known, so it takes the saved counts.
+        """
+        with transaction.atomic():
+            yield
+            self._steps += 1
+            if self._attempt is None:
+                return
+            saved = self._attempt.job.checkpoint or {"steps": 0}
+            if self._steps == saved["steps"]:
+                self._report.set_totals(saved["totals"])
+            elif self._steps > saved["steps"]:
+                self._attempt.guard(
+                    checkpoint={"steps": self._steps, "totals": self._report.totals()}
+                )
 
     def _follow(self, feed: Feed) -> None:
         listings_before = Listing.objects.count()
@@ -138,6 +165,8 @@ class BatchStore:
         self._report.feeds += Counts(new=1) if is_new else Counts(known=1)
         if outlet.pk not in self._report.followed_outlets:
             self._report.followed_outlets.append(outlet.pk)
+        if self._attempt:  # Its job scrapes the outlet. An open report tells the schedule so.
+            outlet.reports.get_or_create(job_id=self._attempt.job.pk, is_finished=False)
 
     def _resolve_comments(self, discussions: list[Discussion]) -> Iterator[Resolved]:
         destinations = ArticleResolver(self._outlets, [named for _, named in discussions])
@@ -151,7 +180,6 @@ class BatchStore:
                 for place in places:
                     self._report.reject(Rejected(place, str(error)))
 
-    @transaction.atomic
     def _store_together(self, resolved: list[Resolved]) -> Counts:
         """Returns the counts of articles."""
         counts = Counts()

@@ -16,6 +16,7 @@ from scraping.files.tables.layout import chosen_layouts
 from topicsite.corpus.importing.batches import Batch, BatchStore, in_batches
 from topicsite.corpus.importing.destinations import OutletResolver
 from topicsite.corpus.importing.report import ImportReport
+from topicsite.jobs.runner import Attempt
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress, silent
 
@@ -32,7 +33,12 @@ class UnreadableFileError(UserError):
 
 
 def import_file(
-    path: Path, options: Options | None = None, *, outlet: str = "", progress: Progress = silent
+    path: Path,
+    options: Options | None = None,
+    *,
+    outlet: str = "",
+    progress: Progress = silent,
+    attempt: Attempt | None = None,
 ) -> ImportReport:
     """Stores the file's valid rows, under `outlet` if given. It fetches nothing."""
     report = ImportReport()
@@ -41,9 +47,8 @@ def import_file(
         batches = in_batches(_valid_entries(path, options, report, progress))
         sizes = [_spool(batch, spool) for batch in batches]
         spool.seek(0)
-        store = BatchStore(
-            OutletResolver(outlet, path.name.partition(".")[0] or "Imported"), report
-        )
+        outlets = OutletResolver(outlet, path.name.partition(".")[0] or "Imported")
+        store = BatchStore(outlets, report, attempt)
         steps = (step for _ in sizes for step in store.store(pickle.load(spool)))
         for done in accumulate(steps):
             progress("Storing", done, sum(sizes))

@@ -10,6 +10,7 @@ from topicsite.corpus.cleaning import clean_line
 from topicsite.corpus.storing.comments import Counts
 
 MAX_LISTED = 10_000
+_COUNTED = ("articles", "comments", "feeds")
 
 
 @dataclass
@@ -45,7 +46,7 @@ class ImportReport:
     @property
     def counts(self) -> dict[str, Counts]:
         """Of each thing that the file had."""
-        kinds = {"articles": self.articles, "comments": self.comments, "feeds": self.feeds}
+        kinds = {name: getattr(self, name) for name in _COUNTED}
         return {name: counts for name, counts in kinds.items() if counts != Counts()}
 
     @property
@@ -75,12 +76,22 @@ class ImportReport:
             parts.append(f"rejected: {self.rejected_count:,}")
         return "; ".join(parts)
 
+    def totals(self) -> dict[str, Any]:
+        """The figures that depend on what was stored before, as JSON."""
+        counts = {name: asdict(getattr(self, name)) for name in _COUNTED}
+        return counts | {
+            "texts_replaced": self.texts_replaced,
+            "texts_set_aside": self.texts_set_aside,
+        }
+
+    def set_totals(self, totals: dict[str, Any]) -> None:
+        for name, value in totals.items():
+            setattr(self, name, Counts(**value) if name in _COUNTED else value)
+
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "ImportReport":
         """The reverse of `dataclasses.asdict`."""
-        values = values | {
-            name: Counts(**values[name]) for name in ("articles", "comments", "feeds")
-        }
+        values = values | {name: Counts(**values[name]) for name in _COUNTED}
         values["rejected"] = [Rejected(**row) for row in values["rejected"]]
         return cls(**values)
 

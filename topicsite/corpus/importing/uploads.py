@@ -19,8 +19,9 @@ from topicsite.corpus.crawling.scrapes import fetch_missing_texts, scrape_outlet
 from topicsite.corpus.importing.files import Preview, import_file, preview_file
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Outlet, Upload, UploadPiece
+from topicsite.jobs.runner import Attempt
 from topicsite.support.errors import UserError
-from topicsite.support.progress import Progress, silent
+from topicsite.support.progress import silent
 
 MAX_UPLOAD_BYTES = 250 * 2**20
 FILES_KEPT_FOR = timedelta(days=1)
@@ -60,17 +61,18 @@ def preview_upload(upload: Upload, options: Options) -> Preview:
         return preview_file(path, options)
 
 
-def import_upload(
-    upload_id: int, progress: Progress = silent, *, job_id: int | None = None
-) -> ImportReport:
+def import_upload(upload_id: int, attempt: Attempt | None = None) -> ImportReport:
     """Imports the file, then fetches what it only gave addresses of. Safe to repeat."""
+    progress, job_id = (attempt.progress, attempt.job.pk) if attempt else (silent, None)
     upload = Upload.objects.filter(pk=upload_id).first()
     if upload is None:
         raise UserError("The file was discarded before it was imported; upload it again.")
     if upload.report is None:
         with _on_disk(upload) as path:
             options = Options(**upload.options)
-            report = import_file(path, options, outlet=upload.outlet_name, progress=progress)
+            report = import_file(
+                path, options, outlet=upload.outlet_name, progress=progress, attempt=attempt
+            )
         if not report.counts:
             Upload.objects.filter(pk=upload_id).update(failed_report=asdict(report))
             raise UserError(f"Nothing in the file could be imported. {report.main_cause}".strip())

@@ -1,4 +1,4 @@
-"""The two ways in, an address and a file, and the choices on how a table is read."""
+"""Forms that add an address or a file, and the options for importing a table."""
 
 from typing import Any, cast
 
@@ -73,7 +73,7 @@ class FileForm(forms.Form):
         return file
 
 
-class ReadingForm(forms.Form):
+class ImportOptionsForm(forms.Form):
     """Every field starts at "automatic", so that only the user's own choices become options."""
 
     kind = forms.ChoiceField(
@@ -113,7 +113,7 @@ class ReadingForm(forms.Form):
             )
 
     @classmethod
-    def of(cls, options: Options, outlet: str) -> "ReadingForm":
+    def from_options(cls, options: Options, outlet: str) -> "ImportOptionsForm":
         columns = {
             f"column_{field}": _COLUMN + column if column else _UNREAD
             for field, column in options.columns.items()
@@ -145,7 +145,7 @@ class ReadingForm(forms.Form):
     def chosen_columns(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.startswith("column_") and field.value()]
 
-    def offer(self, preview: Preview) -> list[forms.BoundField]:
+    def fill_menus(self, preview: Preview) -> list[forms.BoundField]:
         """Fills the menus from what the file turned out to hold, and gives those for columns."""
         self.fields["sheet"].widget.choices = [
             ("", "All with usual column names"),

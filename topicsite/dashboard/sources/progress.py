@@ -18,8 +18,8 @@ from topicsite.jobs.queue import cancel
 
 @staff_required
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
-    job = get_object_or_404(Job.objects.select_related("follow_up"), pk=pk)
-    current = _current(job)
+    job = get_object_or_404(Job, pk=pk)
+    current = job.current
     is_poll = "HX-Request" in request.headers
     if is_poll and not (current.is_active or current.is_stopping):
         return HttpResponse(headers={"HX-Refresh": "true"})
@@ -27,9 +27,12 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
     if current.state == Job.State.DONE:
         if any(report.failed or report.problem for report in reports):
             messages.warning(request, f"Not everything could be read. {capfirst(job.result)}.")
-        else:
+        elif not job.is_incomplete:
             messages.success(request, f"Done. {capfirst(job.result)}.")
+        if current.is_incomplete:
+            messages.warning(request, f"The analysis is partly done. {capfirst(current.result)}.")
         return redirect(_results(job))
+    workers = Worker.objects.alive().filter(queue=current.queue)
     context = {
         "job": job,
         "current": current,
@@ -37,7 +40,7 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
         "is_scheduled": ScrapePlan.objects.filter(
             outlet__reports__job_id=job.pk, interval_minutes__gt=0
         ).exists(),
-        "no_worker": current.state == Job.State.QUEUED and _waits_in_vain(current),
+        "no_worker": current.state == Job.State.QUEUED and not workers.exists(),
         "back": _origin(job),
         "address_form": AddressForm(initial=job.arguments) if job.kind == "scrape_url" else None,
     }
@@ -47,16 +50,8 @@ def progress(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @staff_required
 def stop(request: HttpRequest, pk: int) -> HttpResponse:
-    cancel(_current(get_object_or_404(Job, pk=pk)))
+    cancel(get_object_or_404(Job, pk=pk).current)
     return redirect("sources:progress", pk)
-
-
-def _current(job: Job) -> Job:
-    return job.follow_up if job.state == Job.State.DONE and job.follow_up else job
-
-
-def _waits_in_vain(job: Job) -> bool:
-    return not Worker.objects.alive().filter(queue=job.queue).exists()
 
 
 def _origin(job: Job) -> str:

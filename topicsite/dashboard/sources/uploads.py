@@ -18,10 +18,10 @@ from topicsite.corpus.importing.uploads import (
 from topicsite.corpus.models import Upload
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import paginate
-from topicsite.dashboard.sources import queries
-from topicsite.dashboard.sources.forms import FileForm, ReadingForm
+from topicsite.dashboard.sources.forms import FileForm, ImportOptionsForm
 from topicsite.dashboard.sources.views import sources_page, start
 from topicsite.jobs.models import Job
+from topicsite.queries import sources
 
 
 @require_POST
@@ -37,7 +37,7 @@ def receive(request: HttpRequest) -> HttpResponse:
 @staff_required
 def upload(request: HttpRequest, pk: int) -> HttpResponseBase:
     upload = get_object_or_404(Upload, pk=pk)
-    job = queries.import_job(upload)
+    job = sources.import_job(upload)
     if upload.report is not None:
         return _report(request, upload, job)
     if job and job.is_active:
@@ -57,9 +57,9 @@ def _preview(request: HttpRequest, upload: Upload, earlier_job: Job | None) -> H
     if failure and (file := _rejected_rows(request, failure)):
         return file
     if request.method == "POST":
-        form = ReadingForm(request.POST)
+        form = ImportOptionsForm(request.POST)
     else:
-        form = ReadingForm.of(Options(**upload.options), upload.outlet_name)
+        form = ImportOptionsForm.from_options(Options(**upload.options), upload.outlet_name)
     options = form.options()
     this_upload = Upload.objects.filter(pk=upload.pk)
     if request.method == "POST":  # Each choice is saved, so that a reload shows it.
@@ -73,7 +73,7 @@ def _preview(request: HttpRequest, upload: Upload, earlier_job: Job | None) -> H
     context = {
         "upload": upload,
         "form": form,
-        "column_menus": form.offer(preview),
+        "column_menus": form.fill_menus(preview),
         "preview": preview,
         "remembered_from": earlier if is_remembered else None,
         "earlier_error": earlier_job.error if earlier_job else "",

@@ -13,9 +13,9 @@ from topicsite.corpus.crawling.sources import scrape_status
 from topicsite.corpus.models import Outlet, ScrapePlan
 from topicsite.corpus.tasks import request_scrape, scrapes_under_way
 from topicsite.dashboard.common.forms import paginate
-from topicsite.dashboard.sources import queries
 from topicsite.dashboard.sources.forms import AddressForm, FileForm
 from topicsite.jobs.queue import enqueue
+from topicsite.queries import sources
 
 
 @staff_required
@@ -24,17 +24,17 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def sources_page(request: HttpRequest, **refused_form: AddressForm | FileForm) -> HttpResponse:
-    page = paginate(request, queries.outlets_by_need(), per_page=50)
+    page = paginate(request, sources.outlets_failing_first(), per_page=50)
     context = {
         "address_form": AddressForm(),
         "file_form": FileForm(),
         **refused_form,
         "page": page,
-        "rows": queries.outlet_rows(list(page)),
+        "rows": sources.outlet_rows(list(page)),
         "any_followed": followed_outlets().exists(),
         "under_way": scrapes_under_way(),
-        "jobs": queries.current_work(),
-        "uploads": queries.recent_uploads(),
+        "jobs": sources.current_jobs(),
+        "uploads": sources.recent_uploads(),
     }
     status = HTTPStatus.BAD_REQUEST if refused_form else HTTPStatus.OK
     return render(request, "sources/index.html", context, status=status)
@@ -47,12 +47,12 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponse:
     context = {
         "outlet": outlet,
         "plan": plan,
-        "address_to_follow": "" if plan else queries.address_to_follow(outlet),
-        "holdings": queries.holdings(outlet),
+        "address_to_follow": "" if plan else sources.address_to_follow(outlet),
+        "holdings": sources.outlet_totals(outlet),
         "status": scrape_status(outlet),
         "texts_to_retry": set(texts_to_retry().filter(outlet=outlet).values_list("pk", flat=True)),
         "reports": outlet.reports.whole()[:10],
-        "job": queries.running_scrape(outlet),
+        "job": sources.running_scrape(outlet),
     }
     return render(request, "sources/outlet.html", context)
 

@@ -1,4 +1,4 @@
-"""How the outlets and the recent work stand."""
+"""The state of outlets, scrapes and uploads."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -23,7 +23,7 @@ class OutletRow:
     comments: int = 0
 
 
-def outlets_by_need() -> QuerySet[Outlet]:
+def outlets_failing_first() -> QuerySet[Outlet]:
     """Those whose last scrape failed come first, and those that came from files last."""
     latest = ScrapeReport.objects.whole().filter(outlet=OuterRef("pk"))[:1]
     outlets = Outlet.objects.annotate(
@@ -37,7 +37,7 @@ def outlets_by_need() -> QuerySet[Outlet]:
 
 
 def outlet_rows(outlets: list[Outlet]) -> list[OutletRow]:
-    """`outlets` come from `outlets_by_need`."""
+    """`outlets` come from `outlets_failing_first`."""
     by_outlet = Article.objects.filter(outlet__in=outlets).values_list("outlet")
     sizes = {pk: size for pk, *size in by_outlet.annotate(Count("pk"), Sum("comment_count"))}
     report_ids = [outlet.report_id for outlet in outlets]  # type: ignore[attr-defined]
@@ -49,7 +49,7 @@ def outlet_rows(outlets: list[Outlet]) -> list[OutletRow]:
     ]
 
 
-def holdings(outlet: Outlet) -> dict[str, object]:
+def outlet_totals(outlet: Outlet) -> dict[str, object]:
     return outlet.articles.aggregate(
         articles=Count("pk"),
         comments=Sum("comment_count"),
@@ -64,8 +64,8 @@ def address_to_follow(outlet: Outlet) -> str:
     return home_url(url) if url and (outlet.url or outlet_name(url) == outlet.name) else ""
 
 
-def current_work() -> list[Job]:
-    """What is under way, and the last address if it just failed: it has no outlet to say so."""
+def current_jobs() -> list[Job]:
+    """Active jobs, and the last added address if it just failed: no outlet shows that failure."""
     lately = timezone.now() - _FAILURES_SHOWN_FOR
     last_address = Subquery(Job.objects.filter(kind="scrape_url").values("pk")[:1])
     failed = Q(pk=last_address, state=Job.State.FAILED, finished_at__gt=lately)
@@ -84,3 +84,11 @@ def recent_uploads() -> list[Upload]:
 
 def import_job(upload: Upload) -> Job | None:
     return Job.objects.filter(kind="import", arguments__upload_id=upload.pk).first()
+
+
+def failed_scrapes() -> QuerySet[ScrapeReport]:
+    """Each outlet's latest scrape, if it failed and has not been dismissed."""
+    latest = ScrapeReport.objects.concluded().filter(outlet=OuterRef("pk")).values("pk")[:1]
+    latest_ids = Outlet.objects.annotate(report=Subquery(latest)).values("report")
+    failed = ScrapeReport.objects.filter(pk__in=latest_ids, is_dismissed=False).exclude(problem="")
+    return failed.select_related("outlet").order_by("outlet__name")

@@ -1,4 +1,4 @@
-"""Whether all is well, for monitors and for the overview page. Says nothing private."""
+"""A job's progress, and the health check for monitors and the overview."""
 
 import shutil
 from http import HTTPStatus
@@ -6,10 +6,12 @@ from http import HTTPStatus
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error as DatabaseError
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from topicsite.access.decorators import staff_required
 from topicsite.jobs.models import WORKER_SILENCE, Job, Worker
 from topicsite.jobs.registry import THREADS
 from topicsite.support.outages import DATABASE_AWAY, explain_outage
@@ -17,6 +19,16 @@ from topicsite.support.snapshot import without_snapshot
 
 OK = "ok"
 LOW_DISK_BYTES = 100 * 2**20
+
+
+@staff_required
+def job_progress(request: HttpRequest, pk: int) -> HttpResponse:
+    """The fragment that polls for itself, and reloads its page once the work is done."""
+    job = get_object_or_404(Job, pk=pk).current
+    response = render(request, "partials/job.html", {"job": job})
+    if job.state == Job.State.DONE:
+        response["HX-Refresh"] = "true"
+    return response
 
 
 def problems() -> dict[str, str]:
@@ -28,10 +40,11 @@ def problems() -> dict[str, str]:
 @login_not_required
 @require_safe
 def health(request: HttpRequest) -> JsonResponse:
+    """Open to anyone, so it says nothing private."""
     checks = _checks()
-    is_well = set(checks.values()) == {OK}
-    status = HTTPStatus.OK if is_well else HTTPStatus.SERVICE_UNAVAILABLE
-    response = JsonResponse({"status": OK if is_well else "failing", **checks}, status=status)
+    is_healthy = set(checks.values()) == {OK}
+    status = HTTPStatus.OK if is_healthy else HTTPStatus.SERVICE_UNAVAILABLE
+    response = JsonResponse({"status": OK if is_healthy else "failing", **checks}, status=status)
     response._has_been_logged = True  # type: ignore[attr-defined]  # Monitors ask all day long.
     return response
 
@@ -45,12 +58,12 @@ def _checks() -> dict[str, str]:
     except DatabaseError as error:
         return checks | {"database": explain_outage(error) or DATABASE_AWAY}
 
-    unstaffed = " and ".join(sorted(THREADS.keys() - {worker.queue for worker in workers}))
+    without_worker = " and ".join(sorted(THREADS.keys() - {worker.queue for worker in workers}))
     lately = timezone.now() - WORKER_SILENCE
     is_scheduled = any(worker.scheduled_at and worker.scheduled_at > lately for worker in workers)
     return checks | {
         "database": OK,
-        "worker": f"No worker is running for {unstaffed} jobs." if unstaffed else OK,
+        "worker": f"No worker is running for {without_worker} jobs." if without_worker else OK,
         "schedule": OK if is_scheduled else "The schedule is not running.",
         "jobs": "A job has made no progress for an hour." if is_stalled else OK,
     }
