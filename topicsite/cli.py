@@ -39,9 +39,7 @@ def _run(arguments: list[str]) -> None:
     atexit.register(gc.freeze)
     os.environ["DJANGO_SETTINGS_MODULE"] = "topicsite.settings"
     if arguments[0] == "demo":
-        from topicsite.demo.environment import enter_demo
-
-        enter_demo()
+        environment.enter_demo()
     environment.place_caches()
 
     from django.core.management import execute_from_command_line

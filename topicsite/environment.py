@@ -54,6 +54,18 @@ def data_dir() -> Path:
     return Path(text("DATA_DIR") or user_data_path("topicsite")).expanduser().resolve()
 
 
+def enter_demo() -> None:
+    """Put the demo's settings where its workers find them too. Call it before settings load."""
+    os.environ["TOPICSITE_DATA_DIR"] = str(data_dir() / "demo")
+    os.environ["TOPICSITE_PUBLIC"] = "true"
+    os.environ["TOPICSITE_NOTICE"] = (
+        "The sample's outlets, stories and comments are fictional and model-written."
+    )
+    # These point at a real installation, which the demo must never touch.
+    for name in ("DATABASE_URL", "REDIS_URL", "URL", "PROXY", "FETCH_UNTHROTTLED"):
+        os.environ.pop(f"TOPICSITE_{name}", None)
+
+
 def place_caches() -> None:
     """Tell libraries where to write. Call it before they load, which is when they look."""
     # Python's and SQLite's temporary files hold users' text, so they are kept as private as it is.

@@ -1,8 +1,7 @@
 """Where the data lives: the private data folder, and the database's settings."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import dj_database_url
 from filelock import FileLock
 
 from topicsite import environment
-from topicsite.support.errors import UserError
+from topicsite.support.errors import UserError, explaining_file_errors
 
 SQLITE_FILE = "topicsite.sqlite3"
 _KEY_FILE = "secret-key"
@@ -30,7 +29,7 @@ _SQLITE_OPTIONS = {
 
 def secret_key(folder: Path) -> str:
     """The key that is kept in the folder, or else a new one. Reading settings creates nothing."""
-    with _naming(folder), suppress(FileNotFoundError):
+    with explaining_file_errors(f"The data folder {folder}"), suppress(FileNotFoundError):
         if stored := (folder / _KEY_FILE).read_text():
             return stored
     return secrets.token_urlsafe(50)
@@ -39,7 +38,7 @@ def secret_key(folder: Path) -> str:
 def create_data_folder(folder: Path, key: str, database: dict[str, Any]) -> str:
     """Create what is missing, and return the secret key: `key`, unless the folder has one."""
     path = folder / _KEY_FILE
-    with _naming(folder):
+    with explaining_file_errors(f"The data folder {folder}"):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(folder / "setup.lock"):
             # SQLite would let everyone read a new file. Its side files copy this one's permissions.
@@ -49,14 +48,6 @@ def create_data_folder(folder: Path, key: str, database: dict[str, Any]) -> str:
                 path.touch(mode=0o600)
                 path.write_text(key)
             return path.read_text()
-
-
-@contextmanager
-def _naming(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise UserError(f"The data folder {folder} cannot be used: {error.strerror}.") from error
 
 
 def database(folder: Path) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from django.contrib.auth.models import User
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.crawling.scrapes import scrape_outlets
 from topicsite.corpus.models import Article, Comment, Outlet
-from topicsite.demo.environment import enter_demo
 from topicsite.demo.running import admin_sign_in, sample_newsroom
 from topicsite.demo.sample import sample_outlets
+from topicsite.environment import enter_demo
 from topicsite.support.errors import UserError
 from topicsite.support.progress import silent
 

@@ -23,7 +23,7 @@ from topicsite.jobs.runner import run_here
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress
 
-_MEMORY_FILE = "demo.json"
+_STATE_FILE = "demo.json"
 _PASSWORD_FILE = "demo-password"
 _ADDRESS_FIELDS: dict[type[models.Model], list[str]] = {
     Outlet: ["url"],
@@ -35,7 +35,7 @@ _ADDRESS_FIELDS: dict[type[models.Model], list[str]] = {
 
 
 @dataclass
-class _Memory:
+class _State:
     """What one start leaves for the next."""
 
     last_day: str = field(default_factory=lambda: yesterday().isoformat())
@@ -43,18 +43,18 @@ class _Memory:
     is_populated: bool = False
 
     @classmethod
-    def load(cls) -> "_Memory":
-        path = settings.DATA_DIR / _MEMORY_FILE
+    def load(cls) -> "_State":
+        path = settings.DATA_DIR / _STATE_FILE
         return cls(**json.loads(path.read_text())) if path.exists() else cls()
 
     def save(self) -> None:
-        draft = settings.DATA_DIR / f"{_MEMORY_FILE}.new"
+        draft = settings.DATA_DIR / f"{_STATE_FILE}.new"
         draft.write_text(json.dumps(asdict(self)))
-        draft.replace(settings.DATA_DIR / _MEMORY_FILE)
+        draft.replace(settings.DATA_DIR / _STATE_FILE)
 
 
 def is_populated() -> bool:
-    return _Memory.load().is_populated
+    return _State.load().is_populated
 
 
 def admin_sign_in() -> str:
@@ -75,30 +75,28 @@ def admin_sign_in() -> str:
 @contextmanager
 def sample_newsroom(progress: Progress) -> Iterator[SampleSites]:
     """Within the block the sites are up, and have news that the corpus has not seen yet."""
-    with _only_demo():
-        memory = _Memory.load()
-        stored = Outlet.objects.in_bulk(memory.outlet_ids.values())
-        outlets = {name: stored[pk] for name, pk in memory.outlet_ids.items() if pk in stored}
+    with _single_instance():
+        state = _State.load()
+        stored = Outlet.objects.in_bulk(state.outlet_ids.values())
+        outlets = {name: stored[pk] for name, pk in state.outlet_ids.items() if pk in stored}
         ports = {name: urlsplit(outlet.url).port or 0 for name, outlet in outlets.items()}
-        with SampleSites(date.fromisoformat(memory.last_day), ports) as sites:
+        with SampleSites(date.fromisoformat(state.last_day), ports) as sites:
             settings.FETCH_UNTHROTTLED = sites.hosts
             os.environ["TOPICSITE_FETCH_UNTHROTTLED"] = ",".join(sites.hosts)
             for name, outlet in outlets.items():
                 _move(outlet.url, sites.homes[name])
-            if not memory.is_populated:
-                memory.outlet_ids = {
-                    name: _follow(name, home) for name, home in sites.homes.items()
-                }
-                memory.save()
-                _populate(list(memory.outlet_ids.values()), progress)
-                memory.is_populated = True
-                memory.save()
+            if not state.is_populated:
+                state.outlet_ids = {name: _follow(name, home) for name, home in sites.homes.items()}
+                state.save()
+                _populate(list(state.outlet_ids.values()), progress)
+                state.is_populated = True
+                state.save()
             sites.publish_the_rest()
             yield sites
 
 
 @contextmanager
-def _only_demo() -> Iterator[None]:
+def _single_instance() -> Iterator[None]:
     try:
         lock = FileLock(settings.DATA_DIR / "demo.lock").acquire(blocking=False)
     except Timeout:

@@ -19,7 +19,7 @@ class SampleSites:
     def __init__(
         self, last_day: date | None = None, ports: Mapping[str, int] | None = None
     ) -> None:
-        """`ports` are wishes, by outlet name. A site whose port is taken gets any free one."""
+        """`ports` are the preferred ones, by outlet name. If one is taken, any free one does."""
         self._last_day = last_day
         self._servers = {
             outlet.name: _listen(outlet, (ports or {}).get(outlet.name, 0))
@@ -67,15 +67,12 @@ class _Handler(BaseHTTPRequestHandler):
     server: _Server
 
     def do_GET(self) -> None:
-        answer = self.server.site.answer(self.path)
-        body = answer.body.encode()
-        self.send_response(answer.status)
-        self.send_header("Content-Type", f"{answer.content_type}; charset=utf-8")
-        self.send_header("Content-Length", str(len(body)))
-        for name, value in answer.headers.items():
+        response = self.server.site.respond(self.path)
+        self.send_response(response.status_code)
+        for name, value in [*response.items(), ("Content-Length", str(len(response.content)))]:
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(response.content)
 
     def log_message(self, *args: Any) -> None:
         """The terminal belongs to the demo's own progress."""

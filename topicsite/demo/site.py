@@ -1,12 +1,12 @@
 """One sample outlet, answering as a small WordPress site would."""
 
-import json
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
+from django.http import HttpResponse, HttpResponseNotFound, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.feedgenerator import Rss201rev2Feed
 from django.utils.html import format_html
@@ -19,14 +19,6 @@ from topicsite.demo.sample import SampleOutlet
 _MOST_PER_PAGE = 100
 
 
-@dataclass(frozen=True)
-class Answer:
-    body: str
-    content_type: str = "text/html"
-    status: HTTPStatus = HTTPStatus.OK
-    headers: dict[str, str] = field(default_factory=dict)
-
-
 class Site:
     def __init__(self, outlet: SampleOutlet, home: str) -> None:
         self._context = {"outlet": outlet, "home": home}
@@ -37,12 +29,12 @@ class Site:
             for path in [urlsplit(article.url).path]
         }
 
-    def answer(self, target: str) -> Answer:
+    def respond(self, target: str) -> HttpResponse:
         path, _, query = target.partition("?")
         if path == "/":
             return self._page("demo/home.html", posts=self._posts.values())
         if path == "/robots.txt":
-            return Answer("User-agent: *\nDisallow: /wp-admin/\n", "text/plain")
+            return HttpResponse("User-agent: *\nDisallow: /wp-admin/\n", "text/plain")
         if path == "/feed/":
             return self._feed()
         if path == "/wp-json/wp/v2/comments":
@@ -51,12 +43,12 @@ class Site:
             comments = [(comment, _markup(comment.text)) for comment in post.threads[0].comments]
             content = _markup(post.text)
             return self._page("demo/article.html", post=post, content=content, comments=comments)
-        return Answer("There is no such page.", "text/plain", HTTPStatus.NOT_FOUND)
+        return HttpResponseNotFound("There is no such page.", "text/plain")
 
-    def _page(self, template: str, **context: Any) -> Answer:
-        return Answer(render_to_string(template, self._context | context))
+    def _page(self, template: str, **context: Any) -> HttpResponse:
+        return HttpResponse(render_to_string(template, self._context | context))
 
-    def _feed(self) -> Answer:
+    def _feed(self) -> HttpResponse:
         about = f"{self._outlet.motto}. Fictional and model-written."
         feed = Rss201rev2Feed(self._outlet.name, self._home, about, language="en")
         for post in self._posts.values():
@@ -67,16 +59,16 @@ class Site:
                 author_name=post.byline,
                 pubdate=post.published,  # type: ignore[arg-type]
             )
-        return Answer(feed.writeString("utf-8"), "application/rss+xml")
+        return HttpResponse(feed.writeString("utf-8"), feed.content_type)
 
-    def _comments(self, query: dict[str, str]) -> Answer:
+    def _comments(self, query: dict[str, str]) -> HttpResponse:
         page, size = query.get("page", "1"), query.get("per_page", "10")
         if not (_is_within(page, 10**6) and _is_within(size, _MOST_PER_PAGE)):
             error = {
                 "code": "rest_invalid_param",
                 "message": "Invalid parameter(s): page, per_page",
             }
-            return Answer(json.dumps(error), "application/json", HTTPStatus.BAD_REQUEST)
+            return JsonResponse(error, status=HTTPStatus.BAD_REQUEST)
         comments = [
             _rest_comment(post, comment)
             for post in self._posts.values()
@@ -90,7 +82,7 @@ class Site:
             "X-WP-TotalPages": str(math.ceil(len(comments) / int(size))),
         }
         shown = comments[(int(page) - 1) * int(size) :][: int(size)]
-        return Answer(json.dumps(shown), "application/json", headers=paging)
+        return JsonResponse(shown, safe=False, headers=paging)
 
 
 def _is_within(number: str, most: int) -> bool:

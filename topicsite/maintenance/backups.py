@@ -36,9 +36,8 @@ from topicsite.corpus.models import (
 from topicsite.jobs import leases
 from topicsite.jobs.models import Job, Worker
 from topicsite.maintenance.copying import Table, all_tables, copy_tables
-from topicsite.maintenance.usage import IN_USE
-from topicsite.support.errors import UserError
-from topicsite.support.outages import explain_outage
+from topicsite.maintenance.usage_lock import IN_USE
+from topicsite.support.errors import UserError, explaining_file_errors
 from topicsite.support.progress import Progress, silent
 from topicsite.support.schema import is_installed, location, upgrade
 from topicsite.support.snapshot import snapshot
@@ -69,7 +68,7 @@ def back_up(path: Path, progress: Progress = silent, *, replace: bool = False) -
     """Write the database as it is at one instant. The file appears whole or not at all."""
     if path.exists() and not (replace and path.is_file()):
         raise UserError(f"{path} already exists; choose another name, or add --replace.")
-    with _naming(path), scratch_folder(path.parent) as scratch:
+    with explaining_file_errors(path), scratch_folder(path.parent) as scratch:
         copy, packed = scratch / "copy.sqlite3", scratch / "packed"
         if path.exists():
             progress("Checking the earlier backup", 0, 0)
@@ -98,7 +97,7 @@ def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -
     with scratch_folder(settings.DATA_DIR) as scratch:
         copy = scratch / "copy.sqlite3"
         progress("Unpacking", 0, 0)
-        with _naming(path):
+        with explaining_file_errors(path):
             _unpack(path, copy)
         with _opened(copy) as backup:
             if not is_installed(backup):
@@ -127,8 +126,7 @@ def _check_replaceable(path: Path, copy: Path) -> None:
     now = _contents(DEFAULT_DB_ALIAS)
     if earlier and (earlier.salt not in ("", now.salt) or (earlier.articles and not now.articles)):
         raise UserError(
-            f"{path} is a backup of other data ({earlier}) than is in "
-            f"{location(connections[DEFAULT_DB_ALIAS])} ({now}); "
+            f"{path} is a backup of other data ({earlier}) than is in {location()} ({now}); "
             "check the settings, or choose another name."
         )
 
@@ -196,14 +194,3 @@ def _opened(path: Path) -> Iterator[DatabaseWrapper]:
     finally:
         database.close()
         del connections[_ALIAS]
-
-
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    """Turn a missing folder or a refused permission into a sentence."""
-    try:
-        yield
-    except OSError as error:
-        if explain_outage(error):
-            raise
-        raise UserError(f"{path} cannot be used: {error.strerror}.") from error

@@ -21,19 +21,19 @@ def compact() -> bool:
             # `PRAGMA secure_delete` would be cheaper, but it misses the stale copies of rows that
             # stay in a page when the tree is rebalanced.
             cursor.execute("VACUUM")
-            return outwait_readers()
+            return wait_for_readers()
         names = ", ".join(connection.ops.quote_name(each._meta.db_table) for each in all_tables())
         # The planner's statistics hold sample values.
         cursor.execute(f"VACUUM (ANALYZE, INDEX_CLEANUP ON) {names}")
         return True
 
 
-def outwait_readers() -> bool:
+def wait_for_readers() -> bool:
     """Wait briefly for those who see an older state of the database. True if none is left."""
     if connection.in_atomic_block:
         return False
     if connection.vendor == "sqlite":
-        return _empty_the_log()
+        return _truncate_wal()
     with connection.cursor() as cursor:
         [now] = cursor.execute("SELECT now()").fetchone()
     deadline = time.monotonic() + WAIT_SECONDS
@@ -53,7 +53,7 @@ def is_worth_compacting() -> bool:
     return free > _WORTHWHILE_SHARE * pages
 
 
-def _empty_the_log() -> bool:
+def _truncate_wal() -> bool:
     with connection.cursor() as cursor:
         [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
         cursor.execute(f"PRAGMA busy_timeout = {int(1000 * WAIT_SECONDS)}")

@@ -31,7 +31,7 @@ from topicsite.corpus.search import forget_deleted_text, search
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job
 from topicsite.jobs.registry import KINDS
-from topicsite.maintenance.compaction import compact, outwait_readers
+from topicsite.maintenance.compaction import compact, wait_for_readers
 from topicsite.support.bulk import batched
 from topicsite.support.progress import Progress
 
@@ -92,7 +92,7 @@ def _awaited(job: Job) -> Iterator[str]:
         yield "waiting uploads are imported, discarded or a day old"
     if Job.objects.running().filter(kind="theme_run", started_at__lt=job.created_at).exists():
         yield "a running theme model has finished"
-    if not outwait_readers():
+    if not wait_for_readers():
         yield _READER
 
 

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from scraping.files.scratch import remove_abandoned
 from topicsite import storage
-from topicsite.maintenance.usage import using_database
+from topicsite.maintenance.usage_lock import using_database
 from topicsite.support.errors import UserError
 from topicsite.support.logs import redact
 from topicsite.support.outages import explain_outage
@@ -33,10 +33,13 @@ class Command(BaseCommand):
         "--force-color",
     }  # fmt: skip
     needs_database = True
+    creates_database = True
+    """False if there is nothing to do in a new installation, so the folder must be mistyped."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.help = sys.modules[type(self).__module__].__doc__ or ""
+        self.stderr.style_func = str  # Django would print progress in red, as errors.
         self._last_stage = ""
         self._last_line_at = 0.0
 
@@ -55,14 +58,13 @@ class Command(BaseCommand):
             raise
 
     def may_install(self, **options: Any) -> bool:
-        """False if there is nothing to do in a new installation: the folder must be mistyped."""
-        return True
+        return self.creates_database
 
     def progress(self, stage: str, done: int, total: int) -> None:
         now = time.monotonic()
         if stage != self._last_stage or now - self._last_line_at >= _SECONDS_BETWEEN_LINES:
             self._last_stage, self._last_line_at = stage, now
-            self.stderr.write(f"{stage}: {done:,} of {total:,}" if total else stage, str)
+            self.stderr.write(f"{stage}: {done:,} of {total:,}" if total else stage)
 
 
 @contextmanager
@@ -73,9 +75,7 @@ def open_database(*, create: bool, alone: bool = False) -> Iterator[None]:
         create_data_folder()
     elif not is_installed(database):
         variable = "DATA_DIR" if database.vendor == "sqlite" else "DATABASE_URL"
-        raise UserError(
-            f"There is no Topicsite data in {location(database)}; check TOPICSITE_{variable}."
-        )
+        raise UserError(f"There is no Topicsite data in {location()}; check TOPICSITE_{variable}.")
     with using_database(alone=alone):
         # Commands that start together take turns. PostgreSQL has a lock of its own for that.
         is_local = database.vendor == "sqlite"
@@ -86,6 +86,11 @@ def open_database(*, create: bool, alone: bool = False) -> Iterator[None]:
         finally:
             remove_abandoned()  # Workers are stopped in the middle of a job.
             remove_abandoned(settings.DATA_DIR)
+
+
+def printable(line: str) -> str:
+    """For text from a site or a file, whose control characters must not reach the terminal."""
+    return "".join(character if character.isprintable() else " " for character in line)
 
 
 def prepare_database() -> None:

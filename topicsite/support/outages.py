@@ -1,9 +1,10 @@
 """Tell trouble that passes (a full disk, a database restart) from a fault in the program."""
 
-import errno
 import sqlite3
 
 from django.db import InterfaceError, OperationalError
+
+from topicsite.support.errors import DISK_FULL_CODES
 
 DISK_FULL = "The disk is full. Free some space; nothing already stored is lost."
 DISK_FAILING = "The database cannot be read or written. Check that its disk has free space."
@@ -33,7 +34,7 @@ _POSTGRES_STATES = {
 def explain_outage(error: BaseException) -> str | None:
     """Say what is wrong and what to do, or return None if `error` is not an outage."""
     if isinstance(error, OSError):
-        return DISK_FULL if error.errno in (errno.ENOSPC, errno.EDQUOT) else None
+        return DISK_FULL if error.errno in DISK_FULL_CODES else None
     if type(error).__module__ == "redis.exceptions":  # An extra, so it may not be there to import.
         return QUEUE_AWAY
     driver_error = error.__cause__

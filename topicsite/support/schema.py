@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import call_command
+from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 
 from topicsite.support.errors import UserError
 
 
-def location(database: BaseDatabaseWrapper) -> str:
+def location() -> str:
     """Where the data is, for a message."""
-    name, host = database.settings_dict["NAME"], database.settings_dict["HOST"]
-    if database.vendor == "sqlite":
+    name, host = connection.settings_dict["NAME"], connection.settings_dict["HOST"]
+    if connection.vendor == "sqlite":
         return str(Path(name).parent)
     return f"the PostgreSQL database {name} on {host or 'this machine'}"
 

@@ -16,4 +16,4 @@ class Command(base.Command):
     def handle(self, *, refit: bool, **options: Any) -> None:
         # Without arguments it is the very job that follows a scrape, so a waiting one is joined.
         arguments = {"refit": True} if refit else {}
-        self.stderr.write(f"Done; {run_here('analyze', self.progress, **arguments)}.", str)
+        self.stderr.write(f"Done; {run_here('analyze', self.progress, **arguments)}.")

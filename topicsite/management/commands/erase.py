@@ -16,6 +16,8 @@ from topicsite.support.errors import UserError
 
 
 class Command(base.Command):
+    creates_database = False
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         what = parser.add_subparsers(dest="what", required=True)
         outlet = what.add_parser("outlet", help="an outlet, with its articles and comments")
@@ -29,9 +31,6 @@ class Command(base.Command):
         comment.add_argument("--article", required=True, help="the article's id or address")
         for each in (outlet, commenter, comment):
             each.add_argument("--yes", action="store_true", help="do not ask first")
-
-    def may_install(self, **options: Any) -> bool:
-        return False
 
     def handle(self, *, what: str, name: str, yes: bool, **options: Any) -> None:
         if what == "outlet":
@@ -56,7 +55,7 @@ class Command(base.Command):
                 )
             self._confirm(f"Erase {pseudonyms[0]} (comments: {count:,})", yes)
             result = run_here("erase_commenters", self.progress, pseudonyms=pseudonyms)
-        self.stderr.write(f"Done; {result}.", str)
+        self.stderr.write(f"Done; {result}.")
 
     def _confirm(self, action: str, is_confirmed: bool) -> None:
         if is_confirmed:

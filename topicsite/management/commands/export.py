@@ -38,12 +38,11 @@ _KINDS: dict[str, tuple[list[str], Any, Any]] = {
 
 
 class Command(base.Command):
+    creates_database = False
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("kind", choices=_KINDS)
         parser.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
-
-    def may_install(self, **options: Any) -> bool:
-        return False
 
     def handle(self, *args: Any, **options: Any) -> None:
         columns, rows_of, records = _KINDS[options["kind"]]

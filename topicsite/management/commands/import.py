@@ -107,16 +107,16 @@ class Command(base.Command):
             raise UserError(f"The file cannot be read: {error.strerror}.") from error
 
         for row in report.rejected:
-            self.stderr.write(_printable(f"{path}, {row.place}: {row.cause}"), str)
+            self.stderr.write(base.printable(f"{path}, {row.place}: {row.cause}"))
         if unlisted := report.rejected_count - len(report.rejected):
-            self.stderr.write(f"{path}: {unlisted:,} more rows were rejected.", str)
+            self.stderr.write(f"{path}: {unlisted:,} more rows were rejected.")
         for what, count in report.left_out.items():
-            self.stderr.write(_printable(f"{path}: left out {what}: {count:,}"), str)
+            self.stderr.write(base.printable(f"{path}: left out {what}: {count:,}"))
         if not report.counts:
-            cause = _printable(report.main_cause)
+            cause = base.printable(report.main_cause)
             raise UserError(f"Nothing in the file could be imported. {cause}".strip())
         if max(report.causes.values(), default=0) > 1:
-            self.stderr.write(_printable(f"{path}: {report.main_cause}"), str)
+            self.stderr.write(base.printable(f"{path}: {report.main_cause}"))
         self.stdout.write(f"{path}: {report}")
         return report
 
@@ -126,9 +126,4 @@ class Command(base.Command):
             from topicsite.corpus.crawling.scrapes import fetch_missing_texts
 
             for scrape in fetch_missing_texts(self.progress):
-                self.stdout.write(_printable(f"{scrape.outlet}: {scrape.problem or scrape}"))
-
-
-def _printable(line: str) -> str:
-    """Causes quote the file, whose control characters must not reach the terminal."""
-    return "".join(character if character.isprintable() else " " for character in line)
+                self.stdout.write(base.printable(f"{scrape.outlet}: {scrape.problem or scrape}"))

@@ -23,9 +23,9 @@ class Command(base.Command):
         outlet = existing_outlet(name)
         if action == "rename":
             rename_outlet(outlet.pk, other)
-            self.stderr.write(f"{outlet} is now {other}.", str)
+            self.stderr.write(f"{outlet} is now {other}.")
             return
         if (target := existing_outlet(other)) == outlet:
             raise UserError(f"{name} and {other} are the same outlet.")
         result = run_here("merge_outlets", self.progress, source_id=outlet.pk, target_id=target.pk)
-        self.stderr.write(f"Merged into {target}; {result}.", str)
+        self.stderr.write(f"Merged into {target}; {result}.")

@@ -7,8 +7,7 @@ from topicsite.management import base
 
 
 class Command(base.Command):
-    def may_install(self, **options: Any) -> bool:
-        return False
+    creates_database = False
 
     def handle(self, **options: Any) -> None:
-        self.stderr.write(f"Done; {run_here('prune', self.progress)}.", str)
+        self.stderr.write(f"Done; {run_here('prune', self.progress)}.")

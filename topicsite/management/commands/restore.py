@@ -4,8 +4,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connections
-
 from topicsite.maintenance.backups import restore
 from topicsite.management import base
 from topicsite.support.errors import UserError
@@ -26,6 +24,4 @@ class Command(base.Command):
             raise UserError(f"There is no file {file}.")
         with base.open_database(create=True, alone=True):
             restored = restore(file, self.progress, replace=replace)
-        self.stderr.write(
-            f"Restored into {location(connections[DEFAULT_DB_ALIAS])}; {restored}.", str
-        )
+        self.stderr.write(f"Restored into {location()}; {restored}.")

@@ -66,9 +66,8 @@ class Command(base.Command):
         problems += [(page.url, page.problem) for page in status.failures[:_FAILURES_SHOWN]]
         for url, problem in problems:
             if problem:
-                # Sites choose these addresses, and could put a terminal's control codes in one.
-                self.stderr.write("".join(filter(str.isprintable, f"  {url}: {problem}")), str)
+                self.stderr.write(base.printable(f"  {url}: {problem}"))
         if status.failure_count > _FAILURES_SHOWN:
-            self.stderr.write(f"  and {status.failure_count - _FAILURES_SHOWN:,} more", str)
+            self.stderr.write(f"  and {status.failure_count - _FAILURES_SHOWN:,} more")
         for note, articles in status.notes:
-            self.stderr.write(f"  {note} (articles: {articles:,})", str)
+            self.stderr.write(f"  {note} (articles: {articles:,})")

@@ -10,6 +10,8 @@ from topicsite.support.errors import UserError
 
 
 class Command(base.Command):
+    creates_database = False
+
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         issue = actions.add_parser("issue", help="print a new token, which is not shown again")
@@ -18,9 +20,6 @@ class Command(base.Command):
         actions.add_parser("list", help="print each token's number, user, date and name")
         revoke = actions.add_parser("revoke", help="make a token stop working")
         revoke.add_argument("number", type=int, help="from `topicsite token list`")
-
-    def may_install(self, **options: Any) -> bool:
-        return False
 
     def handle(self, *, action: str, **options: Any) -> None:
         if action == "issue":

@@ -22,7 +22,7 @@ class Command(base.Command):
     def handle(self, *, queue: str | None, supervised: bool, **options: Any) -> None:
         if queue and supervised:
             work(queue, supervised)
-        self.stderr.write("Waiting for jobs (Ctrl-C stops).", str)
+        self.stderr.write("Waiting for jobs (Ctrl-C stops).")
         with workers_running([queue] if queue else THREADS):
             while True:
                 time.sleep(3600)
