@@ -1,4 +1,4 @@
-"""Time and memory of an article's themes, through the page, in a newly started process.
+"""Time and memory of an article's themes, through the page and a newly started worker.
 
 The comments are real. Their stored vectors are stand-ins of the encoder's size, made from their
 words, because encoding 50,000 takes minutes and the time does not depend on the values.
@@ -6,7 +6,8 @@ words, because encoding 50,000 takes minutes and the time does not depend on the
 
 import multiprocessing
 import os
-import resource
+import subprocess
+import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -21,7 +22,6 @@ from benchmarks.common import argument_parser, print_table, timed
 
 SIZES = [1000, 1000, 10_000, 50_000]
 _DIMENSIONS = 384
-_WEB_AND_BACKGROUND = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
 
 
 def store_analysed_articles(data: Path) -> list[int]:
@@ -77,19 +77,24 @@ def visit(article_ids: list[int]) -> list[list[object]]:
     client.get("/themes/")
 
     def themes(article_id: int) -> None:
-        while "themes-pending" in (page := client.get(f"/themes/panel/?article={article_id}").text):
+        while (page := client.get(f"/themes/panel/?article={article_id}")).status_code == 202:
             time.sleep(0.25)
-        if "theme-label" not in page:
+        if "theme-label" not in page.text:
             raise RuntimeError("The page shows no themes.")
 
+    command = [sys.executable, "-m", "topicsite", "worker", "--queue", "views"]
     rows: list[list[object]] = []
-    for size, article_id in zip(SIZES, article_ids, strict=True):
-        first, again = (timed(partial(themes, article_id))[1] for _ in range(2))
-        for finder in multiprocessing.active_children():
-            finder.join()
-        peaks = [resource.getrusage(whose).ru_maxrss // 1024 for whose in _WEB_AND_BACKGROUND]
-        rows.append([f"{size:,}" + ("" if rows else ", with imports"), first, again, *peaks])
+    with subprocess.Popen(command) as worker:
+        for size, article_id in zip(SIZES, article_ids, strict=True):
+            first, again = (timed(partial(themes, article_id))[1] for _ in range(2))
+            peaks = map(_peak_megabytes, (os.getpid(), worker.pid))
+            rows.append([f"{size:,}" + ("" if rows else ", with start-up"), first, again, *peaks])
+        worker.terminate()
     return rows
+
+
+def _peak_megabytes(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
 
 
 def in_new_process(work: Any, argument: Any) -> Any:
@@ -107,7 +112,7 @@ def main() -> None:
             TOPICSITE_PUBLIC="true",
         )
         rows = in_new_process(visit, in_new_process(store_analysed_articles, data))
-    header = ["Comments", "First visit (s)", "Next visit (s)", "Web (MB)", "Background (MB)"]
+    header = ["Comments", "First visit (s)", "Next visit (s)", "Web (MB)", "Worker (MB)"]
     print_table(header, rows)
 
 

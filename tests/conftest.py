@@ -32,3 +32,21 @@ def encoder():
 def with_encoder(settings, encoder):
     """Switches the application's encoder on. Tests run with it off unless they ask."""
     settings.ENCODER = encoder.name
+
+
+@pytest.fixture(autouse=True)
+def views_worker(request, monkeypatch):
+    """Runs the jobs that a test client's requests queue at once, in the test's own thread."""
+    if {"client", "admin_client"}.isdisjoint(request.fixturenames):
+        return
+    from topicsite.analysis.results import Result
+    from topicsite.jobs.runner import run_job
+
+    enqueue = Result.enqueue
+
+    def enqueue_and_run(result):
+        run_job((job := enqueue(result)).pk)
+        return job
+
+    monkeypatch.setattr(Result, "enqueue", enqueue_and_run)
+    monkeypatch.setattr("topicsite.dashboard.pending.PAGE_SECONDS", 600)

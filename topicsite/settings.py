@@ -57,6 +57,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "topicsite.access.middleware.AccessMiddleware",
     "topicsite.access.middleware.UserErrorMiddleware",
+    # Outside the snapshot, because it queues jobs.
+    "topicsite.dashboard.pending.PendingMiddleware",
     # Inside the others, because the session is saved on the way out.
     "topicsite.support.snapshot.SnapshotMiddleware",
     # Inside the snapshot, because it runs a download's queries.

@@ -24,7 +24,9 @@ def address_of(page, title):
 def settle(page):
     """Waits until fragments have loaded and charts are drawn."""
     page.wait_for_load_state("networkidle")
-    page.locator("[data-chart=''], .htmx-request").first.wait_for(state="detached")
+    page.locator("[data-chart=''], .htmx-request, .pending progress").first.wait_for(
+        state="detached"
+    )
 
 
 def saved_rows(page, name):

@@ -11,6 +11,7 @@ from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot, Link, Verdict
 from topicsite.analysis.models.topics import PinnedComparison, StopWord, Topic
+from topicsite.analysis.results import Pending
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.crawling.sources import add_source
 from topicsite.corpus.identity.outlets import outlet_named
@@ -41,7 +42,12 @@ def fill():
     correct(comment, "specific", comment.article.sentences.last(), editor)
     Topic.objects.filter(pk=Topic.objects.earliest("pk").pk).update(name="Named by an editor")
     StopWord.objects.create(word="kelmouth")
-    capture(Current(Scope()), "Pinned by an editor").save()
+    while not PinnedComparison.objects.exists():
+        try:
+            capture(Current(Scope()), "Pinned by an editor").save()
+        except Pending as pending:
+            for result in pending.results:
+                result.refresh()
 
 
 def describe():

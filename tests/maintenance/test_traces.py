@@ -25,17 +25,17 @@ from tests.workers import run_pending
 from topicsite.analysis.linking.stage import outdated_batches
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.topics import PinnedComparison, Topic
-from topicsite.analysis.themes import lab
-from topicsite.analysis.themes.queries import current_themes
-from topicsite.analysis.themes.selection import CommentSelection
+from topicsite.analysis.scope import Scope
+from topicsite.analysis.themes import fit, lab
+from topicsite.analysis.themes.fit import comment_themes
 from topicsite.corpus.crawling.frontier import track
 from topicsite.corpus.importing.uploads import save_upload
 from topicsite.corpus.models import Article, Comment, TrackedPage
 from topicsite.corpus.storing.comments import erase_commenter
-from topicsite.dashboard.themes.selecting import describe
+from topicsite.dashboard.themes.views import describe
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, cancel
-from topicsite.jobs.runner import Interrupted
+from topicsite.jobs.runner import Interrupted, run_job
 from topicsite.maintenance import compaction, erasure
 from topicsite.maintenance.copying import all_tables
 from topicsite.support.snapshot import snapshot
@@ -129,9 +129,9 @@ def test_a_commenters_words_leave_every_copy_and_other_results_stay(discussed, s
     settings.LINKER = linker
     factories.store(factories.article("a2", [factories.comment(author="Bo")]))
     analyze()
-    run = experiment_on(CommentSelection(article=discussed.pk))
-    current_themes(CommentSelection(article=discussed.pk))
-    assert holders() >= {"Comment", "FittedBackground", "ThemeRun"}
+    run = experiment_on(Scope(article=discussed.pk))
+    comment_themes(Scope(article=discussed.pk)).refresh()
+    assert holders() >= {"Comment", "FittedBackground", "ThemeRun", "StoredResult"}
 
     assert "remain" not in said(*ERASE_JANE)
     assert holders() == set()
@@ -157,6 +157,29 @@ def test_an_erasure_during_a_download_says_so_and_finishes_later(discussed, fini
 def test_deleted_comments_leave_no_trace(discussed):
     analyze()
     erasure.delete_comments([each.pk for each in Comment.objects.filter(text__contains=WORD)])
+    assert holders() == set()
+
+
+def test_a_job_that_read_the_words_before_an_erasure_does_not_store_them(discussed, monkeypatch):
+    def erase():
+        erasure.erase_commenters([Comment.objects.get(source_id="c0").author])
+        connection.close()
+
+    def erase_meanwhile(*arguments):
+        (eraser := threading.Thread(target=erase)).start()
+        eraser.join()
+        return keeping_keys(*arguments)
+
+    analyze()
+    keeping_keys = fit._keeping_keys
+    monkeypatch.setattr(fit, "_keeping_keys", erase_meanwhile)
+    run_job((job := comment_themes(Scope()).enqueue()).pk)
+    monkeypatch.setattr(fit, "_keeping_keys", keeping_keys)
+
+    job.refresh_from_db()
+    assert job.state == Job.State.CANCELLED
+    assert "StoredResult" not in holders()
+    run_workers()
     assert holders() == set()
 
 
@@ -207,7 +230,7 @@ def test_an_articles_words_leave_topics_stories_and_logs(discussed, monkeypatch,
     analyze()
     Story.objects.filter(members__article=first).update(title=first.title)
     Topic.objects.filter(pk=subjects.topic_of(doomed[0]).pk).update(name="Animals")
-    experiment_on(CommentSelection(article=first.pk))
+    experiment_on(Scope(article=first.pk))
     cancel(add_job("scrape_article", {"article_id": first.pk}))
     LogEntry.objects.log_actions(User.objects.create_user("editor").pk, [first], CHANGE)
     listed = Entry(first.url, title=first.title, text=first.title)

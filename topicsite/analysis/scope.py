@@ -12,6 +12,7 @@ from topicsite.corpus.models import Article, Comment, Outlet
 
 # A default range reaches further back when it would hold fewer articles than this.
 FEWEST_ARTICLES = 40
+ENOUGH_FOR_TOPICS = 150
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,14 @@ class Scope:
         start = date.fromordinal(max(1, newest[0].toordinal() - days + 1))
         return replace(self, start=min(start, newest[-1]), end=newest[0])
 
+    def recent(self) -> "Scope":
+        """The default for topics: the latest month, or longer where articles are few."""
+        for days in (30, 90, 365):
+            scope = self.latest(days)
+            if scope.articles().count() >= ENOUGH_FOR_TOPICS:
+                break
+        return scope
+
     def condition(self, path: str = "") -> Q:
         """A filter for articles or, given the path to its article, for any other model."""
         prefix = f"{path}__" if path else ""
@@ -78,6 +87,10 @@ class Scope:
 
     def articles(self) -> QuerySet[Article]:
         return Article.objects.filter(self.condition())
+
+    def analysed_articles(self) -> QuerySet[Article]:
+        """The articles that every share of coverage is a share of."""
+        return self.articles().filter(main_topic__isnull=False)
 
     def comments(self, label: str | None = None) -> QuerySet[Comment]:
         comments = Comment.objects.all()

@@ -1,10 +1,15 @@
 """The analysis's kinds of job."""
 
+from typing import Any
+
 from topicsite.analysis import encoding
+from topicsite.analysis.results import JOB_KIND, Result
+from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article
 from topicsite.jobs.models import Job
-from topicsite.jobs.registry import task
-from topicsite.jobs.runner import Attempt, fan_out
+from topicsite.jobs.queue import enqueue
+from topicsite.jobs.registry import VIEWS, task
+from topicsite.jobs.runner import Attempt, fan_out, run_job
 from topicsite.support.errors import UserError
 
 RESULTS_LOCK = "results"
@@ -26,6 +31,7 @@ def analyze(attempt: Attempt, refit: bool = False) -> str:
         if part.state != Job.State.DONE:
             raise UserError(part.error or "A part of the analysis was cancelled.")
     summary = f"articles analysed: {pipeline.finish(attempt.progress, attempt.guard):,}"
+    enqueue("prepare_results")
     attempt.job.is_incomplete = Article.objects.exists() and encoding.is_missing()
     return f"{summary}. {_ENCODER_MISSING}" if attempt.job.is_incomplete else summary
 
@@ -35,6 +41,32 @@ def link_batch(attempt: Attempt, batch: list[int]) -> None:
     from topicsite.analysis import pipeline
 
     pipeline.link_batch(batch, attempt.progress, attempt.guard)
+
+
+@task("Prepare a view", JOB_KIND, queue=VIEWS)
+def compute_result(attempt: Attempt, **result: Any) -> None:
+    # Visitors can ask for any number of these, so their rows are not kept as history.
+    Job.objects.filter(kind=JOB_KIND, state=Job.State.DONE).delete()
+    Result.from_json(**result).refresh(attempt.guard)
+
+
+@task("Prepare the usual views", queue=VIEWS, joins_running=False)
+def prepare_results(attempt: Attempt) -> None:
+    """Queues one result at a time, so that those which visitors ask for go before the next."""
+    from models_core.wordgraph.settings import Settings
+    from topicsite.analysis.comparison import coverage_scores
+    from topicsite.analysis.themes.fit import comment_themes, usual_scopes
+    from topicsite.analysis.topics.word_graphs import graph_drawing
+
+    usual: list[Result[Any]] = list(map(comment_themes, usual_scopes()))
+    if Scope().analysed_articles().exists():
+        usual[:0] = coverage_scores(Scope()), graph_drawing(Scope().recent(), Settings())
+    for done, result in enumerate(usual):
+        attempt.progress("Preparing views", done, len(usual))
+        if result.is_due() and not result.find_job():
+            result.enqueue()
+        while job := Job.objects.ready().filter(kind=JOB_KIND).order_by("pk").first():
+            run_job(job.pk)
 
 
 @task("Theme model run")

@@ -10,6 +10,7 @@ from ninja.parser import Parser
 
 from topicsite import __version__
 from topicsite.access.middleware import user_error
+from topicsite.analysis.results import Pending
 from topicsite.api import articles, comments, coverage, linking
 from topicsite.support.errors import UserError
 
@@ -46,6 +47,11 @@ api = _Api(
 for module in (articles, comments, coverage, linking):
     api.add_router("", module.router)
 api.add_exception_handler(UserError, user_error)  # type: ignore[arg-type]
+
+
+@api.exception_handler(Pending)
+def _pending(request: HttpRequest, error: Any) -> HttpResponse:
+    raise error  # For the middleware that waits for the result.
 
 
 @api.exception_handler(RequestDataTooBig)

@@ -8,6 +8,7 @@ from topicsite.dashboard import attention
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.forms import ScopeForm, paginate
 from topicsite.jobs.models import Job
+from topicsite.jobs.registry import VIEWS
 from topicsite.queries import articles, exports, hotspots, stories, topics
 
 DEFAULT_DAYS = 7
@@ -55,5 +56,6 @@ def index(request: HttpRequest) -> HttpResponseBase:
     }
     if request.user.is_staff:
         context["alerts"] = attention.alerts()
-        context["jobs"] = Job.objects.top_level().running()[: attention.MAX_PER_KIND]
+        running = Job.objects.top_level().running().exclude(queue=VIEWS)
+        context["jobs"] = running[: attention.MAX_PER_KIND]
     return render(request, "overview/index.html", context)

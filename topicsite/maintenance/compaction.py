@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db import connection
 
 from topicsite.maintenance.copying import all_tables
+from topicsite.support.snapshot import busy_timeout
 
 _WORTHWHILE_SHARE = 0.25
 # Long enough for a page. On SQLite, writers wait meanwhile.
@@ -54,14 +55,9 @@ def is_worth_compacting() -> bool:
 
 
 def _truncate_wal() -> bool:
-    with connection.cursor() as cursor:
-        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute(f"PRAGMA busy_timeout = {int(1000 * WAIT_SECONDS)}")
-        try:
-            # It reports a reader in its result, and not as an error.
-            is_busy, _, _ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {usual}")
+    with busy_timeout(WAIT_SECONDS), connection.cursor() as cursor:
+        # It reports a reader in its result, and not as an error.
+        is_busy, _, _ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
     return not is_busy
 
 

@@ -23,7 +23,7 @@ from topicsite.analysis.linking.linkers import forget_unused_terms
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.themes import ThemeExperiment
 from topicsite.analysis.models.topics import Topic, TopicPeriod, TopicSnapshot
-from topicsite.analysis.themes.store import forget_themes
+from topicsite.analysis.results import forget_results
 from topicsite.analysis.topics.labels import leading_phrases
 from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models import Article, Comment, UploadPiece
@@ -76,7 +76,7 @@ def remove(
         for pk in list(ThemeExperiment.objects.values_list("pk", flat=True)):
             _clean_experiment(ThemeExperiment.objects.get(pk=pk), of_articles)
         _clean_admin_history()
-        forget_themes()
+        forget_results()
         forget_deleted_text()
         remove_abandoned()
         remove_abandoned(settings.DATA_DIR)

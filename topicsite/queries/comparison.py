@@ -1,31 +1,35 @@
 """A comparison of outlets, from the database or from a pin. Its parts are plain data to pin."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, replace
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from django.db.models import CharField, Count, F, Max, Min, QuerySet, Sum
+from django.db.models import CharField, F, Max, Min, QuerySet, Sum
 from django.db.models.functions import Cast
 
-from models_core.comparison import (
-    FEWEST_ARTICLES,
-    coverage_similarities,
-    s_similarity,
-    unpack_mixes,
-)
+from models_core.comparison import FEWEST_ARTICLES, s_similarity
 from models_core.wordgraph.settings import Settings
 from topicsite import __version__
+from topicsite.analysis.comparison import (
+    MOST_OUTLETS,
+    OutletSize,
+    OwnTopic,
+    Score,
+    coverage_scores,
+    outlet_sizes,
+    own_topics,
+)
 from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import PinnedComparison, Topic
+from topicsite.analysis.results import all_current, digest
 from topicsite.analysis.scope import Scope
-from topicsite.analysis.topics import live
-from topicsite.analysis.topics.labels import name_among, site_settings
-from topicsite.queries.topics import analysed, words_between
+from topicsite.analysis.topics.labels import name_among, stop_words
+from topicsite.analysis.topics.word_graphs import topics_version
+from topicsite.queries.topics import words_between
 from topicsite.support.errors import UserError
 
 COVERAGE, WORDS, OVERLAPPING = "coverage", "words", "overlapping"
@@ -34,23 +38,7 @@ MEASURES = {
     WORDS: "Topic words (S score)",
     OVERLAPPING: "Overlapping topics (S score)",
 }
-MOST_OUTLETS = 30
 LONGEST_TITLE = 200
-
-
-class OutletSize(NamedTuple):
-    id: int
-    name: str
-    articles: int
-
-
-class Score(NamedTuple):
-    first: int
-    second: int
-    value: float | None = None
-    """None where there is not enough to compare."""
-    low: float | None = None
-    high: float | None = None
 
 
 class ArticleRef(NamedTuple):
@@ -120,46 +108,36 @@ class Current(_Comparison):
         if not (self.start and self.end):  # A figure to cite names its days.
             days = scope.articles().aggregate(first=Min("day"), last=Max("day"))
             self.start, self.end = self.start or days["first"], self.end or days["last"]
-        sizes = dict(analysed(scope).values_list("outlet").annotate(Count("pk")))
-        found = (OutletSize(o.pk, o.name, sizes.get(o.pk, 0)) for o in scope.covered_outlets())
-        self.outlets = sorted(found, key=lambda outlet: (-outlet.articles, outlet.name))
-
-    @cached_property
-    def stamp(self) -> str:
-        return live.analysis_stamp()
+        self.outlets = outlet_sizes(scope)
+        self.settings = Settings(method="cpm" if measure == OVERLAPPING else "leiden")
 
     @property
     def fingerprint(self) -> str:
         """Changes when any figure or name that a pin would keep does, without working them out."""
-        inputs = (
-            (self.stamp, self.version, self.settings, self.start, self.end, self.outlets),
-            analysed(self.scope).aggregate(members=Sum(F("pk") * F("outlet"))),
+        return digest(
+            (topics_version(self.scope), self.version, self.settings),
+            (self.start, self.end, self.outlets),
             self._story_members().aggregate(reach=Sum(F("story") * F("article__outlet"))),
             sorted(Topic.objects.exclude(name="").values_list("pk", "name")),
         )
-        return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
     def among(self, outlet_ids: Collection[int]) -> "Current":
         return Current(self._of(outlet_ids), self.measure, self.least)
 
-    @cached_property
-    def settings(self) -> Settings:
-        return replace(site_settings(), method="cpm" if self.measure == OVERLAPPING else "leiden")
-
     def scores(self, measure: str, outlet_ids: Collection[int]) -> list[Score]:
-        outlets = tuple(outlet for outlet in self.outlets if outlet.id in outlet_ids)
+        """For each pair of those outlets."""
+        ids = [outlet.id for outlet in self.outlets if outlet.id in outlet_ids]
         if measure == COVERAGE:
-            return _coverage_scores(self._of(outlet_ids), outlets, self.stamp)
-        terms = {
-            outlet.id: [topic.terms for topic in self.own_topics(outlet.id)] for outlet in outlets
-        }
-        return [
-            Score(first, second, s_similarity(terms[first], terms[second]))
-            for first, second in combinations(terms, 2)
-        ]
+            # A pair's score does not depend on the other outlets, so the matrix's result serves.
+            is_in_matrix = set(ids) <= {outlet.id for outlet in self.compared}
+            return _among(
+                coverage_scores(self.scope if is_in_matrix else self._of(ids)).current(), ids
+            )
+        terms = {pk: [topic.terms for topic in own] for pk, own in self.own_topics(ids).items()}
+        return [Score(a, b, s_similarity(terms[a], terms[b])) for a, b in combinations(ids, 2)]
 
     def articles(self, outlet_ids: Collection[int]) -> list[ArticleRef]:
-        rows = analysed(self._of(outlet_ids)).order_by("-day", "-pk")
+        rows = self._of(outlet_ids).analysed_articles().order_by("-day", "-pk")
         fields = "pk", "outlet", "title", "url", "iso_day", "main_topic__topic", "in_story__story"
         rows = rows.annotate(iso_day=Cast("day", CharField()))
         return list(map(ArticleRef._make, rows.values_list(*fields)))
@@ -174,6 +152,7 @@ class Current(_Comparison):
         return labels
 
     def stories(self) -> list[StoryReach]:
+        """Those with an article in these days, from any outlet."""
         outlets = defaultdict(list)
         for story_id, outlet_id in self._story_members().values_list("story", "article__outlet"):
             outlets[story_id].append(outlet_id)
@@ -182,9 +161,11 @@ class Current(_Comparison):
             for pk, title in self._stories().order_by("pk").values_list("pk", "title")
         ]
 
-    def own_topics(self, outlet_id: int) -> list[live.OwnTopic]:
-        article_ids = live.analysed_ids(self._of([outlet_id]).articles())
-        return live.own_topics(article_ids, self.settings, self.stamp) if article_ids else []
+    def own_topics(self, outlet_ids: Collection[int]) -> dict[int, list[OwnTopic]]:
+        """For each outlet, the topics of a word graph of it alone."""
+        ids = [outlet.id for outlet in self.outlets if outlet.id in outlet_ids and outlet.articles]
+        topics = all_current([own_topics(self._of([pk]), self.settings) for pk in ids])
+        return {pk: [] for pk in outlet_ids} | dict(zip(ids, topics, strict=True))
 
     def _stories(self) -> QuerySet[Story]:
         in_these_days = StoryArticle.objects.filter(self._of(()).condition("article"))
@@ -197,21 +178,6 @@ class Current(_Comparison):
         return Scope(tuple(outlet_ids), self.scope.start, self.scope.end)
 
 
-@lru_cache(maxsize=64)
-def _coverage_scores(scope: Scope, outlets: tuple[OutletSize, ...], stamp: str) -> list[Score]:
-    """The outlets' sizes and the stamp are in the cache's key, so that no change is missed."""
-    rows = list(analysed(scope).order_by("pk").values_list("outlet", "main_topic__mix"))
-    shares = unpack_mixes(mix for _, mix in rows)
-    positions = defaultdict(list)
-    for position, (outlet_id, _) in enumerate(rows):
-        positions[outlet_id].append(position)
-    found = coverage_similarities([shares[positions[outlet.id]] for outlet in outlets])
-    return [
-        Score(outlets[first].id, outlets[second].id, *estimate or ())
-        for (first, second), estimate in found.items()
-    ]
-
-
 class Pinned(_Comparison):
     def __init__(self, pin: PinnedComparison) -> None:
         self.pin, self.version = pin, pin.version
@@ -220,10 +186,7 @@ class Pinned(_Comparison):
         self.outlets = list(map(OutletSize._make, pin.matrix["outlets"]))
 
     def scores(self, measure: str, outlet_ids: Collection[int]) -> list[Score]:
-        scores = map(Score._make, self.pin.matrix["scores"][measure])
-        return [
-            score for score in scores if score.first in outlet_ids and score.second in outlet_ids
-        ]
+        return _among(map(Score._make, self.pin.matrix["scores"][measure]), outlet_ids)
 
     def articles(self, outlet_ids: Collection[int]) -> list[ArticleRef]:
         articles = map(ArticleRef._make, self.pin.evidence["articles"])
@@ -235,13 +198,16 @@ class Pinned(_Comparison):
     def stories(self) -> list[StoryReach]:
         return list(map(StoryReach._make, self.pin.evidence["stories"]))
 
-    def own_topics(self, outlet_id: int) -> list[live.OwnTopic]:
-        return list(
-            map(live.OwnTopic._make, self.pin.evidence["own_topics"].get(str(outlet_id), ()))
-        )
+    def own_topics(self, outlet_ids: Collection[int]) -> dict[int, list[OwnTopic]]:
+        pinned = self.pin.evidence["own_topics"]
+        return {pk: list(map(OwnTopic._make, pinned.get(str(pk), ()))) for pk in outlet_ids}
 
 
 Comparison = Current | Pinned
+
+
+def _among(scores: Iterable[Score], outlet_ids: Collection[int]) -> list[Score]:
+    return [score for score in scores if score.first in outlet_ids and score.second in outlet_ids]
 
 
 def capture(source: Current, title: str) -> PinnedComparison:
@@ -251,25 +217,24 @@ def capture(source: Current, title: str) -> PinnedComparison:
     ids = [outlet.id for outlet in source.compared]
     if len(ids) < 2:
         raise UserError("There is not enough to compare, and so nothing to pin.")
+    scores = {measure: source.scores(measure, ids) for measure in (source.word_measure, COVERAGE)}
     articles = source.articles(ids)
     topic_ids = {article.topic_id for article in articles}
     return PinnedComparison(
         title=title or f"{len(ids)} outlets, {source.start} to {source.end}",
         version=source.version,
-        settings=asdict(source.settings),
+        settings=asdict(replace(source.settings, stop_words=stop_words())),
         matrix={
             "measure": source.measure,
             "days": [str(source.start), str(source.end)],
             "least": source.least,
             "outlets": source.outlets,
-            "scores": {
-                measure: source.scores(measure, ids) for measure in (COVERAGE, source.word_measure)
-            },
+            "scores": scores,
         },
         evidence={
             "articles": articles,
             "topics": [label for label in source.topics().values() if label.id in topic_ids],
             "stories": source.stories(),
-            "own_topics": {str(pk): source.own_topics(pk) for pk in ids},
+            "own_topics": {str(pk): topics for pk, topics in source.own_topics(ids).items()},
         },
     )

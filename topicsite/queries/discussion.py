@@ -11,11 +11,11 @@ from typing import NamedTuple
 from django.db.models import F, Q
 
 from topicsite.analysis.models.linking import Label, Verdict
-from topicsite.analysis.themes.queries import article_themes, find_theme
-from topicsite.analysis.themes.selection import CommentSelection
-from topicsite.analysis.themes.store import Theme
+from topicsite.analysis.scope import Scope
+from topicsite.analysis.themes.fit import Theme
 from topicsite.corpus.models import Article, Comment
 from topicsite.queries.exports import Row, comment_rows, rows_by_id
+from topicsite.queries.themes import article_themes, find_theme
 
 WAITING = "waiting"
 LABELS = {"": "All", **dict(Label.choices), WAITING: "Not analysed yet"}
@@ -132,22 +132,14 @@ class Discussion:
         self.thread = Thread(article)
 
     @cached_property
-    def _theme_lookup(self) -> tuple[Theme | None, bool]:
-        selection, key = CommentSelection(article=self.article.pk), self.filters.theme
-        return find_theme(selection, key) if key else (None, False)
-
-    @property
     def theme(self) -> Theme | None:
-        return self._theme_lookup[0]
-
-    @property
-    def theme_is_pending(self) -> bool:
-        return self._theme_lookup[1]
+        key = self.filters.theme
+        return find_theme(Scope(article=self.article.pk), key) if key else None
 
     @property
     def theme_choices(self) -> list[Theme]:
         """The chosen one is always among them, or the menu would say "Any"."""
-        themes = article_themes(self.article)
+        themes = article_themes(self.article.pk)
         if self.filters.theme and all(theme.key != self.filters.theme for theme in themes):
             themes.append(self.theme or Theme(self.filters.theme, "An earlier theme", []))
         return themes

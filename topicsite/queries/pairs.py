@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from models_core.comparison import Estimate, best_match, share_difference
-from topicsite.analysis.topics.live import OwnTopic
-from topicsite.queries.comparison import Comparison, OutletSize, Score, StoryReach, TopicLabel
+from topicsite.analysis.comparison import OutletSize, OwnTopic, Score
+from topicsite.queries.comparison import Comparison, StoryReach, TopicLabel
 from topicsite.support.tables import Row
 
 PAIR_COLUMNS = [

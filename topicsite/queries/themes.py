@@ -3,8 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from topicsite.analysis.themes.selection import ON_TOPIC, still_shown
-from topicsite.analysis.themes.store import Theme, ThemeSet
+from django.db.models import F
+
+from topicsite.analysis.results import Pending
+from topicsite.analysis.scope import Scope
+from topicsite.analysis.themes.comments import ON_TOPIC, on_topic_count, on_topic_verdicts
+from topicsite.analysis.themes.fit import Theme, ThemeSet, comment_themes
 from topicsite.corpus.models import Comment
 from topicsite.queries import exports
 from topicsite.support.bulk import batched
@@ -18,6 +22,52 @@ class ShownTheme(NamedTuple):
     theme: Theme
     share: float
     typical: list[Comment]
+
+
+def find_theme(scope: Scope, key: str) -> Theme | None:
+    """As the pages last showed it, less the comments that have left."""
+    stored, is_current = comment_themes(scope).latest()
+    if stored and (theme := stored.find(key)):
+        return _narrowed(scope, theme)
+    if not is_current and on_topic_count(scope):
+        raise Pending([comment_themes(scope)])
+    return None
+
+
+def article_themes(article_id: int) -> list[Theme]:
+    """Only what is stored, so that the reader never waits for them."""
+    stored, _ = comment_themes(Scope(article=article_id)).latest()
+    return stored.themes + stored.raised if stored else []
+
+
+def without_departed(scope: Scope, found: ThemeSet) -> ThemeSet:
+    """An outdated set, less the comments that have since been removed or found off-topic."""
+
+    def narrowed(themes: list[Theme]) -> list[Theme]:
+        kept = (_narrowed(scope, theme) for theme in themes)
+        return sorted((theme for theme in kept if theme.size), key=lambda theme: -theme.size)
+
+    themes = narrowed(found.themes)
+    departed = sum(theme.size for theme in found.themes) - sum(theme.size for theme in themes)
+    return found._replace(
+        comment_count=found.comment_count - departed,
+        read_count=found.read_count - departed,
+        themes=themes,
+        raised=narrowed(found.raised),
+    )
+
+
+def _narrowed(scope: Scope, theme: Theme) -> Theme:
+    members = on_topic_verdicts(scope).values_list("pk", flat=True)
+    kept = {pk for batch in batched(theme.comment_ids) for pk in members.filter(pk__in=batch)}
+    return theme._replace(comment_ids=[pk for pk in theme.comment_ids if pk in kept])
+
+
+def still_shown(comment_ids: list[int]) -> list[Comment]:
+    """In the order given, without those that have since been removed or found off-topic."""
+    on_topic = Comment.objects.filter(verdict__label__in=ON_TOPIC)
+    found = on_topic.annotate(article_title=F("article__title")).in_bulk(comment_ids)
+    return [found[pk] for pk in comment_ids if pk in found]
 
 
 def with_typical_comments(themes: list[Theme], of_comments: int) -> list[ShownTheme]:

@@ -67,11 +67,6 @@ class TopicCoverage(NamedTuple):
         return sorted((t for t in self.trends if t.rise), key=lambda trend: -trend.rise)
 
 
-def analysed(scope: Scope) -> QuerySet[Article]:
-    """The denominator of every share of coverage."""
-    return scope.articles().filter(main_topic__isnull=False)
-
-
 def topics_in_use() -> list[Topic]:
     topics = Topic.objects.filter(pk__in=ArticleTopic.objects.values("topic"))
     return sorted(topics, key=lambda topic: str(topic).casefold())
@@ -79,7 +74,7 @@ def topics_in_use() -> list[Topic]:
 
 def topic_coverage(scope: Scope) -> TopicCoverage:
     """The latest quarter of the days that have articles is compared with the days before it."""
-    by_day = analysed(scope).values_list("main_topic__topic", "day")
+    by_day = scope.analysed_articles().values_list("main_topic__topic", "day")
     daily = list(by_day.annotate(Count("pk"), Sum("comment_count")))
     if not daily:
         return TopicCoverage([])
@@ -178,7 +173,7 @@ def topic_history(topic: Topic, scope: Scope) -> TopicHistory | None:
     sizes = {pk: sum(count for _, count in counts) for pk, counts in on_topic.items()}
     leading = sorted(sizes, key=lambda pk: (-sizes[pk], pk))[:MOST_OUTLETS]
 
-    everything = analysed(scope)
+    everything = scope.analysed_articles()
     daily = list(everything.values_list("day").annotate(Count("pk")))
     published = _daily_by_outlet(everything.filter(outlet__in=leading))
     comments = everything.aggregate(

@@ -30,6 +30,22 @@ def iterate_in_snapshot(items: Iterable[Item]) -> Iterator[Item]:
         yield from items
 
 
+@contextmanager
+def busy_timeout(seconds: float) -> Iterator[None]:
+    """How long the block waits for SQLite's one writer. PostgreSQL lets several write at once."""
+    connection = connections[DEFAULT_DB_ALIAS]
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout = {int(1000 * seconds)}")
+        try:
+            yield
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout = {usual}")
+
+
 def without_snapshot(view: View) -> View:
     """For a view that writes on a GET, as a cache does. It can still read in `snapshot()`."""
     view.wants_snapshot = False  # type: ignore[attr-defined]

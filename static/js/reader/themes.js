@@ -18,7 +18,7 @@ if (waiting) [place, discussion].forEach((element) => approach.observe(element))
 // On an article's first visit its themes are found only after the filters have been drawn.
 place.addEventListener("htmx:afterSettle", () => {
   const target = document.querySelector("#theme-field[hidden]");
-  if (!target) return;
+  if (!target || !place.querySelector(".themes-found:not(.outdated)")) return;
   const options = { target, select: "#theme-field", swap: "outerHTML" };
   htmx.ajax("GET", discussion.dataset.url + location.search, options);
 });

@@ -36,10 +36,12 @@ def test_outlets_with_the_same_interests_are_the_most_alike(admin_client, news, 
 
 def test_the_page_does_not_wait_for_an_s_score(admin_client, news):
     query = {"measure": "words"}
+    assert "Least alike are" not in words_on(admin_client.get("/compare/", query))
+
     fragment = admin_client.get("/compare/", query, headers={"HX-Request": "true"})
 
-    assert "Least alike are" not in words_on(admin_client.get("/compare/", query))
     assert "Least alike are" in words_on(fragment)
+    assert "Least alike are" in words_on(admin_client.get("/compare/", query))
 
 
 def test_too_few_articles_are_not_enough_to_compare(admin_client, news):
@@ -93,9 +95,11 @@ def test_more_outlets_and_topics_take_no_more_queries(admin_client, news):
                 admin_client.get(url)
         return len(captured)
 
+    queries()  # Computes the stored results.
     before = queries()
     publish("Herald", farm=9, ferry=9)
     find_topics_now()
+    queries()
 
     assert queries() == before
 

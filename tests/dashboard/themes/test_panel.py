@@ -1,8 +1,5 @@
-import multiprocessing
-import sqlite3
-from contextlib import closing
+import zlib
 from datetime import UTC, datetime
-from threading import Semaphore
 
 import numpy as np
 import pytest
@@ -16,16 +13,15 @@ from tests.models_core.themes.subjects import about
 from topicsite.analysis.encoding import pack
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.linking import CommentVector
+from topicsite.analysis.models.results import StoredResult
 from topicsite.analysis.models.stories import Story, StoryArticle
-from topicsite.analysis.models.themes import StoredThemes
 from topicsite.analysis.models.topics import ArticleTopic, Topic
-from topicsite.analysis.themes import queries, store
-from topicsite.analysis.themes.selection import CommentSelection
+from topicsite.analysis.results import forget_results
+from topicsite.analysis.scope import Scope
+from topicsite.analysis.themes.fit import comment_themes
 from topicsite.corpus.storing.comments import erase_commenter
 from topicsite.maintenance.backups import back_up, restore
-
-# Themes are stored once the page's own transaction has ended.
-pytestmark = pytest.mark.django_db(transaction=True)
+from topicsite.queries import themes as queries
 
 
 def panel(client, **query):
@@ -37,7 +33,13 @@ def sizes(page):
 
 
 def found(article):
-    return queries.current_themes(CommentSelection(article=article.pk)).themes
+    (result := comment_themes(Scope(article=article.pk))).refresh()
+    return result.current()
+
+
+def stored_text():
+    stored = StoredResult.objects.values_list("value", "memory").get()
+    return "".join(zlib.decompress(part).decode() for part in stored if part)
 
 
 def source_ids(article, theme):
@@ -75,7 +77,7 @@ def test_a_story_topic_outlet_or_date_range_selects_its_own_comments(admin_clien
     ArticleTopic.objects.create(article=discussed, topic=topic, share=1)
 
     def read(**query):
-        return admin_client.get("/themes/panel/", query).context["answer"].themes.read_count
+        return admin_client.get("/themes/panel/", query).context["found"].read_count
 
     assert [read(), read(story=story.pk), read(topic=topic.pk)] == [40, 4, 36]
     assert [read(outlet=other.outlet_id), read(to="2026-04-01")] == [4, 36]
@@ -104,10 +106,8 @@ def test_what_readers_raise_leaves_out_what_the_article_says(discussed):
 
 def test_themes_are_the_same_when_found_again_from_nothing(discussed):
     before = found(discussed)
-    StoredThemes.objects.all().delete()
-    assert queries.article_themes(discussed) == []
-    first = before.themes[0]
-    assert queries.find_theme(CommentSelection(article=discussed.pk), first.key) == (first, False)
+    StoredResult.objects.all().delete()
+    assert queries.article_themes(discussed.pk) == []
     assert found(discussed) == before
 
 
@@ -129,20 +129,11 @@ def test_a_correction_refreshes_the_themes_and_they_keep_their_addresses(discuss
 def test_an_erased_comment_vanishes_and_no_text_was_kept(admin_client, discussed):
     theme = found(discussed).themes[0]
     typical = discussed.comments.get(pk=theme.comment_ids[0])
-    assert typical.text not in str(StoredThemes.objects.values().get())
+    assert typical.text not in stored_text()
     erase_commenter(typical.author)
     page = parsed(admin_client.get(f"/themes/theme/{theme.key}/?article={discussed.pk}"))
     assert typical.author not in page.text_content()
     assert sizes(panel(admin_client, article=discussed.pk)) == ["12", "12", "11"]
-
-
-@pytest.mark.parametrize(("limit", "value"), [("MOST_SETS", 3), ("MOST_COMMENTS", 3 * 36)])
-def test_only_the_latest_sets_are_kept(discussed, monkeypatch, limit, value):
-    monkeypatch.setattr(store, limit, value)
-    themes, selections = found(discussed), [CommentSelection(story=n) for n in range(6)]
-    for selection in selections:
-        store.store_themes(selection, themes)
-    assert [bool(store.stored_themes(each)) for each in selections] == [False] * 3 + [True] * 3
 
 
 @pytest.fixture
@@ -164,51 +155,37 @@ def test_a_theme_counts_what_it_lists_after_a_correction(admin_client, corrected
     assert counted_and_listed(admin_client, corrected_theme) == (["11 comments"], 11)
 
 
-def test_outgrown_themes_count_what_they_list_while_they_are_found_again(
-    admin_client, corrected_theme, monkeypatch
+def test_outdated_themes_count_what_they_list_while_they_are_found_again(
+    admin_client, corrected_theme
 ):
-    monkeypatch.setattr(queries, "_turns", Semaphore(0))
     page = panel(admin_client)
-    assert page.cssselect("#themes-pending")
+    assert page.cssselect(".outdated > .pending")
     assert sizes(page) == ["12", "12", "11"]
 
 
+@pytest.mark.django_db(transaction=True)
 def test_a_themes_address_outlasts_a_restore(admin_client, corrected_theme, tmp_path):
-    panel(admin_client)
+    admin_client.get("/themes/panel/?download=themes.csv")
     back_up(tmp_path / "backup.gz")
-    StoredThemes.objects.all().delete()
+    StoredResult.objects.all().delete()
     restore(tmp_path / "backup.gz", replace=True)
     admin_client.force_login(User.objects.get())
     assert counted_and_listed(admin_client, corrected_theme) == (["11 comments"], 11)
 
 
-def test_forgotten_themes_keep_no_word_but_their_addresses(
-    admin_client, corrected_theme, monkeypatch
-):
+def test_forgotten_themes_keep_no_word_but_their_addresses(admin_client, corrected_theme):
     label = texts(panel(admin_client), ".theme-label")[0]
-    store.forget_themes()
-    assert label.split()[0] not in str(StoredThemes.objects.values().get())
-    with monkeypatch.context() as busy:
-        busy.setattr(queries, "_turns", Semaphore(0))
-        waiting = admin_client.get(corrected_theme)
-    assert (texts(parsed(waiting), "h1"), waiting["Refresh"]) == (["Finding this theme…"], "3")
+    forget_results()
+    assert label.split()[0] not in stored_text()
     assert counted_and_listed(admin_client, corrected_theme) == (["11 comments"], 11)
 
 
 def test_the_readers_menu_names_a_theme_that_had_to_be_found_again(admin_client, discussed):
     theme = found(discussed).themes[0]
-    store.forget_themes()
+    forget_results()
     page = parsed(admin_client.get(f"/articles/{discussed.pk}/", {"theme": theme.key}))
     assert texts(page, "#theme [selected]") == [theme.label]
     assert len(page.cssselect(".listing .comment")) == 12
-
-
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="Only SQLite has a single writer.")
-def test_themes_are_shown_while_another_process_holds_the_database(admin_client, discussed):
-    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as writer:
-        writer.execute("BEGIN IMMEDIATE")
-        assert sizes(panel(admin_client)) == ["12", "12", "12"]
-    assert not StoredThemes.objects.exists()
 
 
 @pytest.mark.parametrize(("count", "title"), [(0, "No comments to read yet"), (2, "No themes yet")])
@@ -223,26 +200,3 @@ def test_markup_in_comments_and_titles_stays_text(admin_client):
     page = panel(admin_client)
     assert not page.cssselect("script, i")
     assert texts(page, ".theme-sample") == [hostile]
-
-
-@pytest.mark.slow
-def test_a_large_set_is_found_in_the_background_while_the_page_waits(
-    admin_client, discussed, monkeypatch
-):
-    monkeypatch.setattr(queries, "MOST_WHILE_WAITING", 10)
-    assert panel(admin_client).cssselect("#themes-pending")
-    poll = admin_client.get("/themes/panel/", headers={"HX-Trigger": "themes-pending"})
-    assert poll.status_code == 204
-    for process in multiprocessing.active_children():
-        process.join()
-    assert sizes(panel(admin_client)) == ["12", "12", "12"]
-
-
-def test_a_visitor_beyond_those_being_served_is_asked_to_wait(discussed, monkeypatch):
-    turns = Semaphore(0)
-    monkeypatch.setattr(queries, "_turns", turns)
-    selection = CommentSelection(article=discussed.pk)
-    assert queries.current_themes(selection) == (None, 36, True)
-    turns.release()
-    assert len(found(discussed).themes) == 3
-    assert turns.acquire(blocking=False)

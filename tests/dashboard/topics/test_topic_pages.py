@@ -1,5 +1,3 @@
-from threading import Semaphore
-
 import networkx
 import pytest
 from django.urls import reverse
@@ -9,7 +7,6 @@ from tests.dashboard.judged import filled_form
 from tests.subjects import SUBJECTS, publish
 from topicsite.analysis.models.topics import StopWord, TopicSnapshot
 from topicsite.analysis.scope import Scope
-from topicsite.analysis.topics import live
 from topicsite.analysis.topics.labels import rename_topic
 from topicsite.jobs.models import Job
 from topicsite.queries.topics import topic_coverage
@@ -90,29 +87,6 @@ def test_a_topic_is_not_called_by_words_that_it_lacks_in_the_days_shown(admin_cl
     assert names() == {"Money"}
 
 
-def test_with_no_place_in_line_for_a_graph_the_browser_is_told_to_ask_again(
-    admin_client, news, monkeypatch
-):
-    ledger, lantern = news.ledger[0].outlet_id, news.lantern[0].outlet_id
-    places = Semaphore(0)
-    monkeypatch.setattr(live, "_places_in_line", places)
-    fragments = [
-        reverse("topics:drawing"),
-        reverse("compare:index") + "?measure=words",
-        reverse("compare:words", args=[ledger, lantern]),
-        reverse("compare:own_topics", args=[ledger]),
-    ]
-
-    def are_waiting():
-        answers = (admin_client.get(url, headers={"HX-Request": "true"}) for url in fragments)
-        return {"Waiting for other" in words_on(answer) for answer in answers}
-
-    assert are_waiting() == {True}
-    assert admin_client.get("/api/comparison?measure=words").status_code == 429
-    places.release()
-    assert are_waiting() == {False}
-
-
 def test_saving_stop_words_asks_for_an_analysis_and_changes_the_graph_at_once(admin_client, news):
     admin_client.post(reverse("topics:stop_words"), {"words": "Harbour\r\npier, harbour"})
 
@@ -144,7 +118,7 @@ def test_refused_stop_words_stay_in_the_form(admin_client):
 @pytest.mark.parametrize("settings_query", [{}, {"method": "cpm", "k": 3}, {"weights": "raw"}])
 def test_the_graphml_holds_the_words_that_are_drawn(admin_client, news, settings_query):
     url = reverse("topics:drawing")
-    drawn = admin_client.get(url, settings_query).context["picture"]
+    drawn = admin_client.get(url, settings_query).context["drawing"]
     file = admin_client.get(url, {**settings_query, "download": "word-graph.graphml"})
 
     graph = networkx.parse_graphml(file.text)

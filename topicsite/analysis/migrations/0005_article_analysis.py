@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("analysis", "0004_stored_themes")]
+    dependencies = [("analysis", "0004_stored_results")]
 
     operations = [
         migrations.RenameModel("Reading", "ArticleAnalysis"),

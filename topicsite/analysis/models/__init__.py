@@ -1,3 +1,11 @@
-from topicsite.analysis.models import corrections, features, linking, stories, themes, topics
+from topicsite.analysis.models import (
+    corrections,
+    features,
+    linking,
+    results,
+    stories,
+    themes,
+    topics,
+)
 
-__all__ = ["corrections", "features", "linking", "stories", "themes", "topics"]
+__all__ = ["corrections", "features", "linking", "results", "stories", "themes", "topics"]

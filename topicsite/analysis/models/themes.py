@@ -1,23 +1,6 @@
-"""Found themes and researchers' runs of the models. They hold comments' ids, never their text."""
+"""Researchers' runs of the theme models. They hold comments' ids, never their text."""
 
 from django.db import models
-
-
-class StoredThemes(models.Model):
-    """The latest themes of one selection of comments. See themes/store.py."""
-
-    selection = models.CharField(max_length=32, primary_key=True, help_text="Its key.")
-    found = models.DateTimeField()
-    comment_count = models.PositiveIntegerField()
-    read_count = models.PositiveIntegerField()
-    by_meaning = models.BooleanField()
-    state = models.CharField(max_length=32, help_text="Empty once the words are forgotten.")
-    labels = models.JSONField(help_text="By the theme's key.")
-    raised = models.JSONField(help_text="[key, phrase, comment ids] for each phrase.")
-    members = models.JSONField(help_text="[key, comment ids] for each theme.")
-
-    def __str__(self) -> str:
-        return f"themes of selection {self.selection}"
 
 
 class ThemeExperiment(models.Model):

@@ -1,17 +1,22 @@
-"""Stored comments as the theme models take them."""
+"""The analysed, on-topic comments of a scope, as the theme models take them."""
 
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Sum
+from django.db.models import Count, F, Max, QuerySet, Sum
 
 from models_core.text.language import UNKNOWN
 from models_core.text.quotations import strip_quotations
 from models_core.themes.texts import Texts
 from topicsite.analysis.encoding import unpack
-from topicsite.analysis.themes.selection import ON_TOPIC_COUNT, CommentSelection
+from topicsite.analysis.models.corrections import Correction
+from topicsite.analysis.models.linking import ArticleAnalysis, Label, Verdict
+from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Comment
 from topicsite.support.bulk import batched
+
+ON_TOPIC = [Label.SPECIFIC, Label.GENERAL]
+_ON_TOPIC_COUNT = F("specific_count") + F("general_count")
 
 
 class LoadedComments(NamedTuple):
@@ -21,17 +26,41 @@ class LoadedComments(NamedTuple):
     encoder: str  # that made the vectors; empty without them
 
 
-def choose_comments(
-    selection: CommentSelection, limit: int, seed: int = 0
-) -> tuple[list[int], str]:
+def on_topic_verdicts(scope: Scope) -> QuerySet[Verdict]:
+    return Verdict.objects.filter(scope.condition("article"), label__in=ON_TOPIC)
+
+
+def on_topic_count(scope: Scope) -> int:
+    return _analyses(scope).aggregate(comments=Sum(_ON_TOPIC_COUNT, default=0))["comments"]
+
+
+def comments_version(scope: Scope) -> object:
+    """Changes whenever the comments do. It reads one row an article, so it is always cheap."""
+    totals = _analyses(scope).aggregate(
+        comments=Sum(_ON_TOPIC_COUNT),
+        members=Sum(_ON_TOPIC_COUNT * F("pk")),
+        analysed=Sum("revision"),
+        stored=Sum("article__revision"),
+        backgrounds=Sum("background_number"),
+        encoder=Max("encoder"),
+    )
+    corrections = Correction.objects.filter(scope.condition("article"))
+    return totals, corrections.aggregate(Count("pk"), Max("made"))
+
+
+def _analyses(scope: Scope) -> QuerySet[ArticleAnalysis]:
+    return ArticleAnalysis.objects.filter(scope.condition("article"))
+
+
+def choose_comments(scope: Scope, limit: int, seed: int = 0) -> tuple[list[int], str]:
     """The ids of the comments in the set's main language, sampled down to `limit`; that language.
 
     Mixed languages would only give one theme for each.
     """
-    by_language = selection.readings().values_list("article__language")
-    main = by_language.annotate(size=Sum(ON_TOPIC_COUNT)).order_by("-size", "article__language")
+    by_language = _analyses(scope).values_list("article__language")
+    main = by_language.annotate(size=Sum(_ON_TOPIC_COUNT)).order_by("-size", "article__language")
     language = next((row[0] for row in main[:1]), UNKNOWN)
-    verdicts = selection.verdicts().filter(article__language=language)
+    verdicts = on_topic_verdicts(scope).filter(article__language=language)
     ids = sorted(verdicts.values_list("pk", flat=True))
     if len(ids) > limit:
         ids = np.sort(np.random.default_rng(seed).choice(ids, limit, replace=False)).tolist()

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +11,19 @@ from django.utils import timezone
 from models_core.themes import catalogue
 from topicsite import __version__
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
-from topicsite.analysis.themes.selection import CommentSelection, digest
+from topicsite.analysis.results import digest
+from topicsite.analysis.scope import Scope
+from topicsite.analysis.themes.comments import (
+    LoadedComments,
+    choose_comments,
+    comments_version,
+    load_comments,
+)
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress, silent
 
 if TYPE_CHECKING:
     from models_core.themes.model import ThemeModel
-    from topicsite.analysis.themes.comments import LoadedComments
 
 FEWEST_COMMENTS = 10
 MOST_COMMENTS = 50_000
@@ -26,13 +31,13 @@ MOST_RUNS = 30
 WORDS = 10
 _EXAMPLES = 3
 
-# The comments of the experiment in hand, with the word vectors and teacher that its runs share.
-_in_hand: dict[int, "LoadedComments"] = {}
+# The comments of the running experiment, with the word vectors and teacher that its runs share.
+_loaded: dict[int, LoadedComments] = {}
 
 
 @transaction.atomic
 def plan_experiment(
-    selection: CommentSelection,
+    scope: Scope,
     description: str,
     *,
     methods: Sequence[str],
@@ -45,8 +50,6 @@ def plan_experiment(
 
     Runs are seeded, so the same request on the same comments gives the experiment already made.
     """
-    from topicsite.analysis.themes.comments import choose_comments
-
     try:
         for method in methods:
             catalogue.check_available(method)
@@ -57,23 +60,22 @@ def plan_experiment(
     ]
     if len(planned) > MOST_RUNS:
         raise UserError(f"That makes {len(planned)} runs; the most at a time is {MOST_RUNS}.")
-    comment_ids, language = choose_comments(selection, limit, seed)
+    comment_ids, language = choose_comments(scope, limit, seed)
     if len(comment_ids) < FEWEST_COMMENTS:
         raise UserError(
             f"A comparison needs at least {FEWEST_COMMENTS} analysed, on-topic comments, "
             f"and this choice has {len(comment_ids)}."
         )
-    limits = {name: value for name, value in asdict(selection).items() if value}
     fields = {
         "description": description,
-        "selection": limits | {key: str(limits[key]) for key in limits.keys() & {"start", "end"}},
+        "selection": {name: limit for name, limit in scope.to_json().items() if limit},
         "language": language,
         "seed": seed,
         "comment_count": len(comment_ids),
         "comment_ids": comment_ids,
     }
     fingerprint = digest(
-        selection, selection.state(), comment_ids, planned, seed, sweeps, __version__
+        scope, comments_version(scope), comment_ids, planned, seed, sweeps, __version__
     )
     experiment, is_new = ThemeExperiment.objects.get_or_create(fields, fingerprint=fingerprint)
     if not is_new:
@@ -102,25 +104,23 @@ def run_model(run_id: int, progress: Progress = silent) -> None:
         raise UserError(str(error)) from error
     finally:
         if not run.experiment.runs.filter(pk__gt=run.pk, finished=None).exists():
-            _in_hand.clear()
+            _loaded.clear()
     ThemeRun.objects.filter(pk=run_id).update(
         finished=timezone.now(), seconds=seconds, **_results(run, model, comments)
     )
 
 
-def _comments_of(experiment: ThemeExperiment) -> "LoadedComments":
-    from topicsite.analysis.themes.comments import load_comments
-
+def _comments_of(experiment: ThemeExperiment) -> LoadedComments:
     comments = load_comments(experiment.comment_ids, experiment.language)
-    held = _in_hand.get(experiment.pk)
+    held = _loaded.get(experiment.pk)
     if held and (held.texts.texts, held.encoder) == (comments.texts.texts, comments.encoder):
         return held
-    _in_hand.clear()
-    _in_hand[experiment.pk] = comments
+    _loaded.clear()
+    _loaded[experiment.pk] = comments
     return comments
 
 
-def _results(run: ThemeRun, model: "ThemeModel", comments: "LoadedComments") -> dict[str, Any]:
+def _results(run: ThemeRun, model: "ThemeModel", comments: LoadedComments) -> dict[str, Any]:
     from models_core.themes.measures import measure
 
     themes = [

@@ -39,11 +39,15 @@ class DayField(forms.DateField):
 class OptionField(forms.TypedChoiceField):
     """Takes the options' values, or a mapping from them to their labels."""
 
-    def __init__(self, options: Iterable[str], default: str = "") -> None:
+    def __init__(self, options: Iterable[str], default: str = "", label: str | None = None) -> None:
         labels = options if isinstance(options, Mapping) else {each: each for each in options}
         messages = {"invalid_choice": f"one of: {', '.join(filter(None, labels))}"}
         super().__init__(
-            choices=labels, required=False, empty_value=default, error_messages=messages
+            choices=labels,
+            label=label,
+            required=False,
+            empty_value=default,
+            error_messages=messages,
         )
 
 

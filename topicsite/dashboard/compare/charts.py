@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from math import ceil, floor
 from typing import Any
 
+from topicsite.analysis.comparison import OutletSize
 from topicsite.dashboard.common import charts
-from topicsite.queries.comparison import OutletSize
 from topicsite.queries.pairs import Pair
 
 NOT_ENOUGH = "not enough to compare"

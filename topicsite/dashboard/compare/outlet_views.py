@@ -14,7 +14,6 @@ from topicsite.dashboard.common import charts
 from topicsite.dashboard.common.downloads import first_requested, requested_download
 from topicsite.dashboard.common.forms import paginate, requested_scope
 from topicsite.dashboard.compare.views import page_url
-from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.queries import pairs
 from topicsite.queries.comparison import Current
 from topicsite.queries.topics import TOPIC_TABLE, topic_coverage
@@ -73,12 +72,11 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
     return render(request, "compare/outlet.html", context)
 
 
-@asking_again_if_busy
 def own_topics(request: HttpRequest, pk: int) -> HttpResponseBase:
     """A fragment: the topics of a word graph of this outlet alone."""
     get_object_or_404(Outlet, pk=pk)
     source = _alone(request, pk)
-    topics, total = source.own_topics(pk), source.outlets[0].articles
+    topics, total = source.own_topics([pk])[pk], source.outlets[0].articles
 
     def rows() -> Iterator[Row]:
         for topic in topics:

@@ -7,20 +7,13 @@ from uuid import UUID
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
+from topicsite.analysis.comparison import OutletSize
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import NumberField, OptionField, QueryForm, paginate
 from topicsite.dashboard.compare.views import ComparisonForm, page_url
-from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.queries import pairs
-from topicsite.queries.comparison import (
-    COVERAGE,
-    ArticleRef,
-    Comparison,
-    Current,
-    OutletSize,
-    TopicLabel,
-)
+from topicsite.queries.comparison import COVERAGE, ArticleRef, Comparison, Current, TopicLabel
 from topicsite.support.errors import UserError
 from topicsite.support.tables import Row
 
@@ -86,7 +79,6 @@ def detail(
     return render(request, "compare/pair.html", context)
 
 
-@asking_again_if_busy
 def words(
     request: HttpRequest, first: int, second: int, pin: UUID | None = None
 ) -> HttpResponseBase:
@@ -95,7 +87,7 @@ def words(
     outlets = _outlets(source, first, second)
     if any(outlet.articles < source.least for outlet in outlets):
         return render(request, "compare/words.html", {"source": source})
-    topics = [source.own_topics(outlet.id) for outlet in outlets]
+    topics = list(source.own_topics([first, second]).values())
     sides = [
         (outlet, pairs.matches(own, others), page_url(source, "articles", outlet.id))
         for outlet, own, others in zip(outlets, topics, topics[::-1], strict=True)
@@ -120,7 +112,7 @@ def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> H
         found = [article for article in found if article.story_id == story_id]
         subject = next((story.title for story in source.stories() if story.id == story_id), "")
     if (number := subset["own"]) is not None:
-        if number >= len(own_topics := source.own_topics(outlet_id)):
+        if number >= len(own_topics := source.own_topics([outlet_id])[outlet_id]):
             raise UserError("That topic is no longer there: go back and reload the page.")
         members = set(own_topics[number].article_ids)
         found = [article for article in found if article.id in members]

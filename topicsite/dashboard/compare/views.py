@@ -13,6 +13,7 @@ from django.views.decorators.vary import vary_on_headers
 from models_core.comparison import FEWEST_ARTICLES
 from topicsite.access.decorators import staff_required
 from topicsite.analysis.models.topics import PinnedComparison
+from topicsite.analysis.results import Pending
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import (
     NumberField,
@@ -23,7 +24,6 @@ from topicsite.dashboard.common.forms import (
     paginate,
 )
 from topicsite.dashboard.compare.charts import heat_map
-from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.queries import pairs
 from topicsite.queries.comparison import COVERAGE, MEASURES, Comparison, Current, Pinned, capture
 from topicsite.support.errors import UserError
@@ -60,17 +60,19 @@ def page_url(source: Comparison, view: str, *ids: int) -> str:
 
 
 @vary_on_headers("HX-Request")
-@asking_again_if_busy
 def index(request: HttpRequest, pin: UUID | None = None) -> HttpResponseBase:
     form = ComparisonForm.read(request.GET)
     source, order = form.comparison(pin), form.cleaned_data["sort"]
     context = {"source": source, "order": order, "measures": MEASURES}
     context |= {"fewest": FEWEST_ARTICLES, "scope": getattr(source, "scope", None)}
     is_fragment = "HX-Request" in request.headers
-    # An S score needs a word graph of each outlet, which the page does not wait for.
-    if not (pin or source.measure == COVERAGE or is_fragment or "download" in request.GET):
-        return render(request, "compare/index.html", context)
-    ranked = pairs.ranked_pairs(source, most_alike_first=order == "alike")
+    try:
+        ranked = pairs.ranked_pairs(source, most_alike_first=order == "alike")
+    except Pending:
+        # An S score needs a word graph of each outlet, which the page does not wait for.
+        if source.measure == COVERAGE or is_fragment or "download" in request.GET:
+            raise
+        return render(request, "compare/index.html", context)  # It asks for the fragment.
     rows = pairs.pair_rows(source, ranked)
     if file := requested_download(request, "pairs", pairs.PAIR_COLUMNS, rows):
         return file

@@ -1,5 +1,8 @@
 """The staff pages that run theme models and set them side by side."""
 
+import re
+
+from django import forms
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import Count
@@ -8,19 +11,56 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from models_core.themes import catalogue
+from models_core.themes.model import MAX_THEMES
 from topicsite.access.decorators import staff_required
 from topicsite.analysis.models.themes import ThemeExperiment
-from topicsite.analysis.themes.lab import plan_experiment
-from topicsite.dashboard.common import parameters
+from topicsite.analysis.themes.comments import on_topic_count
+from topicsite.analysis.themes.lab import FEWEST_COMMENTS, MOST_COMMENTS, plan_experiment
 from topicsite.dashboard.common.downloads import requested_download
-from topicsite.dashboard.common.forms import ScopeForm, paginate
-from topicsite.dashboard.themes.forms import ExperimentForm
-from topicsite.dashboard.themes.selecting import describe, requested_selection, subject_limits
+from topicsite.dashboard.common.forms import FullScopeForm, NumbersField, QueryForm, paginate
+from topicsite.dashboard.themes.views import describe
 from topicsite.jobs.queue import cancel, enqueue
 from topicsite.queries import experiments as queries
 from topicsite.support.errors import UserError
 
 _SIDE_BY_SIDE = 4
+_MOST_SWEEPS = 10_000
+
+
+class ExperimentForm(forms.Form):
+    methods = forms.MultipleChoiceField(
+        choices=[(name, method.title) for name, method in catalogue.METHODS.items()],
+        initial=["auto", "lda", "btm"],
+        widget=forms.CheckboxSelectMultiple,
+        error_messages={"required": "Choose at least one model."},
+    )
+    k_values = forms.CharField(label="Numbers of themes (K)", initial="10, 25", max_length=200)
+    seed = forms.IntegerField(initial=0, min_value=0, max_value=2**32 - 1)
+    sweeps = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=_MOST_SWEEPS,
+        widget=forms.NumberInput({"placeholder": "Default"}),
+    )
+    limit = forms.IntegerField(
+        label="Comments, at most",
+        initial=10_000,
+        min_value=FEWEST_COMMENTS,
+        max_value=MOST_COMMENTS,
+    )
+
+    def clean_k_values(self) -> list[int]:
+        typed = re.findall(r"[^\s,;]+", self.cleaned_data["k_values"])
+        values = [int(value) if value.isdecimal() else 0 for value in typed]
+        if not values or not all(2 <= value <= MAX_THEMES for value in values):
+            raise forms.ValidationError(
+                f"Give whole numbers from 2 to {MAX_THEMES}, such as 10, 25."
+            )
+        return sorted(set(values))
+
+
+class TickedRunsForm(QueryForm):
+    run = NumbersField()
 
 
 @staff_required
@@ -32,13 +72,13 @@ def lab(request: HttpRequest) -> HttpResponse:
         for name in ("show", "csrfmiddlewaretoken"):
             shown.pop(name, None)
         return redirect(f"{request.path}?{shown.urlencode()}")
-    selection = requested_selection(query)
-    description = describe(selection)
+    scope = FullScopeForm.read(query).scope()
+    description = describe(scope)
     form = ExperimentForm(query if request.method == "POST" or "seed" in query else None)
     if request.method == "POST" and form.is_valid():
         try:
             with transaction.atomic():
-                planned = plan_experiment(selection, description, **form.cleaned_data)
+                planned = plan_experiment(scope, description, **form.cleaned_data)
                 _queue_unfinished(planned)
             return redirect("themes:experiment", planned.pk)
         except UserError as error:
@@ -48,10 +88,9 @@ def lab(request: HttpRequest) -> HttpResponse:
     )
     context = {
         "form": form,
-        "scope": ScopeForm.read(query).scope(),
-        "subjects": subject_limits(selection),
+        "scope": scope,
         "description": description,
-        "comment_count": selection.state()[0],
+        "comment_count": on_topic_count(scope),
         "install_command": not catalogue.is_installed("etm") and catalogue.NEURAL_INSTALL_COMMAND,
         "page": paginate(request, experiments.order_by("-pk"), 20),
     }
@@ -70,7 +109,7 @@ def experiment(request: HttpRequest, pk: int) -> HttpResponseBase:
             return file
     runs = queries.shown_runs(found)
     finished = [shown for shown in runs if shown.run.finished]
-    ticked = parameters.numbers(request.GET, "run")
+    ticked = TickedRunsForm.read(request.GET).cleaned_data["run"]
     same_k = [shown for shown in finished if shown.run.k] or finished
     compared = [shown for shown in finished if shown.run.pk in ticked] or [
         shown for shown in same_k if shown.run.k == same_k[0].run.k

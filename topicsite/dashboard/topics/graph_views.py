@@ -1,94 +1,115 @@
-"""The word graph. Its page comes at once, and the graph follows as a fragment."""
+"""The word graph. Its page comes at once, and the drawing follows as a fragment."""
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from topicsite.analysis.topics.labels import site_settings
-from topicsite.analysis.topics.live import (
-    Busy,
-    LiveTopics,
-    analysed_ids,
-    analysis_stamp,
-    live_topics,
+from models_core.wordgraph.settings import Settings
+from topicsite.analysis.scope import Scope
+from topicsite.analysis.topics.word_graphs import (
+    WORD_COLUMNS,
+    check_size,
+    graph_drawing,
+    whole_graphml,
 )
 from topicsite.corpus.models import Article
-from topicsite.dashboard.common import parameters
 from topicsite.dashboard.common.downloads import requested_download
-from topicsite.dashboard.topics import graph_controls, graph_picture
+from topicsite.dashboard.common.forms import OptionField, ScopeForm, TextField
+from topicsite.dashboard.pending import value_to_show
 from topicsite.dashboard.topics.views import recent_scope
-from topicsite.dashboard.topics.waiting import asking_again_if_busy
 from topicsite.queries import exports
 from topicsite.support.errors import UserError
 
-SHOWN_ARTICLES = 20
+# Raw weights link nearly every pair of words; more than this would keep a reader waiting.
+RAW_NODES = 500
+_NODES = {"words": "All words", "names": "Names (non-dictionary)", "phrases": "Noun phrases"}
+_METHODS = {"leiden": "Leiden", "louvain": "Louvain", "cpm": "Clique percolation"}
+_GRAINS = {"0.5": "Broad", "": "Usual", "3": "Fine", "6": "Finest"}
+_ONLY_FOR = {"resolution": "leiden", "level": "louvain", "k": "cpm", "intensity": "cpm"}
+
+
+class GraphForm(ScopeForm):
+    nodes = OptionField(_NODES, "words")
+    edges = OptionField({"articles": "Articles in common", "window": "Sentence window"}, "articles")
+    weights = OptionField({"association": "Association", "raw": "Raw counts"}, "association")
+    method = OptionField(_METHODS, "leiden", label="Clustering")
+    resolution = OptionField(_GRAINS, label="Grain")
+    level = OptionField({"0": "0 (finest)", "1": "1", "2": "2", "": "Coarsest"})
+    k = OptionField([str(k) for k in range(3, 13)], str(Settings.clique_size), label="Clique size")
+    intensity = OptionField(["0", "0.5", "0.75", "1", "1.5", "2", "3", "5", "10"], "0")
+    word = TextField()
+
+    def settings(self) -> Settings:
+        chosen = self.cleaned_data
+        method, resolution, level = chosen["method"], chosen["resolution"], chosen["level"]
+        return Settings(
+            nodes=chosen["nodes"],
+            edges=chosen["edges"],
+            weights=chosen["weights"],
+            max_nodes=RAW_NODES if chosen["weights"] == "raw" else None,
+            method=method,
+            resolution=float(resolution) if resolution and method == "leiden" else None,
+            level=int(level) if level else None,
+            clique_size=int(chosen["k"]),
+            intensity=float(chosen["intensity"]),
+        )
 
 
 def graph(request: HttpRequest) -> HttpResponse:
-    context = {
-        "scope": recent_scope(request),
-        "controls": graph_controls.controls(request.GET),
-    }
-    return render(request, "topics/graph.html", context)
+    form = GraphForm.read(request.GET)
+    menus = [
+        (menu, form.cleaned_data[menu.name], _ONLY_FOR.get(menu.name, ""))
+        for menu in form
+        if isinstance(menu.field, OptionField)
+    ]
+    return render(request, "topics/graph.html", {"scope": recent_scope(request), "menus": menus})
 
 
-@asking_again_if_busy
 def drawing(request: HttpRequest) -> HttpResponseBase:
+    filename = request.GET.get("download")
     try:
-        live = _live(request)
+        arguments = _arguments(request)
+        if filename == "whole-graph.graphml":
+            return _graphml(filename, whole_graphml(*arguments).current())
+        drawn, is_outdated = value_to_show(request, graph_drawing(*arguments))
     except UserError as error:
-        if "download" in request.GET or isinstance(error, Busy):
+        if filename is not None:
             raise
         return render(request, "topics/graph_drawing.html", {"problem": str(error)})
-
-    if (filename := request.GET.get("download")) == "whole-graph.graphml":
-        return _graphml(filename, graph_picture.whole_graphml(live))
-    picture = graph_picture.draw(live)
     if filename == "word-graph.graphml":
-        return _graphml(filename, picture.graphml())
-    if file := requested_download(request, "words", graph_picture.COLUMNS, picture.rows()):
+        return _graphml(filename, drawn.graphml)
+    words = drawn.words
+    if file := requested_download(request, "words", WORD_COLUMNS, (word.row() for word in words)):
         return file
     context = {
-        "picture": picture,
-        "article_count": len(live.article_ids),
-        "topic_count": len(live.found.topics),
-        "node_count": len(live.found.graph.terms),
-        "edge_count": live.found.graph.adjacency.nnz // 2,
+        "drawing": drawn,
+        "links": [(first, second, words[first], words[second]) for first, second, _ in drawn.links],
+        "shown_topics": len({word.topic for word in words}),
+        "is_outdated": is_outdated,
         "query": request.GET.urlencode(),
     }
     return render(request, "topics/graph_drawing.html", context)
 
 
-@asking_again_if_busy
 def word(request: HttpRequest) -> HttpResponseBase:
-    """The articles in which a word of the graph weighs most."""
-    live, term = _live(request), parameters.text(request.GET, "word")
-    graph = live.found.graph
-    nodes = [node for node, its_term in enumerate(graph.terms) if its_term == term]
-    if not nodes:
+    """The articles in which a word of the drawing weighs most."""
+    (scope, settings), term = _arguments(request), GraphForm.read(request.GET).cleaned_data["word"]
+    drawn, _ = value_to_show(request, graph_drawing(scope, settings))
+    chosen = next((each for each in drawn.words if each.term == term), None)
+    if chosen is None:
         raise UserError("That word is no longer in the graph: reload the page.")
-    weight = graph.tfidf[:, nodes].sum(axis=1)
-    holding = (-weight).argsort(kind="stable")[: (weight > 0).sum()]
-    leading = [live.article_ids[row] for row in holding[:SHOWN_ARTICLES]]
-    articles = Article.objects.filter(pk__in=leading).order_by("-day", "-pk")
+    articles = Article.objects.filter(pk__in=chosen.article_ids).order_by("-day", "-pk")
     rows = exports.article_rows(articles)
     if file := requested_download(request, "articles", exports.ARTICLE_COLUMNS, rows):
         return file
-    context = {
-        "label": graph.labels[nodes[0]],
-        "count": len(holding),
-        "articles": articles.select_related("outlet").defer("text"),
-        "scope": recent_scope(request),
-    }
+    context = {"label": chosen.word, "count": chosen.article_count, "scope": scope}
+    context["articles"] = articles.select_related("outlet").defer("text")
     return render(request, "topics/graph_word.html", context)
 
 
-def _live(request: HttpRequest) -> LiveTopics:
-    settings = graph_controls.settings_from(request.GET, site_settings())
-    article_ids = analysed_ids(recent_scope(request).articles())
-    if not article_ids:
-        raise UserError("There are no analysed articles for these outlets and days.")
-    return live_topics(article_ids, settings, analysis_stamp())
+def _arguments(request: HttpRequest) -> tuple[Scope, Settings]:
+    check_size(scope := recent_scope(request))
+    return scope, GraphForm.read(request.GET).settings()
 
 
 def _graphml(filename: str, document: str) -> HttpResponse:

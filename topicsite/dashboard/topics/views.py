@@ -20,7 +20,6 @@ from topicsite.dashboard.common.forms import (
     ScopeForm,
     TextField,
     paginate,
-    requested_scope,
 )
 from topicsite.dashboard.topics import charts
 from topicsite.jobs.queue import enqueue
@@ -28,7 +27,6 @@ from topicsite.queries import exports, topics
 from topicsite.queries.articles import ranked_articles
 from topicsite.support.errors import UserError
 
-DEFAULT_DAYS, ENOUGH_ARTICLES = (30, 90, 365), 150
 SHOWN_RISING = 4
 ORDERS = {"typical": "Most typical", "newest": "Newest", "comments": "Most comments"}
 
@@ -45,11 +43,8 @@ class CurationForm(QueryForm):
 
 def recent_scope(request: HttpRequest) -> Scope:
     """Without dates in the address: the latest month, or longer where articles are few."""
-    for days in DEFAULT_DAYS:
-        scope = requested_scope(request, days)
-        if scope.articles().count() >= ENOUGH_ARTICLES:
-            break
-    return scope
+    form = ScopeForm.read(request.GET)
+    return form.scope() if form.has_dates else form.scope().recent()
 
 
 def index(request: HttpRequest) -> HttpResponseBase:

@@ -15,30 +15,36 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="StoredThemes",
+            name="StoredResult",
             fields=[
                 (
-                    "selection",
+                    "key",
                     models.CharField(
-                        help_text="Its key.", max_length=32, primary_key=True, serialize=False
+                        help_text="Of the kind and arguments.",
+                        max_length=32,
+                        primary_key=True,
+                        serialize=False,
                     ),
                 ),
-                ("found", models.DateTimeField()),
-                ("comment_count", models.PositiveIntegerField()),
-                ("read_count", models.PositiveIntegerField()),
-                ("by_meaning", models.BooleanField()),
                 (
-                    "state",
+                    "version",
                     models.CharField(
-                        help_text="Empty once the words are forgotten.", max_length=32
+                        help_text="Of the inputs. Empty after an erasure.", max_length=32
                     ),
                 ),
-                ("labels", models.JSONField(help_text="By the theme's key.")),
+                ("made", models.DateTimeField()),
+                ("size", models.PositiveIntegerField(help_text="In bytes.")),
                 (
-                    "raised",
-                    models.JSONField(help_text="[key, phrase, comment ids] for each phrase."),
+                    "error",
+                    models.TextField(blank=True, help_text="Why these inputs give no value."),
                 ),
-                ("members", models.JSONField(help_text="[key, comment ids] for each theme.")),
+                (
+                    "memory",
+                    models.BinaryField(
+                        help_text="Compressed JSON for the next computation. No words."
+                    ),
+                ),
+                ("value", models.BinaryField(help_text="Compressed JSON.")),
             ],
         ),
         migrations.AddField(
