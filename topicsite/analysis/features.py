@@ -67,7 +67,7 @@ class Feature(NamedTuple):
 
     def load(self, ids: Sequence[int], *fields: str) -> dict[int, tuple]:
         """The data and any further fields, by article id: in the order asked, where stored."""
-        found = {}
+        found: dict[int, tuple] = {}
         for batch in batched(ids):
             rows = self.stored().filter(article__in=batch, encoder=self.encoder)
             found |= {row[0]: row[1:] for row in rows.values_list("article", "data", *fields)}

@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
+from topicsite.analysis.features import TERMS
 from topicsite.analysis.models.stories import Story
 from topicsite.dashboard.common.downloads import first_requested, requested_download
 from topicsite.dashboard.common.forms import OptionField, ScopeForm, paginate
@@ -26,13 +27,12 @@ def index(request: HttpRequest) -> HttpResponseBase:
     if file := requested_download(request, "stories", *table):
         return file
     page = paginate(request, list(ranked))
-    unanalysed = scope.articles().filter(vector=None).exclude(text="")
     context = {
         "form": form,
         "scope": scope,
         "page": page,
         "stories": list(stories.story_summaries(page)),
-        "is_waiting": not page and unanalysed.exists(),
+        "is_waiting": not page and TERMS.due(scope.articles()).exists(),
     }
     return render(request, "stories/index.html", context)
 
