@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -85,7 +86,7 @@ def test_a_rewrite_keeps_the_earlier_text_and_an_editors_choice_outlasts_the_nex
     assert stored.sentences.first().text == paragraphs("ferry")[0]
 
 
-@pytest.mark.parametrize("titles", [("", ""), ("Ferry", "Rents")])
+@pytest.mark.parametrize("titles", [("", ""), ("Ferry", "Rents"), ("Letters", "Letters")])
 def test_a_row_number_does_not_make_two_articles_one(bring, titles):
     bring(lines({"id": 1, "title": titles[0], "text": FERRY}), outlet="Ledger")
     report = bring(lines({"id": 1, "title": titles[1], "text": LONG}), outlet="Ledger")
@@ -137,6 +138,44 @@ def test_two_files_with_row_numbers_and_nothing_else_keep_all_their_comments(bri
     for content in files:
         bring(content)
     assert (texts(), everything()) == (sorted([FARES, PIER, "Yes"]), before)
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [{"id": "a1-1"}, {"author": "Ann", "published": NOON.date()}, {"published": NOON}],
+)
+def test_an_id_and_one_coincidence_do_not_make_an_edit(shared):
+    for text in (FARES, PIER):
+        store(article(comments=[comment(**{"id": "1", "text": text, **shared})]))
+    assert texts() == [PIER, FARES]
+
+
+@pytest.mark.parametrize("shared", [{"id": "5820317744"}, {"author": "Ann", "published": NOON}])
+def test_a_file_can_edit_a_comment_beyond_recognition(shared):
+    for text in (FARES, PIER):
+        store(article(comments=[comment(**{"id": "1", "text": text, **shared})]))
+    assert texts() == [PIER]
+
+
+def test_one_reader_may_agree_twice():
+    for number in "12":
+        store(article(comments=[comment(number, "Agreed", author="Cy")]))
+    assert texts() == ["Agreed", "Agreed"]
+
+
+def test_a_shared_footer_does_not_make_two_articles_one(bring):
+    for name, text in (("march", FARES), ("april", PIER)):
+        bring(lines({"id": 1, "title": name, "text": f"{text} {FERRY[:90]}"}), f"{name}.jsonl")
+    assert Article.objects.count() == 2
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_merge_keeps_different_comments_that_share_ids():
+    for outlet, name, text in (("A", "Ann", FARES), ("B", "Bob", PIER)):
+        thread = [comment("1", "RIP", author=name), comment("2", text, published=NOON)]
+        store(article(comments=thread), outlet)
+    call_command("outlet", "merge", "B", "A")
+    assert texts() == [PIER, "RIP", "RIP", FARES]
 
 
 def test_equal_words_by_different_readers_are_different_comments(bring):
@@ -241,6 +280,24 @@ class TestErasure:
         store(article(threads=(thread,)), "news")
         assert texts() == [PIER]
 
+    def test_it_takes_no_comment_that_only_begins_alike_and_says_what_it_kept_out(self):
+        alike = f"{FARES[:55]}pier, a ramp or a waiting room."
+        thread = Thread((comment("x", alike), comment("y", FARES)), "selectors")
+        assert store_thread(Article.objects.get(), thread).withheld == 1
+        assert texts() == [PIER, alike]
+
+    def test_it_reaches_a_second_copy_without_a_name(self):
+        Comment.objects.create(article=Article.objects.get(), source_id="copy", text=PIER)
+        Article.objects.update(comment_count=2)
+        assert erase_commenter(Comment.objects.get(source_id="3").author) == 2
+
+    def test_a_short_comment_stays_out_of_another_outlet_and_after_an_edit(self):
+        short = comment("7", "Call 555 0134", author="Cy", published=NOON)
+        erase_comments([store(article(comments=[short]), "news").comments.latest("pk").pk])
+        store(article(comments=[short]), "another")
+        store(article(comments=[replace(short, text="Call 555 0135")]), "news")
+        assert texts() == [PIER]
+
     def test_others_may_still_write_the_same_few_words_or_quote(self):
         quoting = f"> {FARES}\n\nQuite."
         store(article(comments=[comment("4", "RIP", author="Cy"), comment("5", quoting)]), "news")
@@ -288,7 +345,7 @@ def test_an_outlet_cannot_take_anothers_name():
 
 @pytest.mark.django_db(transaction=True)
 def test_a_merge_joins_what_two_outlets_share_and_keeps_the_rest(bring):
-    shared = [comment("1", FARES, author="Ann"), comment("2", "RIP", author="Bo")]
+    shared = [comment("1", FARES, author="Ann"), comment("2", "RIP", author="Bo", published=NOON)]
     store(article("1", [*shared, comment("3", PIER, author="Cy")]), "Copy")
     store(article("2", url="", title="Rents", text=LONG), "Copy")
     erase_commenter(Comment.objects.get(text=FARES).author)
@@ -303,5 +360,6 @@ def test_a_merge_joins_what_two_outlets_share_and_keeps_the_rest(bring):
     store(article("2", url="", title="Rents", text=LONG), "Copy")
     assert (everything(), Outlet.objects.get().name) == (before, "Ledger")
     assert Comment.objects.get(text=PIER).author == cys_pseudonym
+    assert "name the outlet" in bring("article,comment\n2,On which?").rejected[0].cause
     bring("outlet,article,comment\nCopy,2,On rents")
     assert Comment.objects.get(text="On rents").article.title == "Rents"

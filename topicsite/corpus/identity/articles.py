@@ -16,6 +16,7 @@ Fields = dict[str, Any]
 """A record's values under the model's field names, without those that it does not give."""
 
 _SHINGLE = 12
+_SOME, _MOST = 0.4, 0.75
 # In characters. A brief of a few lines may well be rewritten at half its length.
 _BRIEF = 100
 
@@ -72,7 +73,7 @@ def outlet_holding(batch: list[Fields]) -> Outlet | None:
     holders = Counter(
         article.outlet
         for article in namesakes.select_related("outlet")
-        if shares_wording(article.text, by_id[article.source_id].get("text", ""))
+        if shares_wording(article.text, by_id[article.source_id].get("text", ""), _MOST)
     )
     return next((outlet for outlet, held in holders.most_common(1) if 2 * held >= len(by_id)), None)
 
@@ -82,24 +83,24 @@ def is_same_article(stored: Article, fields: Fields) -> bool:
     url_key, title, text = (fields.get(name, "") for name in ("url_key", "title", "text"))
     if url_key and (url_key == stored.url_key or fields["url"] == stored.source_id):
         return True
-    if text and stored.text and shares_wording(stored.text, text):
-        return True
-    if url_key and stored.url_key:
-        return bool(text) and not stored.text and title == stored.title != ""
-    if title and stored.title:
-        # A daily column has one title over many texts.
-        is_same_day = not stored.published or fields.get("day", stored.day) == stored.day
-        return is_same_day and normalized(title) == normalized(stored.title)
-    return not (text and stored.text) and not (url_key and stored.text and title)
+    titles = {normalized(each) for each in (title, stored.title) if each}
+    if text and stored.text:
+        # Under another title, some shared wording may be no more than the outlet's footer.
+        if shares_wording(stored.text, text, _MOST if len(titles) > 1 else _SOME):
+            return True
+        # A column has one title over many texts.
+        is_same_day = bool(stored.published) and fields.get("day") == stored.day
+        is_same_title = bool(title and stored.title) and len(titles) == 1
+        return is_same_day and is_same_title and not (url_key and stored.url_key)
+    return len(titles) < 2 and not (url_key and stored.url_key)
 
 
-def shares_wording(stored: str, text: str) -> bool:
+def shares_wording(stored: str, text: str, share: float = _SOME) -> bool:
     """Whether one text could be an edit of the other."""
     if stored == text:
         return True
-    return (
-        containment(*sorted((shingles(each, _SHINGLE) for each in (stored, text)), key=len)) > 0.4
-    )
+    shorter, longer = sorted((shingles(each, _SHINGLE) for each in (stored, text)), key=len)
+    return containment(shorter, longer) > share
 
 
 def is_excerpt(text: str, stored: str) -> bool:

@@ -21,7 +21,9 @@ class Pseudonyms:
 
     def __init__(self, outlet: Outlet) -> None:
         secret = salt()
-        self._keys = [f"{secret}\n{key}".encode() for key in outlet.keys]
+        # An outlet that was deleted without leaving its key may be back in another letter case.
+        spellings = (form for key in outlet.keys for form in (key, key.lower(), key.title()))
+        self._keys = [f"{secret}\n{key}".encode() for key in dict.fromkeys(spellings)]
         self._known: dict[str, tuple[str, ...]] = {}
 
     def all_of(self, name: str) -> tuple[str, ...]:

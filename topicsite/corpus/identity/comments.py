@@ -6,11 +6,12 @@ one, by rules that go from the strongest evidence to the weakest.
 """
 
 import re
-from collections import defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from models_core.text.similarity import dice, normalized, shingles
@@ -29,8 +30,13 @@ Key = tuple[str, str]
 # In letters. Two readers do not write this many alike by chance, as they do "RIP".
 DISTINCTIVE = 40
 # In letters: the name, date and buttons that crude selectors take along with the text.
-_FURNITURE = 80
-_ROW_NUMBER = re.compile(r"\D*\d{0,6}")
+_BOILERPLATE = 80
+# A long number, or letters and digits mixed as in a hash: no other file would use it by chance.
+_UNIQUE_ID = re.compile(r"\d{7}|(?=[^\W_]{7})(?:\d+[a-z]+){2}|(?=[^\W_]{7})(?:[a-z]+\d+){2}", re.I)
+# What our readers make up for a comment that has no id.
+_MADE_UP_ID = re.compile(r"[0-9a-f]{16}(-\d+)?")
+# Thousands of readers may write "RIP". Finer look-ups have found those that can be told apart.
+_MOST_TRIED = 30
 _MINUTE, _DAY = timedelta(minutes=1), timedelta(days=1)
 
 
@@ -73,11 +79,17 @@ class Candidate:
         return is_equal or not self.fingerprints.isdisjoint(other.fingerprints)
 
     def openings(self) -> Iterator[str]:
-        """Each place where the comment itself may start, if furniture stands before it."""
+        """Each place where the comment itself may start, if boilerplate stands before it."""
         # A reply that quotes a comment is not that comment.
         if not self.fields["text"].startswith(">") and "\n>" not in self.fields["text"]:
-            for at in range(min(_FURNITURE, len(self.letters) - DISTINCTIVE) + 1):
+            for at in range(min(_BOILERPLATE, len(self.letters) - DISTINCTIVE) + 1):
                 yield self.letters[at : at + DISTINCTIVE]
+
+    def endings(self) -> Iterator[str]:
+        """Likewise, where it may end."""
+        last = len(self.letters) - DISTINCTIVE
+        for at in range(last, max(0, last - _BOILERPLATE) - 1, -1):
+            yield self.letters[at : at + DISTINCTIVE]
 
 
 Pairs = dict[Candidate, Candidate]
@@ -108,87 +120,56 @@ def is_marked_removed(comment: Candidate, source: str, comment_id: str) -> bool:
     """For a comment that has this id: whether it is the one that the source means by it."""
     is_its_own = bool(source) and (source, comment_id) in comment.keys
     is_linked = comment.fields["url"].endswith(f"#comment-{comment_id}")
-    return is_its_own or is_linked or _is_unique_id(comment_id)
+    return is_its_own or is_linked or bool(_UNIQUE_ID.search(comment_id))
 
 
-def _is_unique_id(comment_id: str) -> bool:
-    """Whether no other file would use it for another comment, as it would "7" or "c7"."""
-    return not _ROW_NUMBER.fullmatch(comment_id)
-
-
-class Matcher:
+def match(incoming: list[Candidate], known: list[Candidate], *, complete: bool) -> Pairs:
     """Pairs one source's comments, each of which has one key, with those that are known."""
 
-    def __init__(self, *, complete: bool = False, compare_authors: bool = True) -> None:
-        self._complete, self._compare_authors = complete, compare_authors
-
-    def match(self, incoming: list[Candidate], known: list[Candidate]) -> Pairs:
-        pairs: Pairs = {}
-        for look_up, is_same in (
-            (ids_of, self._is_unchanged),
-            (ids_of, self._is_edited_on_its_platform),
-            (_fingerprints, self._is_under_another_id),
-            (ids_of, self._is_edited_in_a_file),
-            (ids_of, self._has_another_name),
-            (_fingerprints, self._is_on_another_route),
-        ):
-            _pair(incoming, known, look_up, is_same, pairs)
-        if incoming and incoming[0].platforms:
-            elsewhere = [c for c in known if c.platforms and not _is_same_platform(c, incoming[0])]
-            _pair(incoming, elsewhere, Candidate.openings, self._has_furniture, pairs)
-        return pairs
-
-    def _is_unchanged(self, new: Candidate, old: Candidate) -> bool:
-        if not new.has_wording_of(old) or self._authors_agree(new, old) is False:
-            return False
-        return _has_platform_id(new, old) or _times_agree(new, old) is not False
-
-    def _is_edited_on_its_platform(self, new: Candidate, old: Candidate) -> bool:
-        return _has_platform_id(new, old) and self._authors_agree(new, old) is not False
-
-    def _is_under_another_id(self, new: Candidate, old: Candidate) -> bool:
+    def is_under_another_id(new: Candidate, old: Candidate) -> bool:
         # A platform's two ids are two comments, unless it no longer has the first.
-        if _is_same_platform(new, old) and (old.is_removed or not self._complete):
-            return False
-        evidence = self._authors_agree(new, old), _times_agree(new, old)
-        if False in evidence:
-            return False
-        return True in evidence or new.is_distinctive or new.platforms != old.platforms
+        is_free = not _is_same_platform(new, old) or (complete and not old.is_removed)
+        return is_free and _is_repeated(new, old)
 
-    def _is_edited_in_a_file(self, new: Candidate, old: Candidate) -> bool:
-        """An edit changes the wording, but neither who wrote it nor when."""
-        authors, times = self._authors_agree(new, old), _times_agree(new, old)
-        if authors is False or times is False or (new.platforms and old.platforms):
-            return False
-        both_dated = bool(new.fields["published"] and old.fields["published"])
-        if times or (authors and both_dated) or _is_unique_id(new.keys[0][1]):
-            return True
-        likeness = dice(*(shingles(each.fields["text"], 3) for each in (new, old)))
-        if authors:
-            return likeness >= 0.5
-        return old.is_distinctive and (old.letters in new.letters or likeness >= 0.9)
+    pairs: Pairs = {}
+    for look_up, is_same in (
+        (ids_of, _is_unchanged),
+        (ids_of, _is_edited_on_its_platform),
+        (_fingerprints_by_time, is_under_another_id),
+        (_fingerprints_by_author, is_under_another_id),
+        (_fingerprints, is_under_another_id),
+        (ids_of, _is_edited_in_a_file),
+        (ids_of, _has_another_name),
+        (_fingerprints, _is_on_another_route),
+    ):
+        _pair(incoming, known, look_up, is_same, pairs)
+    if incoming and incoming[0].platforms:
+        elsewhere = [c for c in known if c.platforms and not _is_same_platform(c, incoming[0])]
+        _pair(incoming, elsewhere, Candidate.openings, _has_boilerplate, pairs)
+    return pairs
 
-    def _has_another_name(self, new: Candidate, old: Candidate) -> bool:
-        is_equal, times = new.has_wording_of(old), _times_agree(new, old)
-        if _has_platform_id(new, old):
-            return is_equal or bool(times)
-        return is_equal and new.is_distinctive and bool(times)
 
-    def _is_on_another_route(self, new: Candidate, old: Candidate) -> bool:
-        """One route gives a commenter's handle and another their full name."""
-        is_other_route = bool(new.platforms or old.platforms) and not _is_same_platform(new, old)
-        return is_other_route and new.is_distinctive and _times_agree(new, old) is not False
+def match_copies(incoming: list[Candidate], known: list[Candidate]) -> Pairs:
+    """Pairs two outlets' copies of a thread. Their pseudonyms differ, so authors say nothing."""
 
-    def _has_furniture(self, new: Candidate, old: Candidate) -> bool:
-        shorter, longer = sorted((new.letters, old.letters), key=len)
-        is_within = shorter in longer and len(longer) - len(shorter) <= 2 * _FURNITURE
-        return is_within and False not in (self._authors_agree(new, old), _times_agree(new, old))
+    def is_alike(new: Candidate, old: Candidate) -> bool:
+        return new.has_wording_of(old) and _times_agree(new, old) is not False
 
-    def _authors_agree(self, new: Candidate, old: Candidate) -> bool | None:
-        """None if that is not known, as for the times."""
-        if not (self._compare_authors and new.authors and old.authors):
-            return None
-        return not set(new.authors).isdisjoint(old.authors)
+    def is_copy(new: Candidate, old: Candidate) -> bool:
+        return is_alike(new, old) and (new.is_distinctive or bool(_times_agree(new, old)))
+
+    pairs: Pairs = {}
+    for look_up, is_same in (
+        (ids_of, is_copy),
+        (ids_of, lambda new, old: any(key[0] and key in old.keys for key in new.keys)),
+        (_fingerprints_by_time, is_copy),
+        (_fingerprints, is_copy),
+    ):
+        _pair(incoming, known, look_up, is_same, pairs)
+    # Where the long comments are the same, so are the short ones under the same ids.
+    if 2 * len(pairs) > sum(new.is_distinctive for new in incoming):
+        _pair(incoming, known, ids_of, is_alike, pairs)
+    return pairs
 
 
 def _pair(
@@ -200,15 +181,75 @@ def _pair(
 ) -> None:
     """Adds to `pairs`, trying `is_same` on the unpaired comments that share a `look_up` value."""
     waiting, taken = [new for new in incoming if new not in pairs], set(pairs.values())
-    index = defaultdict(list)
+    index: defaultdict[str, OrderedDict[Candidate, None]] = defaultdict(OrderedDict)
     for old in known if waiting else ():
         for value in () if old in taken else look_up(old):
-            index[value].append(old)
+            index[value][old] = None
     for new in waiting if index else ():
-        found = (old for value in look_up(new) for old in index.get(value, ()))
-        if same := next((old for old in found if old not in taken and is_same(new, old)), None):
+        found = (old for value in look_up(new) for old in islice(index.get(value, ()), _MOST_TRIED))
+        if same := next((old for old in found if is_same(new, old)), None):
             pairs[new] = same
-            taken.add(same)
+            for value in look_up(same):
+                index[value].pop(same, None)
+
+
+def _is_unchanged(new: Candidate, old: Candidate) -> bool:
+    if not new.has_wording_of(old) or _authors_agree(new, old) is False:
+        return False
+    return _has_platform_id(new, old) or _times_agree(new, old) is not False
+
+
+def _is_edited_on_its_platform(new: Candidate, old: Candidate) -> bool:
+    return _has_platform_id(new, old) and _authors_agree(new, old) is not False
+
+
+def _is_repeated(new: Candidate, old: Candidate) -> bool:
+    """For equal wording under different ids."""
+    authors, times = _authors_agree(new, old), _times_agree(new, old)
+    if authors is False or times is False:
+        return False
+    if times or new.is_distinctive or new.platforms != old.platforms:
+        return True
+    # One reader may well say "Agreed" twice, and then the source gives two ids.
+    return bool(authors) and any(_MADE_UP_ID.fullmatch(c.keys[0][1]) for c in (new, old))
+
+
+def _is_edited_in_a_file(new: Candidate, old: Candidate) -> bool:
+    """An edit changes the wording, but neither who wrote it nor when."""
+    authors, times = _authors_agree(new, old), _times_agree(new, old)
+    if authors is False or times is False or (new.platforms and old.platforms):
+        return False
+    if (authors and times) or _UNIQUE_ID.search(new.keys[0][1]):
+        return True
+    likeness = dice(*(shingles(each.fields["text"], 3) for each in (new, old)))
+    is_added_to = bool(old.letters) and new.letters.startswith(old.letters)
+    if authors or times:
+        return is_added_to or likeness >= 0.5
+    return old.is_distinctive and (is_added_to or likeness >= 0.9)
+
+
+def _has_another_name(new: Candidate, old: Candidate) -> bool:
+    is_equal, times = new.has_wording_of(old), _times_agree(new, old)
+    if _has_platform_id(new, old):
+        return is_equal or bool(times)
+    return is_equal and new.is_distinctive and bool(times)
+
+
+def _is_on_another_route(new: Candidate, old: Candidate) -> bool:
+    """One route gives a commenter's handle and another their full name."""
+    is_other_route = bool(new.platforms or old.platforms) and not _is_same_platform(new, old)
+    return is_other_route and new.is_distinctive and _times_agree(new, old) is not False
+
+
+def _has_boilerplate(new: Candidate, old: Candidate) -> bool:
+    shorter, longer = sorted((new.letters, old.letters), key=len)
+    is_within = shorter in longer and len(longer) - len(shorter) <= 2 * _BOILERPLATE
+    return is_within and False not in (_authors_agree(new, old), _times_agree(new, old))
+
+
+def _authors_agree(new: Candidate, old: Candidate) -> bool | None:
+    """None if that is not known, as for the times."""
+    return not set(new.authors).isdisjoint(old.authors) if new.authors and old.authors else None
 
 
 def _times_agree(new: Candidate, old: Candidate) -> bool | None:
@@ -239,3 +280,12 @@ def ids_of(comment: Candidate) -> set[str]:
 
 def _fingerprints(comment: Candidate) -> Iterable[str]:
     return comment.fingerprints
+
+
+def _fingerprints_by_author(comment: Candidate) -> Iterable[str]:
+    return [f"{text} {author}" for text in comment.fingerprints for author in comment.authors]
+
+
+def _fingerprints_by_time(comment: Candidate) -> Iterable[str]:
+    when = comment.fields["published"]
+    return [f"{text} {when}" for text in comment.fingerprints if when]

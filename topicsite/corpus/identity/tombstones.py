@@ -2,14 +2,18 @@
 
 import hmac
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from functools import cached_property
 
 from models_core.text.similarity import normalized
 from topicsite.corpus.identity.commenters import salt
 from topicsite.corpus.identity.comments import DISTINCTIVE, Candidate
 from topicsite.corpus.models import Article, Tombstone
+from topicsite.corpus.models.published import Precision
 
 _ANYONE = "*"
+# In letters. Two readers do not write this many alike under the same id.
+_TELLING = 15
 
 
 class Tombstones:
@@ -42,8 +46,10 @@ class Tombstones:
     def add(self, comments: Iterable[Candidate]) -> None:
         before = len(self._hashes)
         for comment in comments:
-            traits = [*_sure_traits(comment), *_wordings(comment), *_platform_ids(comment)]
-            traits += [f"opening {comment.letters[:DISTINCTIVE]}"] * comment.is_distinctive
+            traits = [*_sure_traits(comment), *_wordings(comment), *_ids(comment)]
+            if comment.is_distinctive:
+                traits.append(f"opening {comment.letters[:DISTINCTIVE]}")
+                traits.append(f"ending {comment.letters[-DISTINCTIVE:]}")
             authors = [*(comment.authors or [""]), _ANYONE]
             self._hashes.update(self._hash(who, trait) for who in authors for trait in traits)
         if len(self._hashes) > before:
@@ -53,13 +59,22 @@ class Tombstones:
         """`has_authors`: whether its source names any, so that a comment by nobody is one."""
         if not self._hashes:
             return False
-        traits = [*_wordings(comment), *_platform_ids(comment)]
-        if not has_authors:
-            return self._has([_ANYONE], [*traits, *(f"opening {o}" for o in comment.openings())])
-        # Others write "RIP" too, so that wording alone is not enough.
+        own = [*_wordings(comment), *_ids(comment)]
+        if self._has(comment.authors or [""] if has_authors else [_ANYONE], own):
+            return True
+        # Others write "RIP" too, so under another name that wording alone is not enough.
         if comment.is_distinctive and self._has([_ANYONE], _wordings(comment)):
             return True
-        return self._has(comment.authors or [""], traits)
+        is_telling = _time_of_day(comment) or len(comment.letters) >= _TELLING
+        if is_telling and self._has([_ANYONE], _sure_traits(comment)):
+            return True
+        return self._is_within(comment) if comment.platforms and not has_authors else False
+
+    def _is_within(self, comment: Candidate) -> bool:
+        """Crude selectors take the name and the buttons along with the text."""
+        openings = (f"opening {letters}" for letters in comment.openings())
+        endings = (f"ending {letters}" for letters in comment.endings())
+        return self._has([_ANYONE], openings) and self._has([_ANYONE], endings)
 
     def cover_copy(self, comment: Candidate) -> bool:
         """Whether another outlet, where its author has another pseudonym, erased this comment."""
@@ -84,8 +99,17 @@ def _wordings(comment: Candidate) -> Iterator[str]:
     return (f"text {fingerprint}" for fingerprint in comment.fingerprints)
 
 
-def _platform_ids(comment: Candidate) -> Iterator[str]:
-    return (f"id {source} {comment_id}" for source, comment_id in comment.keys if source)
+def _ids(comment: Candidate) -> Iterator[str]:
+    """These outlast an edit. A file's id may be a row number, so it needs the time as well."""
+    for source, comment_id in comment.keys:
+        if source:
+            yield f"id {source} {comment_id}"
+        if when := _time_of_day(comment):
+            yield f"id at {when} {comment_id}"
+
+
+def _time_of_day(comment: Candidate) -> datetime | None:
+    return None if comment.fields["precision"] == Precision.DAY else comment.fields["published"]
 
 
 def _sure_traits(comment: Candidate) -> Iterator[str]:

@@ -27,6 +27,7 @@ class OutletResolver:
         """`chosen` overrules the file, whose name is for articles with no outlet and no URL."""
         self._chosen, self._file_name, self._fallback_name = chosen, file_name, ""
         self._by_name = outlets_by_name()
+        self.merged = {key for outlet in self._by_name.values() for key in outlet.keys[1:]}
 
     def name_for(self, article: records.Article) -> str:
         """Empty if neither the user nor the file says."""
@@ -98,8 +99,10 @@ class ArticleResolver:
         return next(iter(with_id + with_url), None)
 
     def _ids(self, named: records.Article) -> list[str]:
-        source_id = clean_key(named.id)
-        return [merged_id(source_id, self._outlets.name_for(named)), source_id] if source_id else []
+        """With those that a merge may have given the article."""
+        source_id, name = clean_key(named.id), self._outlets.name_for(named)
+        merged = (merged_id(source_id, key) for key in ([name] if name else self._outlets.merged))
+        return [*merged, source_id] if source_id else []
 
 
 def _url_key(article: records.Article) -> str:

@@ -15,11 +15,12 @@ from topicsite.corpus.identity.commenters import Pseudonyms
 from topicsite.corpus.identity.comments import (
     FIELDS,
     Candidate,
-    Matcher,
     Pairs,
     ids_of,
     is_marked_removed,
     known_comments,
+    match,
+    match_copies,
 )
 from topicsite.corpus.identity.tombstones import Tombstones
 from topicsite.corpus.models import (
@@ -55,6 +56,8 @@ class Counts:
     changed: int = 0
     known: int = 0
     removed: int = 0
+    withheld: int = 0
+    """Not stored, because they or their authors were erased."""
 
     def __iadd__(self, other: Self) -> Self:
         for name, number in vars(other).items():
@@ -99,13 +102,14 @@ class ThreadWriter:
     def store(self, thread: records.Thread, sources: Collection[str]) -> Counts:
         """`sources` are all that were read together with this thread."""
         incoming = self._candidates(thread)
-        pairs = Matcher(complete=thread.complete).match(incoming, self.known)
+        pairs = match(incoming, self.known, complete=thread.complete)
         has_authors = any(comment.authors for comment in incoming)
         erased = {new for new in incoming if self._commenters.erased.intersection(new.authors)}
         stored = {new for new, old in pairs.items() if not old.is_removed}
         unknown = [new for new in incoming if new not in stored and self._commenters.has_tombstones]
         buried = {new for new in unknown if self._tombstones.cover(new, has_authors=has_authors)}
         unwanted = erased | buried
+        self._counts.withheld = len(unwanted)
         self._write([new for new in incoming if new not in unwanted], pairs, sources)
         # A stored copy may have come without its author's name, and a buried one been edited.
         edited = (new for new in buried if new.platforms and new.is_distinctive)
@@ -118,7 +122,7 @@ class ThreadWriter:
     def absorb(self, duplicate: Article) -> dict[str, str]:
         """Takes in another outlet's copy of the thread. Gives its comments' ids here."""
         incoming, theirs = known_comments(duplicate), Tombstones(duplicate)
-        pairs = Matcher(compare_authors=False).match(incoming, self.known)
+        pairs = match_copies(incoming, self.known)
         wanted = [new for new in incoming if new in pairs or not self._tombstones.cover_copy(new)]
         ids = self._write(wanted, pairs, sources=None)
         present = set(pairs.values())
@@ -333,7 +337,14 @@ def erase_commenter(pseudonym: str) -> int:
         for pk in table.objects.filter(author=pseudonym).values_list("article", flat=True)
     }
     writers = (ThreadWriter.locking(Article(pk=pk)) for pk in sorted(article_ids))
-    return sum(w.erase([c for c in w.known if pseudonym in c.authors]) for w in writers)
+    return sum(writer.erase(_written_by(pseudonym, writer.known)) for writer in writers)
+
+
+def _written_by(pseudonym: str, known: list[Candidate]) -> list[Candidate]:
+    """With any second copies of their comments that came without a name."""
+    theirs = [comment for comment in known if pseudonym in comment.authors]
+    wordings = {comment.fingerprint for comment in theirs if comment.is_distinctive}
+    return theirs + [c for c in known if not c.authors and c.fingerprint in wordings]
 
 
 @transaction.atomic
