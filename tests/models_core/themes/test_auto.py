@@ -84,8 +84,9 @@ def test_any_few_texts_get_one_assignment_each(written, with_vectors):
 
 
 @given(st.integers(0, 1000), st.integers(1, 30))
-def test_the_tree_is_scipys_average_linkage(seed, clusters):
+def test_the_tree_is_scipys_average_linkage_of_the_points_in_its_leaves(seed, clusters):
     random = np.random.default_rng(seed)
-    points = unit_rows(random.normal(size=(30, 6)))
+    points = np.repeat(unit_rows(random.normal(size=(30, 6))), random.integers(1, 6, 30), axis=0)
     expected = fcluster(linkage(points, "average", "cosine"), clusters, "maxclust")
-    assert groups(build_tree(points, 30, random).cut(clusters)) == groups(expected)
+    tree = build_tree(points, 30, random)
+    assert groups(tree.cut(clusters)[tree.leaf_of]) == groups(expected)
