@@ -16,9 +16,8 @@ import httpx
 
 from benchmarks.common import argument_parser, print_table
 from benchmarks.recorded_comments import COMMENT_CHECKS, Check
-from scraping.discovery.feeds import read_feed
+from scraping.discovery.feeds import post_entry, read_feed
 from scraping.discovery.sitemaps import parse_sitemap
-from scraping.discovery.wordpress import post_entry
 from scraping.fetching.politeness import RobotsRules
 from scraping.fetching.response import Response
 

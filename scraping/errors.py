@@ -16,10 +16,6 @@ class RefusedAddressError(ScrapeError):
     """The address is not one that may be fetched."""
 
 
-class DisallowedError(ScrapeError):
-    """The site's robots.txt rules the address out."""
-
-
 class HostUnavailableError(ScrapeError):
     """The whole host is out of reach for now, so its other pages need not be tried."""
 

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import ClassVar
 
@@ -55,12 +55,9 @@ class Selectors:
 
 @dataclass(frozen=True)
 class Options:
-    disqus_key: str = ""
+    disqus_key: str = field(default="", repr=False)  # tracebacks and logs must not show it
     hacker_news: bool = False
     selectors: Selectors | None = None
-
-    def __repr__(self) -> str:
-        return "Options(...)"  # tracebacks and logs must not show the key
 
 
 class Platform(ABC):

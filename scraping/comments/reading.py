@@ -1,17 +1,18 @@
 """Finds the platforms on a page and reads their threads."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from typing import ClassVar
 
 from scraping.comments.discourse import Discourse
 from scraping.comments.disqus import Disqus
 from scraping.comments.guardian import Guardian
 from scraping.comments.hacker_news import HackerNews
 from scraping.comments.in_page import OutletSelectors
-from scraping.comments.platform import AsOf, Options, Partial, Platform, Removed
+from scraping.comments.platform import AsOf, Finding, Options, Partial, Platform, Removed
 from scraping.comments.schema_org import SchemaOrg
 from scraping.comments.substack import Substack
-from scraping.comments.unsupported import Coral, OpenWeb, Viafoura, XenForo
 from scraping.comments.wordpress import WordPress
 from scraping.dates import earliest_moment
 from scraping.errors import ScrapeError
@@ -19,11 +20,55 @@ from scraping.fetching.fetcher import Fetcher
 from scraping.page import Page
 from scraping.records import Comment, Thread
 
+MOST_COMMENTS = 100_000
+_STILL_CURRENT = timedelta(seconds=10)
+
+
+class Unsupported(Platform):
+    """A platform that can be detected but has no public API."""
+
+    markers: ClassVar[tuple[str, ...]]
+    obstacle: ClassVar[str]
+    remedy = "If the site is yours, export the comments there and import the file."
+
+    def is_present(self) -> bool:
+        return any(marker in self.page.html for marker in self.markers)
+
+    def read(self) -> Iterator[Finding]:
+        yield Partial(f"{self.label} was seen but cannot be read: {self.obstacle}. {self.remedy}")
+
+
+class Coral(Unsupported):
+    name, label = "coral", "Coral"
+    markers = ("coral_thread", "Coral.createStreamEmbed")
+    obstacle = "it answers only its administrators"
+
+
+class OpenWeb(Unsupported):
+    name, label = "openweb", "OpenWeb"
+    markers = ("launcher.spot.im/spot/", "data-spotim-module")
+    obstacle = "its exports need the publisher's token"
+
+
+class Viafoura(Unsupported):
+    name, label = "viafoura", "Viafoura"
+    markers = ("cdn.viafoura.net", "vf:container_id", "<vf-conversations")
+    obstacle = "it has no public API"
+
+
+class XenForo(Unsupported):
+    name, label = "xenforo", "XenForo"
+    markers = ("wp-forum-connect-comments", "/civis/threads/")
+    obstacle = "each forum's markup differs"
+    remedy = (
+        "Set the outlet's CSS selectors, with the link to the forum thread as the next page, "
+        "or import an export of the forum."
+    )
+
+
 PLATFORMS: tuple[type[Platform], ...] = (
     WordPress, Disqus, Guardian, Discourse, Substack, Coral, OpenWeb, Viafoura, XenForo,
 )  # fmt: skip
-MOST_COMMENTS = 100_000
-_STILL_CURRENT = timedelta(seconds=10)
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""RSS and Atom."""
+"""A site's newest posts, from RSS, Atom or the WordPress posts API."""
 
 import io
 import re
@@ -6,15 +6,18 @@ from calendar import timegm
 from collections import Counter
 from datetime import UTC, datetime
 from typing import Any
+from urllib.parse import unquote
 
 import feedparser
 
+from scraping import wordpress
 from scraping.dates import Time, parse_time
-from scraping.discovery.entries import Entry, Kind, ListingResult
+from scraping.discovery.entries import Entry, Kind, ListingResult, Window
 from scraping.errors import ScrapeError
+from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.response import Response
 from scraping.markup import html_to_line, html_to_text
-from scraping.urls import home_url, outlet_name, same_site, web_url
+from scraping.urls import home_url, outlet_name, same_site, web_url, with_query
 
 _SHORTEST_WHOLE_ARTICLE = 1000  # characters
 _EXCERPT_END = re.compile(
@@ -22,6 +25,9 @@ _EXCERPT_END = re.compile(
 )
 _FEED_END = re.compile(rb"</(rss|feed|rdf:RDF)\s*>", re.IGNORECASE)
 _EMAIL = re.compile(r"\S+@\S+")
+POSTS_ROUTE = "wp/v2/posts"
+NEWEST_POSTS = 300  # on the first reading, unless backfilling
+_POST_FIELDS = "link,guid,title,date,date_gmt,modified,modified_gmt,content.protected"
 
 
 def parse_feed(response: Response) -> Any:
@@ -105,3 +111,38 @@ def _site_url(declared: str, feed_url: str, entries: list[Entry]) -> str:
     site, count = Counter(outlet_name(entry.url) for entry in entries).most_common(1)[0]
     usual = next(entry.url for entry in entries if outlet_name(entry.url) == site)
     return home_url(usual if count > len(entries) / 2 else feed_url)
+
+
+def is_posts_api(url: str) -> bool:
+    return unquote(url).rstrip("/").endswith(POSTS_ROUTE)
+
+
+def read_posts(url: str, fetcher: Fetcher, window: Window) -> ListingResult:
+    """Posts from the newest back to the edge of `window`."""
+    found = ListingResult(Kind.WORDPRESS, site_url=home_url(url))
+    try:
+        for batch in wordpress.batches(fetcher, with_query(url, _fields=_POST_FIELDS)):
+            entries = [entry for post in batch.items if (entry := post_entry(post))]
+            found.entries += entries
+            if entries and window.has_passed(entries[-1].published):
+                break
+            if window == Window() and len(found.entries) >= NEWEST_POSTS:
+                break
+    except ScrapeError as error:
+        if not found.entries:
+            raise
+        found.problem = f"Not all posts could be listed. {error}"
+    return found
+
+
+def post_entry(post: dict[str, Any]) -> Entry | None:
+    url, content = web_url(str(post.get("link") or "")), post.get("content")
+    if url is None or (isinstance(content, dict) and content.get("protected")):
+        return None
+    return Entry(
+        url=url,
+        title=html_to_line(wordpress.rendered(post, "title")),
+        published=wordpress.time_of(post, "date"),
+        modified=wordpress.time_of(post, "modified"),
+        guid=html_to_line(wordpress.rendered(post, "guid")),
+    )

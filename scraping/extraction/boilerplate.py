@@ -18,6 +18,7 @@ from scraping.page import select
 
 PROSE = 60  # the characters from which a paragraph counts as prose
 SHORT = 400  # the characters below which a text is a line or two
+SENTENCE_END = re.compile(r"[.!?…。！？।؟][\"'”’»)\]]*$")
 # The substring test only spares most elements the slower tests for whole class names.
 DECLARED_BODY = (
     "[itemprop=articleBody], "

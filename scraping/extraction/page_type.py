@@ -4,9 +4,8 @@ from collections import defaultdict
 
 from lxml.html import HtmlElement
 
-from scraping.extraction.boilerplate import SHORT, pruned_copy
+from scraping.extraction.boilerplate import SENTENCE_END, SHORT, pruned_copy
 from scraping.extraction.metadata import article_nodes, canonical_url
-from scraping.extraction.text import SENTENCE_END
 from scraping.markup import element_to_text
 from scraping.page import Page, types_of
 from scraping.records import Article

@@ -10,15 +10,13 @@ from typing import Self
 import httpx
 
 from scraping.errors import (
-    DisallowedError,
     HostUnavailableError,
     RedirectError,
     RefusedAddressError,
     ScrapeError,
     StoppedError,
 )
-from scraping.fetching.addresses import is_listed
-from scraping.fetching.connections import Connections
+from scraping.fetching.connections import Connections, is_listed
 from scraping.fetching.politeness import (
     PRODUCT_TOKEN,
     LocalRateLimiter,
@@ -130,7 +128,7 @@ class Fetcher:
         if request.obey_robots:
             rules = self._robots.robots_rules(url)
             if not rules.allows(str(url)):
-                raise DisallowedError("The site's robots.txt does not allow this address.")
+                raise ScrapeError("The site's robots.txt does not allow this address.")
             gap = min(max(gap, rules.crawl_delay), self._limits.longest_gap)
         tries = 0
         while True:

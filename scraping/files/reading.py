@@ -15,8 +15,7 @@ from scraping.files.tables.rows import read_tables
 from scraping.files.tables.table import Table
 from scraping.files.tables.workbook import workbook_tables
 from scraping.files.unpacking import ZIP, first_bytes, unpacked
-from scraping.files.xml_formats import read_disqus, read_opml, read_wordpress
-from scraping.files.xml_stream import root_name
+from scraping.files.xml_formats import read_disqus, read_opml, read_wordpress, root_name
 from scraping.records import Article
 from scraping.urls import outlet_name, url_key
 

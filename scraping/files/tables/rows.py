@@ -21,8 +21,7 @@ from scraping.files.tables.cells import (
     votes_of,
 )
 from scraping.files.tables.columns import match_columns
-from scraping.files.tables.layout import Layout, check_layout, chosen_layouts
-from scraping.files.tables.table import Row, Table
+from scraping.files.tables.table import Layout, Row, Table, check_layout, chosen_layouts
 from scraping.markup import html_to_line, html_to_text
 from scraping.records import Article, Comment, Thread
 

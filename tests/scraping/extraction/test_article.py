@@ -5,7 +5,7 @@ import json
 import pytest
 
 from scraping.errors import ScrapeError
-from scraping.extraction import text as text_module
+from scraping.extraction import article as article_module
 from scraping.extraction.article import MAX_DEPTH, MAX_ELEMENTS, extract
 from scraping.extraction.page_type import is_article
 from scraping.extraction.walls import Wall
@@ -52,7 +52,7 @@ def test_a_post_of_one_line_is_that_line():
 
 
 def test_newspaper4k_is_the_second_try(monkeypatch):
-    monkeypatch.setattr(text_module, "_by_trafilatura", lambda tree: "")
+    monkeypatch.setattr(article_module, "_by_trafilatura", lambda tree: "")
     assert read(article_page(body=as_html(STORY))).article.text == "\n\n".join(STORY)
 
 

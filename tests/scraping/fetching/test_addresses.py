@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from scraping.errors import HostUnavailableError, RefusedAddressError
-from scraping.fetching import addresses
+from scraping.fetching import connections
 from scraping.fetching.fetcher import Fetcher
 from tests.loopback import QUICK, redirect
 
@@ -22,12 +22,12 @@ from tests.loopback import QUICK, redirect
     ],
 )
 def test_private_and_local_addresses_are_not_public(address):
-    assert not addresses.is_public(address)
+    assert not connections.is_public(address)
 
 
 @pytest.mark.parametrize("address", ["93.184.215.14", "2606:2800:21f::1", "64:ff9b::5db8:d70e"])
 def test_ordinary_addresses_are_public(address):
-    assert addresses.is_public(address)
+    assert connections.is_public(address)
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "looks-public.test"])
@@ -59,7 +59,7 @@ def test_each_connection_is_checked_anew_and_goes_to_the_checked_address(
 ):
     site["/"] = "fine"
     verdicts = iter([True, False])  # as if the name pointed outside at first, then inside
-    monkeypatch.setattr(addresses, "is_public", lambda address: next(verdicts))
+    monkeypatch.setattr(connections, "is_public", lambda address: next(verdicts))
     with Fetcher(limits=QUICK) as fetcher:
         assert fetcher.get(f"http://turncoat.test:{site.port}/", obey_robots=False).text == "fine"
         assert lookups == ["turncoat.test", "127.0.0.1"]
@@ -71,7 +71,7 @@ def test_each_connection_is_checked_anew_and_goes_to_the_checked_address(
 def test_a_resolver_that_never_answers_is_given_up(site, monkeypatch):
     monkeypatch.setattr(socket, "getaddrinfo", lambda *a, **k: site.closing.wait() and [])
     with pytest.raises(HostUnavailableError, match="could not be looked up"):
-        addresses.checked_addresses("slow.test", 80, (), timeout=0.05)
+        connections.checked_addresses("slow.test", 80, (), timeout=0.05)
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")

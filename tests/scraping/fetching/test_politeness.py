@@ -5,7 +5,7 @@ from email.utils import format_datetime
 
 import pytest
 
-from scraping.errors import DisallowedError, HostUnavailableError, ScrapeError, StoppedError
+from scraping.errors import HostUnavailableError, ScrapeError, StoppedError
 from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.politeness import LocalRateLimiter
 from scraping.fetching.response import StatusError
@@ -83,7 +83,7 @@ def test_robots_rules_are_read_once_and_hold_through_redirects(site, fetcher):
     )
     site["/private/open"], site["/detour"] = "open", redirect("/private/shut")
     assert fetcher.get(site.url + "/private/open").text == "open"
-    with pytest.raises(DisallowedError):
+    with pytest.raises(ScrapeError, match=r"robots\.txt does not allow"):
         fetcher.get(site.url + "/detour")
     assert (len(site.asked("/rules")), site.asked("/private/shut")) == (1, [])
 

@@ -12,7 +12,7 @@ from scraping import records
 from scraping.files.entries import Feed, FileError, Found, Kind, LeftOut, Options, Rejected
 from scraping.files.reading import OpenFile, open_file
 from scraping.files.tables.cells import text_of
-from scraping.files.tables.layout import chosen_layouts
+from scraping.files.tables.table import chosen_layouts
 from topicsite.corpus.importing.batches import Batch, BatchStore, in_batches
 from topicsite.corpus.importing.destinations import OutletResolver
 from topicsite.corpus.importing.report import ImportReport

@@ -1,4 +1,4 @@
-from topicsite.corpus.models.articles import Article, ArticleVersion, Sentence
+from topicsite.corpus.models.articles import Article, ArticleVersion, FormerName, Outlet, Sentence
 from topicsite.corpus.models.comments import (
     Comment,
     CommentAlias,
@@ -6,7 +6,6 @@ from topicsite.corpus.models.comments import (
     PseudonymSalt,
     Tombstone,
 )
-from topicsite.corpus.models.outlets import FormerName, Outlet
 from topicsite.corpus.models.scrapes import HostTurn, Listing, ScrapePlan, ScrapeReport, TrackedPage
 from topicsite.corpus.models.uploads import Upload, UploadPiece
 

@@ -7,8 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 
-from topicsite.corpus.models.articles import Article
-from topicsite.corpus.models.outlets import Outlet
+from topicsite.corpus.models.articles import Article, Outlet
 
 FEWEST_MINUTES, MOST_MINUTES = 5, 365 * 24 * 60
 
