@@ -60,9 +60,17 @@ def site(monkeypatch, request):
     with httpx.Client(base_url=address, timeout=30, trust_env=False) as client:
         yield client
     may_finish.set()
-    server.task_dispatcher.shutdown()
-    server.trigger.pull_trigger(lambda: wasyncore.close_all(server._map))
+    server.task_dispatcher.shutdown(timeout=60)
+    server.trigger.pull_trigger(lambda: close(server))
     loop.join()
+
+
+def close(server):
+    # Only `handle_close` closes an unsent file. Left to the garbage collector, that would end
+    # its request in some later test, and close the database connection in mid-transaction.
+    for channel in list(server.active_channels.values()):
+        channel.handle_close()
+    wasyncore.close_all(server._map)
 
 
 def ask(site, address):

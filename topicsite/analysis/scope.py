@@ -40,7 +40,8 @@ class Scope:
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Scope":
         days = {name: date.fromisoformat(data[name]) for name in ("start", "end") if data.get(name)}
-        return cls(**data | days)
+        limits: dict[str, Any] = data | days
+        return cls(**limits)
 
     @property
     def subjects(self) -> dict[str, int]:
