@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from tests.dashboard.judged import downloaded, general, judged_article, parsed, specific, texts
+from tests.dashboard.labelled import downloaded, general, labelled_article, parsed, specific, texts
 from tests.factories import comment
 from topicsite.analysis.models.topics import ArticleTopic, Topic
 from topicsite.corpus.models.scrapes import ScrapeReport
@@ -17,7 +17,7 @@ def publish(title, outlet, day, verdicts):
         (comment(f"c{n}", f"Comment {n}.", parent=f"c{n - 1}"), verdict)
         for n, verdict in enumerate(verdicts)
     ]
-    return judged_article(comments, outlet, id=title, title=title, published=date(2020, 3, day))
+    return labelled_article(comments, outlet, id=title, title=title, published=date(2020, 3, day))
 
 
 @pytest.fixture
@@ -82,6 +82,7 @@ def test_the_overview_counts_each_outlets_articles_and_comments(admin_client, ar
         ("ledger.example", [1, 0, 1], 2),
         ("courier.example", [0, 1, 0], 3),
     ]
+    assert downloaded(admin_client.get("/compare/outlets/", {"download": "outlets.json"})) == rows
 
 
 def test_only_staff_hear_of_an_outlet_whose_last_scrape_failed(

@@ -12,7 +12,7 @@ from django.db import connection
 from django.utils import timezone
 
 from tests.dashboard.covered import cover, download, words_on
-from tests.dashboard.judged import filled_form, parsed
+from tests.dashboard.labelled import filled_form, parsed
 from tests.subjects import find_topics_now, publish
 from tests.workers import run_pending, workers_in_threads
 from topicsite.analysis.comparison import coverage_scores

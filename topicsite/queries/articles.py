@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, F, OuterRef, QuerySet, Subquery, Sum
 
-from models_core.periods import even_totals
+from models_core.periods import Timeline, even_totals
 from topicsite.analysis.models.linking import Hotspot, Label
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article, Outlet
-from topicsite.queries.exports import Table
+from topicsite.queries.exports import Row, Table
 
 # Not a join on rank 1: for that SQLite scans the index of ranks once an article.
 _HEAT = Hotspot.objects.filter(article=OuterRef("pk")).order_by("-heat").values("heat")[:1]
@@ -40,7 +40,8 @@ class OutletActivity(NamedTuple):
     outlet: Outlet
     articles: int
     comments: int
-    latest: date
+    first_day: date
+    last_day: date
     articles_over_time: list[int]
     """In the same steps for every outlet."""
 
@@ -59,8 +60,24 @@ def outlet_activity(scope: Scope) -> list[OutletActivity]:
     outlets, found = scope.covered_outlets().in_bulk(), []
     for pk, counts in articles.items():
         series = even_totals(counts, start=rows[0][0], end=rows[-1][0])
-        found.append(OutletActivity(outlets[pk], sum(series), comments[pk], counts[-1][0], series))
+        days = counts[0][0], counts[-1][0]
+        found.append(OutletActivity(outlets[pk], sum(series), comments[pk], *days, series))
     return sorted(found, key=lambda each: (-each.articles, -each.comments, each.outlet.name))
+
+
+STEP_COLUMNS = ["from", "to", "articles", "comments"]
+
+
+def activity_over_time(scope: Scope, most_steps: int) -> tuple[Timeline | None, list[Row]]:
+    daily = sorted(scope.articles().values_list("day").annotate(Count("pk"), Sum("comment_count")))
+    if not daily:
+        return None, []
+    timeline = Timeline.of(daily[0][0], daily[-1][0], most_steps)
+    comments = timeline.totals((day, count) for day, _, count in daily)
+    return timeline, [
+        {"from": day, "to": timeline.last_day(day), "articles": count, "comments": comments[day]}
+        for day, count in timeline.totals(row[:2] for row in daily).items()
+    ]
 
 
 class Subject(NamedTuple):

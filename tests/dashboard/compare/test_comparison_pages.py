@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from tests.dashboard.covered import HOSTILE_NAME, cover, download, words_on
-from tests.dashboard.judged import filled_form
+from tests.dashboard.labelled import filled_form
 from tests.subjects import find_topics_now, publish
 from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import PinnedComparison

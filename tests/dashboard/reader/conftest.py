@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.dashboard.judged import general, judged_article, off_topic, specific
+from tests.dashboard.labelled import general, labelled_article, off_topic, specific
 from tests.factories import comment
 
 
@@ -14,7 +14,7 @@ def at(hour):
 def article(db):
     """Each comment's text starts with its id."""
     original = "https://ledger.example/a1#fare"
-    return judged_article(
+    return labelled_article(
         [
             (
                 comment("fare", "fare: Too dear.", published=at(10), votes=2, url=original),

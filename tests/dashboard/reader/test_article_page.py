@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from tests import factories
-from tests.dashboard.judged import downloaded, judged_article, parsed, specific, texts
+from tests.dashboard.labelled import downloaded, labelled_article, parsed, specific, texts
 from topicsite.analysis.models.linking import Label
 from topicsite.corpus.models import Article
 
@@ -173,7 +173,7 @@ def test_an_address_that_cannot_be_meant_names_its_fault(client, article, query)
 
 
 def test_a_long_thread_is_paged_and_downloaded_whole(client, db):
-    article = judged_article(
+    article = labelled_article(
         [(factories.comment(f"c{n}", f"c{n}: Yes."), specific(0)) for n in range(45)]
     )
     assert ids(parsed(read(client, article, page=2)), ".listing") == [

@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from tests.dashboard.judged import judged_article, parsed, texts
+from tests.dashboard.labelled import labelled_article, parsed, texts
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Verdict
 
@@ -33,7 +33,7 @@ def test_a_comment_can_be_moved_to_another_sentence(admin_client, article):
 
 
 def test_a_sentence_of_another_article_is_refused(admin_client, article):
-    other = judged_article([], id="a2").sentences.first()
+    other = labelled_article([], id="a2").sentences.first()
     answer = correct(admin_client, article, "fare", label="specific", sentence=other.pk)
     assert (answer.status_code, "no longer in the article" in answer.text) == (400, True)
     assert not Correction.objects.exists()

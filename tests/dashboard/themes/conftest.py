@@ -1,6 +1,6 @@
 import pytest
 
-from tests.dashboard.judged import general, judged_article, off_topic
+from tests.dashboard.labelled import general, labelled_article, off_topic
 from tests.factories import comment
 from tests.models_core.themes.subjects import SUBJECTS, about
 
@@ -19,4 +19,4 @@ def discussed(db):
         for number, text in enumerate(about(subject, 12))
     ]
     spam = [(comment(f"spam-{n}", f"Casino bonus jackpot {n}"), off_topic()) for n in range(5)]
-    return judged_article(on_topic + spam)
+    return labelled_article(on_topic + spam)

@@ -2,7 +2,14 @@ import sys
 
 import pytest
 
-from tests.dashboard.judged import downloaded, filled_form, general, judged_article, parsed, texts
+from tests.dashboard.labelled import (
+    downloaded,
+    filled_form,
+    general,
+    labelled_article,
+    parsed,
+    texts,
+)
 from tests.factories import comment
 from tests.models_core.themes.subjects import about
 from tests.workers import run_pending
@@ -80,7 +87,7 @@ def test_a_second_click_gives_the_same_experiment_and_no_more_jobs(admin_client,
 
 def test_outlets_and_dates_count_without_pressing_show(admin_client, discussed):
     comments = [(comment(str(n), text), general()) for n, text in enumerate(about("ferry", 11))]
-    other = judged_article(comments, "post.example")
+    other = labelled_article(comments, "post.example")
     address, form = filled_form(admin_client, "/themes/lab/")
     assert {"from", "to", "seed"} <= form.keys()
     admin_client.post(address, form | {"outlet": other.outlet_id})

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from tests.dashboard.judged import downloaded, general, judged_article, parsed, texts
+from tests.dashboard.labelled import downloaded, general, labelled_article, parsed, texts
 from tests.factories import comment
 from tests.models_core.themes.subjects import about
 from topicsite.analysis.encoding import pack
@@ -71,7 +71,7 @@ def test_stored_vectors_decide_where_there_are_some(discussed):
 
 def test_a_story_topic_outlet_or_date_range_selects_its_own_comments(admin_client, discussed):
     comments = [(comment(str(n), text), general()) for n, text in enumerate(about("ferry", 4))]
-    other = judged_article(comments, "post.example", published=datetime(2026, 5, 1, tzinfo=UTC))
+    other = labelled_article(comments, "post.example", published=datetime(2026, 5, 1, tzinfo=UTC))
     story, topic = Story.objects.create(title="Ferry"), Topic.objects.create(name="Boats")
     StoryArticle.objects.create(article=other, story=story)
     ArticleTopic.objects.create(article=discussed, topic=topic, share=1)
@@ -190,13 +190,13 @@ def test_the_readers_menu_names_a_theme_that_had_to_be_found_again(admin_client,
 
 @pytest.mark.parametrize(("count", "title"), [(0, "No comments to read yet"), (2, "No themes yet")])
 def test_too_few_comments_are_explained(admin_client, count, title):
-    judged_article([(comment(str(n), "Yes."), general()) for n in range(count)])
+    labelled_article([(comment(str(n), "Yes."), general()) for n in range(count)])
     assert texts(panel(admin_client), ".empty-title") == [title]
 
 
 def test_markup_in_comments_and_titles_stays_text(admin_client):
     hostile = "<script>ferry()</script> {{ 7|add:7 }} pier"
-    judged_article([(comment(str(n), hostile), general()) for n in range(5)], title="<i>Hi</i>")
+    labelled_article([(comment(str(n), hostile), general()) for n in range(5)], title="<i>Hi</i>")
     page = panel(admin_client)
     assert not page.cssselect("script, i")
     assert texts(page, ".theme-sample") == [hostile]

@@ -3,7 +3,7 @@ import pytest
 from django.urls import reverse
 
 from tests.dashboard.covered import cover, download, words_on
-from tests.dashboard.judged import filled_form
+from tests.dashboard.labelled import filled_form
 from tests.subjects import SUBJECTS, publish
 from topicsite.analysis.models.topics import StopWord, TopicSnapshot
 from topicsite.analysis.scope import Scope

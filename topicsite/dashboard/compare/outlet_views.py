@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Count, Max, Min, Sum
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
@@ -15,12 +14,16 @@ from topicsite.dashboard.common.downloads import first_requested, requested_down
 from topicsite.dashboard.common.forms import paginate, requested_scope
 from topicsite.dashboard.compare.views import page_url
 from topicsite.queries import pairs
+from topicsite.queries.articles import (
+    ACTIVITY_TABLE,
+    STEP_COLUMNS,
+    activity_over_time,
+    outlet_activity,
+)
 from topicsite.queries.comparison import Current
 from topicsite.queries.topics import TOPIC_TABLE, topic_coverage
 from topicsite.support.tables import Row
 
-LIST_COLUMNS = ["outlet", "articles", "comments", "first_day", "last_day"]
-ACTIVITY_COLUMNS = ["from", "to", "articles", "comments"]
 OWN_TOPIC_COLUMNS = ["words", "articles", "of_articles"]
 SHOWN_TOPICS, SHOWN_BLIND_SPOTS, _ACTIVITY_STEPS = 10, 10, 60
 _ACTIVITY_HOVER = "%{customdata[0]}<br>Articles: %{y}<br>Comments: %{customdata[1]}<extra></extra>"
@@ -28,16 +31,8 @@ _ACTIVITY_HOVER = "%{customdata[0]}<br>Articles: %{y}<br>Comments: %{customdata[
 
 def outlets(request: HttpRequest) -> HttpResponseBase:
     scope = requested_scope(request)
-    names = dict(scope.covered_outlets().values_list("pk", "name"))
-    totals = scope.articles().values_list("outlet")
-    rows: list[dict[str, Any]] = [
-        dict(zip(LIST_COLUMNS, (names[pk], *figures), strict=True)) | {"pk": pk}
-        for pk, *figures in totals.annotate(
-            Count("pk"), Sum("comment_count"), Min("day"), Max("day")
-        )
-    ]
-    rows.sort(key=lambda row: (-row["articles"], row["outlet"]))
-    if file := requested_download(request, "outlets", LIST_COLUMNS, rows):
+    rows = outlet_activity(scope)
+    if file := requested_download(request, "outlets", *ACTIVITY_TABLE.of(rows)):
         return file
     context = {"scope": scope, "page": paginate(request, rows, 50), "largest": rows and rows[0]}
     return render(request, "compare/outlets.html", context)
@@ -45,12 +40,12 @@ def outlets(request: HttpRequest) -> HttpResponseBase:
 
 def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
     found, source = get_object_or_404(Outlet, pk=pk), _alone(request, pk)
-    timeline, activity = _activity(source.scope)
+    timeline, activity = activity_over_time(source.scope, _ACTIVITY_STEPS)
     coverage = topic_coverage(source.scope)
     trends = coverage.trends[:SHOWN_TOPICS]
     missed = pairs.blind_spots(source.stories(), pk)[:SHOWN_BLIND_SPOTS]
     tables = (
-        ("activity", ACTIVITY_COLUMNS, activity),
+        ("activity", STEP_COLUMNS, activity),
         ("topics", *TOPIC_TABLE.of(trends)),
         ("blind-spots", pairs.BLIND_SPOT_COLUMNS, pairs.blind_spot_rows(source.outlets[0], missed)),
     )
@@ -93,18 +88,6 @@ def own_topics(request: HttpRequest, pk: int) -> HttpResponseBase:
 def _alone(request: HttpRequest, pk: int) -> Current:
     days = requested_scope(request)
     return Current(Scope((pk,), days.start, days.end))
-
-
-def _activity(scope: Scope) -> tuple[Timeline | None, list[dict[str, Any]]]:
-    daily = sorted(scope.articles().values_list("day").annotate(Count("pk"), Sum("comment_count")))
-    if not daily:
-        return None, []
-    timeline = Timeline.of(daily[0][0], daily[-1][0], _ACTIVITY_STEPS)
-    comments = timeline.totals((day, count) for day, _, count in daily)
-    return timeline, [
-        {"from": day, "to": timeline.last_day(day), "articles": count, "comments": comments[day]}
-        for day, count in timeline.totals(row[:2] for row in daily).items()
-    ]
 
 
 def _activity_chart(timeline: Timeline, activity: list[dict[str, Any]]) -> dict[str, Any]:

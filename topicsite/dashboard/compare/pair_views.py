@@ -17,6 +17,7 @@ from topicsite.queries.comparison import COVERAGE, ArticleRef, Comparison, Curre
 from topicsite.support.errors import UserError
 from topicsite.support.tables import Row
 
+# Not the export's columns: a pin keeps only these, also of articles that are since deleted.
 ARTICLE_COLUMNS = ["outlet", "title", "url", "day", "topic"]
 
 

@@ -24,7 +24,7 @@ def off_topic(relevance=0.05, reason="looks like spam"):
     return ("irrelevant", relevance, reason, ())
 
 
-def judged_article(judged_comments, outlet="ledger.example", **fields):
+def labelled_article(judged_comments, outlet="ledger.example", **fields):
     """Takes (comment record, verdict or None) pairs. Sentences are given by their number."""
     record = factories.article(comments=[comment for comment, _ in judged_comments], **fields)
     article = factories.store(record, outlet)
