@@ -39,6 +39,6 @@ def test_settings_in_the_env_file_apply_but_the_data_stays_in_its_volume(service
 def test_the_database_has_room_for_ten_workers(services):
     database = services["database"]
     connections = int(database["command"][-1].removeprefix("max_connections="))
-    # A job, its heartbeat and a message to the queue take one each; housekeeping takes the rest.
-    assert connections > 10 * (3 * sum(THREADS.values()) + 12)
+    # A job, its heartbeat and a message to the queue take one each, and each process five more.
+    assert connections > 10 * (3 * sum(THREADS.values()) + 5 * len(THREADS))
     assert int(database["shm_size"]) > 64 * 2**20

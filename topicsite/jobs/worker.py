@@ -103,11 +103,15 @@ class QueueWorker:
 def work(queue: str, supervised: bool = False) -> NoReturn:
     """Run jobs until a signal comes or, if `supervised`, the parent closes standard input."""
     worker, is_orphaned = QueueWorker(queue), threading.Event()
+
+    def watch_parent() -> None:
+        sys.stdin.buffer.read()  # The pipe closes however the parent ends, even by SIGKILL.
+        is_orphaned.set()
+
     with until_stopped():
         worker.start()
         if supervised:
-            # The pipe closes however the parent ends, so not even SIGKILL leaves an orphan.
-            _in_background(lambda: (sys.stdin.buffer.read(), is_orphaned.set()))
+            _in_background(watch_parent)
         # Only this thread stops the consumers, so it never takes their ended threads for dead.
         while not is_orphaned.wait(RECOVERY_SECONDS):
             for consumer in worker.consumers:
