@@ -32,7 +32,7 @@ from topicsite.corpus.crawling.frontier import track
 from topicsite.corpus.importing.uploads import save_upload
 from topicsite.corpus.models import Article, Comment, TrackedPage
 from topicsite.corpus.storing.comments import erase_commenter
-from topicsite.dashboard.themes.views import describe
+from topicsite.dashboard.themes import describe
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, cancel
 from topicsite.jobs.runner import Interrupted, run_job

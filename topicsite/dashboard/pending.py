@@ -81,11 +81,10 @@ class PendingMiddleware:
         if hasattr(response, "pending"):
             state = _request_jobs(request, response.pending)
             return _unavailable(request, state) if is_download else _notice(request, state)
-        if poll == _PAGE and response.status_code in (HTTPStatus.OK, HTTPStatus.FOUND):
+        if poll == _PAGE and response.status_code != HTTPStatus.ACCEPTED:
             address = response.get("Location")
-            return HttpResponse(
-                headers={"HX-Redirect": address} if address else {"HX-Refresh": "true"}
-            )
+            headers = {"HX-Redirect": address} if address else {"HX-Refresh": "true"}
+            return HttpResponse(headers=headers)
         return response
 
     def _wait(self, request: HttpRequest, response: Any, deadline: float) -> Any:

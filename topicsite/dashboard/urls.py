@@ -2,8 +2,10 @@ from typing import Any
 
 from django.urls import include, path
 
-from topicsite.dashboard import articles, attention, overview, search, stories
+from topicsite.dashboard import articles, attention, experiments, overview, search, stories, themes
 from topicsite.dashboard.common import charts
+from topicsite.dashboard.compare import outlet_views, pair_views
+from topicsite.dashboard.compare import views as compare
 from topicsite.dashboard.reader import editing
 from topicsite.dashboard.reader import views as reader
 from topicsite.dashboard.topics import graph_views
@@ -14,6 +16,13 @@ from topicsite.jobs.views import job_progress
 def _section(prefix: str, namespace: str, *patterns: Any) -> Any:
     return path(prefix, include((list(patterns), namespace)))
 
+
+_comparison = [
+    path("", compare.index, name="index"),
+    path("<int:first>/<int:second>/", pair_views.detail, name="pair"),
+    path("<int:first>/<int:second>/words/", pair_views.words, name="words"),
+    path("<int:outlet_id>/articles/", pair_views.articles, name="articles"),
+]
 
 urlpatterns = [
     _section(
@@ -54,7 +63,29 @@ urlpatterns = [
         path("graph/word/", graph_views.word, name="word"),
     ),
     _section("search/", "search", path("", search.index, name="index")),
-    path("compare/", include("topicsite.dashboard.compare.urls")),
-    path("themes/", include("topicsite.dashboard.themes.urls")),
+    _section(
+        "compare/",
+        "compare",
+        # The same pages, of today's database and of a pin.
+        path("", include(_comparison)),
+        path("pinned/<uuid:pin>/", include(_comparison)),
+        path("pinned/", compare.pins, name="pins"),
+        path("pinned/add/", compare.add_pin, name="add_pin"),
+        path("pinned/<uuid:pin>/remove/", compare.remove_pin, name="remove_pin"),
+        path("outlets/", outlet_views.outlets, name="outlets"),
+        path("outlets/<int:pk>/", outlet_views.outlet, name="outlet"),
+        path("outlets/<int:pk>/topics/", outlet_views.own_topics, name="own_topics"),
+    ),
+    _section(
+        "themes/",
+        "themes",
+        path("", themes.index, name="index"),
+        path("panel/", themes.panel, name="panel"),
+        path("theme/<slug:key>/", themes.theme, name="theme"),
+        path("lab/", experiments.lab, name="lab"),
+        path("lab/<int:pk>/", experiments.experiment, name="experiment"),
+        path("lab/<int:pk>/resume/", experiments.resume, name="resume"),
+        path("lab/<int:pk>/delete/", experiments.delete, name="delete"),
+    ),
     path("sources/", include("topicsite.dashboard.sources.urls")),
 ]

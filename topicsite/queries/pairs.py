@@ -81,7 +81,7 @@ class Match(NamedTuple):
     number: int
     topic: OwnTopic
     score: float
-    likest: OwnTopic | None
+    closest: OwnTopic | None
     shared: list[str]
 
 
@@ -109,21 +109,21 @@ def difference_rows(
 
 
 def matches(topics: Sequence[OwnTopic], others: Sequence[OwnTopic]) -> list[Match]:
-    """Each of one outlet's own topics with the likest of the other's."""
+    """Each of one outlet's own topics with the closest of the other's."""
     found = []
     for number, topic in enumerate(topics):
         score, other = best_match(topic.terms, [other.terms for other in others])
-        likest = None if other is None else others[other]
+        closest = None if other is None else others[other]
         written = zip(topic.words, topic.terms, strict=True)
-        shared = [word for word, term in written if likest and term in likest.terms]
-        found.append(Match(number, topic, score, likest, shared))
+        shared = [word for word, term in written if closest and term in closest.terms]
+        found.append(Match(number, topic, score, closest, shared))
     return found
 
 
 def match_rows(outlet: OutletSize, found: Iterable[Match]) -> Iterator[Row]:
-    for _, topic, score, likest, shared in found:
-        words, likest_words = ", ".join(topic.words), ", ".join(likest.words if likest else ())
-        values = outlet.name, words, len(topic.article_ids), likest_words, ", ".join(shared)
+    for _, topic, score, closest, shared in found:
+        words, closest_words = ", ".join(topic.words), ", ".join(closest.words if closest else ())
+        values = outlet.name, words, len(topic.article_ids), closest_words, ", ".join(shared)
         yield dict(zip(MATCH_COLUMNS, (*values, round(score, 4)), strict=True))
 
 

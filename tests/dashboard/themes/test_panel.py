@@ -53,6 +53,7 @@ def test_an_articles_on_topic_comments_fall_into_labelled_themes(admin_client, d
     assert sizes(page) == ["12", "12", "12"]
     assert "3 themes in 36 on-topic comments." in texts(page, "p")
     assert "asino" not in page.text_content()
+    assert discussed.title not in page.text_content()
     for theme in found(discussed).themes:
         assert len({name.split("-")[0] for name in source_ids(discussed, theme)}) == 1
 
@@ -178,6 +179,12 @@ def test_forgotten_themes_keep_no_word_but_their_addresses(admin_client, correct
     forget_results()
     assert label.split()[0] not in stored_text()
     assert counted_and_listed(admin_client, corrected_theme) == (["11 comments"], 11)
+
+
+def test_a_page_that_waits_for_a_theme_reloads_when_there_is_none(admin_client, discussed):
+    panel(admin_client)
+    poll = {"HX-Request": "true", "HX-Trigger": "pending-page"}
+    assert admin_client.get("/themes/theme/unknown/", headers=poll)["HX-Refresh"] == "true"
 
 
 def test_the_readers_menu_names_a_theme_that_had_to_be_found_again(admin_client, discussed):

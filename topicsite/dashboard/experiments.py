@@ -18,7 +18,7 @@ from topicsite.analysis.themes.comments import on_topic_count
 from topicsite.analysis.themes.lab import FEWEST_COMMENTS, MOST_COMMENTS, plan_experiment
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import FullScopeForm, NumbersField, QueryForm, paginate
-from topicsite.dashboard.themes.views import describe
+from topicsite.dashboard.themes import describe
 from topicsite.jobs.queue import cancel, enqueue
 from topicsite.queries import experiments as queries
 from topicsite.support.errors import UserError
