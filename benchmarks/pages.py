@@ -10,7 +10,6 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -85,21 +84,26 @@ def prepare(data: Path, folder: Path) -> None:
 
 @contextmanager
 def web_server() -> Iterator[str]:
-    command = [sys.executable, "-m", "topicsite", "serve", "--no-workers", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    program = [sys.executable, "-m", "topicsite"]
+    serve = [*program, "serve", "--no-workers", "--port", "0"]
+    with (
+        subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server,
+        subprocess.Popen([*program, "worker", "--queue", "views"]) as worker,
+    ):
         try:
             addresses = (re.search(r"http://[\d.:]+", line) for line in server.stdout or ())
             yield next(filter(None, addresses))[0]
         finally:
             server.terminate()
+            worker.terminate()
 
 
 def time_page(client: httpx.Client, address: str, requests: int) -> list[object]:
-    times = []
-    for _ in range(1 + requests):
-        response, seconds = timed(partial(client.get, address))
-        response.raise_for_status()
-        times.append(1000 * seconds)
+    def load() -> None:
+        while client.get(address).raise_for_status().status_code == httpx.codes.ACCEPTED:
+            pass  # A job is computing what the page shows.
+
+    times = [1000 * timed(load)[1] for _ in range(1 + requests)]
     return [f"`{address}`", round(times[0]), *summary(times[1:], PAGE_TARGET_MS)]
 
 

@@ -82,14 +82,14 @@ def visit(article_ids: list[int]) -> list[list[object]]:
         if "theme-label" not in page.text:
             raise RuntimeError("The page shows no themes.")
 
-    command = [sys.executable, "-m", "topicsite", "worker", "--queue", "views"]
+    # Supervised, it does the work in this very process, and ends when the pipe closes.
+    command = [sys.executable, "-m", "topicsite", "worker", "--queue", "views", "--supervised"]
     rows: list[list[object]] = []
-    with subprocess.Popen(command) as worker:
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as worker:
         for size, article_id in zip(SIZES, article_ids, strict=True):
             first, again = (timed(partial(themes, article_id))[1] for _ in range(2))
             peaks = map(_peak_megabytes, (os.getpid(), worker.pid))
             rows.append([f"{size:,}" + ("" if rows else ", with start-up"), first, again, *peaks])
-        worker.terminate()
     return rows
 
 

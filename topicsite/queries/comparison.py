@@ -130,9 +130,8 @@ class Current(_Comparison):
         if measure == COVERAGE:
             # A pair's score does not depend on the other outlets, so the matrix's result serves.
             is_in_matrix = set(ids) <= {outlet.id for outlet in self.compared}
-            return _among(
-                coverage_scores(self.scope if is_in_matrix else self._of(ids)).current(), ids
-            )
+            scope = self.scope if is_in_matrix else self._of(ids)
+            return _among(coverage_scores(scope).current(), ids)
         terms = {pk: [topic.terms for topic in own] for pk, own in self.own_topics(ids).items()}
         return [Score(a, b, s_similarity(terms[a], terms[b])) for a, b in combinations(ids, 2)]
 

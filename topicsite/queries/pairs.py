@@ -7,6 +7,7 @@ from typing import NamedTuple
 from models_core.comparison import Estimate, best_match, share_difference
 from topicsite.analysis.comparison import OutletSize, OwnTopic, Score
 from topicsite.queries.comparison import Comparison, StoryReach, TopicLabel
+from topicsite.queries.exports import Table
 from topicsite.support.tables import Row
 
 PAIR_COLUMNS = [
@@ -144,3 +145,21 @@ def blind_spot_rows(outlet: OutletSize, stories: Iterable[StoryReach]) -> Iterat
     for story in stories:
         values = outlet.name, story.title, len(story.outlet_ids), story.articles
         yield dict(zip(BLIND_SPOT_COLUMNS, values, strict=True))
+
+
+def own_topic_table(of_articles: int) -> Table:
+    return Table(
+        words=lambda topic: ", ".join(topic.phrases),
+        articles=lambda topic: len(topic.article_ids),
+        of_articles=lambda _: of_articles,
+    )
+
+
+def article_table(outlet: OutletSize, topics: dict[int, TopicLabel]) -> Table:
+    return Table(
+        outlet=lambda _: outlet.name,
+        title="title",
+        url="url",
+        day="day",
+        topic=lambda article: topics[article.topic_id].name if article.topic_id else None,
+    )

@@ -1,6 +1,5 @@
 """The outlets, and one outlet's page."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
@@ -22,9 +21,7 @@ from topicsite.queries.articles import (
 )
 from topicsite.queries.comparison import Current
 from topicsite.queries.topics import TOPIC_TABLE, topic_coverage
-from topicsite.support.tables import Row
 
-OWN_TOPIC_COLUMNS = ["words", "articles", "of_articles"]
 SHOWN_TOPICS, SHOWN_BLIND_SPOTS, _ACTIVITY_STEPS = 10, 10, 60
 _ACTIVITY_HOVER = "%{customdata[0]}<br>Articles: %{y}<br>Comments: %{customdata[1]}<extra></extra>"
 
@@ -72,13 +69,7 @@ def own_topics(request: HttpRequest, pk: int) -> HttpResponseBase:
     get_object_or_404(Outlet, pk=pk)
     source = _alone(request, pk)
     topics, total = source.own_topics([pk])[pk], source.outlets[0].articles
-
-    def rows() -> Iterator[Row]:
-        for topic in topics:
-            values = ", ".join(topic.phrases), len(topic.article_ids), total
-            yield dict(zip(OWN_TOPIC_COLUMNS, values, strict=True))
-
-    if file := requested_download(request, "own-topics", OWN_TOPIC_COLUMNS, rows()):
+    if file := requested_download(request, "own-topics", *pairs.own_topic_table(total).of(topics)):
         return file
     context = {"topics": topics, "total": total, "scope": source.scope}
     context["articles_url"] = page_url(source, "articles", pk)

@@ -1,7 +1,7 @@
 """What lies behind a cell of the matrix."""
 
-from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import Any
 from uuid import UUID
 
 from django.http import Http404, HttpRequest, HttpResponseBase
@@ -13,12 +13,10 @@ from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import NumberField, OptionField, QueryForm, paginate
 from topicsite.dashboard.compare.views import ComparisonForm, page_url
 from topicsite.queries import pairs
-from topicsite.queries.comparison import COVERAGE, ArticleRef, Comparison, Current, TopicLabel
+from topicsite.queries.comparison import COVERAGE, Comparison, Current
 from topicsite.support.errors import UserError
-from topicsite.support.tables import Row
 
 # Not the export's columns: a pin keeps only these, also of articles that are since deleted.
-ARTICLE_COLUMNS = ["outlet", "title", "url", "day", "topic"]
 
 
 class SubsetForm(QueryForm):
@@ -35,7 +33,7 @@ def detail(
 ) -> HttpResponseBase:
     source = ComparisonForm.read(request.GET).comparison(pin)
     outlets = _outlets(source, first, second)
-    context = {"source": source, "first": outlets[0], "second": outlets[1]}
+    context: dict[str, Any] = {"source": source, "first": outlets[0], "second": outlets[1]}
     context["matrix_url"] = page_url(source, "index")
     is_enough = all(outlet.articles >= source.least for outlet in outlets)
     if not is_enough or not (scores := source.scores(COVERAGE, {first, second})):
@@ -119,13 +117,16 @@ def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> H
         found = [article for article in found if article.id in members]
         subject = ", ".join(own_topics[number].phrases[:3])
 
-    rows = _article_rows(outlet, found, topics)
-    if file := requested_download(request, "articles", ARTICLE_COLUMNS, rows):
+    table = pairs.article_table(outlet, topics)
+    if file := requested_download(request, "articles", *table.of(found)):
         return file
     page = paginate(request, found)
     stored = Article.objects.filter(pk__in=[article.id for article in page])
-    context = {"source": source, "outlet": outlet, "subject": subject, "page": page}
-    context |= {
+    context = {
+        "source": source,
+        "outlet": outlet,
+        "subject": subject,
+        "page": page,
         "stored": set(stored.values_list("pk", flat=True)),
         "matrix_url": page_url(source, "index"),
     }
@@ -137,12 +138,3 @@ def _outlets(source: Comparison, *ids: int) -> list[OutletSize]:
     if len(set(ids)) < len(ids) or not known.keys() >= set(ids):
         raise Http404
     return [known[pk] for pk in ids]
-
-
-def _article_rows(
-    outlet: OutletSize, found: Iterable[ArticleRef], topics: dict[int, TopicLabel]
-) -> Iterator[Row]:
-    for article in found:
-        topic = topics[article.topic_id].name if article.topic_id else None
-        values = outlet.name, article.title, article.url, article.day, topic
-        yield dict(zip(ARTICLE_COLUMNS, values, strict=True))
