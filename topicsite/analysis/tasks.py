@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from topicsite.analysis import encoding
 from topicsite.analysis.results import JOB_KIND, Result
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article
@@ -23,7 +22,7 @@ _ENCODER_MISSING = (
 # A running analysis has already chosen its articles, so newer ones need another.
 @task("Analysis", lock=RESULTS_LOCK, joins_running=False)
 def analyze(attempt: Attempt, refit: bool = False) -> str:
-    from topicsite.analysis import pipeline
+    from topicsite.analysis import encoding, pipeline
 
     batches = pipeline.begin(attempt.progress, refit, attempt.guard)
     stage = "Tying comments to sentences, in batches"
