@@ -11,7 +11,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from types import GenericAlias
 from typing import Any, Generic, TypeVar, get_type_hints
 
 from django.db import transaction
@@ -53,7 +52,7 @@ class ResultKind(Generic[Value]):
     ) -> None:
         self.compute, self.title, self.version, self.memory = compute, title, version, memory
         *parameters, returned = get_type_hints(compute).values()
-        self.arguments: TypeAdapter[Any] = TypeAdapter(GenericAlias(tuple, tuple(parameters)))
+        self.arguments: TypeAdapter[Any] = TypeAdapter(tuple[*parameters])  # type: ignore[valid-type]
         self.value: TypeAdapter[Value] = TypeAdapter(returned)
 
     def __call__(self, *arguments: Any) -> "Result[Value]":
