@@ -2,11 +2,14 @@
 
 from datetime import UTC, datetime
 
+from django.db import transaction
+
 from scraping import records
 from topicsite.analysis import pipeline
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article
 from topicsite.corpus.storing.articles import store_articles
+from topicsite.corpus.storing.comments import ThreadWriter
 
 FERRY = (
     "The harbour ferry will stop running on Sundays from next spring, the council said. "
@@ -45,3 +48,8 @@ def analyze(refit=False):
     for batch in pipeline.begin(refit=refit):
         pipeline.link_batch(batch)
     return pipeline.finish()
+
+
+@transaction.atomic
+def store_thread(stored, thread):
+    return ThreadWriter.locking(stored).store(thread, {thread.source})

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import regex
 import sentencex
-import simplemma
 
 from models_core.text.language import stop_words
 
@@ -93,6 +92,8 @@ def ngrams(tokens: Sequence[str], length: int) -> Iterator[tuple[str, ...]]:
 
 
 def _lemma(word: str, language: str) -> str:
+    import simplemma  # Slow to import, and most commands never need it.
+
     try:
         with _lemmatizing:
             return simplemma.lemmatize(word, lang=language)

@@ -1,12 +1,11 @@
 import pytest
 
 from scraping.records import Thread
-from tests.factories import FERRY, analyze, article, comment, store
+from tests.factories import FERRY, analyze, article, comment, store, store_thread
 from topicsite.analysis.linking.corrections import correct, undo
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot, Verdict
 from topicsite.corpus.models import Comment
-from topicsite.corpus.storing.comments import store_thread
 from topicsite.queries.exports import comment_rows, correction_rows
 from topicsite.support.errors import UserError
 

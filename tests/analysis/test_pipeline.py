@@ -5,12 +5,11 @@ import pytest
 from django.db import connection, transaction
 
 from scraping.records import Thread
-from tests.factories import FERRY, analyze, article, comment, store
+from tests.factories import FERRY, analyze, article, comment, store, store_thread
 from tests.workers import wait_until
 from topicsite.analysis import pipeline
 from topicsite.analysis.models.linking import ArticleAnalysis, FittedBackground, Hotspot, Verdict
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.storing.comments import store_thread
 from topicsite.queries.exports import comment_rows
 
 pytestmark = pytest.mark.django_db

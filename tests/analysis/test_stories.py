@@ -105,19 +105,22 @@ def test_a_comment_leads_to_other_articles_that_it_fits(fire):
     remark = factories.comment(text="Will anyone check the oven at our bakery before it burns too?")
     store_report("a.example", OTTERS, comments=[remark])
     store_report("a.example", FIRE[0], comments=[remark])
-    assert related_articles("bakery") == []
+    assert related_articles(Comment.objects.first()) == []
     analyze()
     on_otters, on_fire = Comment.objects.order_by("pk")
     assert {match.article for match in related_articles(on_otters)} == set(fire)
     assert {match.article for match in related_articles(on_fire)} == set(fire[1:])
     assert len(related_articles(on_otters, limit=1)) == 1
-    assert related_articles("Quantum computers are overrated") == related_articles("") == []
+    for text in ("Quantum computers are overrated", ""):
+        assert related_articles(Comment(article=on_fire.article, text=text, pk=0)) == []
 
 
-def test_typed_text_finds_an_article_by_meaning_alone(fire, with_encoder):
+def test_a_comment_finds_an_article_by_meaning_alone(fire, with_encoder):
     otters = store_report("a.example", OTTERS)
+    remark = factories.comment(text="baby beavers and minks are returning to our streams")
+    store_report("a.example", FIRE[0], comments=[remark])
     analyze()
-    found = related_articles("baby beavers and minks are returning to our streams")
+    found = related_articles(Comment.objects.get())
     assert [match.article for match in found] == [otters]
 
 

@@ -9,7 +9,7 @@ import pytest
 from django.core.management import call_command
 
 from scraping.records import Thread
-from tests.factories import FERRY, article, comment, store
+from tests.factories import FERRY, article, comment, store, store_thread
 from tests.sample_pages import paragraphs
 from tests.scraping.files.samples import written
 from topicsite.corpus.crawling.sources import add_source
@@ -17,7 +17,7 @@ from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.importing.files import import_file
 from topicsite.corpus.models import Article, ArticleVersion, Comment, Outlet
 from topicsite.corpus.storing.articles import restore_version, store_articles
-from topicsite.corpus.storing.comments import erase_commenter, erase_comments, store_thread
+from topicsite.corpus.storing.erasure import erase_commenter, erase_comments
 from topicsite.corpus.storing.outlets import delete_outlet, rename_outlet
 from topicsite.support.errors import UserError
 

@@ -3,10 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scraping.records import Thread
-from tests.factories import article, comment, store
+from tests.factories import article, comment, store, store_thread
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search import search
-from topicsite.corpus.storing.comments import store_thread
 
 pytestmark = pytest.mark.django_db
 

@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scraping.records import Thread
-from tests.factories import FERRY, QUOTING, article, comment, store
+from tests.factories import FERRY, QUOTING, article, comment, store, store_thread
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.storing.articles import store_articles
-from topicsite.corpus.storing.comments import erase_commenter, store_thread
+from topicsite.corpus.storing.erasure import erase_commenter
 
 pytestmark = pytest.mark.django_db
 

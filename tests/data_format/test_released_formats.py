@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from scraping import records
 from tests.data_format import contents
+from tests.factories import store_thread
 from tests.operations.installation import Installation
 from topicsite.analysis import stories
 from topicsite.analysis.features import TERMS, TOKENS
@@ -21,7 +22,6 @@ from topicsite.analysis.models.topics import PinnedComparison, StopWord
 from topicsite.analysis.topics import fit as topics
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search import search
-from topicsite.corpus.storing.comments import store_thread
 from topicsite.demo.sample import sample_outlets
 from topicsite.maintenance.backups import restore
 from topicsite.storage import SQLITE_FILE

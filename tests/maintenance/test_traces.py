@@ -31,7 +31,7 @@ from topicsite.analysis.themes.fit import comment_themes
 from topicsite.corpus.crawling.frontier import track
 from topicsite.corpus.importing.uploads import save_upload
 from topicsite.corpus.models import Article, Comment, TrackedPage
-from topicsite.corpus.storing.comments import erase_commenter
+from topicsite.corpus.storing.erasure import erase_commenter
 from topicsite.dashboard.themes import describe
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, cancel

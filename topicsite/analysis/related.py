@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 from django.conf import settings
-from django.db.models import Count
 
 from models_core.stories.index import TfidfIndex, best_matches
 from models_core.stories.terms import term_weights
-from models_core.text.language import detect_language
-from topicsite.analysis.encoding import current_encoder, unpack
+from topicsite.analysis.encoding import unpack
 from topicsite.analysis.features import TERMS, load_terms
 from topicsite.analysis.models.linking import CommentVector
 from topicsite.analysis.models.stories import StoryGrouping
@@ -32,18 +30,15 @@ class SearchIndex(NamedTuple):
     vectors: np.ndarray | None
 
 
-def related_articles(source: Comment | str, limit: int = 5) -> list[Related]:
+def related_articles(comment: Comment, limit: int = 5) -> list[Related]:
     """The best first, and none that is not close. A comment's own article is left out."""
     if not (grouping := StoryGrouping.objects.first()):
         return []
-    if isinstance(source, Comment):
-        text, own = source.text, source.article_id
-        language = Article.objects.values_list("language", flat=True).get(pk=own)
-    else:
-        text, own, language = source, None, _language_of(source)
+    text, own = comment.text, comment.article_id
+    language = Article.objects.values_list("language", flat=True).get(pk=own)
     index = _search_index(language, settings.ENCODER, grouping.fingerprint)
     semantic = None
-    if index.vectors is not None and (vector := _vector_of(source)) is not None:
+    if index.vectors is not None and (vector := _vector_of(comment)) is not None:
         semantic = index.vectors @ vector
     lexical = index.tfidf.cosines(term_weights("", text, language))
     matches = best_matches(lexical, semantic, limit + 1)
@@ -61,20 +56,9 @@ def _search_index(language: str, encoder: str, fingerprint: str) -> SearchIndex:
     return SearchIndex(ids, TfidfIndex(terms), vectors)
 
 
-def _language_of(text: str) -> str:
-    """A few words are easily taken for a language that the corpus lacks: then its commonest."""
-    counted = Article.objects.exclude(text="").values("language").annotate(articles=Count("pk"))
-    languages = [row["language"] for row in counted.order_by("-articles")] or [""]
-    if len(languages) > 1 and (detected := detect_language(text)) in languages:
-        return detected
-    return languages[0]
-
-
-def _vector_of(source: Comment | str) -> np.ndarray | None:
-    if isinstance(source, Comment):
-        stored = CommentVector.objects.filter(
-            comment=source, comment__article__analysis__encoder=settings.ENCODER
-        )
-        # Without a stored vector words must do, so that reading a page never loads the encoder.
-        return next((unpack([data])[0] for data in stored.values_list("data", flat=True)), None)
-    return encoder.encode_one(source).pooled if (encoder := current_encoder()) else None
+def _vector_of(comment: Comment) -> np.ndarray | None:
+    stored = CommentVector.objects.filter(
+        comment=comment, comment__article__analysis__encoder=settings.ENCODER
+    )
+    # Without a stored vector words must do, so that reading a page never loads the encoder.
+    return next((unpack([data])[0] for data in stored.values_list("data", flat=True)), None)

@@ -12,7 +12,7 @@ from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.models.scrapes import ScrapePlan, TrackedPage
 from topicsite.corpus.storing import outlets
-from topicsite.corpus.storing.comments import erase_commenter, erase_comments
+from topicsite.corpus.storing.erasure import erase_commenter, erase_comments
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import cancel
 from topicsite.maintenance import traces

@@ -31,7 +31,7 @@ from topicsite.corpus.crawling.scrapes import scrape_outlet, scrape_url
 from topicsite.corpus.identity.commenters import Pseudonyms
 from topicsite.corpus.importing.files import import_file
 from topicsite.corpus.models import Article, Comment, Outlet
-from topicsite.corpus.storing.comments import erase_comments
+from topicsite.corpus.storing.erasure import erase_comments
 from topicsite.corpus.storing.outlets import rename_outlet
 from topicsite.jobs.runner import run_here
 from topicsite.support.progress import silent

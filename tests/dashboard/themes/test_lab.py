@@ -16,7 +16,7 @@ from tests.workers import run_pending
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
 from topicsite.analysis.themes.lab import run_model
-from topicsite.corpus.storing.comments import erase_commenter
+from topicsite.corpus.storing.erasure import erase_commenter
 from topicsite.jobs.models import Job
 
 pytestmark = pytest.mark.django_db

@@ -19,7 +19,7 @@ from topicsite.analysis.models.topics import ArticleTopic, Topic
 from topicsite.analysis.results import forget_results
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.themes.fit import comment_themes
-from topicsite.corpus.storing.comments import erase_commenter
+from topicsite.corpus.storing.erasure import erase_commenter
 from topicsite.maintenance.backups import back_up, restore
 from topicsite.queries import themes as queries
 

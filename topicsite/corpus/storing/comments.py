@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, count, product
 from typing import Any, Self
 
-from django.db import connection, transaction
+from django.db import connection
 
 from scraping import records
 from topicsite.corpus.cleaning import clean_key, clean_text, clean_url
@@ -74,14 +74,6 @@ class Commenters:
         self.has_tombstones = Tombstone.objects.exists()
 
 
-@transaction.atomic
-def store_thread(article: Article, thread: records.Thread) -> Counts:
-    """Adds and updates comments. It removes those that the source marks as removed and, only if
-    the thread is complete, those from the same source that it no longer has.
-    """
-    return ThreadWriter.locking(article).store(thread, {thread.source})
-
-
 class ThreadWriter:
     """One change to the comments of an article that the transaction has locked, or created."""
 
@@ -100,7 +92,11 @@ class ThreadWriter:
         return cls(article, Commenters(article.outlet))
 
     def store(self, thread: records.Thread, sources: Collection[str]) -> Counts:
-        """`sources` are all that were read together with this thread."""
+        """Adds and updates comments. It removes those that the source marks as removed and, only
+        if the thread is complete, those from the same source that it no longer has.
+
+        `sources` are all that were read together with this thread.
+        """
         incoming = self._candidates(thread)
         pairs = match(incoming, self.known, complete=thread.complete)
         has_authors = any(comment.authors for comment in incoming)
@@ -325,36 +321,3 @@ def _insert(article: Article, comments: list[dict[str, Any]]) -> None:
         fields["published"] = adapt_time(fields["published"])
     rows = ((article.pk, *(fields[name] for name in FIELDS)) for fields in comments)
     insert_rows(Comment, ["article", *FIELDS], rows)
-
-
-@transaction.atomic
-def erase_commenter(pseudonym: str) -> int:
-    """Deletes a commenter's comments, refuses them from now on, and says how many there were."""
-    ErasedCommenter.objects.get_or_create(pseudonym=pseudonym)
-    article_ids = {
-        pk
-        for table in (Comment, CommentAlias)
-        for pk in table.objects.filter(author=pseudonym).values_list("article", flat=True)
-    }
-    writers = (ThreadWriter.locking(Article(pk=pk)) for pk in sorted(article_ids))
-    return sum(writer.erase(_written_by(pseudonym, writer.known)) for writer in writers)
-
-
-def _written_by(pseudonym: str, known: list[Candidate]) -> list[Candidate]:
-    """With any second copies of their comments that came without a name."""
-    theirs = [comment for comment in known if pseudonym in comment.authors]
-    wordings = {comment.fingerprint for comment in theirs if comment.is_distinctive}
-    return theirs + [c for c in known if not c.authors and c.fingerprint in wordings]
-
-
-@transaction.atomic
-def erase_comments(comment_ids: Collection[int]) -> int:
-    """Deletes single comments, and keeps them from being stored again."""
-    chosen = set(comment_ids)
-    article_ids = {
-        pk
-        for batch in batched(chosen)
-        for pk in Comment.objects.filter(pk__in=batch).values_list("article", flat=True)
-    }
-    writers = (ThreadWriter.locking(Article(pk=pk)) for pk in sorted(article_ids))
-    return sum(w.erase([c for c in w.known if c.fields.get("pk") in chosen]) for w in writers)
