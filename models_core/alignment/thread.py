@@ -1,12 +1,14 @@
 """What the linker takes and what it gives."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, cast, get_args
 
 import numpy as np
 
 Label = Literal["specific", "general", "irrelevant"]
+Kind = Literal["question", "criticism", "experience", "abuse"]
+KINDS = get_args(Kind)
 Method = Literal["default", "sctm", "corrlda"]
 METHODS = get_args(Method)
 
@@ -24,6 +26,8 @@ class Comment(NamedTuple):
     """The position of the comment that this answers, if the thread has it."""
     is_reply: bool = False
     """True for a reply, even if its parent is absent."""
+    author: str = ""
+    """Any value that is equal for one reader's comments. Empty if unknown."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,30 @@ class Verdict(NamedTuple):
     """The likeliest sentence, whatever the label. None only if there is no sentence."""
     links: tuple[Link, ...]
     """Best first. Empty unless the label is "specific"."""
+    near: Link | None = None
+    """The sentence that it is shown beside, and the probability that it belongs within one sentence
+    of there. For a specific comment, its first link's. None if it has no place in the margin."""
+
+
+class Highlight(NamedTuple):
+    """How well a comment fits one shortlist."""
+
+    score: float
+    """From 0 to 1."""
+    phrase: tuple[int, int] | None = None
+    """If it is listed: where the telling phrase starts and ends in its text."""
+
+
+class Point(NamedTuple):
+    """A view that recurs, in one reader's own sentence."""
+
+    comment: int
+    quotation: tuple[int, int]
+    """Where that sentence starts and ends in the comment's text."""
+    sentence: int | None
+    """The passage that it concerns. None if it is not in the article."""
+    members: tuple[int, ...]
+    """The comments like it, the quoted one first and then the closest."""
 
 
 class Subject(NamedTuple):
@@ -69,3 +97,7 @@ class ThreadAnalysis:
     """Which classifier was used: "encoder", "words", "sctm" or "corrlda"."""
     comment_vectors: np.ndarray | None = None
     """The encoder's pooled vectors, if it was used: (comments, dimensions)."""
+    points: Sequence[Point] = ()
+    """Up to eight, the largest first. A comment is in at most one."""
+    highlights: Sequence[Mapping[Kind, Highlight]] = ()
+    """For each comment, one for each kind. Empty if this classifier has no shortlists."""
