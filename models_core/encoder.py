@@ -12,6 +12,7 @@ from tokenizers import Tokenizer, Truncation
 
 from models_core import usable_cores
 from models_core.text.tfidf import unit_rows
+from models_core.text.tokens import Span, sentence_spans
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 # The linker's coefficients and all stored vectors are of these very weights.
@@ -31,6 +32,13 @@ class Encoded(NamedTuple):
     pooled: np.ndarray  # float32 (dimensions,), unit length
     token_ids: np.ndarray  # int64 (tokens,), without the start and end marks
     token_vectors: np.ndarray  # float32 (tokens, dimensions), unit length
+
+
+class Passages(NamedTuple):
+    """A text's own sentences, as far as the encoder read."""
+
+    spans: list[Span]
+    vectors: np.ndarray  # float32 (spans, dimensions), unit length
 
 
 class Encoder:
@@ -64,6 +72,22 @@ class Encoder:
         }
         states = self._session.run(None, {name: feed[name] for name in self._inputs})[0][0]
         return Encoded(unit_rows(states.mean(axis=0)), ids[0, 1:-1], unit_rows(states[1:-1]))
+
+    def passages(self, text: str, encoded: Encoded) -> Passages:
+        """Pools the token vectors of `encode_one(text)` by sentence, without another pass."""
+        spans, sums, start = [], [], 0
+        found = sentence_spans(text[:_MAX_CHARACTERS], self.language)
+        for span in found:
+            end = len(encoded.token_ids)
+            if span is not found[-1]:
+                # The compiled tokenizer gives no offsets, but no token crosses a sentence's end.
+                count = len(self.tokenizer.encode(text[span.start : span.end]).ids) - 2
+                end = min(start + count, end)
+            if end > start:
+                spans.append(span)
+                sums.append(encoded.token_vectors[start:end].sum(axis=0))
+            start = end
+        return Passages(spans, unit_rows(np.array(sums, np.float32).reshape(-1, self.dimensions)))
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """The pooled vectors, using every core: float32 (texts, dimensions)."""

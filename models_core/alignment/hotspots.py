@@ -1,7 +1,8 @@
 """Where the comments gather, and a few that stand for the rest. Needs only numpy."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,18 +10,47 @@ from models_core.text.quotations import strip_quotations
 from models_core.text.tfidf import document_frequency, idf, tfidf, unit_rows
 
 _WORD = re.compile(r"\w{4,}")
+_DEVIATIONS = 1.5
+_LEAST_HEAT = 1.0  # The most that one reader can add.
 _CONSIDERED = 200
 _SAME = 0.9
 _READABLE_CHARACTERS = 80, 600
 
 
-def heat(links: Iterable[Sequence[int]], sentence_count: int) -> np.ndarray:
-    """Each comment spreads one unit equally over the sentences it links to: (sentence_count,)."""
-    total = np.zeros(sentence_count)
-    for sentences in links:
-        for sentence in sentences:
-            total[sentence] += 1 / len(sentences)
-    return total
+class Heat(NamedTuple):
+    """Each is (sentences,)."""
+
+    heat: np.ndarray
+    """The expected number of readers who discuss the sentence."""
+    readers: np.ndarray
+    """How many readers have a comment placed there."""
+    stands_out: np.ndarray
+    """Whether several readers gather there, and more than an even spread would bring."""
+
+
+def heat(
+    comments: Iterable[tuple[Sequence[tuple[int, float]], Hashable]], sentence_count: int
+) -> Heat:
+    """From each comment's places, as (sentence, probability), and its author.
+
+    The places are a comment's links, or else its `near`. It adds the probability of its surest
+    place, shared among them. A reader counts once at a sentence, by the comment that adds most.
+    A comment without an author counts as a reader of its own.
+    """
+    added: dict[tuple[int, Hashable], float] = {}
+    for number, (places, author) in enumerate(comments):
+        probabilities = [probability for _, probability in places]
+        for sentence, probability in places:
+            share = max(probabilities) * probability / (sum(probabilities) or 1)
+            key = sentence, (bool(author), author or number)
+            added[key] = max(added.get(key, 0), share)
+    sentences = np.array([sentence for sentence, _ in added], int)
+    total = np.bincount(sentences, list(added.values()), sentence_count).astype(float)
+    readers = np.bincount(sentences, minlength=sentence_count)
+    # Scattered at random, the heat of a sentence would be about Poisson.
+    even = total.sum() / max(sentence_count, 1)
+    bar = max(even + _DEVIATIONS * even**0.5, _LEAST_HEAT)
+    return Heat(total, readers, total > bar)
 
 
 def representatives(

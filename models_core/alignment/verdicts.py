@@ -19,6 +19,7 @@ _UNDECIDED = 0.5
 _PLANTED_SLOPE = 0.2
 
 _MOST_LINKS = 3
+_NEAR_FROM = 0.12
 _QUOTED_PROBABILITY = 0.95
 _RESTATED_PROBABILITY = 0.9
 
@@ -66,7 +67,9 @@ def predict_verdicts(model: Classifier, features: ThreadFeatures, language: str)
             drifted, spam = off_topic["drift"][number], likely_spam[number]
             reason = _why_irrelevant(features, number, comment, drifted, spam)
         made = tuple(Link(sentences[at], round(scores[at], 4)) for at in linked)
-        return Verdict(label, round(relevance, 4), reason, sentences[links.best[number]], made)
+        best = Link(sentences[links.best[number]], round(scores[links.best[number]], 4))
+        near = best if label != "irrelevant" and (made or best.score > _NEAR_FROM) else None
+        return Verdict(label, round(relevance, 4), reason, best.sentence, made, near)
 
     return [verdict(number, comment) for number, comment in enumerate(features.comments)]
 

@@ -34,7 +34,7 @@ def test_a_quotation_is_exported_with_its_sentence_and_makes_it_a_hot_spot(corpu
     assert (row["label"], row["nearest"], row["model"]) == ("specific", TICKETS, "words")
     assert [link["text"] for link in row["links"]] == [TICKETS]
     hotspot = corpus[0].hotspots.get()
-    assert (hotspot.sentence.text, hotspot.heat, hotspot.rank) == (TICKETS, 1, 1)
+    assert (hotspot.sentence.text, round(hotspot.heat), hotspot.rank) == (TICKETS, 1, 1)
     assert hotspot.representatives == [corpus[0].comments.get().pk]
 
 
@@ -79,7 +79,7 @@ def test_a_failure_while_publishing_leaves_the_previous_results(corpus):
     link_everything()
     with pytest.raises(TimeoutError):
         pipeline.finish(guard=lose_the_lease)
-    assert (Verdict.objects.count(), corpus[0].hotspots.get().heat) == (3, 1)
+    assert (Verdict.objects.count(), round(corpus[0].hotspots.get().heat)) == (3, 1)
 
 
 def test_a_scrape_during_the_analysis_is_caught_up_by_the_next(corpus):

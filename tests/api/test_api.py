@@ -57,7 +57,7 @@ def test_lists_filter_by_outlet_date_words_url_and_label(api, stored):
 def test_a_hot_spot_leads_to_its_article_and_its_comments(api, stored):
     [hotspot] = api.get("/api/hotspots").json()["items"]
     whole = api.get(f"/api/articles/{hotspot['article_pk']}").json()
-    assert [sentence["heat"] for sentence in whole["sentences"]] == [0, 1, 0, 0]
+    assert [round(sentence["heat"]) for sentence in whole["sentences"]] == [0, 1, 0, 0]
     assert ids(api, f"/api/comments?sentence={hotspot['pk']}") == ["c1"]
 
 
@@ -116,7 +116,7 @@ def test_the_documented_example_is_linked(api, request, judge, copies):
     sent["comments"] = [sent["comments"][0] | {"id": number} for number in range(copies)]
     reading = link(api, **sent).json()
     assert reading["model"] == judge
-    assert [sentence["heat"] for sentence in reading["sentences"]] == [0, copies]
+    assert [round(sentence["heat"]) for sentence in reading["sentences"]] == [0, copies]
 
 
 def test_linking_needs_a_token_even_for_staff_on_a_public_site(admin_client, settings):

@@ -80,7 +80,7 @@ def link(request: HttpRequest, sent: ThreadIn) -> dict[str, Any]:
         _turns.release()
 
     sentences = thread.sentences
-    heats = heat(([at for at, _ in each.links] for each in reading.verdicts), len(sentences))
+    heats = heat(((each.links, "") for each in reading.verdicts), len(sentences)).heat
     return {
         "language": thread.language,
         "model": reading.model,

@@ -17,7 +17,7 @@ from models_core.alignment.thread import Thread
 from models_core.alignment.tokenized import Tokenized
 
 if TYPE_CHECKING:
-    from models_core.encoder import Encoded, Encoder
+    from models_core.encoder import Encoded, Encoder, Passages
 
 CANDIDATES = 20
 _BLOCK = 16
@@ -40,6 +40,8 @@ class ThreadFeatures:
     context: Context
     sentences: list[Tokenized]
     comments: list[Tokenized]
+    passages: "Sequence[Passages]" = ()
+    """Each comment's own sentences with their vectors. Empty without an encoder."""
 
 
 class _Row(NamedTuple):
@@ -48,7 +50,8 @@ class _Row(NamedTuple):
     by_candidate: np.ndarray
     overall_names: tuple[str, ...]
     overall: np.ndarray
-    vector: np.ndarray | None
+    vector: np.ndarray | None = None
+    passages: "Passages | None" = None
 
 
 def extract_features(
@@ -99,9 +102,11 @@ def extract_features(
             quotations.compare(comment, parent),
             topics.compare(number),
         ]
-        if embeddings and encoded:
-            groups.append(embeddings.compare(encoded))
-        return _shortlisted(groups, shortlist, encoded.pooled if encoded else None)
+        if not (encoder and embeddings and encoded):
+            return _shortlisted(groups, shortlist)
+        passages = encoder.passages(comment.text, encoded)
+        row = _shortlisted([*groups, embeddings.compare(encoded)], shortlist)
+        return row._replace(vector=encoded.pooled, passages=passages)
 
     def extract_block(numbers: Sequence[int]) -> list[_Row]:
         # The encoder empties the processor's caches, so it runs for the whole block first.
@@ -121,12 +126,11 @@ def extract_features(
         pooled = np.array([row.vector for row in rows])
         vectors = Vectors(embeddings.title, embeddings.sentences, pooled)
         overall |= context.agreement(pooled, overall["article_cosine"])
-    return ThreadFeatures(candidates, pairs, overall, vectors, context, sentences, comments)
+    own = [row.passages for row in rows if row.passages]
+    return ThreadFeatures(candidates, pairs, overall, vectors, context, sentences, comments, own)
 
 
-def _shortlisted(
-    groups: list[CommentFeatures], shortlist: Mapping[str, float], vector: np.ndarray | None
-) -> _Row:
+def _shortlisted(groups: list[CommentFeatures], shortlist: Mapping[str, float]) -> _Row:
     """One comment's features, kept for its candidate sentences only and packed to save memory."""
     by_sentence = {name: row for group in groups for name, row in group.by_sentence.items()}
     overall = {name: value for group in groups for name, value in group.overall.items()}
@@ -139,4 +143,4 @@ def _shortlisted(
     candidates = np.argsort(-scores[1:-1], kind="stable")[:CANDIDATES]
     table = np.array(list(by_sentence.values()), np.float32)[:, candidates]
     values = np.array(list(overall.values()), np.float32)
-    return _Row(candidates, tuple(by_sentence), table, tuple(overall), values, vector)
+    return _Row(candidates, tuple(by_sentence), table, tuple(overall), values)

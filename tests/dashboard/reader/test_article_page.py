@@ -124,7 +124,7 @@ def test_the_page_says_what_judged_the_thread_and_what_is_still_waiting(client, 
 
 def test_each_table_can_be_downloaded(client, article):
     hotspots = downloaded(read(client, article, download="hot-spots.json"))
-    assert [(row["heat"], row["comment_count"]) for row in hotspots] == [(1.5, 2), (0.5, 1)]
+    assert [(row["heat"], row["comment_count"]) for row in hotspots] == [(1.35, 2), (0.45, 1)]
     island = article.sentences.get(number=2).pk
     answers = downloaded(read(client, article, download="sentence-comments.csv", sentence=island))
     assert [row["id"] for row in answers] == ["both"]

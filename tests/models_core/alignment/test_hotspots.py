@@ -6,13 +6,27 @@ from hypothesis import strategies as st
 from models_core.alignment.hotspots import heat, representatives
 
 
-def test_each_comment_spreads_one_unit_over_its_links():
-    assert heat([[0], [0, 2], []], 4).tolist() == [1.5, 0, 0.5, 0]
+def test_a_comment_shares_its_probability_among_its_places():
+    found = heat([([(0, 0.5)], ""), ([(0, 0.9), (2, 0.3)], ""), ([], "")], 4)
+    assert found.heat.tolist() == pytest.approx([0.5 + 0.675, 0, 0.225, 0])
+    assert found.readers.tolist() == [2, 0, 1, 0]
 
 
-@given(st.lists(st.lists(st.integers(0, 5), unique=True)))
-def test_heat_adds_up_to_the_number_of_specific_comments(links):
-    assert heat(links, 6).sum() == pytest.approx(sum(map(bool, links)))
+places = st.dictionaries(st.integers(0, 19), st.floats(0, 1), max_size=3).map(dict.items).map(list)
+
+
+@given(st.lists(places))
+def test_one_reader_cannot_make_a_sentence_stand_out(comments):
+    found = heat([(each, "Ines") for each in comments], 20)
+    assert found.readers.max() <= 1
+    assert not found.stands_out.any()
+
+
+def test_a_sentence_stands_out_where_readers_gather_and_none_where_they_spread_evenly():
+    spread = [([(sentence, 0.9)], "") for sentence in range(10) for _ in range(3)]
+    assert not heat(spread, 10).stands_out.any()
+    gathered = heat(spread + [([(4, 0.8)], reader) for reader in "abcdef"], 10)
+    assert np.flatnonzero(gathered.stands_out).tolist() == [4]
 
 
 @pytest.mark.parametrize(

@@ -111,3 +111,12 @@ def test_linking_by_words_loads_no_heavy_library():
     )
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
     assert loaded.split() == []
+
+
+def test_each_sentence_of_a_comment_gets_a_vector_from_the_comments_own_pass(encoder):
+    parts = ["Café owners’ trade 🙂 will suffer.", RECIPE, "Who priced those diesel engines?"]
+    text = " ".join(parts) + " And so on." * 200
+    spans, vectors = encoder.passages(text, encoder.encode_one(text))
+    assert [text[start:end] for start, end in spans[:3]] == parts
+    assert (vectors[:3] @ encoder.encode(parts).T).argmax(axis=0).tolist() == [0, 1, 2]
+    assert len(spans) == len(vectors) < 100

@@ -103,9 +103,10 @@ def _hotspots(article_id: int, links: list[Any]) -> Iterator[tuple[Any, ...]]:
 
     by_comment, by_sentence = defaultdict(list), defaultdict(list)
     for link in links:
-        by_comment[link.comment].append(link.sentence__number)
+        by_comment[link.comment].append((link.sentence__number, link.score))
         by_sentence[link.sentence__number].append(link)
-    heats = heat(by_comment.values(), max(by_sentence) + 1).round(4)
+    placed = ((places, "") for places in by_comment.values())
+    heats = heat(placed, max(by_sentence) + 1).heat.round(4)
     hottest_first = sorted(by_sentence, key=lambda number: (-heats[number], number))
     for rank, number in enumerate(hottest_first, start=1):
         answers = by_sentence[number]
