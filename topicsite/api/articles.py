@@ -64,7 +64,12 @@ class HotspotOut(Schema):
     rank: int = Field(description="1 for its article's hottest.")
     sentence: str
     heat: float
-    comment_count: int
+    comment_count: int = Field(description="Comments that answer it.")
+    near_count: int = Field(description="Comments that are only near it.")
+    reader_count: int = Field(description="The authors of both.")
+    stands_out: bool = Field(
+        description="Whether more readers gather here than chance would bring."
+    )
     representatives: list[int] = Field(description="Primary keys of a few typical comments.")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from topicsite.analysis.models.linking import Label
+from topicsite.analysis.models.linking import Kind, Label
 from topicsite.api.parameters import Key, Page, SearchFilters
 from topicsite.queries.exports import comment_rows
 
@@ -36,6 +36,12 @@ class CommentOut(Schema):
     links: list[LinkOut] = Field(description="Best first; empty unless the label is specific.")
     model: str | None
     corrected: bool
+    near: str | None = Field(description="The sentence that it is shown beside.")
+    point: str | None = Field(
+        description="The id of the comment quoted for its group in the brief."
+    )
+    kinds: list[Kind] = Field(description="The shortlists that it is on.")
+    scores: dict[Kind, float] | None = Field(description="How well it fits each, from 0 to 1.")
 
 
 class CommentFilters(SearchFilters):

@@ -8,7 +8,7 @@ from ninja import Field, Router, Schema
 from ninja.errors import HttpError
 from pydantic import ConfigDict, model_validator
 
-from topicsite.analysis.models.linking import Label
+from topicsite.analysis.models.linking import Kind, Label
 
 router = Router(tags=["Linking"])
 
@@ -23,6 +23,9 @@ class CommentIn(Schema):
 
     id: str = Field(min_length=1)
     parent: str | None = None
+    author: str | None = Field(
+        None, description="Anything that is equal for one reader’s comments."
+    )
     text: str = Field(description='Plain text. A quoted paragraph starts with "> ".')
 
 
@@ -56,6 +59,10 @@ class VerdictOut(Schema):
     reason: str
     nearest: str | None
     links: list[SentenceLink]
+    near: str | None
+    point: str | None
+    kinds: list[Kind]
+    scores: dict[Kind, float] | None
 
 
 class ReadingOut(Schema):
@@ -74,13 +81,18 @@ def link(request: HttpRequest, sent: ThreadIn) -> dict[str, Any]:
     if not _turns.acquire(timeout=2):
         raise HttpError(429, "Two other threads are being read. Try again in a moment.")
     try:
-        comments = [(each.id, each.parent or "", each.text) for each in sent.comments]
+        comments = [(c.id, c.parent or "", c.text, c.author or "") for c in sent.comments]
         thread, reading = link_unstored(sent.title, sent.text, comments)
     finally:
         _turns.release()
 
     sentences = thread.sentences
-    heats = heat(((each.links, "") for each in reading.verdicts), len(sentences)).heat
+    places = (each.links or ([each.near] if each.near else []) for each in reading.verdicts)
+    heats = heat(
+        zip(places, (each.author for each in sent.comments), strict=True), len(sentences)
+    ).heat
+    quoted = {at: sent.comments[each.comment].id for each in reading.points for at in each.members}
+    highlights = reading.highlights or [{}] * len(comments)
     return {
         "language": thread.language,
         "model": reading.model,
@@ -91,10 +103,16 @@ def link(request: HttpRequest, sent: ThreadIn) -> dict[str, Any]:
                 "id": comment.id,
                 "nearest": None if verdict.nearest is None else sentences[verdict.nearest],
                 "links": [
-                    {"sentence": at, "text": sentences[at], "score": score}
-                    for at, score in verdict.links
+                    {"sentence": number, "text": sentences[number], "score": score}
+                    for number, score in verdict.links
                 ],
+                "near": sentences[verdict.near.sentence] if verdict.near else None,
+                "point": quoted.get(at),
+                "kinds": sorted(kind for kind, each in highlights[at].items() if each.phrase),
+                "scores": {kind: each.score for kind, each in highlights[at].items()} or None,
             }
-            for comment, verdict in zip(sent.comments, reading.verdicts, strict=True)
+            for at, (comment, verdict) in enumerate(
+                zip(sent.comments, reading.verdicts, strict=True)
+            )
         ],
     }

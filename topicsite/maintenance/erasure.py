@@ -7,7 +7,7 @@ from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from topicsite.analysis.linking.store import refresh_hotspots
-from topicsite.analysis.models.corrections import Correction
+from topicsite.analysis.models.corrections import Correction, ShortlistMark
 from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.models.scrapes import ScrapePlan, TrackedPage
@@ -66,6 +66,7 @@ def _erase(theirs: QuerySet[Comment], delete: Callable[[], int]) -> int:
     article_ids = list(theirs.order_by("article").values_list("article", flat=True).distinct())
     corrected = theirs.filter(article=OuterRef("article"), source_id=OuterRef("comment_source_id"))
     Correction.objects.filter(Exists(corrected)).delete()
+    ShortlistMark.objects.filter(Exists(corrected)).delete()
     deleted = delete()
     refresh_hotspots(article_ids)
     return deleted

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import Any
 
-from django.db.models import Count, QuerySet, TextField, Value
+from django.db.models import Count, OuterRef, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Coalesce, NullIf
 
 from topicsite.analysis.models.corrections import Correction
-from topicsite.analysis.models.linking import Hotspot, Link
+from topicsite.analysis.models.linking import Hotspot, Kind, Link, Verdict, unpack_scores
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.corpus.models.published import StoredTime
+from topicsite.queries.shortlists import kinds_of
 from topicsite.support.bulk import batched
 
 Row = dict[str, Any]
@@ -65,6 +66,10 @@ _COMMENTS = {
     "links": "pk",  # The key by which comment_rows looks them up.
     "model": "article__analysis__model",
     "corrected": "verdict__corrected",
+    "near": "verdict__near__text",
+    "point": "quoted_for_point",
+    "kinds": "pk",
+    "scores": "verdict__scores",
 }
 _HOTSPOTS = {
     "outlet": "article__outlet__name",
@@ -74,6 +79,9 @@ _HOTSPOTS = {
     "sentence": "sentence__text",
     "heat": "heat",
     "comment_count": "comment_count",
+    "near_count": "near_count",
+    "reader_count": "reader_count",
+    "stands_out": "stands_out",
 }
 _CORRECTIONS = {
     "outlet": "article__outlet__name",
@@ -96,9 +104,14 @@ def article_rows(articles: QuerySet[Article], **more_columns: str) -> Iterator[R
 
 def comment_rows(comments: QuerySet[Comment], **more_columns: str) -> Iterator[Row]:
     """A comment that is not analysed yet has no label, relevance, reason or model."""
-    for rows in batched(_rows(comments, _COMMENTS | more_columns)):
-        links = defaultdict(list)
-        found = Link.objects.filter(comment__in=[row["links"] for row in rows])
+    alike = Verdict.objects.filter(article=OuterRef("article"), point=OuterRef("verdict__point"))
+    quoted = Subquery(alike.order_by("point_rank").values("comment__source_id")[:1])
+    for rows in batched(
+        _rows(comments.annotate(quoted_for_point=quoted), _COMMENTS | more_columns)
+    ):
+        ids = [row["links"] for row in rows]
+        links, kinds = defaultdict(list), kinds_of(ids)
+        found = Link.objects.filter(comment__in=ids)
         for comment, text, score in found.values_list("comment", "sentence__text", "score"):
             links[comment].append({"text": text, "score": score})
         for row in rows:
@@ -107,6 +120,9 @@ def comment_rows(comments: QuerySet[Comment], **more_columns: str) -> Iterator[R
                 "links": links[row["links"]],
                 "model": row["label"] and row["model"],
                 "corrected": bool(row["corrected"]),
+                "kinds": kinds[row["kinds"]],
+                "scores": dict(zip(Kind.values, unpack_scores(row["scores"]), strict=False))
+                or None,
             }
 
 

@@ -14,8 +14,8 @@ from topicsite.analysis.linking.store import (
     lock_articles,
     refresh_hotspots,
 )
-from topicsite.analysis.models.corrections import Correction
-from topicsite.analysis.models.linking import Label, Link, Verdict
+from topicsite.analysis.models.corrections import Correction, ShortlistMark
+from topicsite.analysis.models.linking import Kind, Label, Link, Verdict, unpack_scores
 from topicsite.corpus.models import Article, Comment, Sentence
 from topicsite.support.errors import UserError
 
@@ -55,6 +55,18 @@ def undo(comment: Comment) -> None:
     _rewrite(comment, None)
 
 
+@transaction.atomic
+def mark(comment: Comment, kind: str, state: str) -> None:
+    """Stars or dismisses a comment on one shortlist. An empty `state` takes that back."""
+    if kind not in Kind.values or state not in ["", *ShortlistMark.State.values]:
+        raise UserError("Choose a shortlist, and whether to star or dismiss the comment.")
+    lock_articles([comment.article_id])
+    entry = {"article_id": comment.article_id, "comment_source_id": comment.source_id, "kind": kind}
+    ShortlistMark.objects.filter(**entry).delete()
+    if state:
+        ShortlistMark.objects.create(**entry, state=state)
+
+
 def reattach(corrections: Iterable[Correction]) -> None:
     """Ties corrections to the sentences that they were made on, as the articles now have them."""
     for each in corrections:
@@ -78,7 +90,16 @@ def reattach(corrections: Iterable[Correction]) -> None:
 
 
 def move_corrections(duplicate: Article, kept: Article, comment_ids: dict[str, str]) -> None:
-    """Where both copies of a comment were corrected, the later correction stands."""
+    """Where both copies of a comment were corrected or marked, the later word stands."""
+    for marked in duplicate.shortlist_marks.all():
+        if (source_id := comment_ids.get(marked.comment_source_id)) is None:
+            continue
+        other = kept.shortlist_marks.filter(comment_source_id=source_id, kind=marked.kind)
+        other.filter(made__lt=marked.made).delete()
+        if not other.exists():
+            ShortlistMark.objects.filter(pk=marked.pk).update(
+                article=kept, comment_source_id=source_id
+            )
     for each in duplicate.corrections.all():
         if (source_id := comment_ids.get(each.comment_source_id)) is None:
             continue
@@ -112,6 +133,6 @@ def _linkers_verdict(comment: Comment) -> StoredVerdict | None:
         sentences = Sentence.objects.filter(article=comment.article_id).values_list("pk", flat=True)
         return StoredVerdict(**shown.overruled).among(set(sentences)) if shown.overruled else None
     links = list(Link.objects.filter(comment=comment).values_list("sentence", "score"))
-    return StoredVerdict(
-        shown.label, shown.relevance, shown.reason, shown.nearest_id, shown.subject, links
-    )
+    columns = (name for name in StoredVerdict._fields if name != "links")
+    values = {name: shown.serializable_value(name) for name in columns}
+    return StoredVerdict(**values | {"links": links, "scores": unpack_scores(shown.scores)})

@@ -126,14 +126,14 @@ def _sample(language: str) -> list[int]:
 
 
 def link_unstored(
-    title: str, text: str, comments: Sequence[tuple[str, str, str]]
+    title: str, text: str, comments: Sequence[tuple[str, str, str, str]]
 ) -> tuple[Thread, ThreadAnalysis]:
-    """Links a thread and stores none of it. `comments` are (id, parent's id or "", text)."""
+    """Links a thread and stores none of it. `comments` are as for `linker_comments`."""
     from models_core.alignment.linker import Linker
 
     text = clean_text(text)
     language = detect_language(text)
-    cleaned = [(key, parent, clean_text(body)) for key, parent, body in comments]
+    cleaned = [(key, parent, clean_text(body), author) for key, parent, body, author in comments]
     thread = Thread(
         clean_line(title), sentences(text, language), linker_comments(cleaned), language
     )

@@ -26,6 +26,8 @@ from topicsite.analysis.models.linking import (
     ArticleAnalysis,
     CommentVector,
     FittedBackground,
+    Highlight,
+    Kind,
     Link,
     StagedAnalysis,
     Verdict,
@@ -38,6 +40,7 @@ _LARGEST_BATCH, _SMALLEST_BATCH = 1000, 250
 _ARTICLE_SIZE = 10
 
 _ARTICLES_AT_ONCE = 200
+_HIGHLIGHT_FIELDS = ["comment", "article", "kind", "score", "start", "end", "checksum"]
 
 
 def outdated_batches() -> list[list[int]]:
@@ -142,8 +145,20 @@ def _by_primary_key(stored: StoredThread, analysis: ThreadAnalysis) -> dict[str,
         for number, subject in enumerate(analysis.subjects)
         for comment in subject.comments
     }
+    point_of = {
+        comment: (number, rank)
+        for number, point in enumerate(analysis.points)
+        for rank, comment in enumerate(point.members)
+    }
+    highlights: Sequence[Any] = analysis.highlights
+    scores = [[round(float(each[kind].score), 4) for kind in Kind.values] for each in highlights]
     return {
         "model": analysis.model,
+        "points": [
+            {"sentence": None if point.sentence is None else sentence_ids[point.sentence]}
+            for point in analysis.points
+        ],
+        "highlights": list(_highlight_rows(stored, analysis)),
         "subjects": [
             {"words": subject.words, "sentences": [sentence_ids[at] for at in subject.sentences]}
             for subject in analysis.subjects
@@ -157,10 +172,34 @@ def _by_primary_key(stored: StoredThread, analysis: ThreadAnalysis) -> dict[str,
                 None if verdict.nearest is None else sentence_ids[verdict.nearest],
                 subject_of.get(position),
                 [(sentence_ids[at], round(float(score), 4)) for at, score in verdict.links],
+                sentence_ids[verdict.near.sentence] if verdict.near else None,
+                round(float(verdict.near.score), 4) if verdict.near else None,
+                *point_of.get(position, (None, None)),
+                scores[position] if scores else (),
             )._asdict()
             for position, verdict in enumerate(analysis.verdicts)
         ],
     }
+
+
+def _highlight_rows(stored: StoredThread, analysis: ThreadAnalysis) -> Iterator[tuple[Any, ...]]:
+    spans = [(point.comment, Highlight.POINT, 1.0, point.quotation) for point in analysis.points]
+    spans += [
+        (position, kind, round(float(score), 4), phrase)
+        for position, highlights in enumerate(analysis.highlights)
+        for kind, (score, phrase) in highlights.items()
+        if phrase
+    ]
+    for position, kind, score, span in spans:
+        checksum = Highlight.checksum_of(stored.thread.comments[position].text)
+        yield (
+            stored.comment_ids[position],
+            stored.article_id,
+            kind,
+            score,
+            *map(int, span),
+            checksum,
+        )
 
 
 def publish_analyses() -> int:
@@ -176,6 +215,7 @@ def _publish(article_ids: list[int]) -> None:
     staged = list(StagedAnalysis.objects.filter(pk__in=article_ids))
     Link.objects.filter(comment__article__in=article_ids).delete()
     Verdict.objects.filter(article__in=article_ids).delete()
+    Highlight.objects.filter(article__in=article_ids).delete()
     ArticleAnalysis.objects.filter(pk__in=article_ids).delete()
     ArticleAnalysis.objects.bulk_create(
         ArticleAnalysis(
@@ -185,6 +225,7 @@ def _publish(article_ids: list[int]) -> None:
             encoder=each.encoder,
             model=each.result["model"],
             subjects=each.result["subjects"],
+            points=each.result["points"],
         )
         for each in staged
     )
@@ -213,4 +254,7 @@ def _publish(article_ids: list[int]) -> None:
         if verdict or correction:
             entries.append(Entry(article_id, pk, verdict, correction))
     insert_verdicts(entries)
+    alive = {entry.comment_id for entry in entries}
+    highlights = (row for each in staged for row in each.result["highlights"] if row[0] in alive)
+    insert_rows(Highlight, _HIGHLIGHT_FIELDS, highlights)
     StagedAnalysis.objects.filter(pk__in=article_ids).delete()

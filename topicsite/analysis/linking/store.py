@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from django.db import transaction
@@ -10,14 +11,33 @@ from django.db.models import Count, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 from topicsite.analysis.models.corrections import Correction
-from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot, Label, Link, Verdict
-from topicsite.corpus.models import Article, Outlet
+from topicsite.analysis.models.linking import (
+    ArticleAnalysis,
+    Hotspot,
+    Label,
+    Link,
+    Verdict,
+    pack_scores,
+)
+from topicsite.corpus.models import Article, Comment, Outlet, Sentence
 from topicsite.support.bulk import batched, insert_rows
 
 CORRECTED = "set by an editor"
 SENTENCE_REMOVED = "an editor tied it to a sentence that has since been removed from the article"
 
-_HOTSPOT_FIELDS = ["sentence", "article", "rank", "heat", "comment_count", "representatives"]
+_HOTSPOT_FIELDS = [
+    "sentence",
+    "article",
+    "rank",
+    "heat",
+    "comment_count",
+    "near_count",
+    "reader_count",
+    "stands_out",
+    "representatives",
+]
+# Of the comments at a sentence, how many of the surest may be chosen as typical.
+_FEWEST_CANDIDATES, _MOST_CANDIDATES = 4, 200
 
 
 class StoredVerdict(NamedTuple):
@@ -29,15 +49,26 @@ class StoredVerdict(NamedTuple):
     nearest: int | None
     subject: int | None
     links: list[tuple[int, float]]
+    near: int | None = None
+    near_score: float | None = None
+    point: int | None = None
+    point_rank: int | None = None
+    scores: Sequence[float] = ()
+    """One for each `Kind`, if the classifier has shortlists."""
 
     def among(self, sentences: Container[int]) -> "StoredVerdict":
         """Without the sentences that an edit has removed since."""
         links = [(sentence, score) for sentence, score in self.links if sentence in sentences]
-        nearest = self.nearest if self.nearest in sentences else None
+        left = self._replace(
+            links=links, nearest=self.nearest if self.nearest in sentences else None
+        )
+        if self.near not in sentences:
+            near, score = links[0] if links else (None, None)
+            left = left._replace(near=near, near_score=score)
         if self.links and not links:
             reason = "answers a sentence that has since been edited"
-            return self._replace(label="general", reason=reason, nearest=nearest, links=[])
-        return self._replace(nearest=nearest, links=links)
+            return left._replace(label="general", reason=reason)
+        return left
 
 
 class Entry(NamedTuple):
@@ -57,7 +88,8 @@ def insert_verdicts(entries: Iterable[Entry]) -> None:
         shown = _corrected(own, correction) if correction else own
         assert shown is not None
         overruled = json.dumps(own._asdict()) if correction and own else None
-        values = (getattr(shown, name) for name in columns)
+        packed = shown._asdict() | {"scores": pack_scores(shown.scores)}
+        values = (packed[name] for name in columns)
         verdicts.append((comment_id, article_id, *values, bool(correction), overruled))
         links += [(comment_id, sentence, score) for sentence, score in shown.links]
     insert_rows(Verdict, ["comment", "article", *columns, "corrected", "overruled"], verdicts)
@@ -65,16 +97,40 @@ def insert_verdicts(entries: Iterable[Entry]) -> None:
 
 
 def _corrected(own: StoredVerdict | None, correction: Correction) -> StoredVerdict:
-    nearest, subject = (own.nearest, own.subject) if own else (None, None)
+    shown = (own or StoredVerdict("", 0.0, "", None, None, []))._replace(
+        label="general", relevance=1.0, reason=CORRECTED, links=[], near=None, near_score=None
+    )
     if correction.label == Label.IRRELEVANT:
-        return StoredVerdict("irrelevant", 0.0, CORRECTED, nearest, None, [])
+        return shown._replace(
+            label="irrelevant", relevance=0.0, subject=None, point=None, point_rank=None
+        )
     if (sentence := correction.sentence_id) is None:
         # If its sentence is gone, the editor still said that it is on topic.
-        reason = SENTENCE_REMOVED if correction.label == Label.SPECIFIC else CORRECTED
-        return StoredVerdict("general", 1.0, reason, nearest, subject, [])
+        is_gone = correction.label == Label.SPECIFIC
+        return shown._replace(reason=SENTENCE_REMOVED) if is_gone else shown
     subjects = correction.article.analysis.subjects if own else []
     subject = next((at for at, each in enumerate(subjects) if sentence in each["sentences"]), None)
-    return StoredVerdict("specific", 1.0, CORRECTED, sentence, subject, [(sentence, 1.0)])
+    return shown._replace(
+        label="specific",
+        nearest=sentence,
+        subject=subject,
+        links=[(sentence, 1.0)],
+        near=sentence,
+        near_score=1.0,
+    )
+
+
+class _Place(NamedTuple):
+    """A comment beside a sentence."""
+
+    answers: bool
+    article: int
+    comment: int
+    source_id: str
+    author: str
+    sentence: int
+    number: int
+    score: float
 
 
 @transaction.atomic
@@ -83,41 +139,79 @@ def refresh_hotspots(article_ids: Sequence[int]) -> None:
     for batch in batched(article_ids):
         by_article = defaultdict(list)
         # By the source's id, so that ties don't depend on the order of arrival.
-        links = Link.objects.filter(comment__article__in=batch).order_by("comment__source_id")
-        for link in links.values_list(
-            "comment__article", "comment", "sentence", "sentence__number", "score",
-            "comment__text", "comment__vector__data", named=True,
-        ):  # fmt: skip
-            by_article[link.comment__article].append(link)
+        for place in sorted(_places(batch), key=attrgetter("source_id", "number")):
+            by_article[place.article].append(place)
         Hotspot.objects.filter(article__in=batch).delete()
-        rows = (row for pk, found in by_article.items() for row in _hotspots(pk, found))
+        sentences = Sentence.objects.filter(article__in=batch).order_by().values_list("article")
+        lengths = dict(sentences.annotate(Count("pk")))
+        rows = (row for pk, found in by_article.items() for row in _hotspots(found, lengths[pk]))
         insert_rows(Hotspot, _HOTSPOT_FIELDS, rows)
         ArticleAnalysis.objects.filter(pk__in=batch).update(
             **{f"{label}_count": _count_of(label) for label in Label.values}
         )
 
 
-def _hotspots(article_id: int, links: list[Any]) -> Iterator[tuple[Any, ...]]:
-    from models_core.alignment.hotspots import heat, representatives
-    from topicsite.analysis.encoding import unpack
+def _places(article_ids: list[int]) -> Iterator[_Place]:
+    comment = ["comment__article", "comment", "comment__source_id", "comment__author"]
+    links = Link.objects.filter(comment__article__in=article_ids).order_by()
+    for row in links.values_list(*comment, "sentence", "sentence__number", "score"):
+        yield _Place(True, *row)
+    near = Verdict.objects.filter(article__in=article_ids, label=Label.GENERAL, near__isnull=False)
+    for row in near.values_list(*comment, "near", "near__number", "near_score"):
+        yield _Place(False, *row)
+
+
+def _hotspots(places: list[_Place], sentence_count: int) -> Iterator[tuple[Any, ...]]:
+    from models_core.alignment.hotspots import heat
 
     by_comment, by_sentence = defaultdict(list), defaultdict(list)
-    for link in links:
-        by_comment[link.comment].append((link.sentence__number, link.score))
-        by_sentence[link.sentence__number].append(link)
-    placed = ((places, "") for places in by_comment.values())
-    heats = heat(placed, max(by_sentence) + 1).heat.round(4)
+    for place in places:
+        by_comment[place.comment, place.author].append((place.number, place.score))
+        by_sentence[place.number].append(place)
+    found = heat(((each, author) for (_, author), each in by_comment.items()), sentence_count)
+    heats, typical = found.heat.round(4), _representatives(by_sentence)
     hottest_first = sorted(by_sentence, key=lambda number: (-heats[number], number))
     for rank, number in enumerate(hottest_first, start=1):
-        answers = by_sentence[number]
-        packed = [link.comment__vector__data for link in answers]
+        here = by_sentence[number]
+        answers = sum(place.answers for place in here)
+        yield (
+            here[0].sentence, here[0].article, rank, float(heats[number]),
+            answers, len(here) - answers, int(found.readers[number]),
+            bool(found.stands_out[number]), json.dumps(typical[number]),
+        )  # fmt: skip
+
+
+def _representatives(by_sentence: dict[int, list[_Place]]) -> dict[int, list[int]]:
+    """One comment a reader. Those that answer the sentence come before those that are near it."""
+    from models_core.alignment.hotspots import representatives
+    from topicsite.analysis.encoding import unpack
+
+    candidates = {}
+    for number, places in by_sentence.items():
+        by_reader: dict[str | int, _Place] = {}
+        for place in sorted(places, key=attrgetter("answers", "score"), reverse=True):
+            by_reader.setdefault(place.author or place.comment, place)
+        surest = list(by_reader.values())
+        answers = sum(place.answers for place in surest)
+        candidates[number] = surest[: min(max(answers, _FEWEST_CANDIDATES), _MOST_CANDIDATES)]
+    texts, vectors = {}, {}
+    for batch in batched(place.comment for places in candidates.values() for place in places):
+        for pk, text, vector in Comment.objects.filter(pk__in=batch).values_list(
+            "pk", "text", "vector__data"
+        ):
+            texts[pk], vectors[pk] = text, vector
+
+    typical = {}
+    for number, places in candidates.items():
+        packed = [vectors[place.comment] for place in places]
         picked = representatives(
-            [link.comment__text for link in answers],
-            [link.score for link in answers],
+            [texts[place.comment] for place in places],
+            [place.score for place in places],
             unpack(packed) if all(packed) else None,
         )
-        comments = json.dumps([answers[at].comment for at in picked])
-        yield answers[0].sentence, article_id, rank, float(heats[number]), len(answers), comments
+        picked.sort(key=lambda at: not places[at].answers)
+        typical[number] = [places[at].comment for at in picked]
+    return typical
 
 
 def _count_of(label: str) -> Coalesce:

@@ -30,12 +30,12 @@ def load_threads(article_ids: Sequence[int]) -> list[StoredThread]:
     return [stored for batch in batched(article_ids) for stored in _load(batch)]
 
 
-def linker_comments(comments: Sequence[tuple[str, str, str]]) -> list[thread.Comment]:
-    """(id, parent's id or "", text) as the linker's comments."""
-    position: Mapping[str, int] = {key: at for at, (key, _, _) in enumerate(comments)}
+def linker_comments(comments: Sequence[tuple[str, str, str, str]]) -> list[thread.Comment]:
+    """(id, parent's id or "", text, author) as the linker's comments."""
+    position: Mapping[str, int] = {key: at for at, (key, *_) in enumerate(comments)}
     return [
-        thread.Comment(text, position.get(parent) if parent else None, is_reply=bool(parent))
-        for _, parent, text in comments
+        thread.Comment(text, position.get(parent) if parent else None, bool(parent), author)
+        for _, parent, text, author in comments
     ]
 
 
@@ -49,7 +49,7 @@ def _load(article_ids: list[int]) -> list[StoredThread]:
         sentences[sentence.article].append(sentence)
     # Ordered by the source's id, so that results don't depend on the order of arrival.
     found = Comment.objects.filter(article__in=article_ids).values_list(
-        "source_id", "parent_source_id", "text", "article", "pk", named=True
+        "source_id", "parent_source_id", "text", "author", "article", "pk", named=True
     )
     for comment in sorted(found):
         comments[comment.article].append(comment)
@@ -63,7 +63,7 @@ def _load(article_ids: list[int]) -> list[StoredThread]:
             thread.Thread(
                 articles[pk].title,
                 [sentence.text for sentence in sentences[pk]],
-                linker_comments([comment[:3] for comment in comments[pk]]),
+                linker_comments([comment[:4] for comment in comments[pk]]),
                 articles[pk].language,
             ),
         )

@@ -1,7 +1,7 @@
 from django.conf import settings
 from django.db import models
 
-from topicsite.analysis.models.linking import Label
+from topicsite.analysis.models.linking import Kind, Label
 from topicsite.corpus.models import Article, Sentence
 
 
@@ -30,3 +30,27 @@ class Correction(models.Model):
 
     def __str__(self) -> str:
         return f"comment {self.comment_source_id} is {self.label}"
+
+
+class ShortlistMark(models.Model):
+    """An editor's star on a shortlist's entry, or its dismissal. It lasts as a correction does."""
+
+    class State(models.TextChoices):
+        STARRED = "starred"
+        DISMISSED = "dismissed"
+
+    article = models.ForeignKey(Article, models.CASCADE, related_name="shortlist_marks")
+    comment_source_id = models.TextField()
+    kind = models.CharField(max_length=10, choices=Kind)
+    state = models.CharField(max_length=10, choices=State)
+    made = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["article", "comment_source_id", "kind"], name="one_mark_per_entry"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"comment {self.comment_source_id} is {self.state} as {self.kind}"

@@ -1,5 +1,8 @@
 """What the linker found. Pages read these rows; editors' corrections are already applied."""
 
+import struct
+import zlib
+from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from django.db import models
@@ -11,6 +14,28 @@ class Label(models.TextChoices):
     SPECIFIC = "specific", "About a sentence"
     GENERAL = "general", "About the article"
     IRRELEVANT = "irrelevant", "Off-topic"
+
+
+class Kind(models.TextChoices):
+    """The shortlists, in the order in which they are shown."""
+
+    CRITICISM = "criticism", "Criticism and possible errors"
+    QUESTION = "question", "Questions"
+    EXPERIENCE = "experience", "First-hand experience"
+    ABUSE = "abuse", "Abuse"
+
+
+_SCORES = struct.Struct(f"<{len(Kind)}H")
+_SCORE_STEPS = 10_000
+
+
+def pack_scores(scores: Sequence[float]) -> bytes | None:
+    """Two bytes for each `Kind`, since every comment has them."""
+    return _SCORES.pack(*(round(score * _SCORE_STEPS) for score in scores)) if scores else None
+
+
+def unpack_scores(data: bytes | memoryview | None) -> list[float]:
+    return [steps / _SCORE_STEPS for steps in _SCORES.unpack(data)] if data else []
 
 
 class FittedBackground(models.Model):
@@ -68,6 +93,9 @@ class ArticleAnalysis(Provenance):
     subjects = models.JSONField(
         default=list, help_text='[{"words": […], "sentences": [primary keys]}]'
     )
+    points = models.JSONField(
+        default=list, help_text='The views that recur: [{"sentence": a primary key or null}]'
+    )
 
     def __str__(self) -> str:
         return f"analysis of article {self.pk}"
@@ -85,6 +113,18 @@ class Verdict(models.Model):
     subject = models.SmallIntegerField(
         null=True, help_text="A position in ArticleAnalysis.subjects."
     )
+    near = models.ForeignKey(
+        Sentence,
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        db_index=False,
+        help_text="The sentence that it is shown beside.",
+    )
+    near_score = models.FloatField(null=True)
+    point = models.SmallIntegerField(null=True, help_text="A position in ArticleAnalysis.points.")
+    point_rank = models.IntegerField(null=True, help_text="The lowest of a point is quoted for it.")
+    scores = models.BinaryField(null=True, help_text="See pack_scores.")
     corrected = models.BooleanField(db_default=False)
     overruled = models.JSONField(null=True, help_text="If corrected: the linker's own verdict.")
 
@@ -92,6 +132,14 @@ class Verdict(models.Model):
         indexes = [
             models.Index(fields=["article", "label", "relevance"], name="verdicts_by_label"),
             models.Index(fields=["label", "comment"], name="comments_by_label"),
+            models.Index(
+                fields=["near"], condition=models.Q(near__isnull=False), name="verdicts_by_place"
+            ),
+            models.Index(
+                fields=["article", "point", "point_rank"],
+                condition=models.Q(point__isnull=False),
+                name="verdicts_by_point",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -110,14 +158,45 @@ class Link(models.Model):
         return f"comment {self.comment_id} on sentence {self.sentence_id}"
 
 
+class Highlight(models.Model):
+    """The words for which a comment is on a shortlist, or is quoted for its point."""
+
+    POINT = "point"
+
+    comment = models.ForeignKey(Comment, models.CASCADE, related_name="highlights")
+    article = models.ForeignKey(Article, models.CASCADE, related_name="highlights", db_index=False)
+    kind = models.CharField(max_length=10, choices=[*Kind.choices, (POINT, "Quoted for a point")])
+    score = models.FloatField()
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    checksum = models.PositiveIntegerField(help_text="Of the text that the offsets refer to.")
+
+    class Meta:
+        indexes = [models.Index(fields=["article", "kind", "-score"], name="best_highlights")]
+
+    def __str__(self) -> str:
+        return f"{self.kind} in comment {self.comment_id}"
+
+    @staticmethod
+    def checksum_of(text: str) -> int:
+        return zlib.crc32(text.encode()) >> 1  # PostgreSQL's integers are signed.
+
+    def span_in(self, text: str) -> tuple[int, int] | None:
+        """None if the comment has been edited since it was analysed."""
+        return (self.start, self.end) if self.checksum == self.checksum_of(text) else None
+
+
 class Hotspot(models.Model):
-    """A sentence that at least one comment answers."""
+    """A sentence that at least one comment answers or is near."""
 
     sentence = models.OneToOneField(Sentence, models.CASCADE, primary_key=True)
     article = models.ForeignKey(Article, models.CASCADE, related_name="hotspots")
     rank = models.PositiveIntegerField(help_text="1 for the article's hottest.")
-    heat = models.FloatField(help_text="Each comment spreads one unit over its links.")
-    comment_count = models.PositiveIntegerField()
+    heat = models.FloatField(help_text="See models_core.alignment.hotspots.")
+    comment_count = models.PositiveIntegerField(help_text="Those that answer it.")
+    near_count = models.PositiveIntegerField(db_default=0, help_text="Those that are only near it.")
+    reader_count = models.PositiveIntegerField(db_default=0, help_text="The authors of both.")
+    stands_out = models.BooleanField(db_default=True)
     representatives = models.JSONField(
         default=list, help_text="Primary keys of a few typical comments that differ, best first."
     )

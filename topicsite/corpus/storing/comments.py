@@ -34,7 +34,7 @@ from topicsite.corpus.models import (
 from topicsite.corpus.models.published import Precision, StoredTime
 from topicsite.support.bulk import batched, insert_rows
 
-_ANALYSED_FIELDS = {"text", "parent_source_id"}
+_ANALYSED_FIELDS = {"text", "parent_source_id", "author"}
 _ALIAS_FIELDS = [
     "comment_source_id",
     "source",
