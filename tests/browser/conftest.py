@@ -21,7 +21,9 @@ expect.set_options(timeout=PATIENCE_MS)
 def browser():
     if not find_chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(NOT_FOUND)
-    with chromium() as browser:
+    with chromium() as browser, pytest.MonkeyPatch.context() as patch:
+        # Django takes Playwright's event loop for an async view, and would refuse every query.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
         yield browser
 
 

@@ -49,9 +49,9 @@ def test_notes_stand_beside_their_sentences_and_the_keyboard_walks_the_hot_spots
     expect(page.locator(".panel")).to_have_count(0)
     expect(second).to_be_focused()
 
-    page.get_by_role("radio", name="Topic", exact=True).check()
+    page.get_by_role("radio", name="Parts", exact=True).check()
     page.reload()
-    expect(page.get_by_role("heading", name="Topics in this article")).to_be_visible()
+    expect(page.get_by_role("heading", name="Parts of this article")).to_be_visible()
 
 
 def test_on_a_phone_a_sentence_stays_in_sight_above_its_comments(page):
@@ -83,9 +83,8 @@ def test_an_editor_filters_comments_then_corrects_one_and_undoes_it(staff_page):
     expect(hottest).to_have_attribute("data-count", str(before + 1))
     expect(comment.locator(".badge")).to_have_text("About a sentence")
 
-    page.locator(".panel").get_by_role("button", name="Undo").click()
+    comment.get_by_role("button", name="Undo").click()
     expect(hottest).to_have_attribute("data-count", str(before))
-    expect(page.locator("#panel-count")).to_have_text(str(before))
     expect(page.locator(".note:not(.placed)")).to_have_count(0)
     expect(comment.locator(".badge")).to_have_text("About the article")
 

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
+from functools import cached_property, lru_cache
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from django.db.models import F, Q
@@ -44,7 +44,7 @@ class Thread:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        """Oldest first."""
+        """Oldest first, and the undated last."""
         comments = self.article.comments.order_by(F("published").asc(nulls_last=True), "pk")
         verdict_fields = (f"verdict__{field}" for field in Entry._fields[4:])
         return list(map(Entry._make, comments.values_list(*Entry._fields[:4], *verdict_fields)))
@@ -59,6 +59,16 @@ class Thread:
         for entry in self.entries:
             replies[entry.parent_source_id].append(entry)
         return replies
+
+    def parent_of(self, entry: Entry) -> Entry | None:
+        return self._by_source_id.get(entry.parent_source_id)
+
+    def branch(self, entry: Entry, belongs: Callable[[Entry], bool]) -> list[Entry]:
+        """The comments that replies join to this one without leaving those that belong."""
+        above = {entry.pk}
+        while (parent := self.parent_of(entry)) and belongs(parent) and parent.pk not in above:
+            above.add((entry := parent).pk)
+        return list(self._walk([entry], belongs))
 
     def in_thread_order(self) -> Iterator[Entry]:
         """Each comment followed by its replies."""
@@ -78,13 +88,15 @@ class Thread:
             found.insert(0, parent)
         return found
 
-    def _walk(self, starts: Iterable[Entry]) -> Iterator[Entry]:
+    def _walk(
+        self, starts: Iterable[Entry], belongs: Callable[[Entry], bool] = bool
+    ) -> Iterator[Entry]:
         seen = set()
         for start in starts:
             stack = [start]
             while stack:
                 entry = stack.pop()
-                if entry.pk not in seen:
+                if entry.pk not in seen and belongs(entry):
                     seen.add(entry.pk)
                     yield entry
                     stack += reversed(self._replies.get(entry.source_id, ()))
@@ -99,6 +111,10 @@ class Outcome(NamedTuple):
         return LABELS[self.label]
 
 
+# A long thread has few distinct ones, and making one for each comment would show in its page time.
+_outcome = lru_cache(maxsize=256)(Outcome)
+
+
 @dataclass(frozen=True)
 class Filters:
     label: str = ""
@@ -109,7 +125,7 @@ class Filters:
     sort: str = "thread"
 
     def outcome(self, verdict: Entry | Verdict | None) -> Outcome:
-        """What tabs, badges and downloads say at this strictness. Hot-spots never depend on it."""
+        """A comment's label at this strictness, taken alone. Hot-spots never depend on it."""
         if verdict is None or verdict.label is None or verdict.relevance is None:
             return Outcome(WAITING, "")
         match self.strictness, verdict.label:
@@ -117,7 +133,45 @@ class Filters:
                 return Outcome("general", "not surely off-topic")
             case "strict", "general" if verdict.relevance < SURELY_ON_TOPIC:
                 return Outcome("irrelevant", "only loosely related")
-        return Outcome(verdict.label, verdict.reason or "")
+        return _outcome(verdict.label, verdict.reason or "")
+
+    def outcomes(self, thread: Thread) -> dict[int, Outcome]:
+        """What tabs, badges and downloads say. Strictness never tears a reply from its branch."""
+        outcomes = {entry.pk: self.outcome(entry) for entry in thread.entries}
+        if self.strictness == "usual":
+            return outcomes
+        for entry in thread.in_thread_order():
+            parent = thread.parent_of(entry)
+            if not parent or not entry.label or outcomes[entry.pk].label == entry.label:
+                continue
+            if _is_folded(outcomes[parent.pk].label) == _is_folded(entry.label):
+                outcomes[entry.pk] = _outcome(entry.label, entry.reason or "")
+        return outcomes
+
+
+def _is_folded(label: str) -> bool:
+    return label == "irrelevant"
+
+
+class Excerpt(NamedTuple):
+    """One page of the list."""
+
+    entries: list[Entry]
+    offset: int
+    previous: int | None
+    """The comment that the page before starts with."""
+    next: int | None
+
+    @property
+    def end(self) -> int:
+        return self.offset + len(self.entries)
+
+
+class Branch(NamedTuple):
+    """An off-topic comment with the off-topic replies that follow from it."""
+
+    root: int
+    size: int
 
 
 class Tab(NamedTuple):
@@ -145,6 +199,14 @@ class Discussion:
         return themes
 
     @cached_property
+    def every_outcome(self) -> dict[int, Outcome]:
+        return self.filters.outcomes(self.thread)
+
+    @cached_property
+    def _outcome_counts(self) -> Counter[Outcome]:
+        return Counter(self.outcomes.values())
+
+    @cached_property
     def outcomes(self) -> dict[int, Outcome]:
         """Of each comment that passes every filter but the label."""
         filters, entries = self.filters, self.thread.entries
@@ -155,12 +217,15 @@ class Discussion:
             entries = _among(entries, self.theme.comment_ids if self.theme else [])
         if filters.words:
             entries = _among(entries, self._ids_with_words())
-        return {entry.pk: filters.outcome(entry) for entry in entries}
+        if entries is self.thread.entries:
+            return self.every_outcome
+        return {entry.pk: self.every_outcome[entry.pk] for entry in entries}
 
     @cached_property
     def tabs(self) -> list[Tab]:
-        sizes = Counter(outcome.label for outcome in self.outcomes.values())
-        sizes[""] = len(self.outcomes)
+        sizes = Counter({"": len(self.outcomes)})
+        for outcome, count in self._outcome_counts.items():
+            sizes[outcome.label] += count
         return [
             Tab(label, title, sizes[label])
             for label, title in LABELS.items()
@@ -169,8 +234,8 @@ class Discussion:
 
     @cached_property
     def off_topic_reasons(self) -> list[tuple[str, int]]:
-        folded = (reason for label, reason in self.outcomes.values() if label == "irrelevant")
-        return Counter(folded).most_common()
+        counts = self._outcome_counts.most_common()
+        return [(reason, count) for (label, reason), count in counts if _is_folded(label)]
 
     @cached_property
     def waiting_count(self) -> int:
@@ -186,9 +251,39 @@ class Discussion:
 
     def listed(self) -> Iterator[Entry]:
         """Lazily, so that a long thread is put in order only as far as the page that is read."""
-        outcomes, label = self.outcomes, self.filters.label
-        passing = (entry for entry in self._sorted() if entry.pk in outcomes)
-        return (entry for entry in passing if not label or outcomes[entry.pk].label == label)
+        return filter(self._is_listed, self._sorted())
+
+    def excerpt(self, length: int, page: int, start: int | None) -> Excerpt:
+        """From the comment `start` if the thread has it, or else the page of that number.
+
+        A number alone skips unread comments once an editor has relabelled some out of the list.
+        """
+        if start in self.every_outcome:
+            before = takewhile(lambda entry: entry.pk != start, self._sorted())
+            offset = sum(map(self._is_listed, before))
+        else:
+            offset = (max(page, 1) - 1) * length
+        if offset >= self.size:
+            offset = max(self.size - 1, 0) // length * length
+        entries = list(islice(self.listed(), offset + length + 1))
+        previous = entries[max(offset - length, 0)].pk if offset else None
+        following = entries[-1].pk if len(entries) > offset + length else None
+        return Excerpt(entries[offset : offset + length], offset, previous, following)
+
+    def folded(self, entries: Iterable[Entry]) -> dict[int, Branch]:
+        """The branch of each that is folded. Off-topic comments are, unless they were asked for."""
+
+        def is_folded(entry: Entry) -> bool:
+            return entry.pk in self.outcomes and _is_folded(self.outcomes[entry.pk].label)
+
+        branches: dict[int, Branch] = {}
+        for entry in entries:
+            if not self.filters.label and is_folded(entry) and entry.pk not in branches:
+                is_thread = self.filters.sort == "thread"
+                members = self.thread.branch(entry, is_folded) if is_thread else [entry]
+                branch = Branch(members[0].pk, len(members))
+                branches |= {member.pk: branch for member in members}
+        return branches
 
     def rows(self) -> Iterator[Row]:
         """Every page of the list, for a download."""
@@ -196,13 +291,18 @@ class Discussion:
             outcome = self.outcomes[row["pk"]]._asdict() if row["label"] else {}
             yield row | outcome
 
+    def _is_listed(self, entry: Entry) -> bool:
+        outcome = self.outcomes.get(entry.pk)
+        return outcome is not None and self.filters.label in ("", outcome.label)
+
     def _sorted(self) -> Iterable[Entry]:
         entries = self.thread.entries
         match self.filters.sort:
             case "oldest":
                 return entries
             case "newest":
-                return entries[::-1]
+                dated = self.article.comments.exclude(published=None).count()
+                return entries[:dated][::-1] + entries[dated:][::-1]
             case "votes":
                 return sorted(entries, key=lambda entry: -(entry.votes or 0))
             case "relevance":

@@ -3,7 +3,7 @@
 
 const PARTS = {
   panel: ["sentence", "comment", "part"],
-  discussion: ["label", "words", "theme", "subject", "strictness", "sort", "page"],
+  discussion: ["label", "words", "theme", "subject", "strictness", "sort", "page", "start"],
 };
 
 export const current = () => new URLSearchParams(location.search);
@@ -16,10 +16,18 @@ const shown = {
   discussion: String(queryOf("discussion", current())),
 };
 
-export function remember(parameters, method = "pushState") {
+export const namesTheList = () => shown.discussion !== "";
+
+function followSignIn() {
+  const link = document.getElementById("sign-in");
+  if (link) link.search = new URLSearchParams({ next: location.pathname + location.search });
+}
+
+export function remember(parameters) {
   const query = String(parameters);
   if (query === String(current())) return;
-  history[method](null, "", location.pathname + (query && `?${query}`));
+  history.pushState(null, "", location.pathname + (query && `?${query}`));
+  followSignIn();
 }
 
 /** Gives one part these parameters, and leaves the rest of the address as it is. */
@@ -58,6 +66,7 @@ async function load(part) {
 }
 
 addEventListener("popstate", () => {
+  followSignIn();
   for (const part in PARTS) {
     if (shown[part] !== String(queryOf(part, current()))) load(part);
   }

@@ -5,6 +5,8 @@ const banner = document.getElementById("moving");
 
 /** The corrections form of the comment that waits for its sentence. */
 let waiting = null;
+/** How far down the screen that comment stood. */
+let place = 0;
 
 export const isMoving = () => waiting !== null;
 
@@ -22,34 +24,41 @@ function setMoving(form) {
 function startMoving(button) {
   const words = button.closest(".comment").querySelector(".comment-text").textContent;
   banner.querySelector("bdi").textContent = words.length > 140 ? `${words.slice(0, 140)}…` : words;
+  place = button.closest(".comment").getBoundingClientRect().top;
   setMoving(button.form);
   const sentence = reader.querySelector(".sentence.chosen") ?? reader.querySelector(".sentence");
   sentence?.focus();
 }
 
-export function cancelMoving() {
-  const form = waiting;
-  setMoving(null);
-  form.querySelector("[data-move]").focus();
+/** Back to where the editor was reading. */
+function returnTo(comment, button) {
+  if (comment.closest(".listing")) scrollBy(0, comment.getBoundingClientRect().top - place);
+  comment.querySelector(button)?.focus({ preventScroll: true });
 }
 
-/** Tells whether the move was saved. If not, site.js says why. */
-export function moveTo(sentence) {
-  const form = waiting;
+export function cancelMoving() {
+  const comment = waiting.closest(".comment");
   setMoving(null);
-  return new Promise((resolve) => {
-    const listening = new AbortController();
-    const settle = ({ target, detail }) => {
-      if (target !== reader) return;
-      listening.abort();
-      if (!detail.successful) form.querySelector("[data-move]").focus();
-      resolve(detail.successful);
-    };
-    reader.addEventListener("htmx:afterRequest", settle, { signal: listening.signal });
-    const options = { source: reader, swap: "none", values: { sentence } };
-    htmx.ajax("POST", form.getAttribute("action"), options).catch(() => {});
-  });
+  returnTo(comment, "[data-move]");
 }
+
+/** If the move is not saved, site.js says why. */
+export async function moveTo(sentence) {
+  const form = waiting;
+  const comment = form.closest(".comment");
+  setMoving(null);
+  const options = { source: reader, swap: "none", values: { sentence } };
+  await htmx.ajax("POST", form.getAttribute("action"), options).catch(() => {});
+  returnTo(comment, form.isConnected ? "[data-move]" : "[name=undo]");
+}
+
+// The answer to the first click may have put another button under the second.
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest(".verdict :is(a, button)")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+reader.addEventListener("click", ignoreSecondClick, { capture: true });
 
 reader.addEventListener("click", ({ target }) => {
   if (target.matches("[data-move]")) startMoving(target);

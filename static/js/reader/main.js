@@ -1,6 +1,6 @@
 // The reader without page loads. Every link that this handles also works without it.
 
-import { current, open, remember } from "./address.js";
+import { current, namesTheList, open, remember } from "./address.js";
 import { cancelMoving, isMoving, moveTo } from "./corrections.js";
 import { placeNotes } from "./margin.js";
 import "./strip.js";
@@ -40,7 +40,7 @@ function revealComment() {
 }
 
 async function chooseSentence(id) {
-  if (isMoving() && !(await moveTo(id))) return;
+  if (isMoving()) return moveTo(id);
   opener = sentenceNumbered(id);
   mark([id]);
   reveal(opener);
@@ -115,12 +115,19 @@ discussion.addEventListener("submit", (event) => {
   open("discussion", new FormData(event.target));
 });
 
+function showTint() {
+  reader.dataset.tint = current().get("tint") || "heat";
+  const choice = reader.querySelector(`#tint [value="${reader.dataset.tint}"]`);
+  if (choice) choice.checked = true;
+}
+
 document.getElementById("tint")?.addEventListener("change", ({ target }) => {
-  reader.dataset.tint = target.value;
   const parameters = current();
   parameters.set("tint", target.value);
-  remember(parameters, "replaceState");
+  remember(parameters);
+  showTint();
 });
+addEventListener("popstate", showTint);
 
 panel.addEventListener("reader:shown", showPanel);
 
@@ -137,6 +144,6 @@ if (panel.firstElementChild) showPanel();
 if (performance.getEntriesByType("navigation")[0].type === "navigate" && !location.hash) {
   document.fonts.ready.then(() => {
     if (panel.firstElementChild) revealComment();
-    else if (current().has("theme") || current().has("label")) discussion.scrollIntoView();
+    else if (namesTheList()) discussion.scrollIntoView();
   });
 }

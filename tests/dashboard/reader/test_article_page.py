@@ -2,7 +2,15 @@ import pytest
 from django.urls import reverse
 
 from tests import factories
-from tests.dashboard.labelled import downloaded, labelled_article, parsed, specific, texts
+from tests.dashboard.labelled import (
+    downloaded,
+    general,
+    labelled_article,
+    off_topic,
+    parsed,
+    specific,
+    texts,
+)
 from topicsite.analysis.models.linking import Label
 from topicsite.corpus.models import Article
 
@@ -100,9 +108,9 @@ def test_tab_badge_reason_and_download_agree_at_any_strictness(
     assert texts(page, ".listing .badge") == [title] * 3
     assert f"{title} 3" in texts(page, "#labels label")
     assert f"{title}3" in texts(report, ".stats div")
-    listed, in_margin = texts(page, f"[data-comment='{pk}'] .verdict")
-    assert listed == in_margin
+    in_margin, listed = texts(page, f"[data-comment='{pk}'] .verdict")
     assert listed.startswith(f"{title} {reason.capitalize()}")
+    assert in_margin.startswith(f"{title} {reason.capitalize()} (relevance")
     assert [row["label"] for row in rows] == [label] * 3
     assert [row["reason"] for row in rows if row["id"] == name] == [reason]
 
@@ -183,3 +191,53 @@ def test_a_long_thread_is_paged_and_downloaded_whole(client, db):
     sentence = article.sentences.first().pk
     parts = [parsed(read(client, article, sentence=sentence, part=part)) for part in range(1, 9)]
     assert len({found for page in parts for found in ids(page, ".panel")}) == 45
+
+
+def branching(*rows):
+    """From (id, parent's id, verdict)."""
+    return labelled_article(
+        [(factories.comment(key, f"{key}: Text.", parent=to), said) for key, to, said in rows]
+    )
+
+
+def test_a_side_conversation_is_one_fold_with_one_reason(client, db):
+    article = branching(
+        ("top", None, general()),
+        ("aside", "top", off_topic(reason="is about cats")),
+        ("back", "aside", general()),
+        ("more", "aside", off_topic(reason="has drifted")),
+        ("last", "more", off_topic(reason="has drifted")),
+        ("spam", None, off_topic()),
+    )
+    page = parsed(read(client, article))
+    assert texts(page, ".fold > summary") == [
+        "Side conversation of 3 comments: is about cats",
+        "1 off-topic comment: looks like spam",
+    ]
+    assert ids(page, ".listing > article") == ["top", "back"]
+    assert set(texts(page, ".listing .verdict")) == {"About the article", "Off-topic"}
+
+
+def test_a_side_conversation_is_counted_whole_on_each_of_its_pages(client, db):
+    article = branching(*((f"c{n}", f"c{n - 1}", off_topic(reason="cats")) for n in range(45)))
+    assert texts(parsed(read(client, article, page=2)), ".fold > summary") == [
+        "Side conversation of 45 comments, 5 on this page: cats"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("strictness", "folded"), [("strict", "loose echo aside more"), ("lenient", "aside more")]
+)
+def test_strictness_does_not_part_a_reply_from_its_branch(client, db, strictness, folded):
+    article = branching(
+        ("top", None, general()),
+        ("agreed", "top", general(0.5)),
+        ("loose", None, general(0.5)),
+        ("echo", "loose", general(0.5)),
+        ("aside", None, off_topic(0.1)),
+        ("more", "aside", off_topic(0.4)),
+    )
+    agreed = article.comments.get(source_id="agreed").pk
+    page = parsed(read(client, article, strictness=strictness, comment=agreed))
+    assert ids(page, ".fold") == folded.split()
+    assert texts(page, ".panel .badge") == ["About the article"] * 2

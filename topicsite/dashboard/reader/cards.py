@@ -1,22 +1,22 @@
 """Comments ready to be shown, in the list under the article and in the margin's panel."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
 from typing import Any, NamedTuple
 
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Paginator
 from django.db.models import Count
 
 from topicsite.analysis.models.linking import Label, Link, Verdict
-from topicsite.corpus.models import Comment, Sentence
-from topicsite.queries.discussion import Discussion, Filters, Outcome, Thread
+from topicsite.corpus.models import Article, Comment, Sentence
+from topicsite.queries.discussion import Discussion, Entry, Filters, Outcome, Thread
 from topicsite.queries.hotspots import comments_on
 
 DEEPEST_INDENT = 4
 PANEL_LENGTH = 6
 EARLIER_COMMENTS = 2
+_PARENT_FIELDS = "article", "source_id", "author", "text"
 
 
 @dataclass
@@ -30,18 +30,23 @@ class Card:
     indent: int = 0
     follows_parent: bool = False
     """Whether the indent alone shows what it answers."""
+    shows_reason: bool = False
+    """Not where it would only repeat the badge, or the line of its fold."""
 
 
 def cards_of(
-    ids: Sequence[int], filters: Filters, nested: bool = False, folded: Container[int] = ()
+    ids: Sequence[int], filters: Filters, outcomes: Mapping[int, Outcome] | None = None
 ) -> list[Card]:
-    """Cards for comments of one article, in the order given, in four queries."""
+    """Cards for comments of one article, in the order given, in a few queries."""
     comments = Comment.objects.select_related("verdict", "verdict__nearest").in_bulk(ids)
     if not comments:
         return []
-    thread = Comment.objects.filter(article=next(iter(comments.values())).article_id)
+    article = Article(pk=next(iter(comments.values())).article_id)
+    if outcomes is None:
+        outcomes = {} if filters.strictness == "usual" else filters.outcomes(Thread(article))
+    thread = article.comments.all()
     answered = thread.filter(source_id__in={each.parent_source_id for each in comments.values()})
-    parents = {each.source_id: each for each in answered.only("source_id", "author", "text")}
+    parents = {each.source_id: each for each in answered.only(*_PARENT_FIELDS)}
     replies = thread.filter(parent_source_id__in=[each.source_id for each in comments.values()])
     reply_counts = Counter(dict(replies.values_list("parent_source_id").annotate(Count("pk"))))
     sentences = defaultdict(list)
@@ -53,19 +58,23 @@ def cards_of(
         comment = comments[pk]
         verdict = getattr(comment, "verdict", None)
         parent, count = parents.get(comment.parent_source_id), reply_counts[comment.source_id]
-        cards.append(Card(comment, verdict, filters.outcome(verdict), sentences[pk], parent, count))
-    if nested:
-        _indent(cards, folded)
+        outcome = outcomes.get(pk) or filters.outcome(verdict)
+        card = Card(comment, verdict, outcome, sentences[pk], parent, count)
+        is_plain = verdict and not verdict.corrected and verdict.label == outcome.label
+        card.shows_reason = not is_plain or outcome.label == Label.IRRELEVANT
+        cards.append(card)
     return cards
 
 
-def _indent(cards: list[Card], folded: Container[int]) -> None:
+def _indented(cards: list[Card], folded: Container[int] = ()) -> list[Card]:
     above: dict[str, Card] = {}
     for card in cards:
         if parent := above.get(card.comment.parent_source_id):
             card.indent = min(parent.indent + 1, DEEPEST_INDENT)
-            card.follows_parent = card.indent > parent.indent and parent.comment.pk not in folded
+            is_in_sight = parent.comment.pk not in folded or card.comment.pk in folded
+            card.follows_parent = card.indent > parent.indent and is_in_sight
         above[card.comment.source_id] = card
+    return cards
 
 
 class Run(NamedTuple):
@@ -73,20 +82,34 @@ class Run(NamedTuple):
 
     cards: list[Card]
     reasons: list[str]
+    branch_size: int = 0
+    """If they are a side conversation: its comments, on all pages."""
 
 
-def runs(discussion: Discussion, page: Page) -> list[Run]:
-    """One page of the list. Off-topic comments are folded unless they were asked for."""
-    filters, outcomes = discussion.filters, discussion.outcomes
-    entries = islice(discussion.listed(), max(page.start_index() - 1, 0), page.end_index())
-    ids = [entry.pk for entry in entries]
-    folded = {pk for pk in ids if not filters.label and outcomes[pk].label == Label.IRRELEVANT}
-    cards = cards_of(ids, filters, filters.sort == "thread", folded)
-    found = []
-    for is_folded, neighbours in groupby(cards, lambda card: card.comment.pk in folded):
-        run = list(neighbours)
-        reasons = dict.fromkeys(card.outcome.reason for card in run if is_folded)
-        found.append(Run(run, list(reasons)))
+def runs(discussion: Discussion, entries: list[Entry]) -> list[Run]:
+    """One page of the list. A side conversation is one run, even if on-topic replies cut it."""
+    folded = discussion.folded(entries)
+    cards = cards_of([entry.pk for entry in entries], discussion.filters, discussion.outcomes)
+    if discussion.filters.sort == "thread":
+        _indented(cards, folded)
+    found: list[Run] = []
+    conversations: dict[int, Run] = {}
+    for card in cards:
+        branch, reason = folded.get(card.comment.pk), card.outcome.reason
+        if branch and branch.size > 1:
+            if branch.root not in conversations:
+                found.append(Run([], [discussion.outcomes[branch.root].reason], branch.size))
+            run = conversations.setdefault(branch.root, found[-1])
+        else:
+            if not found or found[-1].branch_size or bool(found[-1].reasons) != bool(branch):
+                found.append(Run([], []))
+            run = found[-1]
+            if branch and reason not in run.reasons:
+                run.reasons.append(reason)
+        run.cards.append(card)
+    for run in found:
+        for card in run.cards if len(run.reasons) == 1 else ():
+            card.shows_reason = bool(card.verdict and card.verdict.corrected)
     return found
 
 
@@ -110,10 +133,13 @@ def comment_panel(comment: Comment | None, part: str, filters: Filters) -> dict[
         return {"missing": "comment"}
     entries = Thread(comment.article).around(comment.source_id, EARLIER_COMMENTS)
     page = Paginator([entry.pk for entry in entries], PANEL_LENGTH).get_page(part)
+    cards = _indented(cards_of(list(page), filters))
+    for card in cards:
+        card.shows_reason |= card.comment == comment
     return {
         "comment": comment,
         "marked": [link.sentence for link in comment.links.select_related("sentence")],
         "query": f"comment={comment.pk}",
         "page": page,
-        "cards": cards_of(list(page), filters, nested=True),
+        "cards": cards,
     }

@@ -43,6 +43,7 @@ class ReaderForm(forms.QueryForm):
     subject = forms.NumberField()
     strictness = forms.OptionField(STRICTNESS, Filters.strictness)
     sort = forms.OptionField(ORDERS, Filters.sort)
+    start = forms.NumberField()
     tint = forms.OptionField(["heat", "topic"], "heat")
     sentence = forms.NumberField()
     comment = forms.NumberField()
@@ -117,13 +118,15 @@ def related_part(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _listing(request: HttpRequest, discussion: Discussion) -> dict[str, Any]:
-    page = forms.paginate(request, range(discussion.size), COMMENTS_A_PAGE)
+    number = forms.paginate(request, range(discussion.size), COMMENTS_A_PAGE).number
+    start = ReaderForm.read(request.GET).cleaned_data["start"]
+    page = discussion.excerpt(COMMENTS_A_PAGE, number, start)
     return {
         "article": discussion.article,
         "discussion": discussion,
         "filters": discussion.filters,
         "page": page,
-        "runs": cards.runs(discussion, page),
+        "runs": cards.runs(discussion, page.entries),
         "themes": discussion.theme_choices,
         "orders": ORDERS,
         "strictnesses": STRICTNESS,

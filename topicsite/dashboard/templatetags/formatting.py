@@ -43,6 +43,9 @@ def when(item: Published) -> str:
         words = f"{day(published)}, {published:%H:%M}"
     else:
         local = timezone.localtime(published)
+        # Lists and date filters go by an article's day where it was published.
+        if getattr(item, "day", local.date()) != local.date():
+            local = published
         words = f"{day(local)}, {local:%H:%M %Z}"
     return format_html('<time datetime="{}">{}</time>', published.isoformat(), words)
 
