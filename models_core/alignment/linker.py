@@ -1,7 +1,7 @@
 """Analyses threads: a verdict on each comment, and the subjects of each article."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
@@ -14,11 +14,14 @@ from threadpoolctl import threadpool_limits
 from models_core import usable_cores
 from models_core.alignment.background import Background
 from models_core.alignment.classifier import COEFFICIENTS, load_classifier
-from models_core.alignment.features.extract import Mapper, extract_features
+from models_core.alignment.features.extract import Mapper, ThreadFeatures, extract_features
 from models_core.alignment.subjects import find_subjects
 from models_core.alignment.thread import Thread, ThreadAnalysis, Verdict, check_method
 from models_core.alignment.tokenized import Tokenized
 from models_core.alignment.verdicts import predict_verdicts
+from models_core.brief.discussion import Discussion, Post
+from models_core.brief.model import load_model
+from models_core.text.tokens import sentence_spans
 
 if TYPE_CHECKING:
     from models_core.encoder import Encoder
@@ -84,7 +87,11 @@ class Linker:
         if encoder and not used_encoder and self.method == "default":
             vectors = encoder.encode([comment.text for comment in thread.comments])
         subjects = find_subjects(features.sentences, verdicts, language)
-        return ThreadAnalysis(verdicts, subjects, model, vectors)
+        brief = load_model("encoder")
+        if not (used_encoder and _is_fitted_on(brief.encoder_fingerprint, used_encoder)):
+            brief, features = load_model("words"), replace(features, vectors=None)
+        points, highlights = brief.brief(discussion_of(thread, features, verdicts))
+        return ThreadAnalysis(verdicts, subjects, model, vectors, points, highlights)
 
     def _background(self, language: str) -> Background:
         if self.background.language != language:
@@ -99,10 +106,36 @@ class Linker:
         if encoder is None:
             return "words"
         # Another encoder's cosines are on another scale, and would hide good comments.
-        fitted = np.array(load_classifier("encoder", self.coefficients).encoder_fingerprint)
-        given = np.array(encoder_fingerprint(encoder))
-        alike = fitted @ given > _SAME_COSINE * np.linalg.norm(fitted) * np.linalg.norm(given)
-        return "encoder" if alike else "words"
+        fitted = load_classifier("encoder", self.coefficients).encoder_fingerprint
+        return "encoder" if _is_fitted_on(np.array(fitted), encoder) else "words"
+
+
+def discussion_of(
+    thread: Thread, features: ThreadFeatures, verdicts: Sequence[Verdict]
+) -> Discussion:
+    """What the brief is made from."""
+    posts = []
+    for number, (comment, verdict) in enumerate(zip(thread.comments, verdicts, strict=True)):
+        read = features.comments[number]
+        if features.vectors:
+            spans, vectors = features.passages[number]
+        else:
+            spans = sentence_spans(read.text, thread.language)
+            vectors = np.empty((len(spans), 0), np.float32)
+        is_reply = comment.is_reply or comment.parent is not None
+        about = comment.author or number, is_reply, verdict.label == "irrelevant", verdict.near
+        posts.append(Post(read.text, read.terms, spans, vectors, *about))
+    if features.vectors:
+        article, comments = features.vectors.sentences, features.vectors.comments
+    else:
+        article, comments = (np.empty((len(of), 0), np.float32) for of in (thread.sentences, posts))
+    text = " ".join([thread.title, *thread.sentences])
+    return Discussion(thread.language, text, article, posts, comments)
+
+
+def _is_fitted_on(fitted: np.ndarray, encoder: "Encoder") -> bool:
+    given = np.array(encoder_fingerprint(encoder))
+    return fitted @ given > _SAME_COSINE * np.linalg.norm(fitted) * np.linalg.norm(given)
 
 
 @lru_cache(maxsize=4)

@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple, cast, get_args
 
 import numpy as np
 
+from models_core.brief.discussion import Highlight, Kind, Point
+
 Label = Literal["specific", "general", "irrelevant"]
-Kind = Literal["question", "criticism", "experience", "abuse"]
-KINDS = get_args(Kind)
 Method = Literal["default", "sctm", "corrlda"]
 METHODS = get_args(Method)
 
@@ -57,27 +57,6 @@ class Verdict(NamedTuple):
     near: Link | None = None
     """The sentence that it is shown beside, and the probability that it belongs within one sentence
     of there. For a specific comment, its first link's. None if it has no place in the margin."""
-
-
-class Highlight(NamedTuple):
-    """How well a comment fits one shortlist."""
-
-    score: float
-    """From 0 to 1."""
-    phrase: tuple[int, int] | None = None
-    """If it is listed: where the telling phrase starts and ends in its text."""
-
-
-class Point(NamedTuple):
-    """A view that recurs, in one reader's own sentence."""
-
-    comment: int
-    quotation: tuple[int, int]
-    """Where that sentence starts and ends in the comment's text."""
-    sentence: int | None
-    """The passage that it concerns. None if it is not in the article."""
-    members: tuple[int, ...]
-    """The comments like it, the quoted one first and then the closest."""
 
 
 class Subject(NamedTuple):

@@ -1,0 +1,1 @@
+"""A thread's brief: the views that recur, and shortlists of comments worth an editor's time."""

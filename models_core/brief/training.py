@@ -1,0 +1,186 @@
+"""Fits the brief's weights on labelled threads."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array, vstack
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from models_core.brief.discussion import KINDS, Discussion
+from models_core.brief.model import BriefModel, Scores, score_comments
+from models_core.brief.points import Pairs
+from models_core.brief.sentences import (
+    BUCKETS,
+    OPENING,
+    OUTPUTS,
+    SentenceWeights,
+    Table,
+    sentence_table,
+)
+
+# The standard deviations of the weights' priors.
+_NGRAM_PRIOR, _CONTEXT_PRIOR, _VECTOR_PRIOR, _SOURCE_PRIOR = 0.7, 0.3, 2.0, 3.0
+_FEWEST_THREADS = 3
+_ITERATIONS = 60
+_PAIRS_PER_COMMENT = 20
+_LEAST_PRECISION = 0.5
+
+
+class Label(NamedTuple):
+    point: int
+    """Equal for comments that make the same point, and 0 for none."""
+    phrases: Mapping[str, tuple[int, int]]
+    """For each of its kinds, and "view" if it makes a point: the stretch of text that shows it,
+    or the whole text."""
+
+
+class Example(NamedTuple):
+    discussion: Discussion
+    labels: Sequence[Label]
+    source: int
+    """Sources differ in how common each kind is. Scores are calibrated on source 0."""
+
+
+class Trainer:
+    """Cross-validates the sentence model, since the rest is fitted on its held-out scores.
+
+    Fold n leaves out the nth thread of source 0, and a share of the others.
+    """
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self.examples = sorted(examples, key=lambda example: example.source)
+        self.folds = sum(example.source == 0 for example in examples)
+        bags = _Bags(self.examples)
+        self.whole = bags.fit(np.ones(len(examples), bool))
+        fold_of = np.arange(len(examples)) % self.folds
+        self.by_fold = [bags.fit(fold_of != fold) for fold in range(self.folds)]
+        self.scores = [
+            score_comments(example.discussion, self.by_fold[fold])
+            for example, fold in zip(self.examples, fold_of, strict=True)
+        ]
+        self.pairs = list(map(_sampled_pairs, self.examples, self.scores))
+
+    def model(self, without: int | None = None, fingerprint: Sequence[float] = ()) -> BriefModel:
+        """Fitted on every thread, or without that of one fold."""
+        seen = [fold for fold in range(self.folds) if fold != without]
+        log_odds = np.concatenate([self.scores[fold].log_odds for fold in seen])
+        labels = [label for fold in seen for label in self.examples[fold].labels]
+        shortlists = np.array(
+            [
+                _calibrate(log_odds[:, at], np.array([kind in each.phrases for each in labels]))
+                for at, kind in enumerate(KINDS)
+            ]
+        ).T
+        kept = (pairs for number, pairs in enumerate(self.pairs) if number != without)
+        features, same = map(np.concatenate, zip(*kept, strict=True))
+        pairs = LogisticRegression(solver="newton-cholesky", fit_intercept=False, C=10)
+        weights = pairs.fit(features, same).coef_[0].astype(np.float32)
+        sentences = self.whole if without is None else self.by_fold[without]
+        return BriefModel(sentences, shortlists[:2], shortlists[2], weights, np.array(fingerprint))
+
+
+class _Bags:
+    """All sentences in one table, each comment being a bag of them."""
+
+    def __init__(self, examples: Sequence[Example]) -> None:
+        tables = [sentence_table(each.discussion, range(len(each.labels))) for each in examples]
+        self.threads = np.repeat(np.arange(len(tables)), [len(table.posts) for table in tables])
+        self.ngrams = vstack([table.ngrams for table in tables], "csr")
+        self.held = np.array([np.bincount(t.ngrams.indices, None, BUCKETS) > 0 for t in tables])
+        self.context = np.concatenate([table.context for table in tables])
+        self.vectors = np.concatenate([table.vectors for table in tables])
+        self.sources = np.array([example.source for example in examples])[self.threads]
+        self.posts = np.concatenate([table.posts for table in tables])
+        self.marked = np.concatenate(list(map(_marked, examples, tables)))
+
+    def fit(self, seen: np.ndarray) -> SentenceWeights:
+        rows = seen[self.threads]
+        # An n-gram of one or two threads would be learned by heart.
+        buckets = np.flatnonzero(self.held[seen].sum(axis=0) >= _FEWEST_THREADS)
+        sparse = self.ngrams[rows][:, buckets] * np.float32(_NGRAM_PRIOR)
+        features = np.c_[self.context[rows], self.vectors[rows]]
+        width = self.context.shape[1]
+        means, scales = features.mean(axis=0), np.full(features.shape[1], _VECTOR_PRIOR)
+        scales[:width] = _CONTEXT_PRIOR / np.maximum(features[:, :width].std(axis=0), 1e-3)
+        sources = np.eye(self.sources.max() + 1)[self.sources[rows]] * _SOURCE_PRIOR
+        dense = np.c_[(features - means) * scales, sources].astype(np.float32)
+        is_first = np.r_[True, np.diff(self.posts[rows]) | np.diff(self.threads[rows]) != 0]
+
+        bags = _fit_bags(sparse, dense, is_first, self.marked[rows, :OPENING])
+        # Each sentence is its own bag here, and the context would give the answer away.
+        dense[:, :width] = 0
+        alone = _fit_bags(sparse, dense, np.ones_like(is_first), self.marked[rows, OPENING:])
+        found = np.c_[bags, alone]
+        ngrams = np.zeros((BUCKETS, len(OUTPUTS)), np.float32)
+        ngrams[buckets] = found[: len(buckets)] * _NGRAM_PRIOR
+        rest, offsets = np.split(found[len(buckets) :], [len(scales)])
+        rest = (rest * scales[:, None]).astype(np.float32)
+        # The few threads of source 0 would make its offset jump from fold to fold.
+        bias = offsets[-1] * _SOURCE_PRIOR - means @ rest
+        return SentenceWeights(ngrams, rest[:width], rest[width:], bias)
+
+
+def _marked(example: Example, table: Table) -> np.ndarray:
+    """Which sentences may be the reason for each output: bool (rows, OUTPUTS)."""
+    marked = np.zeros((len(table.posts), len(OUTPUTS)), bool)
+    for row, (number, at) in enumerate(zip(table.posts, table.positions, strict=True)):
+        post = example.discussion.posts[number]
+        start, end = post.spans[at]
+        for name, (first, last) in example.labels[number].phrases.items():
+            marked[row, OUTPUTS.index(name)] = start < last and first < end
+        marked[row, OPENING] = at == 0 and not post.is_reply
+    return marked
+
+
+def _fit_bags(
+    sparse: csr_array, dense: np.ndarray, is_first: np.ndarray, marked: np.ndarray
+) -> np.ndarray:
+    """Logistic regression on each bag's summed odds, with a standard normal prior.
+
+    Where a bag has marked rows, only those count. Gives (sparse + dense columns, outputs).
+    """
+    starts, bag_of = np.flatnonzero(is_first), np.cumsum(is_first) - 1
+    targets = np.logical_or.reduceat(marked, starts)
+    counted = marked | ~targets[bag_of]
+    transposed, outputs = sparse.T.tocsr(), marked.shape[1]
+
+    def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
+        first, second = np.split(point.reshape(-1, outputs).astype(np.float32), [sparse.shape[1]])
+        odds = np.exp((sparse @ first + dense @ second).clip(-30, 30)) * counted
+        totals = np.add.reduceat(odds, starts)
+        loss = (np.log1p(totals) - targets * np.log(totals)).sum(dtype=float)
+        slopes = odds * (1 / (1 + totals) - targets / totals)[bag_of]
+        gradient = np.r_[transposed @ slopes, dense.T @ slopes].ravel()
+        return loss + point @ point / 2, gradient + point
+
+    start = np.zeros((sparse.shape[1] + dense.shape[1]) * outputs)
+    options = {"maxiter": _ITERATIONS, "maxcor": 5}
+    found = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
+    return found.x.reshape(-1, outputs)
+
+
+def _calibrate(log_odds: np.ndarray, is_right: np.ndarray) -> tuple[float, float, float]:
+    """Platt's slope and intercept, and the lowest probability that keeps half of a list right."""
+    order = np.argsort(-log_odds)[: np.isfinite(log_odds).sum()]
+    platt = LogisticRegression(C=100).fit(log_odds[order, None], is_right[order])
+    slope, intercept = platt.coef_.item(), platt.intercept_.item()
+    probabilities = expit(log_odds[order] * slope + intercept)
+    # Both the labels and the curve through them must agree, since either is noisy.
+    right = np.minimum(np.cumsum(is_right[order]), np.cumsum(probabilities))
+    is_enough = right >= _LEAST_PRECISION * np.arange(1, len(order) + 1)
+    return slope, intercept, probabilities[is_enough].min(initial=_LEAST_PRECISION)
+
+
+def _sampled_pairs(example: Example, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
+    """The features of some pairs of comments, and whether the two make the same point."""
+    pairs = Pairs(example.discussion, scores.views())
+    count = len(pairs.sample)
+    rows, columns = np.random.default_rng(0).integers(count, size=(2, _PAIRS_PER_COMMENT * count))
+    rows, columns = rows[rows != columns], columns[rows != columns]
+    features = np.broadcast_arrays(*pairs.features(pairs.sample, pairs.sample))
+    points = np.array([example.labels[number].point for number in pairs.posts])
+    same = (points[rows] == points[columns]) & (points[rows] > 0)
+    return np.stack([feature[rows, columns] for feature in features], axis=1), same
