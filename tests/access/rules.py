@@ -26,7 +26,7 @@ _NAMES = {
     OWN_ACCOUNT: "access:password",
     PAGE: """
         overview:index overview:plotly articles:index search:index
-        reader:article reader:discussion reader:panel reader:related
+        reader:article reader:discussion reader:panel reader:related reader:sctm
         themes:index themes:panel themes:theme
         stories:index stories:detail
         topics:index topics:detail topics:graph topics:drawing topics:word
@@ -40,7 +40,7 @@ _NAMES = {
     """,
     STAFF: """
         overview:job overview:dismiss_job overview:dismiss_outlet
-        reader:rescrape reader:correct
+        reader:rescrape reader:correct reader:ask_sctm reader:learning
         themes:lab themes:experiment themes:resume themes:delete
         topics:rename topics:stop_words compare:add_pin compare:remove_pin
         sources:index sources:add sources:scrape_all sources:fetch_texts sources:outlet

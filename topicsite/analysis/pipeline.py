@@ -10,7 +10,7 @@ from itertools import count
 
 from django.db import transaction
 
-from topicsite.analysis import stories
+from topicsite.analysis import feedback, stories
 from topicsite.analysis.linking.linkers import fit_due_backgrounds
 from topicsite.analysis.linking.stage import outdated_batches, publish_analyses, stage_analyses
 from topicsite.analysis.linking.store import lock_outlets
@@ -45,7 +45,10 @@ def finish(progress: Progress = silent, guard: Guard = _unguarded) -> int:
     with transaction.atomic():
         lock_outlets()
         linked = publish_analyses()
+        feedback.apply_layers(progress, _unguarded)
         for publish in publishers:
             publish()
         guard()
+    feedback.refit_layers()
+    feedback.apply_layers(progress, guard)
     return linked

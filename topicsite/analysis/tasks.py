@@ -73,3 +73,10 @@ def theme_run(attempt: Attempt, run_id: int) -> None:
     from topicsite.analysis.themes import lab
 
     lab.run_model(run_id, attempt.progress)
+
+
+@task("SCTM’s analysis of an article")
+def sctm_analysis(attempt: Attempt, article_id: int) -> None:
+    from topicsite.analysis.sctm import analyze_with_sctm
+
+    analyze_with_sctm(article_id, attempt.progress, attempt.guard)

@@ -117,7 +117,7 @@ def _nearest(comment: Comment) -> Sentence | None:
 
 
 def _rewrite(comment: Comment, correction: Correction | None) -> None:
-    own = _linkers_verdict(comment)
+    own = linkers_verdict(comment)
     Link.objects.filter(comment=comment).delete()
     Verdict.objects.filter(comment=comment).delete()
     if own or correction:
@@ -125,7 +125,7 @@ def _rewrite(comment: Comment, correction: Correction | None) -> None:
     refresh_hotspots([comment.article_id])
 
 
-def _linkers_verdict(comment: Comment) -> StoredVerdict | None:
+def linkers_verdict(comment: Comment) -> StoredVerdict | None:
     shown = Verdict.objects.filter(comment=comment).first()
     if shown is None:
         return None

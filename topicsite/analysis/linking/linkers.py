@@ -43,7 +43,7 @@ def fit_due_backgrounds(progress: Progress, refit: bool, guard: Callable[[], Non
         if old and old.recipe == recipe and size < REFIT_GROWTH * old.corpus_size and not refit:
             continue
         progress(f"Learning the corpus's vocabulary and topics ({language})", 0, 0)
-        sample = [stored.thread for stored in load_threads(_sample(language))]
+        sample = [stored.thread for stored in load_threads(sample_articles(language))]
         data = _fit(sample, language).to_bytes()
         with transaction.atomic():
             # A new row has a new number, which is what puts the old analyses out of date.
@@ -64,7 +64,7 @@ def forget_unused_terms() -> None:
     for fitted in FittedBackground.objects.all():
         background = Background.from_bytes(bytes(fitted.data))
         used: set[str] = set()
-        for stored in load_threads(_sample(fitted.language)):
+        for stored in load_threads(sample_articles(fitted.language)):
             texts = [comment.text for comment in stored.thread.comments]
             texts += stored.thread.sentences if background.topic_arrays else []
             used.update(*term_lists(texts, fitted.language))
@@ -107,7 +107,7 @@ def _fit(threads: list[Thread], language: str) -> "Background":
     return fit_background(threads, language=language, method=settings.LINKER, seed=SEED)
 
 
-def _sample(language: str) -> list[int]:
+def sample_articles(language: str) -> list[int]:
     """Articles with comments first. The draw depends on ids alone, not on the order of arrival."""
     articles = analysable_articles().filter(language=language)
     drawn = sorted(

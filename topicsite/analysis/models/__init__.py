@@ -1,11 +1,23 @@
 from topicsite.analysis.models import (
     corrections,
     features,
+    feedback,
     linking,
     results,
+    sctm,
     stories,
     themes,
     topics,
 )
 
-__all__ = ["corrections", "features", "linking", "results", "stories", "themes", "topics"]
+__all__ = [
+    "corrections",
+    "features",
+    "feedback",
+    "linking",
+    "results",
+    "sctm",
+    "stories",
+    "themes",
+    "topics",
+]

@@ -90,6 +90,9 @@ class ArticleAnalysis(Provenance):
     specific_count = models.PositiveIntegerField(default=0)
     general_count = models.PositiveIntegerField(default=0)
     irrelevant_count = models.PositiveIntegerField(default=0)
+    layer_number = models.PositiveBigIntegerField(
+        db_default=0, help_text="Of the newest FeedbackLayer that was applied to it."
+    )
     subjects = models.JSONField(
         default=list, help_text='[{"words": […], "sentences": [primary keys]}]'
     )

@@ -3,13 +3,16 @@
 from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from models_core.feedback import FEWEST_ARTICLES, FEWEST_CORRECTIONS
 from topicsite.access.decorators import staff_required
 from topicsite.analysis.linking import corrections
-from topicsite.analysis.models.linking import Label
+from topicsite.analysis.models.feedback import FeedbackLayer, Reversal
+from topicsite.analysis.models.linking import Kind, Label
 from topicsite.corpus.models import Comment
 from topicsite.dashboard.common.forms import NumberField, QueryForm
 from topicsite.dashboard.reader.annotated import AnnotatedArticle
@@ -19,6 +22,13 @@ from topicsite.dashboard.templatetags.components import comment_url
 from topicsite.jobs.queue import enqueue
 from topicsite.queries.discussion import Discussion
 from topicsite.support.errors import UserError
+
+LESSONS = {
+    "general": "Fold more comments",
+    "irrelevant": "Keep folded comments",
+    "specific": "Untie comments from sentences",
+    **{kind: f"Shorten “{title}”" for kind, title in Kind.choices},
+}
 
 
 class CorrectionForm(QueryForm):
@@ -64,3 +74,15 @@ def rescrape(request: HttpRequest, pk: int) -> HttpResponse:
     if "HX-Request" not in request.headers:
         return redirect("reader:article", pk)
     return render(request, "partials/job.html", {"job": job})
+
+
+@staff_required
+def learning(request: HttpRequest) -> HttpResponse:
+    reversals = Reversal.objects.values_list("analysis__encoder", "group").annotate(Count("pk"))
+    changed = {(encoder, group): count for encoder, group, count in reversals}
+    layers = [
+        (layer, LESSONS[layer.group], changed.get((layer.encoder, layer.group), 0))
+        for layer in FeedbackLayer.objects.order_by("-corrections", "group")
+    ]
+    context = {"layers": layers, "fewest": FEWEST_CORRECTIONS, "fewest_articles": FEWEST_ARTICLES}
+    return render(request, "reader/learning.html", context)
