@@ -7,6 +7,7 @@ from scraping.comments.platform import Finding, Partial, Platform, Removed
 from scraping.dates import parse_time
 from scraping.extraction.metadata import canonical_url
 from scraping.markup import html_to_text
+from scraping.placeholders import is_placeholder
 from scraping.records import Comment
 from scraping.urls import url_key, with_query
 
@@ -53,7 +54,7 @@ def story_findings(story: dict[str, Any]) -> Iterator[Finding]:
         comment_id = f"{_PREFIX}{node['id']}"
         waiting += ((child, comment_id) for child in reversed(node.get("children") or []))
         text = html_to_text(node.get("text") or "")
-        if text in ("", "[deleted]", "[dead]", "[flagged]"):
+        if not text or is_placeholder(text):
             yield Removed(comment_id)
         else:
             yield Comment(

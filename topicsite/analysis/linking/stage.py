@@ -9,6 +9,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from models_core.alignment.thread import ThreadAnalysis
+from scraping.placeholders import DELETED
 from topicsite.analysis.encoding import is_missing, is_switched_off, pack
 from topicsite.analysis.linking.corrections import reattach
 from topicsite.analysis.linking.linkers import encoder_for, linker_for
@@ -168,7 +169,7 @@ def _by_primary_key(stored: StoredThread, analysis: ThreadAnalysis) -> dict[str,
             StoredVerdict(
                 verdict.label,
                 round(float(verdict.relevance), 4),
-                verdict.reason,
+                verdict.reason if stored.thread.comments[position].text else DELETED,
                 None if verdict.nearest is None else sentence_ids[verdict.nearest],
                 subject_of.get(position),
                 [(sentence_ids[at], round(float(score), 4)) for at, score in verdict.links],

@@ -67,6 +67,11 @@ class Candidate:
         return self.other_fingerprints | (set() if self.is_removed else {self.fingerprint})
 
     @property
+    def is_placeholder(self) -> bool:
+        """Its source shows only that there was a comment."""
+        return not self.fields["text"] and not self.is_removed
+
+    @property
     def is_distinctive(self) -> bool:
         return len(self.letters) >= DISTINCTIVE
 
@@ -132,6 +137,7 @@ def match(incoming: list[Candidate], known: list[Candidate], *, complete: bool) 
         return is_free and _is_repeated(new, old)
 
     pairs: Pairs = {}
+    worded = [new for new in incoming if not new.is_placeholder]
     for look_up, is_same in (
         (ids_of, _is_unchanged),
         (ids_of, _is_edited_on_its_platform),
@@ -142,7 +148,26 @@ def match(incoming: list[Candidate], known: list[Candidate], *, complete: bool) 
         (ids_of, _has_another_name),
         (_fingerprints, _is_on_another_route),
     ):
-        _pair(incoming, known, look_up, is_same, pairs)
+        _pair(worded, known, look_up, is_same, pairs)
+    # A placeholder has little but its id, which may be a row number. The other pairs tell.
+    numbered_alike = any(new.keys[0][1] in ids_of(old) for new, old in pairs.items())
+
+    def is_deleted_form(new: Candidate, old: Candidate) -> bool:
+        if not (new.is_placeholder or old.is_placeholder):
+            return False
+        if new.platforms and old.platforms:
+            return _has_platform_id(new, old)
+        times = _times_agree(new, old)
+        return times is not False and bool(
+            times or numbered_alike or _UNIQUE_ID.search(new.keys[0][1])
+        )
+
+    def are_both_placeholders(new: Candidate, old: Candidate) -> bool:
+        is_one_source = new.keys[0] in old.keys or not (new.platforms and old.platforms)
+        return new.is_placeholder and old.is_placeholder and is_one_source
+
+    _pair(incoming, known, ids_of, are_both_placeholders, pairs)
+    _pair(incoming, known, ids_of, is_deleted_form, pairs)
     if incoming and incoming[0].platforms:
         elsewhere = [c for c in known if c.platforms and not _is_same_platform(c, incoming[0])]
         _pair(incoming, elsewhere, Candidate.openings, _has_boilerplate, pairs)

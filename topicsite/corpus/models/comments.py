@@ -5,7 +5,10 @@ from topicsite.corpus.models.published import Published
 
 
 class Comment(Published):
-    """A comment that its source shows. One that the source removes is deleted."""
+    """A comment that its source shows. One that the source removes is deleted.
+
+    Where the source leaves a placeholder, such as "[deleted]", the row stays with an empty text.
+    """
 
     article = models.ForeignKey(Article, models.CASCADE, related_name="comments", db_index=False)
     source = models.CharField(max_length=40, blank=True, help_text="Empty if from a file.")

@@ -10,6 +10,7 @@ from typing import Any, Self
 from django.db import connection
 
 from scraping import records
+from scraping.placeholders import is_placeholder
 from topicsite.corpus.cleaning import clean_key, clean_text, clean_url
 from topicsite.corpus.identity.commenters import Pseudonyms
 from topicsite.corpus.identity.comments import (
@@ -93,7 +94,8 @@ class ThreadWriter:
 
     def store(self, thread: records.Thread, sources: Collection[str]) -> Counts:
         """Adds and updates comments. It removes those that the source marks as removed and, only
-        if the thread is complete, those from the same source that it no longer has.
+        if the thread is complete, those from the same source that it no longer has. A placeholder
+        such as "[deleted]" is stored without words or author, so that its replies keep their place.
 
         `sources` are all that were read together with this thread.
         """
@@ -140,7 +142,9 @@ class ThreadWriter:
         by_id = {}
         for comment in thread.comments:
             comment_id, parent = clean_key(comment.id), clean_key(comment.parent or "")
-            authors = self._commenters.pseudonyms.all_of(comment.author)
+            text = "" if is_placeholder(comment.text) else clean_text(comment.text)
+            is_named = text and not is_placeholder(comment.author)
+            authors = self._commenters.pseudonyms.all_of(comment.author if is_named else "")
             fields = {
                 "source_id": comment_id,
                 "source": thread.source,
@@ -148,7 +152,7 @@ class ThreadWriter:
                 "author": next(chain(filter(in_use.__contains__, authors), authors), ""),
                 "url": clean_url(comment.url),
                 "votes": comment.votes and max(-_MOST_VOTES, min(comment.votes, _MOST_VOTES)),
-                "text": clean_text(comment.text),
+                "text": text,
                 "is_truncated": comment.is_truncated,
                 **StoredTime.of(comment.published)._asdict(),
             }
@@ -267,6 +271,8 @@ def _is_news(new: Candidate, old: Candidate) -> bool:
 def _changes(old: Candidate, new: Candidate, sources: Collection[str] | None) -> dict[str, Any]:
     """Only a comment's own source may overwrite it, and one that says less erases nothing."""
     stored, given = old.fields, new.fields
+    if new.is_placeholder and stored["text"] and sources is not None:
+        return {"text": "", "author": ""}
     is_owner = sources is not None and stored["source"] in ("", given["source"])
     names = [name for name in FIELDS if name not in StoredTime._fields]
     changes = {
