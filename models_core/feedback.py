@@ -15,7 +15,6 @@ _FOLDS = 5
 _VECTOR_PENALTIES = 0.03, 0.3, 3.0
 _SCORE_PENALTY = 1.0
 _CERTAINTY = 1e-3
-# A sign test: verdicts put right must outnumber those made wrong by this many standard errors.
 _STANDARD_ERRORS = 2.0
 
 
@@ -48,13 +47,18 @@ def try_layer(
             weights = _fit(table[folds != fold], overruled[folds != fold], penalty)
             logits[folds == fold] = table[folds == fold] @ weights
     penalty = min(held_out, key=lambda each: _log_loss(held_out[each], overruled))
-    reversed_ = held_out[penalty] > 0
-    put_right, made_wrong = int((reversed_ & overruled).sum()), int((reversed_ & ~overruled).sum())
-    gain = put_right - made_wrong
-    trial = Trial(seen, corrections, corrections - gain)
-    if gain <= _STANDARD_ERRORS * math.sqrt(put_right + made_wrong):
-        return trial
-    return trial._replace(weights=_fit(table, overruled, penalty).tolist())
+    is_right = (held_out[penalty] > 0) == overruled
+    trial = Trial(seen, corrections, int((~is_right).sum()))
+    # It must beat reversing everything too, which would unfold spam that no editor has met yet.
+    if _beats(is_right, ~overruled) and _beats(is_right, overruled):
+        return trial._replace(weights=_fit(table, overruled, penalty).tolist())
+    return trial
+
+
+def _beats(is_right: np.ndarray, rival_is_right: np.ndarray) -> bool:
+    """A sign test on the verdicts where the two differ."""
+    wins, losses = (is_right & ~rival_is_right).sum(), (rival_is_right & ~is_right).sum()
+    return bool(wins - losses > _STANDARD_ERRORS * math.sqrt(wins + losses))
 
 
 def _table(scores: np.ndarray, vectors: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from django.urls import reverse
 
 from tests.dashboard.labelled import general, labelled_article, off_topic, parsed, specific, texts
 from tests.factories import analyze, article, comment, store
+from topicsite import __version__
 from topicsite.analysis import pipeline
 from topicsite.analysis.encoding import pack
 from topicsite.analysis.linking.corrections import correct, mark, undo
@@ -112,17 +113,22 @@ def test_staff_see_whether_it_is_used_and_verdicts_that_were_left_count_against_
     assert texts(parsed(admin_client.get(reverse("reader:learning"))), "td") == row
 
 
-def test_without_an_encoder_it_learns_from_the_scores_and_outlasts_a_new_analysis():
-    def applause(number):
-        return store(article(f"a{number}", [comment(f"c{n}", "👏" * (n + 1)) for n in range(8)]))
+def test_without_an_encoder_it_learns_from_the_scores():
+    rows = [(comment(f"c{n}", f"c{n}"), general(0.55 if n % 2 else 0.95)) for n in range(16)]
+    *worked_on, other = (labelled_article(rows, id=f"a{number}") for number in range(4))
+    for each in Comment.objects.filter(article__in=worked_on, verdict__relevance__lt=0.6):
+        correct(each, "irrelevant", None, None)
+    pipeline.finish()
+    assert [row["label"] for row in exported(other)] == ["general", "irrelevant"] * 8
 
-    for number in range(3):
-        applause(number)
+
+def test_a_layer_in_use_is_applied_again_after_a_new_analysis():
+    stored = store(article(comments=[comment(), comment("applause", "👏")]))
     analyze()
-    for each in Comment.objects.filter(verdict__label="irrelevant"):
-        correct(each, "general", None, None)
-    analyze()
-    new = applause(3)
-    analyze(refit=True)
-    assert FeedbackLayer.objects.get().weights
-    assert set(new.verdicts.values_list("label", flat=True)) == {"general"}
+    correct(stored.comments.get(source_id="c1"), "general", None, None)
+    FeedbackLayer.objects.create(
+        group="irrelevant", seen=1, corrections=1, weights=[5, 0], judgements=1, release=__version__
+    )
+    for refit in (False, True):
+        analyze(refit)
+        assert [row["label"] for row in exported(stored)] == ["general", "general"]

@@ -19,6 +19,8 @@ PAGES = [
     "/articles/?from=1999-01-01&to=1999-01-02",
     "{storm}?tint=topic",
     "{storm}?label=irrelevant",
+    "{storm}sctm/",
+    "/articles/learning/",
     "{arabic}",
     "/articles/{article}/?sentence={sentence}",
     "/articles/{article}/?comment={comment}",

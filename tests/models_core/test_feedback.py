@@ -21,7 +21,7 @@ def test_a_habit_of_the_editors_is_learned_and_holds_on_new_threads(seed):
     assert np.mean((would_overrule(trial.weights, scores, vectors) > 0.5) == is_odd) > 0.97
 
 
-@pytest.mark.parametrize("share", [0.1, 0.3, 0.45])
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.5, 0.8, 1.0])
 @pytest.mark.parametrize("seed", range(3))
 def test_random_corrections_leave_the_layer_unused(seed, share):
     scores, vectors, _, articles = verdicts(seed)
