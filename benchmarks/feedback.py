@@ -10,7 +10,8 @@ from benchmarks.common import argument_parser, print_table, read_rows
 from benchmarks.labelled_threads import Labelled, Row, labelled_sets
 from models_core.alignment.background import fit_background
 from models_core.alignment.linker import Linker
-from models_core.alignment.thread import KINDS, Comment, Thread
+from models_core.alignment.thread import Comment, Thread
+from models_core.brief.discussion import KINDS
 from models_core.encoder import Encoder
 from models_core.feedback import try_layer, would_overrule
 from models_core.text.tokens import sentences

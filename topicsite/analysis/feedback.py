@@ -151,8 +151,8 @@ def _calls(analysis: ArticleAnalysis) -> tuple[list[Call], list[Call]]:
     ):  # fmt: skip
         undone = reversed_labels.get(row["pk"])
         if own := undone.shipped if undone else row["overruled"] if row["corrected"] else row:
-            is_tied = own["label"] == Label.SPECIFIC and own.get("near_score")
-            score = own["near_score"] if is_tied else own["relevance"]
+            link_score = own.get("near_score") if own["label"] == Label.SPECIFIC else None
+            score = link_score or own["relevance"]
             vector = bytes(row["comment__vector__data"]) if analysis.encoder else b""
             call = Call(row["pk"], row["comment__source_id"], own["label"], score, vector, undone)
             labels[call.comment] = call
@@ -167,8 +167,9 @@ def _calls(analysis: ArticleAnalysis) -> tuple[list[Call], list[Call]]:
 
 
 def _inputs(calls: list[Call]) -> tuple[np.ndarray, np.ndarray]:
-    vectors = unpack([call.vector for call in calls]) if calls[0].vector else [[]] * len(calls)
-    return np.array([call.score for call in calls]), np.asarray(vectors)
+    packed = [call.vector for call in calls]
+    vectors = unpack(packed) if packed[0] else np.zeros((len(calls), 0))
+    return np.array([call.score for call in calls]), vectors
 
 
 def _apply(analysis: ArticleAnalysis, layers: list[FeedbackLayer]) -> None:

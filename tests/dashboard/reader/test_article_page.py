@@ -11,7 +11,7 @@ from tests.dashboard.labelled import (
     specific,
     texts,
 )
-from topicsite.analysis.models.linking import Label
+from topicsite.analysis.models.linking import Label, Verdict
 from topicsite.corpus.models import Article
 
 
@@ -241,3 +241,10 @@ def test_strictness_does_not_part_a_reply_from_its_branch(client, db, strictness
     page = parsed(read(client, article, strictness=strictness, comment=agreed))
     assert ids(page, ".fold") == folded.split()
     assert texts(page, ".panel .badge") == ["About the article"] * 2
+
+
+def test_a_comment_near_a_passage_names_it_in_the_list(client, db):
+    article = branching(("near", None, general()), ("whole", None, general()))
+    Verdict.objects.filter(comment__source_id="near").update(near=article.sentences.get(number=1))
+    [passage] = texts(parsed(read(client, article)), ".listing .quoted")
+    assert passage.startswith("Near this passage: Tickets")

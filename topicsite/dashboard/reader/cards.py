@@ -38,7 +38,7 @@ def cards_of(
     ids: Sequence[int], filters: Filters, outcomes: Mapping[int, Outcome] | None = None
 ) -> list[Card]:
     """Cards for comments of one article, in the order given, in a few queries."""
-    comments = Comment.objects.select_related("verdict", "verdict__nearest").in_bulk(ids)
+    comments = Comment.objects.select_related("verdict__nearest", "verdict__near").in_bulk(ids)
     if not comments:
         return []
     article = Article(pk=next(iter(comments.values())).article_id)
