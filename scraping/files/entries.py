@@ -33,7 +33,9 @@ class Options:
     sheet: str = ""
     encoding: str = ""
     html: bool = False
-    """Whether texts are markup, to be reduced to their words."""
+    """The texts are markup, to be reduced to their words, though they may not look it."""
+    plain_text: bool = False
+    """The texts are to be kept as they are, though they may look like markup."""
 
 
 @dataclass(frozen=True, slots=True)

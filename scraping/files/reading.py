@@ -11,6 +11,7 @@ from pathlib import Path
 from scraping.files.entries import Entry, FileError, Found, Options, Rejected
 from scraping.files.tables.delimited import delimited_table
 from scraping.files.tables.json_rows import json_tables
+from scraping.files.tables.nexis import is_nexis, nexis_table
 from scraping.files.tables.rows import read_tables
 from scraping.files.tables.table import Table
 from scraping.files.tables.workbook import workbook_tables
@@ -19,7 +20,7 @@ from scraping.files.xml_formats import read_disqus, read_opml, read_wordpress, r
 from scraping.records import Article
 from scraping.urls import outlet_name, url_key
 
-_SUPPORTED = "JSON Lines, JSON, CSV, xlsx, a WordPress or Disqus export, or OPML"
+_SUPPORTED = "JSON Lines, JSON, CSV, xlsx, Nexis text, a WordPress or Disqus export, or OPML"
 _XML_FORMATS = {
     "rss": ("WordPress export", read_wordpress),
     "disqus": ("Disqus export", read_disqus),
@@ -60,6 +61,8 @@ def open_file(path: Path, options: Options | None = None) -> Iterator[OpenFile]:
             name, tables = "JSON", json_tables(path, options)
         elif "\0" in opening[:16] or opening.startswith("%PDF"):
             raise FileError(f"This is not a file that can be imported; use {_SUPPORTED}.")
+        elif is_nexis(path):
+            name, tables = "Nexis text", nexis_table(path, options)
         else:
             name, tables = "CSV", delimited_table(path, options)
         if not tables and options.header_row and name != "JSON":

@@ -1,7 +1,10 @@
 """A file's bytes and lines, decompressed if need be, within size limits."""
 
+import bz2
 import gzip
 import lzma
+import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -13,6 +16,11 @@ from typing import IO
 from scraping.files.entries import FileError
 from scraping.files.scratch import scratch_folder
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 MIB = 2**20
 MAX_BYTES = 2048 * MIB
 # Text packs about 4 to 1, and a repetitive export 50 to 1. Small files may pack any amount.
@@ -22,7 +30,11 @@ _HARMLESS_BYTES = 32 * MIB
 ZIP = b"PK\x03\x04"
 _GZIP = b"\x1f\x8b"
 _XZ = b"\xfd7zXZ\x00"
-_DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+_BZIP2 = re.compile(rb"BZh[1-9]1AY&SY")
+_ZSTD = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")  # pzstd starts with a skippable frame.
+# Reddit's dumps are packed with --long=31, which a decoder refuses by default.
+_ZSTD_WINDOW_BITS = 31
+_DAMAGE = (EOFError, lzma.LZMAError, zipfile.BadZipFile, zlib.error, zstd.ZstdError)
 # A line of JSON Lines holds an article with all of its comments; 20,000 take about 10 million.
 MAX_LINE_LENGTH = 256_000_000
 
@@ -42,7 +54,9 @@ def unpacked(path: Path) -> Iterator[Path]:
             if packed := _open_packed(path):
                 path = Path(folder, "unpacked")
                 _copy(packed, path, packed_size)
-        except _DAMAGE as error:
+        except (*_DAMAGE, OSError) as error:
+            if getattr(error, "errno", None):  # The disk's fault. bz2 and gzip give no number.
+                raise
             raise FileError("The archive is damaged or cut short; download it again.") from error
         yield path
 
@@ -63,6 +77,11 @@ def _open_packed(path: Path) -> IO[bytes] | BufferedIOBase | None:
         return gzip.open(path)
     if head.startswith(_XZ):
         return lzma.open(path)
+    if _BZIP2.match(head):
+        return bz2.open(path)
+    if head.startswith(_ZSTD):
+        window = {zstd.DecompressionParameter.window_log_max.value: _ZSTD_WINDOW_BITS}
+        return zstd.open(path, options=window)
     return _only_member(path) if head.startswith(ZIP) else None
 
 

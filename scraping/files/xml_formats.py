@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import TypeAlias
 
@@ -29,6 +30,10 @@ Element: TypeAlias = etree._Element
 _PIECE_BYTES = 2**16
 # XML forbids them, but WordPress exports whatever a commenter pasted.
 _CONTROL_BYTES = bytes([*range(9), 11, 12, *range(14, 32)])
+_NONCHARACTER = re.compile(rb"\xef\xbf[\xbe\xbf]")  # U+FFFE and U+FFFF, likewise
+_RSS_TAG = re.compile(rb"<rss\b[^>]*")
+# Plugins print their feed elements into an export too, whose root does not declare these.
+_FEED_PREFIXES = (b"atom", b"media", b"itunes", b"sy", b"geo", b"georss", b"webfeeds")
 
 
 def read_wordpress(path: Path) -> Iterator[Entry]:
@@ -228,12 +233,24 @@ def _events(path: Path, *events: str) -> Iterator[tuple[str, Element]]:
 
 def _pieces(path: Path) -> Iterator[bytes]:
     is_wide = not json.detect_encoding(first_bytes(path)).startswith("utf-8")
-    unwanted = b"" if is_wide else _CONTROL_BYTES
     with path.open("rb") as file:
-        # A stray blank line in a WordPress plugin ends up before the XML declaration.
-        yield file.read(_PIECE_BYTES).lstrip().translate(None, unwanted)
-        while piece := file.read(_PIECE_BYTES):
-            yield piece.translate(None, unwanted)
+        for number, piece in enumerate(iter(partial(file.read, _PIECE_BYTES), b"")):
+            while piece.endswith((b"\xef", b"\xef\xbf")) and (rest := file.read(1)):
+                piece += rest  # Not in the middle of a noncharacter.
+            if number == 0:
+                # A stray blank line in a WordPress plugin ends up before the XML declaration.
+                piece = _RSS_TAG.sub(_with_feed_prefixes, piece.lstrip(), count=1)
+            yield (
+                piece if is_wide else _NONCHARACTER.sub(b"", piece.translate(None, _CONTROL_BYTES))
+            )
+
+
+def _with_feed_prefixes(tag: re.Match[bytes]) -> bytes:
+    declared = re.findall(rb"xmlns:(\w+)", tag[0])
+    added = (
+        b' xmlns:%b="urn:%b"' % (name, name) for name in _FEED_PREFIXES if name not in declared
+    )
+    return b"<rss" + b"".join(added) + tag[0].removeprefix(b"<rss")
 
 
 def _refuse_entities(element: Element) -> None:

@@ -25,6 +25,12 @@ _EXPONENTS = {"k": "e3", "m": "e6"}
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 # Apostrophes count as padding, so that a text which itself starts with '= comes back whole.
 _FORMULA = re.compile(r"[' ]*[-=+@\t\r\n＝＋－＠]")
+# Tags that lay text out. Readers type <b> or <script> themselves.
+_MARKUP = re.compile(
+    r"<br ?/?>|<p>|</(?:p|a|div|span|li|blockquote)>|&(?:amp|lt|gt|quot|nbsp|#\d+|#x[\da-f]+);",
+    re.IGNORECASE,
+)
+_NOT_MARKUP = re.compile(r"<(?![a-z/!])|<script|\s&\s", re.IGNORECASE)
 
 
 class RowError(Exception):
@@ -42,6 +48,14 @@ def text_of(value: Any) -> str:
         named = (value.get(key) for key in ("name", "username", "text", "id"))
         return next((str(item) for item in named if isinstance(item, str | int)), "")
     return "" if value is None or value != value else str(value)
+
+
+def are_html(texts: list[str]) -> bool:
+    """Judged for a column as a whole, since one reader may well write about tags."""
+    marked = [bool(_MARKUP.search(text)) for text in texts]
+    plain = sum(bool(_NOT_MARKUP.search(text)) for text in texts)
+    enough = 1 if len(texts) <= 2 else max(2, len(texts) / 20)
+    return sum(marked) >= enough and sum(marked) > plain
 
 
 def value_of(value: Any) -> str:

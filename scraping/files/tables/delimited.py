@@ -24,7 +24,7 @@ csv.field_size_limit(MAX_LINE_LENGTH)
 
 def delimited_table(path: Path, options: Options) -> list[Table]:
     """The file's one table, or none if it is empty."""
-    encoding = options.encoding or _encoding(path)
+    encoding = options.encoding or encoding_of(path)
     grids = [partial(_grid, path, encoding, separator) for separator in _SEPARATORS]
     readings = [(header, grid) for grid in grids if (header := find_header(grid(), options))]
     if not readings:
@@ -33,7 +33,7 @@ def delimited_table(path: Path, options: Options) -> list[Table]:
     return [table_below(header.row, grid)]
 
 
-def _encoding(path: Path) -> str:
+def encoding_of(path: Path) -> str:
     sample = first_bytes(path, _SAMPLE_BYTES)
     if len(sample) == _SAMPLE_BYTES:
         sample = sample.rpartition(b"\n")[0]  # Never half a character.

@@ -10,6 +10,7 @@ from typing import Any
 
 from scraping.files.entries import FileError, Options, Rejected
 from scraping.files.tables.columns import is_record
+from scraping.files.tables.known_layouts import known_layout
 from scraping.files.tables.table import Row, Table
 from scraping.files.unpacking import MIB, first_bytes, read_lines
 
@@ -30,11 +31,15 @@ def json_tables(path: Path, options: Options) -> list[Table]:
             f"A JSON document may hold {MAX_DOCUMENT_BYTES // MIB} MiB; use JSON Lines for more."
         )
     rows = list(_document_rows("".join(read_lines(path, encoding))))
-    if len(rows) == 1 and isinstance(rows[0], Row) and not is_record(rows[0].cells):
+    if len(rows) == 1 and isinstance(rows[0], Row) and _is_wrapper(rows[0].cells):
         lists = {key: value for key, value in rows[0].cells.items() if _holds_objects(value)}
         if lists:
             return [Table(key, partial(_item_rows, key, items)) for key, items in lists.items()]
     return [Table("", rows.__iter__)] if rows else []
+
+
+def _is_wrapper(cells: dict[str, Any]) -> bool:
+    return not is_record(cells) and not known_layout([cells])
 
 
 def _has_an_object_a_line(path: Path, encoding: str) -> bool:

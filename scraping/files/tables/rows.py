@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
+from xml.sax.saxutils import unescape
 
 from scraping.dates import Time
 from scraping.files.entries import Entry, Found, Kind, LeftOut, Options, Rejected
@@ -21,11 +22,15 @@ from scraping.files.tables.cells import (
     votes_of,
 )
 from scraping.files.tables.columns import match_columns
+from scraping.files.tables.known_layouts import KnownLayout
 from scraping.files.tables.table import Layout, Row, Table, check_layout, chosen_layouts
-from scraping.markup import html_to_line, html_to_text
+from scraping.markup import html_to_line, html_to_text, typed_to_text
+from scraping.placeholders import DELETED, is_placeholder
 from scraping.records import Article, Comment, Thread
 
 Fields = dict[str, Any]
+_Record = tuple[str, Kind, Fields]
+"""A row's place, what it is, and its values."""
 
 _REPLY_KEYS = ("replies", "children", "comments")
 # YouTube has no field for the parent: a reply's id is PARENT.CHILD.
@@ -46,7 +51,8 @@ class _TableReader:
     def __init__(self, layout: Layout, options: Options) -> None:
         self._layout = layout
         self._chosen = tuple(options.columns.items())
-        self._html = options.html
+        self._kind = options.kind
+        self._markup = "plain" if options.plain_text else "html" if options.html else layout.markup
         self._one_article = _article_fields(options.article)
         self._times = TimeReader(options.date_order, self._all_dates)
         self._has_comment_zero = False
@@ -55,22 +61,66 @@ class _TableReader:
         self._anonymous_repeats: Counter[int] = Counter()
 
     def entries(self) -> Iterator[Entry]:
-        read = self._article if self._layout.kind == "articles" else self._comment_row
-        for row in self._layout.table.rows():
-            if isinstance(row, Rejected):
-                yield row
+        for record in self._records():
+            if isinstance(record, Rejected | LeftOut):
+                yield record
                 continue
+            place, kind, fields = record
+            read = self._article if kind == "articles" else self._comment_row
             try:
-                yield from read(row.place, self._fields(row))
+                yield from read(place, fields)
             except RowError as error:
-                yield Rejected(row.place, str(error))
+                yield Rejected(place, str(error))
         yield from [LeftOut("vote counts that are not whole numbers")] * self._unread_votes
 
-    def _fields(self, row: Row) -> Fields:
-        return _named(row.cells, self._layout.kind, self._chosen)
+    def _records(self) -> Iterator[_Record | Rejected | LeftOut]:
+        layout = self._layout
+        ancestors: dict[str, Fields] = {}
+        for row in layout.table.rows():
+            if isinstance(row, Rejected):
+                yield row
+            elif layout.known:
+                try:
+                    yield from self._known_records(layout.known, row, ancestors)
+                except RowError as error:
+                    yield Rejected(row.place, str(error))
+            else:
+                fields = _named(row.cells, layout.kind, self._chosen)
+                if row.cells.get("reason") == DELETED:  # As our export writes it.
+                    fields["text"] = fields.get("text") or DELETED
+                yield row.place, layout.kind, fields
+
+    def _known_records(
+        self, known: KnownLayout, row: Row, ancestors: dict[str, Fields]
+    ) -> Iterator[_Record | LeftOut]:
+        """`ancestors` holds, for each row of a tree, the article and parent of those below it."""
+        for place, cells in known.unnested(*row):
+            row_type = known.type_of(cells)
+            inherited: Fields = {}
+            if tree := known.tree:
+                own = tree.id.read(cells)
+                if row_type and row_type.kind == "comments":
+                    inherited = ancestors.get(id_of(tree.row_above.read(cells)), {"article": ""})
+                below = inherited | {"parent": own} if inherited else {"article": own}
+                ancestors[id_of(tree.row.read(cells))] = below
+            if row_type is None:
+                if not known.nested:
+                    yield LeftOut("rows that are neither posts nor comments")
+            elif self._kind not in (None, row_type.kind):
+                yield LeftOut(f"rows of {row_type.kind}")
+            else:
+                fields = {name: cell.read(cells) for name, cell in row_type.fields.items()}
+                fields |= inherited
+                if row_type.kind == self._layout.kind:
+                    chosen = _named(cells, row_type.kind, self._chosen) if self._chosen else {}
+                    fields |= {name: chosen.get(name) for name, _ in self._chosen}
+                if fields.get("parent") == fields.get("article"):
+                    fields["parent"] = None
+                yield place, row_type.kind, fields
 
     def _article(self, place: str, fields: Fields) -> Iterator[Entry]:
         text, url = self._text(fields.get("text"), quotes=False), url_of(fields.get("url"))
+        text = "" if is_placeholder(text) else text
         if not text and not url:
             raise RowError("The article has neither text nor a web address.")
         article_id = id_of(fields.get("id"))
@@ -154,21 +204,27 @@ class _TableReader:
 
     def _text(self, value: Any, *, quotes: bool) -> str:
         text = text_of(value).strip()
-        if text and self._html:
+        if text and self._markup == "html":
             return html_to_text(text, mark_quotes=quotes, keep_newlines=True)
+        if text and self._markup == "escaped":
+            text = unescape(text).replace("&#x200B;", "")  # Reddit's editor so marks an empty line.
+            return typed_to_text(text) if quotes else text
         return text
 
     def _title(self, value: Any) -> str:
-        return html_to_line(text_of(value)) if value and self._html else text_of(value)
+        title = text_of(value)
+        if title and self._markup == "html":
+            return html_to_line(title)
+        return unescape(title) if self._markup == "escaped" else title
 
     def _all_dates(self) -> Iterator[tuple[str, str]]:
-        for row in self._layout.table.rows():
-            if isinstance(row, Row):
-                fields = self._fields(row)
-                nested = _nested_comments(row.place, fields.get("comments"))
-                for place, values in [(row.place, fields), *nested]:
-                    yield place, text_of(values.get("published"))
-                yield row.place, text_of(fields.get("article_published"))
+        for record in self._records():
+            if isinstance(record, tuple):
+                place, _, fields = record
+                nested = _nested_comments(place, fields.get("comments"))
+                for where, values in [(place, fields), *nested]:
+                    yield where, text_of(values.get("published"))
+                yield place, text_of(fields.get("article_published"))
 
 
 def _article_fields(named: str) -> Fields:

@@ -8,6 +8,7 @@ from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 from scraping.files.entries import FileError, Kind, Options, Rejected
+from scraping.files.tables.cells import are_html, text_of
 from scraping.files.tables.columns import (
     FIELDS,
     check_choices,
@@ -16,6 +17,7 @@ from scraping.files.tables.columns import (
     listed,
     match_columns,
 )
+from scraping.files.tables.known_layouts import KnownLayout, Markup, known_layout
 
 SAMPLE_ROWS = 200
 _COLUMN_NAME = re.compile(r"(?!https?:)[^\d.!?][^!]{0,38}(?<![.:])")
@@ -146,12 +148,40 @@ class Layout:
     is_kind_known: bool
     has_one_article: bool
     """The user has named the article, so no column needs to."""
+    markup: Markup
+    """What the texts appear to be in, whatever the user says."""
+    known: KnownLayout | None = None
+    """It may have rows of both kinds. Then `kind` and `columns` describe those that come first."""
 
     @classmethod
     def of(cls, table: Table, options: Options) -> "Layout":
+        if (known := known_layout(table.sample)) and (layout := cls._of(known, table, options)):
+            return layout
         kind = options.kind or _likely_kind(table, options)
         columns = match_columns(table.columns, kind or "articles", options.columns)
-        return cls(table, kind or "articles", columns, kind is not None, bool(options.article))
+        is_ours = _is_our_format(table)
+        texts = [] if is_ours else [row.get(columns.get("text", "")) for row in table.sample]
+        is_known, has_article = kind is not None, bool(options.article)
+        return cls(table, kind or "articles", columns, is_known, has_article, _markup_of(texts))
+
+    @classmethod
+    def _of(cls, known: KnownLayout, table: Table, options: Options) -> "Layout | None":
+        """None if the user takes the rows for something that the layout does not hold."""
+        wanted = [
+            (row_type, cells)
+            for row in table.sample
+            for _, cells in islice(known.unnested("", row), SAMPLE_ROWS)
+            if (row_type := known.type_of(cells)) and options.kind in (None, row_type.kind)
+        ]
+        if not wanted:
+            return None
+        first = wanted[0][0]
+        sample = [cells for row_type, cells in wanted if row_type is first]
+        found = {name: cell.column_in(sample) for name, cell in first.fields.items()}
+        columns = {name: column for name, column in (found | options.columns).items() if column}
+        texts = [row_type.fields["text"].read(cells) for row_type, cells in wanted]
+        markup = known.markup or _markup_of(texts)
+        return cls(table, first.kind, columns, True, bool(options.article), markup, known)
 
     @property
     def missing(self) -> str:
@@ -163,6 +193,18 @@ class Layout:
         if not self.has_one_article and not self.columns.keys() & {"article", "article_url"}:
             return "the address or id of each comment’s article"
         return ""
+
+
+def _is_our_format(table: Table) -> bool:
+    """Articles with their lists of comments, or an export. Their texts are plain by definition."""
+    names = set(table.columns)
+    has_lists = any(isinstance(row.get("comments"), list) for row in table.sample)
+    is_export = "outlet" in names and bool(names & {"story", "relevance"})
+    return "text" in names and (has_lists or is_export)
+
+
+def _markup_of(values: list[Any]) -> Markup:
+    return "html" if are_html([text for text in map(text_of, values) if text]) else "plain"
 
 
 def chosen_layouts(tables: list[Table], options: Options) -> list[Layout]:

@@ -5,7 +5,7 @@ import pytest
 from django.core.management import call_command
 
 from tests.loopback import lookups  # noqa: F401
-from tests.scraping.files.samples import DISQUS, OPML, URL, WORDPRESS, written
+from tests.scraping.files.samples import DISQUS, OPML, URL, WORDPRESS
 from topicsite.corpus.importing import batches
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.demo.sample import sample_outlets
@@ -26,16 +26,6 @@ STORY = {
         {"id": "c2", "parent": "c1", "votes": -2, "text": "'=SUM(A1)\n\n> Fares double."},
     ],
 }
-
-
-@pytest.fixture
-def run_import(tmp_path, capsys):
-    def run(*contents, options=("--no-fetch",)):
-        paths = [written(tmp_path, content, f"file{n}") for n, content in enumerate(contents)]
-        call_command("import", *map(str, paths), *options)
-        return capsys.readouterr()
-
-    return run
 
 
 def lines(*rows):

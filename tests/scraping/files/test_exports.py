@@ -72,3 +72,14 @@ def test_a_comment_that_wpdiscuz_has_pinned_is_no_pingback(tmp_path):
     pinned = WORDPRESS.replace("pingback", "wpdiscuz_sticky")
     count = len(comments_in(read(tmp_path, WORDPRESS)))
     assert len(comments_in(read(tmp_path, pinned))) == count + 1
+
+
+@pytest.mark.parametrize("piece_bytes", range(600, 603))
+def test_what_plugins_and_pasting_leave_in_an_export_is_passed_over(
+    tmp_path, monkeypatch, piece_bytes
+):
+    expected = articles_in(read(tmp_path, WORDPRESS))
+    monkeypatch.setattr("scraping.files.xml_formats._PIECE_BYTES", piece_bytes)
+    untidy = WORDPRESS.replace("<channel>", '<channel><atom:link rel="hub" href="/hub"/>')
+    untidy = untidy.replace("Diesel.", "Diesel." + "\uffff" * 700)
+    assert articles_in(read(tmp_path, untidy)) == expected

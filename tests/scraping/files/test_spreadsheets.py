@@ -246,10 +246,17 @@ def test_a_date_and_a_time_in_two_columns_are_joined(tmp_path):
     assert comments_in(entries)[0].published == datetime(2026, 3, 25, 18, 5)
 
 
-def test_markup_stays_text_unless_the_user_says_it_is_html(tmp_path):
+def test_a_column_of_html_is_recognised_unless_the_user_says_otherwise(tmp_path):
     content = f"url,comment\n{URL},<p>a &lt; b</p>"
-    assert comments_in(read(tmp_path, content))[0].text == "<p>a &lt; b</p>"
-    assert comments_in(read(tmp_path, content, html=True))[0].text == "a < b"
+    assert comments_in(read(tmp_path, content, plain_text=True))[0].text == "<p>a &lt; b</p>"
+    assert comments_in(read(tmp_path, content))[0].text == "a < b"
+
+
+def test_one_reader_who_writes_about_tags_does_not_make_a_column_html(tmp_path):
+    texts = ["Use <br> here.", "<b>No</b>", "Shame."]
+    content = "url,comment\n" + "\n".join(f"{URL},{text}" for text in texts)
+    assert [comment.text for comment in comments_in(read(tmp_path, content))] == texts
+    assert comments_in(read(tmp_path, content, html=True))[1].text == "No"
 
 
 def test_another_alphabet_is_refused_until_its_encoding_is_named(tmp_path):

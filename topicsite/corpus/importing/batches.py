@@ -18,11 +18,10 @@ from topicsite.corpus.importing.destinations import (
     UnknownArticleError,
 )
 from topicsite.corpus.importing.report import ImportReport
-from topicsite.corpus.models import Article, Listing, Outlet
+from topicsite.corpus.models import Listing, Outlet
 from topicsite.corpus.storing.articles import store_articles
 from topicsite.corpus.storing.comments import Counts
 from topicsite.jobs.runner import Attempt
-from topicsite.support.bulk import batched
 from topicsite.support.errors import UserError
 
 # Storing an article costs about as much as storing this many comments.
@@ -109,7 +108,7 @@ class BatchStore:
     ) -> None:
         self._outlets, self._report, self._attempt = outlets, report, attempt
         self._steps = 0
-        self._article_ids: set[int] = set()
+        self.article_ids: set[int] = set()
 
     def store(self, batch: Batch) -> Iterator[int]:
         """Yields how many of the batch's items each transaction has stored."""
@@ -130,10 +129,6 @@ class BatchStore:
             with self._step():
                 self._report.articles += replace(self._store_together(part), known=0)
             yield sum(comment_count(each.article) for each in part)
-
-    def count_without_text(self) -> int:
-        waiting = Article.objects.filter(text="").exclude(url="")
-        return sum(waiting.filter(pk__in=ids).count() for ids in batched(self._article_ids))
 
     @contextmanager
     def _step(self) -> Iterator[None]:
@@ -197,7 +192,7 @@ class BatchStore:
             self._report.texts_set_aside += stored.texts_set_aside
             counts += stored.articles
             self._report.comments += stored.comments
-            self._article_ids.update(stored.article_ids)
+            self.article_ids.update(stored.article_ids)
         return counts
 
 

@@ -16,7 +16,9 @@ from scraping.files.tables.table import chosen_layouts
 from topicsite.corpus.importing.batches import Batch, BatchStore, in_batches
 from topicsite.corpus.importing.destinations import OutletResolver
 from topicsite.corpus.importing.report import ImportReport
+from topicsite.corpus.models import Article
 from topicsite.jobs.runner import Attempt
+from topicsite.support.bulk import batched
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress, silent
 
@@ -39,8 +41,12 @@ def import_file(
     outlet: str = "",
     progress: Progress = silent,
     attempt: Attempt | None = None,
+    article_ids: set[int] | None = None,
 ) -> ImportReport:
-    """Stores the file's valid rows, under `outlet` if given. It fetches nothing."""
+    """Stores the file's valid rows, under `outlet` if given. It fetches nothing.
+
+    The articles that the file names are added to `article_ids`.
+    """
     report = ImportReport()
     # The checked batches wait on disk, so that a file need not fit in memory.
     with TemporaryFile() as spool:
@@ -52,8 +58,15 @@ def import_file(
         steps = (step for _ in sizes for step in store.store(pickle.load(spool)))
         for done in accumulate(steps):
             progress("Storing", done, sum(sizes))
-    report.without_text = store.count_without_text()
+    report.without_text = count_without_text(store.article_ids)
+    if article_ids is not None:
+        article_ids |= store.article_ids
     return report
+
+
+def count_without_text(article_ids: set[int]) -> int:
+    waiting = Article.objects.filter(text="").exclude(url="")
+    return sum(waiting.filter(pk__in=ids).count() for ids in batched(article_ids))
 
 
 def _spool(batch: Batch, spool: IO[bytes]) -> int:
@@ -89,6 +102,9 @@ class Preview:
     rejected: list[Rejected] = field(default_factory=list)
 
     # The rest describes a table, and the first one if there are several.
+    layout: str = ""
+    """Its name, if it is a known one."""
+    looks_like_html: bool = False
     sheets: list[str] = field(default_factory=list)
     header_row: int | None = None
     kind: Kind | None = None
@@ -129,6 +145,8 @@ def _describe_table(preview: Preview, file: OpenFile, options: Options) -> None:
     preview.sheets = [table.name for table in file.tables] if len(file.tables) > 1 else []
     layout = chosen_layouts(file.tables, options)[0]
     preview.header_row = layout.table.header_row
+    preview.layout = layout.known.name if layout.known else ""
+    preview.looks_like_html = layout.markup == "html"
     if layout.is_kind_known:
         preview.kind, preview.columns = layout.kind, layout.columns
     for column in layout.table.columns:

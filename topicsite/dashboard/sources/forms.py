@@ -98,6 +98,9 @@ class ImportOptionsForm(forms.Form):
     )
     encoding = forms.ChoiceField(label="Alphabet", choices=_ENCODINGS, required=False)
     html = forms.BooleanField(label="The texts are HTML: keep only their words", required=False)
+    plain_text = forms.BooleanField(
+        label="Keep the texts as they are, tags and all", required=False
+    )
     outlet = forms.CharField(
         label="Put everything under one outlet",
         max_length=255,
@@ -140,6 +143,7 @@ class ImportOptionsForm(forms.Form):
             sheet=given.get("sheet", ""),
             encoding=given.get("encoding", ""),
             html=given.get("html", False),
+            plain_text=given.get("plain_text", False),
         )
 
     def chosen_columns(self) -> list[forms.BoundField]:

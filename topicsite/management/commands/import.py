@@ -1,7 +1,8 @@
 """Import articles, comments or feeds from files.
 
-Reads JSON Lines, JSON, CSV, xlsx, WordPress and Disqus exports and OPML, plain or as .gz, .xz or
-.zip. Rejected rows are listed, and the rest is kept.
+Reads JSON Lines, JSON, CSV, xlsx, Nexis text, WordPress and Disqus exports and OPML, plain or as
+.gz, .bz2, .xz, .zst or .zip. It knows the layouts of Reddit dumps, YouTube comments, the New York
+Times CSVs, Facepager and 4CAT. Rejected rows are listed, and the rest is kept.
 """
 
 from argparse import ArgumentParser, ArgumentTypeError
@@ -71,9 +72,10 @@ class Command(base.Command):
         add("--sheet", default="", help="read only this sheet")
         add("--encoding", default="", help="of a file that is not UTF-8, UTF-16 or Windows-1252")
         add("--html", action="store_true", help="the texts are HTML; keep only their words")
+        add("--plain-text", action="store_true", help="keep the texts as they are, tags and all")
 
     def handle(self, *, files: list[Path], outlet: str, no_fetch: bool, **given: Any) -> None:
-        from topicsite.corpus.importing.files import holds_only_comments
+        from topicsite.corpus.importing.files import count_without_text, holds_only_comments
 
         given["columns"] = dict(given["columns"])
         options = Options(**{field.name: given[field.name] for field in fields(Options)})
@@ -83,23 +85,28 @@ class Command(base.Command):
             files = sorted(files, key=lambda path: holds_only_comments(path, options))
 
         reports, failures = [], []
+        article_ids: set[int] = set()
         for path in files:
             try:
-                reports.append(self._import(path, options, outlet))
+                reports.append(self._import(path, options, outlet, article_ids))
             except UserError as error:
                 failures.append(f"{path}: {error}")
-        if without_text := sum(report.without_text for report in reports):
+        if without_text := count_without_text(article_ids):
             self._fetch_texts(without_text, no_fetch)
         if any(report.followed_outlets for report in reports):
             self.stdout.write("`topicsite scrape` fetches their articles now.")
         if failures:
             raise UserError("\n".join(failures))
 
-    def _import(self, path: Path, options: Options, outlet: str) -> ImportReport:
+    def _import(
+        self, path: Path, options: Options, outlet: str, article_ids: set[int]
+    ) -> ImportReport:
         from topicsite.corpus.importing.files import UnreadableFileError, import_file
 
         try:
-            report = import_file(path, options, outlet=outlet, progress=self.progress)
+            report = import_file(
+                path, options, outlet=outlet, progress=self.progress, article_ids=article_ids
+            )
         except UnreadableFileError as error:
             flag = _FLAG_OF_OPTION.get(error.option)
             raise UserError(f"{str(error)[:-1]} ({flag})." if flag else str(error)) from error
