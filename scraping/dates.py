@@ -29,6 +29,8 @@ _ZONE_HOURS = {
     "EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "JST": 9,
     "AEST": 10, "AEDT": 11,
 }  # fmt: skip
+# RFC 822, which feeds follow, does say which CST it means.
+_RFC_822_CST = re.compile(r"^((?:\w{3}, ?)?\d\d? \w{3} \d{2,4} [\d:]{5,8}) CST$")
 _MONTH_NAME_LANGUAGES = ["de", "fr", "es", "it", "nl", "pt", "sv", "da", "pl"]
 
 
@@ -160,7 +162,7 @@ def _from_words(text: str) -> Time:
 
 def _from_english(text: str) -> Time:
     """dateutil fills what is missing from a default, so two defaults show what was given."""
-    text = _ZONE_BEFORE_OFFSET.sub("", text)
+    text = _RFC_822_CST.sub(r"\1 -0600", _ZONE_BEFORE_OFFSET.sub("", text))
     one, other = (
         dateutil_parser.parse(text, default=default, tzinfos=_zone_offset)
         for default in (datetime(2000, 1, 1, 0), datetime(2004, 3, 2, 1))

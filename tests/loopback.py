@@ -32,6 +32,7 @@ class Request:
     headers: object
     at: float
     connection: object
+    body: bytes = b""
 
     @property
     def path(self):
@@ -77,12 +78,16 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server.site
         request = Request(self.path, self.headers, time.monotonic(), self.connection)
+        request.body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         site.requests.append(request)
         answer = site.routes.get(request.target, site.routes.get(request.path, Answer(status=404)))
         with suppress(OSError):
             answer = answer(request) if callable(answer) else answer
             if answer is not None:
                 self._send(answer if isinstance(answer, Answer) else Answer(answer))
+
+    def do_POST(self):
+        self.do_GET()
 
     def _send(self, answer):
         body, headers = answer.body, {"Content-Type": "text/html; charset=utf-8"}

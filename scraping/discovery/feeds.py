@@ -1,4 +1,4 @@
-"""A site's newest posts, from RSS, Atom or the WordPress posts API."""
+"""A site's newest posts, from RSS, Atom, JSON Feed or the WordPress posts API."""
 
 import io
 import re
@@ -17,6 +17,7 @@ from scraping.errors import ScrapeError
 from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.response import Response
 from scraping.markup import html_to_line, html_to_text
+from scraping.page import as_list
 from scraping.urls import home_url, outlet_name, same_site, web_url, with_query
 
 _SHORTEST_WHOLE_ARTICLE = 1000  # characters
@@ -68,6 +69,41 @@ def read_feed(response: Response) -> ListingResult:
     )
 
 
+def read_json_feed(response: Response) -> ListingResult:
+    feed = response.json()
+    version, items = (feed.get(k) if isinstance(feed, dict) else None for k in ("version", "items"))
+    if "jsonfeed.org/version/" not in str(version) or not isinstance(items, list):
+        raise ScrapeError("The address gives JSON that is not a JSON Feed.")
+    items = [item for item in items if isinstance(item, dict)]
+    guids = Counter(str(item.get("id", "")) for item in items)
+    entries = [
+        Entry(
+            url=url,
+            title=" ".join(str(item.get("title") or "").split()),
+            byline=_json_authors(item) or _json_authors(feed),
+            published=parse_time(item.get("date_published")),
+            modified=parse_time(item.get("date_modified")),
+            guid=guid if guids[guid] == 1 else "",
+            text=_if_whole(
+                html_to_text(item.get("content_html") or "", mark_quotes=False)
+                or item.get("content_text")
+                or ""
+            ),
+        )
+        for item in items
+        # `url` is optional, and an id is often the permalink.
+        for guid in [str(item.get("id", ""))]
+        if (url := web_url(item.get("url"), response.url) or web_url(guid))
+    ]
+    site = web_url(feed.get("home_page_url"), response.url) or response.url
+    return ListingResult(Kind.FEED, entries, _site_url(site, response.url, entries))
+
+
+def _json_authors(node: dict[str, Any]) -> str:
+    authors = as_list(node.get("authors") or node.get("author"))  # versions 1.1 and 1
+    return ", ".join(a["name"] for a in authors if isinstance(a, dict) and a.get("name"))
+
+
 def item_time(item: Any, name: str) -> Time | None:
     # dict's own `get`, because feedparser answers for a missing `updated` with a warning.
     written, in_utc = dict.get(item, name), dict.get(item, f"{name}_parsed")
@@ -97,7 +133,10 @@ def _whole_text(item: Any) -> str:
     markup = max(
         (content.get("value", "") for content in item.get("content", [])), key=len, default=""
     )
-    text = html_to_text(markup, mark_quotes=False)
+    return _if_whole(html_to_text(markup, mark_quotes=False))
+
+
+def _if_whole(text: str) -> str:
     is_whole = len(text) >= _SHORTEST_WHOLE_ARTICLE and not _EXCERPT_END.search(text[-200:])
     return text if is_whole else ""
 

@@ -9,14 +9,26 @@ from lxml.html import HtmlElement
 
 from scraping import wordpress
 from scraping.discovery.entries import Entry, Kind, ListingResult, Window
-from scraping.discovery.feeds import POSTS_ROUTE, is_posts_api, read_feed, read_posts
-from scraping.discovery.sitemaps import may_list_articles, news_first, read_sitemap
+from scraping.discovery.feeds import (
+    POSTS_ROUTE,
+    is_posts_api,
+    read_feed,
+    read_json_feed,
+    read_posts,
+)
+from scraping.discovery.sitemaps import (
+    MAX_SITEMAP_BYTES,
+    is_text_sitemap,
+    may_list_articles,
+    news_first,
+    read_sitemap,
+)
 from scraping.errors import ScrapeError
 from scraping.extraction.article import extract
 from scraping.extraction.page_type import is_article
 from scraping.extraction.walls import Wall
 from scraping.fetching.fetcher import Fetcher
-from scraping.fetching.response import Response, Validators, unpacked
+from scraping.fetching.response import Response, Validators, check_size, unpacked
 from scraping.libraries import looks_like_article_url
 from scraping.page import Page
 from scraping.urls import (
@@ -32,6 +44,7 @@ from scraping.urls import (
 _ROOT_ELEMENT = re.compile(
     rb"<(?:\w+:)?(rss|feed|rdf|urlset|sitemapindex|html|body|div)[\s>]", re.I
 )
+_JSON = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 _KINDS = {
     b"rss": Kind.FEED, b"feed": Kind.FEED, b"rdf": Kind.FEED,
     b"urlset": Kind.SITEMAP, b"sitemapindex": Kind.SITEMAP,
@@ -44,8 +57,13 @@ _WALLS = {
 _MOST_LINKS = 200
 _FEW_LINKS = 5
 _MAX_PER_KIND = 3
-_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/rdf+xml")
-_FEED_LINK = re.compile(r"(/(feed|rss|atom)(\.xml|/)?|\.(rss|atom))$")
+_FEED_TYPES = (
+    "application/rss+xml",
+    "application/atom+xml",
+    "application/rdf+xml",
+    "application/feed+json",
+)
+_FEED_LINK = re.compile(r"(/(feed|rss|atom)(\.xml|[./]json/?|/)?|\.(rss|atom))$")
 _COMMENT_FEED = re.compile(r"comments?[/.-](feed|rss|atom|default)|feeds?/comments|feed=comments")
 
 
@@ -64,14 +82,18 @@ def read_listing(
     if is_posts_api(url):
         found = read_posts(url, fetcher, window)
     else:
-        response = fetcher.get(url, validators=validators)
+        response = fetcher.get(url, validators=validators, max_bytes=MAX_SITEMAP_BYTES)
         if response.not_modified:
             return None
-        kind = _kind_of(response)
+        response = replace(response, body=unpacked(response.body, MAX_SITEMAP_BYTES))
+        kind = _kind_of(response.body)
+        if kind is not Kind.SITEMAP:
+            check_size(response.body)
         if kind is Kind.SITEMAP:
             found = read_sitemap(response, fetcher, window)
         elif kind is Kind.FEED:
-            found = replace(read_feed(response), validators=response.validators)
+            read = read_json_feed if _JSON.match(response.body) else read_feed
+            found = replace(read(response), validators=response.validators)
         elif expected in (None, Kind.PAGE):
             found = replace(
                 _read_page(url, response, fetcher, expected), validators=response.validators
@@ -85,9 +107,13 @@ def read_listing(
     return found
 
 
-def _kind_of(response: Response) -> Kind:
+def _kind_of(body: bytes) -> Kind:
     # Content types are no guide: feeds come as text/html and pages as text/xml.
-    root = _ROOT_ELEMENT.search(unpacked(response.body)[:8192].replace(b"\0", b""))
+    if _JSON.match(body):
+        return Kind.FEED
+    if is_text_sitemap(body):
+        return Kind.SITEMAP
+    root = _ROOT_ELEMENT.search(body[:65536].replace(b"\0", b""))
     return _KINDS.get(root[1].lower(), Kind.PAGE) if root else Kind.PAGE
 
 
@@ -146,6 +172,8 @@ def _read_front_page(page: Page, pasted_url: str, sitemaps: list[str]) -> Listin
 
 def _feeds(page: Page) -> list[str]:
     feeds = page.links("alternate", *_FEED_TYPES)
+    # JSON Feed 1 has no type of its own, and WordPress links each post's JSON in the same way.
+    feeds += filter(_FEED_LINK.search, page.links("alternate", "application/json"))
     if not feeds:
         linked = (page.resolve(anchor.get("href")) for anchor in page.tree.iter("a"))
         feeds = [url for url in linked if url and _FEED_LINK.search(url)]

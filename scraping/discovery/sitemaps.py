@@ -1,7 +1,9 @@
-"""Sitemaps, news sitemaps and their indexes."""
+"""Sitemaps in XML or as text, news sitemaps, and their indexes."""
 
 import re
+from codecs import BOM_UTF8
 from collections import deque
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import chain
 
@@ -9,11 +11,13 @@ from lxml import etree
 
 from scraping.dates import parse_time
 from scraping.discovery.entries import Entry, Kind, ListingResult, Window
+from scraping.discovery.feeds import read_feed
 from scraping.errors import HostUnavailableError, ScrapeError
 from scraping.fetching.fetcher import Fetcher
-from scraping.fetching.response import Response, unpacked
+from scraping.fetching.response import Response, check_size, unpacked
 from scraping.urls import home_url, is_front_page, web_url
 
+MAX_SITEMAP_BYTES = 50 * 2**20  # uncompressed, by sitemaps.org
 NEWEST_ENTRIES = 100  # of a general sitemap, unless backfilling
 _MOST_CHANGED = 1000  # some generators stamp every entry with the present time
 _FILES_WHEN_FOLLOWING = 5
@@ -22,6 +26,7 @@ _NOT_ARTICLES = re.compile(
     r"[/_=-](categor(y|ies)|(post_)?tags?|taxonom(y|ies)|authors?|users|topics?|sections?|videos?"
     r"|images?|attachments?|products?)[/_.-]|/page-sitemap|sitemap-pages|posts-page-"
 )
+_URL_LINE = re.compile(rb"(?:\xef\xbb\xbf)?\s*https?://[^\s<]+[ \t]*(?:[\r\n]|$)", re.IGNORECASE)
 _OLDEST = datetime.min.replace(tzinfo=UTC)
 
 
@@ -40,7 +45,7 @@ def read_sitemap(response: Response, fetcher: Fetcher, window: Window) -> Listin
             continue
         seen.add(url)
         try:
-            more_entries, more_files = parse_sitemap(fetcher.get(url))
+            more_entries, more_files = parse_sitemap(fetcher.get(url, max_bytes=MAX_SITEMAP_BYTES))
         except ScrapeError as error:
             found.problem = f"A file of the sitemap could not be read. {error}"
             found.is_problem_temporary |= error.temporary
@@ -55,17 +60,28 @@ def read_sitemap(response: Response, fetcher: Fetcher, window: Window) -> Listin
 
 def parse_sitemap(response: Response) -> tuple[list[Entry], list[Entry]]:
     """A file's pages and, if it is an index, its further files."""
+    body = unpacked(response.body, MAX_SITEMAP_BYTES).removeprefix(BOM_UTF8).lstrip()
+    if is_text_sitemap(body):
+        urls = filter(None, map(web_url, body.decode(errors="replace").splitlines()))
+        return [Entry(url, certain=False) for url in urls if not is_front_page(url)], []
     parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
     try:
-        root = etree.fromstring(unpacked(response.body).lstrip(), parser)
+        root = etree.fromstring(body, parser)
     except etree.XMLSyntaxError:
         root = None
+    if root is not None and root.tag.endswith(("rss", "feed")):  # the protocol allows these too
+        check_size(body)
+        return read_feed(replace(response, body=body)).entries, []
     if root is None or not root.tag.endswith(("urlset", "sitemapindex")):
         raise ScrapeError("The server sent something else where a sitemap was due.", temporary=True)
     if any(error.type_name == "ERR_TAG_NOT_FINISHED" for error in parser.error_log):
         raise ScrapeError("The sitemap is cut short.", temporary=True)
     pages = [entry for entry in _entries(root, "url", response.url) if not is_front_page(entry.url)]
     return pages, _entries(root, "sitemap", response.url)
+
+
+def is_text_sitemap(body: bytes) -> bool:
+    return bool(_URL_LINE.match(body))
 
 
 def may_list_articles(url: str) -> bool:

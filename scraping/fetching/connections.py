@@ -94,19 +94,29 @@ class Connections:
             keepalive_expiry=4,
         )
 
-    def get(self, url: httpx.URL, headers: dict[str, str], seconds: float) -> Response:
+    def send(
+        self,
+        url: httpx.URL,
+        headers: dict[str, str],
+        seconds: float,
+        max_bytes: int,
+        content: bytes | None = None,
+    ) -> Response:
+        """A GET, or with `content` a POST."""
         _deadline.set(time.monotonic() + seconds)
         target = httpcore.URL(
             scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
         )
         sent = httpx.Headers({"Host": url.netloc.decode(), **headers}, encoding="utf-8").raw
+        method = "GET" if content is None else "POST"
         try:
-            with self._pool.stream("GET", target, headers=sent) as response:
+            with self._pool.stream(method, target, headers=sent, content=content) as response:
                 received = httpx.Headers(response.headers)
                 content_type = received.get("content-type", "").split(";")[0].lower()
                 if httpx.codes.is_success(response.status) and _NOT_TEXT.match(content_type):
                     raise NotTextError(f"This is a file of type {content_type}, not a page.")
-                body = read_body(response.iter_stream(), received.get("content-encoding", ""))
+                encoding = received.get("content-encoding", "")
+                body = read_body(response.iter_stream(), encoding, max_bytes)
         except (httpcore.ConnectError, httpcore.ConnectTimeout) as error:
             raise HostUnavailableError(_why_no_connection(url.host, error)) from None
         except httpcore.TimeoutException:

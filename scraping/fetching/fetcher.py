@@ -1,11 +1,12 @@
-"""GET with redirects, retries, robots.txt and rate limiting, all under one deadline."""
+"""Requests with redirects, retries, robots.txt and rate limiting, all under one deadline."""
 
+import json
 import ssl
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import httpx
 
@@ -24,7 +25,7 @@ from scraping.fetching.politeness import (
     RobotsCache,
     RobotsRules,
 )
-from scraping.fetching.response import Response, StatusError, Validators
+from scraping.fetching.response import MAX_BYTES, Response, StatusError, Validators
 from scraping.urls import outlet_name, web_url
 
 USER_AGENT = f"{PRODUCT_TOKEN}/1 (self-hosted news and comment analysis; obeys robots.txt)"
@@ -43,12 +44,16 @@ class Limits:
     longest_block: float = 24 * 3600  # caps Retry-After
 
 
-@dataclass
+@dataclass(repr=False)  # it may hold a token
 class _Request:
     headers: dict[str, str]
     seconds_left: float
     secret: Mapping[str, str]
     obey_robots: bool
+    max_bytes: int = MAX_BYTES
+    content: bytes | None = None
+    # Some sites set a cookie and redirect to see whether it returns. None outlives the request.
+    cookies: httpx.Cookies = field(default_factory=httpx.Cookies)
 
 
 class Fetcher:
@@ -99,6 +104,7 @@ class Fetcher:
         validators: Validators | None = None,
         secret: Mapping[str, str] | None = None,
         obey_robots: bool = True,
+        max_bytes: int = MAX_BYTES,
     ) -> Response:
         """A success, or "not modified" if `validators` still hold. Else it raises `ScrapeError`.
 
@@ -109,21 +115,35 @@ class Fetcher:
             headers["If-None-Match"] = validators.etag
         if validators and validators.last_modified:
             headers["If-Modified-Since"] = validators.last_modified
-        request = _Request(headers, self._limits.seconds, secret or {}, obey_robots)
+        request = _Request(headers, self._limits.seconds, secret or {}, obey_robots, max_bytes)
         target = _parse(url)
         for _ in range(self._limits.redirects + 1):
-            response = self._get_with_retries(target, request)
-            if httpx.codes.is_success(response.status) or (
-                response.not_modified and headers != _HEADERS
-            ):
+            response = self._send_with_retries(target, request)
+            if response.not_modified and headers != _HEADERS:
                 return response
-            location = response.headers.get("location")
-            if response.status not in _REDIRECTS or not location or secret:
+            location = response.headers.get("location") if response.status in _REDIRECTS else None
+            if httpx.codes.is_success(response.status):
+                # Only pages refresh: documented APIs and robots.txt itself do not.
+                location = response.refresh_url if obey_robots else None
+                if not location:
+                    return response
+            if not location or secret:
                 raise StatusError(response)
             target = _parse(location, base=response.url)
         raise RedirectError(f"The address redirects more than {self._limits.redirects} times.")
 
-    def _get_with_retries(self, url: httpx.URL, request: _Request) -> Response:
+    def post(self, url: str, payload: Any, *, token: str) -> Response:
+        """A query in JSON to an API of the user's own. The bearer token follows no redirect."""
+        headers = _HEADERS | {"Content-Type": "application/json"}
+        headers["Authorization"] = f"Bearer {token}"
+        content = json.dumps(payload).encode()
+        request = _Request(headers, self._limits.seconds, {}, obey_robots=False, content=content)
+        response = self._send_with_retries(_parse(url), request)
+        if not httpx.codes.is_success(response.status):
+            raise StatusError(response)
+        return response
+
+    def _send_with_retries(self, url: httpx.URL, request: _Request) -> Response:
         gap = self._limits.gap
         if request.obey_robots:
             rules = self._robots.robots_rules(url)
@@ -149,12 +169,22 @@ class Fetcher:
 
     def _exchange(self, url: httpx.URL, request: _Request) -> Response:
         sent = url.copy_merge_params(request.secret) if request.secret else url
+        asked = httpx.Request("GET", url)
+        asked.headers.encoding = "utf-8"  # for cookies beyond ASCII
+        request.cookies.set_cookie_header(asked)
+        cookie = asked.headers.get("cookie")
+        headers = request.headers | ({"Cookie": cookie} if cookie else {})
         started = time.monotonic()
         try:
-            response = self._connections.get(sent, request.headers, request.seconds_left)
+            response = self._connections.send(
+                sent, headers, request.seconds_left, request.max_bytes, request.content
+            )
         finally:
             request.seconds_left -= time.monotonic() - started
         response = replace(response, url=str(url))
+        if "set-cookie" in response.headers:
+            answer = httpx.Response(response.status, headers=response.headers, request=asked)
+            request.cookies.extract_cookies(answer)
         if httpx.codes.is_error(response.status) and (error := StatusError(response)).temporary:
             raise error
         return response

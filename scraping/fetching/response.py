@@ -13,6 +13,8 @@ import httpx
 from w3lib.encoding import html_to_unicode
 
 from scraping.errors import ScrapeError
+from scraping.markup import parse_html
+from scraping.urls import web_url
 
 MAX_BYTES = 15 * 2**20
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
@@ -20,6 +22,14 @@ _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 _CACHE_STATUS = re.compile("cache(?:-status)?$")
 _FROM_CACHE = re.compile("hit|stale|updating", re.IGNORECASE)
+_MAY_REFRESH = re.compile(rb"""http-equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+# A refresh in <noscript> leads to "please enable JavaScript", and one in a feed is an item's.
+_META_REFRESH = (
+    "//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh']"
+    "[not(ancestor::noscript | ancestor::template | ancestor::rss | ancestor::feed)]/@content"
+)
+_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*[\s;,]+(?:url\s*=\s*)?(["']?)(.*)""", re.IGNORECASE)
+_LONGEST_REFRESH = 10  # seconds; a page that waits longer is meant to be read
 _STATUS_HINTS = {
     401: "it wants a sign-in",
     402: "it wants payment",
@@ -57,6 +67,18 @@ class Response:
     @property
     def validators(self) -> Validators:
         return Validators(self.headers.get("etag", ""), self.headers.get("last-modified", ""))
+
+    @property
+    def refresh_url(self) -> str | None:
+        """Where a meta refresh or a `Refresh` header sends the reader straight on to."""
+        values = self.headers.get_list("refresh")
+        if "html" in self.headers.get("content-type", "html") and _MAY_REFRESH.search(self.body):
+            values += parse_html(self.text).xpath(_META_REFRESH)
+        match = _REFRESH.match(values[0]) if values else None
+        if not match or int(match[1]) > _LONGEST_REFRESH:
+            return None
+        url = web_url(match[3].partition(match[2])[0] if match[2] else match[3], self.url)
+        return url if url and url.partition("#")[0] != self.url else None
 
     @property
     def retry_after(self) -> float | None:
@@ -110,34 +132,38 @@ class StatusError(ScrapeError):
         self.response = response
 
 
-def read_body(chunks: Iterable[bytes], encoding: str = "") -> bytes:
-    """Join and decompress `chunks`, giving up as soon as the result passes `MAX_BYTES`."""
+def read_body(chunks: Iterable[bytes], encoding: str = "", max_bytes: int = MAX_BYTES) -> bytes:
+    """Join and decompress `chunks`, giving up as soon as the result passes `max_bytes`."""
     encoding = encoding.strip().lower()
     if encoding in ("gzip", "x-gzip", "deflate"):
-        chunks = _inflate(chunks)
+        chunks = _inflate(chunks, max_bytes)
     elif encoding in ("br", "zstd", "compress") or "," in encoding:
         raise ScrapeError("The server compressed its answer in a way that was not asked for.")
     body = bytearray()
     for chunk in chunks:
         body += chunk
-        if len(body) > MAX_BYTES:
-            raise ScrapeError(f"The content is larger than {MAX_BYTES // 2**20} MiB.")
+        check_size(body, max_bytes)
     return bytes(body)
 
 
-def unpacked(body: bytes) -> bytes:
+def check_size(body: bytes | bytearray, max_bytes: int = MAX_BYTES) -> None:
+    if len(body) > max_bytes:
+        raise ScrapeError(f"The content is larger than {max_bytes // 2**20} MiB.")
+
+
+def unpacked(body: bytes, max_bytes: int = MAX_BYTES) -> bytes:
     """The content of a body that may be a gzip file, as sitemaps are whatever their headers say."""
-    return read_body([body], "gzip") if body.startswith(b"\x1f\x8b") else body
+    return read_body([body], "gzip", max_bytes) if body.startswith(b"\x1f\x8b") else body
 
 
-def _inflate(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def _inflate(chunks: Iterable[bytes], max_bytes: int) -> Iterator[bytes]:
     # httpx inflates a whole network chunk at once, which a bomb turns into 64 MiB.
     inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
     started = False
     for chunk in chunks:
         started = started or bool(chunk)
         try:
-            yield inflater.decompress(chunk, MAX_BYTES + 1)
+            yield inflater.decompress(chunk, max_bytes + 1)
         except zlib.error:
             raise ScrapeError("The compressed answer is damaged.", temporary=True) from None
         if inflater.unused_data:

@@ -72,3 +72,8 @@ def test_machine_formats_give_back_the_moment(moment, quarters):
 @given(st.text("0123456789/.-:+ TZPM", max_size=30))
 def test_any_text_gives_a_time_or_nothing(text):
     assert isinstance(parse_time(text), date | None)
+
+
+def test_cst_is_american_only_in_the_form_of_rfc_822():
+    assert read_time("Tue, 03 Mar 2026 10:00:00 CST").isoformat() == "2026-03-03T10:00:00-06:00"
+    assert read_time("2026-03-03 10:00 CST").tzinfo is None

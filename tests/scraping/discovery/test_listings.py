@@ -197,3 +197,52 @@ def test_an_article_is_recognised_although_it_names_feeds_and_other_articles(sit
     site["/ferry"] = article_page(head=HEAD, after=LINKS)
     found = read("/ferry")
     assert (found.kind, paths(found), found.advertised) == (Kind.ARTICLE, ["/ferry"], [])
+
+
+def test_a_json_feed_is_found_and_read(site, fetcher):
+    links = {"/feed.json": "application/json", "/wp-json/wp/v2/pages/2": "application/json"}
+    head = "".join(f'<link rel="alternate" type="{t}" href="{u}">' for u, t in links.items())
+    site["/"] = page("", head)
+    site["/feed.json"] = {
+        "authors": [{"name": "Ada Quill"}],
+        "items": [
+            {"id": 1, "url": "/ferry", "title": "a < b", "date_published": "2026-03-01T09:00:00Z"},
+            {"id": site.url + "/pier", "content_text": "Whole. " * 200},
+            {"id": "a note without a page"},
+        ],
+        "version": "https://jsonfeed.org/version/1.1",
+    }
+    [feed] = read_listing(site.url, fetcher, Window()).advertised
+    ferry, pier = read_listing(feed, fetcher, Window(), expected=Kind.FEED).entries
+    assert (ferry.url, ferry.title, ferry.byline) == (site.url + "/ferry", "a < b", "Ada Quill")
+    assert (ferry.published.hour, pier.url, len(pier.text)) == (9, site.url + "/pier", 1400)
+
+
+def test_other_json_is_not_taken_for_an_article(site, fetcher):
+    site["/data"] = {"items": []}
+    with pytest.raises(ScrapeError, match="not a JSON Feed"):
+        read_listing(site.url + "/data", fetcher, Window())
+
+
+@pytest.mark.parametrize("path", ["/sitemap.txt", "/index.xml"])
+@pytest.mark.parametrize("form", ["text", "gzipped text", "feed", "49 MiB", "49 MiB gzipped"])
+def test_every_form_of_sitemap_is_read_alone_and_from_an_index(site, fetcher, path, form):
+    urls = [site.url + "/ferry", site.url + "/pier"]
+    if "text" in form:
+        body = "\ufeff" + "\r\n".join(urls)
+    elif form == "feed":
+        body = rss(*({"link": url} for url in urls))
+    else:
+        padding = f"<!--{' ' * 2**20}-->" * 49
+        body = f"<urlset>{padding}{''.join(f'<url><loc>{u}</loc></url>' for u in urls)}</urlset>"
+    site["/sitemap.txt"] = gzip.compress(body.encode(), 1) if "gzipped" in form else body
+    site["/index.xml"] = "<sitemapindex><sitemap><loc>/sitemap.txt</loc></sitemap></sitemapindex>"
+    found = read_listing(site.url + path, fetcher, Window())
+    assert (sorted(entry.url for entry in found.entries), found.problem) == (urls, "")
+
+
+@pytest.mark.parametrize(("root", "limit"), [(b"<urlset>", 50), (b"<html>", 15), (b"<rss>", 15)])
+def test_only_a_sitemap_may_pass_the_usual_size(site, fetcher, root, limit):
+    site["/large"] = gzip.compress(root + b" " * limit * 2**20, 1)
+    with pytest.raises(ScrapeError, match=f"larger than {limit} MiB"):
+        read_listing(site.url + "/large", fetcher, Window())
