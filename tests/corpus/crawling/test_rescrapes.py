@@ -7,7 +7,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from scraping import records
-from tests.sample_pages import article_page, as_html, days_ago, paragraphs, wordpress_comment
+from tests.loopback import Answer, redirect
+from tests.sample_pages import article_page, as_html, days_ago, page, paragraphs, wordpress_comment
 from topicsite.corpus.crawling.schedule import outlets_due
 from topicsite.corpus.crawling.scrapes import (
     fetch_missing_texts,
@@ -146,3 +147,25 @@ def test_deleting_an_outlet_at_any_step_of_its_scrape_ends_it_quietly(paper):
         return not Outlet.objects.exists()
 
     assert next(step for step in count(1) if not is_cut_short_at(step)) > 5
+
+
+def test_an_article_that_moves_takes_its_new_address_and_keeps_its_comments(paper):
+    paper.publish("ferry", comments=2)
+    outlet = scrape_url(paper.url).outlet
+    paper.site["/2026/ferry"] = paper.site.routes["/ferry"]
+    for old_address in (redirect("/2026/ferry", 301), Answer(status=404)):
+        paper.site["/ferry"] = old_address
+        assert scrape_outlet(outlet).failed == 0
+        article = Article.objects.get()
+        assert (article.url, article.comments.count()) == (paper.url + "2026/ferry", 2)
+
+    store_articles(outlet, [records.Article(url=paper.url + "ferry", text=article.text)])
+    assert Article.objects.get().url == paper.url + "2026/ferry"
+
+
+def test_an_article_behind_a_meta_refresh_is_stored_at_the_address_that_it_names(paper):
+    paper.publish("ferry")
+    paper.items[0]["link"] = paper.url + "go/1"
+    paper.site["/go/1"] = page("Continue", '<meta http-equiv="refresh" content="0; url=/ferry">')
+    scrape_outlet(scrape_url(paper.url).outlet)
+    assert Article.objects.get().url == paper.url + "ferry"

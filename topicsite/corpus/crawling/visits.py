@@ -22,9 +22,9 @@ from scraping.fetching.response import StatusError
 from scraping.page import Page
 from scraping.urls import is_front_page, url_key
 from topicsite.corpus.crawling.schedule import next_retry, next_revisit
-from topicsite.corpus.identity.articles import identify_page, shares_wording
+from topicsite.corpus.identity.articles import has_moved, identify_page, shares_wording
 from topicsite.corpus.models import Article, Outlet, ScrapePlan, ScrapeReport, TrackedPage
-from topicsite.corpus.storing.articles import store_articles
+from topicsite.corpus.storing.articles import move_article, store_articles
 
 State = TrackedPage.State
 
@@ -37,6 +37,8 @@ class Visit:
     record: records.Article = field(default_factory=records.Article)
     comments: FetchResult = field(default_factory=FetchResult)
     text_is_from_feed: bool = False
+    found_at: str = ""
+    """The page's address after redirects."""
 
 
 def visit(tracked: TrackedPage, plan: ScrapePlan, fetcher: Fetcher) -> Visit:
@@ -71,7 +73,9 @@ def visit(tracked: TrackedPage, plan: ScrapePlan, fetcher: Fetcher) -> Visit:
         _check_replacement(tracked.article, record, page, tracked.url)
     elif not certain and Window(plan.backfill_to).excludes(record.published):
         return Visit(State.TOO_OLD, record)
-    return Visit(State.STORED, record, read_comments(page, fetcher, _options(plan)))
+    return Visit(
+        State.STORED, record, read_comments(page, fetcher, _options(plan)), found_at=page.url
+    )
 
 
 def _is_something_else(page: Page, extraction: Extraction) -> bool:
@@ -107,9 +111,9 @@ def _check_replacement(stored: Article, record: records.Article, page: Page, ask
     if len(record.text) < len(stored.text) and not page.is_whole:
         raise ScrapeError("The page was cut short, so the stored text is kept.", temporary=True)
     # Sites redirect a withdrawn article to one like it; a rewritten one stays where it was.
-    has_moved = url_key(page.url) not in (url_key(asked), url_key(stored.url))
+    is_elsewhere = url_key(page.url) not in (url_key(asked), url_key(stored.url))
     is_edit = not stored.text or shares_wording(stored.text, record.text)
-    if not is_edit and (has_moved or not _is_rewritten(stored, page)):
+    if not is_edit and (is_elsewhere or not _is_rewritten(stored, page)):
         raise ScrapeError(
             "The page no longer shows this article, so the stored text is kept.", temporary=True
         )
@@ -181,8 +185,15 @@ def _store_visit(page: TrackedPage, visit: Visit, report: ScrapeReport) -> None:
     if not visit.text_is_from_feed:
         page.listed.pop("text", None)
 
-    record = replace(identify_page(page, visit.record), threads=tuple(visit.comments.threads))
-    stored = store_articles(report.outlet, [record])
+    article, record = identify_page(page, visit.record)
+    if article:
+        if has_moved(article, record, visit.found_at):
+            move_article(article, record.url)
+            page.url = article.url  # The redirect may not last. Listings still match by `key`.
+        record = replace(
+            record, id=article.source_id if article.has_own_id else "", url=article.url
+        )
+    stored = store_articles(report.outlet, [replace(record, threads=tuple(visit.comments.threads))])
     [page.article_id] = stored.article_ids
     if stored.texts_set_aside:
         note = "The page now shows only part of the article, so the stored text is kept."

@@ -114,19 +114,32 @@ def is_excerpt(text: str, stored: str) -> bool:
     return is_cut_short and containment(new, shingles(stored, _SHINGLE)) > 0.6
 
 
-def identify_page(page: TrackedPage, record: records.Article) -> records.Article:
-    """The record under the id or address that makes storing find its article, if it has one."""
+def identify_page(
+    page: TrackedPage, record: records.Article
+) -> tuple[Article | None, records.Article]:
+    """The page's stored article, if any, and the record under an address that is no other's."""
     articles = Article.objects.filter(outlet_id=page.outlet_id)
     article = page.article or articles.filter(url_key=page.key).first()
     if article is None:
         # Templates can give every page one canonical link, and feeds reuse ids: check the claim.
-        canonical = articles.filter(url_key=stored_url_key(record.url)).first()
+        claimed = Q(url_key=stored_url_key(record.url)) | Q(source_id=clean_key(record.url))
+        canonical = articles.filter(claimed).first()
         renamed = articles.filter(pages__guid=page.guid).first() if page.guid else None
         article = next((a for a in (canonical, renamed) if a and _is_same_story(a, record)), None)
         article = article or _at_same_path(articles, record)
-        if article is None:
-            return replace(record, url=page.url) if canonical else record
-    return replace(record, id=article.source_id if article.has_own_id else "", url=article.url)
+        if article is None and canonical:
+            return None, replace(record, url=page.url)
+    return article, record
+
+
+def has_moved(article: Article, record: records.Article, found_at: str) -> bool:
+    """Whether the article now lives at another path, which its page calls its own."""
+    key = stored_url_key(found_at)
+    return (
+        key == stored_url_key(record.url)
+        and key.partition("?")[0] != article.url_key.partition("?")[0]
+        and not Article.objects.filter(outlet_id=article.outlet_id, url_key=key).exists()
+    )
 
 
 def _is_same_story(stored: Article, record: records.Article) -> bool:

@@ -115,6 +115,12 @@ def update_article(article: Article, fields: Fields) -> bool:
     return True
 
 
+def move_article(article: Article, url: str) -> None:
+    """Its id stays, so that exports and files that name it still agree."""
+    article.refresh_from_db(from_queryset=Article.objects.select_for_update())
+    update_article(article, fields_of(records.Article(url=url)))
+
+
 def gaps_filled(article: Article, fields: Fields) -> Fields:
     """Those of the fields that the article has no value for."""
     deciding = dict.fromkeys([*StoredTime._fields, "day"], "published") | {
@@ -180,9 +186,11 @@ def _may_replace(article: Article, fields: Fields, has_its_id: bool, stored: Sto
 
 
 def _drop_what_is_better_known(article: Article, fields: Fields) -> None:
-    """Drops a variant of the stored URL, and a bare date for a day whose time is stored."""
+    """Drops a variant or forerunner of the stored URL, and a bare date if its time is stored."""
     if fields.get("url_key") == article.url_key:
         del fields["url"]
+    elif article.url and fields.get("url") == article.source_id:
+        del fields["url"], fields["url_key"]
     if fields.get("precision") == "day" and article.published and fields["day"] == article.day:
         for name in StoredTime._fields:
             del fields[name]
