@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
@@ -88,7 +89,9 @@ def votes_of(value: Any) -> int | None:
     """None unless it is a whole number, whose thousands may be grouped in any country's way."""
     if isinstance(value, float) and not value.is_integer():
         return None
-    text = " ".join(value_of(value).replace("−", "-").replace("’", "'").split())
+    if not (text := unicodedata.normalize("NFKC", value_of(value))):
+        return None
+    text = " ".join(text.replace("−", "-").replace("’", "'").split())
     if scaled := _SCALED_VOTES.fullmatch(text):
         number = Decimal(scaled[1].replace(",", ".") + _EXPONENTS.get(scaled[2].lower(), scaled[2]))
         return int(number) if number == int(number) else None

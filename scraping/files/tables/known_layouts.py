@@ -34,7 +34,7 @@ class Cell(NamedTuple):
                 continue
             if not self.pattern:
                 return value
-            if match := re.fullmatch(self.pattern, text_of(value).strip(), re.DOTALL):
+            if match := re.fullmatch(self.pattern, text_of(value).strip(), re.DOTALL | re.I):
                 return self.template.format(*match.groups())
         return None
 
@@ -150,7 +150,7 @@ KNOWN_LAYOUTS = [
                     "votes": Cell(f"like_count {_youtube('likeCount')}"),
                     "url": Cell("permalink_url"),
                 },
-                when=[_FACEPAGER_DATA, Cell("query_type", "(?i)(.*(?:comment|replies).*)")],
+                when=[_FACEPAGER_DATA, Cell("query_type", "(.*(?:comment|replies).*)")],
             ),
             RowType(
                 "articles",
@@ -247,7 +247,7 @@ KNOWN_LAYOUTS = [
                     "published": Cell(_youtube("publishedAt")),
                     "votes": Cell(_youtube("likeCount")),
                 },
-                when=[Cell(_YOUTUBE_TEXT)],
+                when=[Cell(f"{_YOUTUBE_TEXT} {_youtube('publishedAt')}")],
             )
         ],
         nested=["items", "replies.comments"],

@@ -36,7 +36,7 @@ _COVER_BYTES = 2**15
 
 def is_nexis(path: Path) -> bool:
     head = first_bytes(path, _COVER_BYTES)
-    text = head.decode(json.detect_encoding(head), "replace")
+    text = head.decode(json.detect_encoding(head), "replace").replace("\r", "\n")
     start = _START.search(text)
     # After an open quotation mark, it is a cell of a CSV file that holds such a document.
     return start is not None and text.count('"', 0, start.start()) % 2 == 0
@@ -54,7 +54,7 @@ def _rows(path: Path, encoding: str) -> Iterator[Row]:
                 yield Row(place, _document(lines))
             place, lines = f"line {number}", []
         else:
-            lines.append(line.strip())
+            lines.append(" ".join(line.split()))
     if place:
         yield Row(place, _document(lines))
 

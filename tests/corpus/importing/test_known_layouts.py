@@ -161,8 +161,14 @@ def test_dumps_are_unpacked_whole_or_refused(run_import, pack):
     assert "comments: 2 new" in run_import(packed).out
 
 
-def test_nexis_documents_lose_their_fields_and_line_breaks(run_import):
-    run_import(NEXIS)
+def test_a_youtube_comment_without_text_is_reported(run_import):
+    emptied = FILES["YouTube API comments"].replace(REPLY, "")
+    assert "rejected: 1" in run_import(emptied).out
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_nexis_documents_lose_their_fields_and_line_breaks(run_import, line_end):
+    run_import(NEXIS.replace("\n", line_end))
     found = Article.objects.order_by("day")
     assert [(a.outlet.name, str(a.day), a.title, a.byline, a.text) for a in found] == [
         ("The Ledger", "2026-12-01", "Ferry to end; Islanders object", "Imogen Strake",
