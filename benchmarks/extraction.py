@@ -10,6 +10,7 @@ from statistics import fmean
 
 from benchmarks.common import argument_parser, print_table
 from scraping import libraries
+from scraping.comments.reading import comments_in_markup
 from scraping.extraction.article import extract
 from scraping.extraction.page_type import is_article
 from scraping.page import Page
@@ -34,7 +35,9 @@ def score(texts: Sequence[str], truths: Sequence[str]) -> tuple[float, float, fl
 
 
 def by_topicsite(html: str) -> str:
-    return extract(Page(html)).article.text
+    page = Page(html)
+    comments_in_markup(page)
+    return extract(page).article.text
 
 
 def by_trafilatura(html: str) -> str:
@@ -48,7 +51,7 @@ def by_newspaper(html: str) -> str:
 
 def compare(pages: Sequence[str], truths: Sequence[str]) -> None:
     extractors: dict[str, Extractor] = {
-        "Topicsite (with metadata and walls)": by_topicsite,
+        "Topicsite (with metadata, walls and comments)": by_topicsite,
         "trafilatura (text only)": by_trafilatura,
         "newspaper4k (with metadata)": by_newspaper,
     }
@@ -99,6 +102,7 @@ def describe(pages: Sequence[str], urls: Sequence[str]) -> None:
         counts["with a date"] += bool(article.published)
         counts["with a time and its zone"] += bool(getattr(article.published, "tzinfo", None))
         counts["taken for an article without a feed's word"] += is_article(page, article)
+        counts["with comments"] += bool(comments_in_markup(page))
         if extraction.wall:
             counts[f"reported: {extraction.wall.name.lower()}"] += 1
     print_table([f"Of {len(pages)} pages", "Count"], counts.items())

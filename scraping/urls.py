@@ -34,6 +34,10 @@ _NO_ARTICLE = re.compile(
     r"|[?&](cat|tag|author|m|s|feed|paged)=|\?page=\d+$"
 )
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(/|$))", re.IGNORECASE)
+_PAGE_WORD = r"(?:comments?[_-]?)?(?:c?paged?|pg|seite|pagina|strona|sayfa|sida|side)"
+_PAGE_IN_QUERY = re.compile(rf"(?<=[?&]){_PAGE_WORD}=(\d{{1,4}})(?:&|(?=#)|$)", re.IGNORECASE)
+_NAMED_PAGE_IN_PATH = re.compile(rf"[/_,-]{_PAGE_WORD}[/_-]?(\d{{1,4}})(?=\?|$)", re.IGNORECASE)
+_PAGE_IN_PATH = re.compile(r"[/_,-]p?(\d\d?)(?=\?|$)")
 
 
 def url_key(url: str) -> str:
@@ -134,3 +138,25 @@ def _split(url: str) -> SplitResult | None:
 def _site(parts: SplitResult) -> str:
     host = _HOST_VARIANT.sub("", (parts.hostname or "").rstrip("."))
     return host if parts.port in (None, 80, 443) else f"{host}:{parts.port}"
+
+
+def page_number(url: str, first: str) -> int | None:
+    """2 for `/a/2`, `/a-2.html` or `/a?page=2` beside `/a`. None if `url` is no page of `first`."""
+    (base, number), (first_base, _) = _without_page_number(url), _without_page_number(first)
+    # An address may end in a number of its own, which is then no page.
+    if number is not None and base == _page_key(first):
+        return number
+    is_marked = _PAGE_IN_QUERY.search(first) or _NAMED_PAGE_IN_PATH.search(_page_key(first))
+    return number if is_marked and base == first_base else None
+
+
+def _without_page_number(url: str) -> tuple[str, int | None]:
+    if match := _PAGE_IN_QUERY.search(url):
+        return _page_key(url[: match.start()] + url[match.end() :]), int(match[1])
+    key = _page_key(url)
+    match = _NAMED_PAGE_IN_PATH.search(key) or _PAGE_IN_PATH.search(key)
+    return (key[: match.start()] + key[match.end() :], int(match[1])) if match else (key, None)
+
+
+def _page_key(url: str) -> str:
+    return re.sub(r"(?:\.\w{3,5}|/)(?=\?|$)", "", url_key(url))

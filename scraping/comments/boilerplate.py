@@ -1,33 +1,61 @@
 """Separates a comment's words from what a page prints around them: name, time and buttons.
 
-Selectors often leave these unnamed, and a name left in the text would escape its pseudonym.
+A name left in the text would escape its pseudonym. The parts are known by the usual words in class
+names, by their wording, and by what all of a page's comments have in common.
 """
 
 import re
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
+from enum import Enum, auto
+from functools import lru_cache
 
 from lxml.html import HtmlElement
 
-from scraping.dates import Time, parse_time
-from scraping.page import select
+from scraping.comments.times import TimeReader, before_time, looks_like_time
+from scraping.dates import Time
+from scraping.extraction.boilerplate import name_words
 
-_CONTENT = (
-    ".comment-content, .wp-block-comment-content, .comment-text, .wpd-comment-text, "
-    ".wc-comment-text, [itemprop~=text]"
+
+class Role(Enum):
+    AUTHOR = auto()
+    AVATAR = auto()
+    TIME = auto()
+    VOTES = auto()
+    OTHER = auto()
+
+
+# Each matches the end of one name, as `name_words` gives it. The first that matches counts.
+_ROLE_NAMES = {
+    Role.AVATAR: r"avatar|gravatar|userpic",
+    Role.OTHER: r"label|badge|says",
+    Role.AUTHOR: r"\bfn|((?<!post)(?<!post )author|user|commenter|nick) ?(name|link)?|\bname"
+    r"|(screen|display)name|autore?|auteur|creator|poster|pseudo|verfasser",
+    Role.TIME: r"(?<!up)date|time|timestamp|posted|created|published|datum|fecha|\bage|\bago",
+    Role.VOTES: r"(vote|like|recommend)s? ?(count|result|total|number|score)|upvote count"
+    r"|\b(likes|votes|score|karma)",
+    None: r"\b(text|content|body|message)",
+}
+_OTHER_NAMES = re.compile(
+    r"(meta|metadata|postinfo|\b(head|header|footer|info|vote|like|rating|actions?|tools|toolbar"
+    r"|controls|options|buttons?|btn|links|share|edited|readmore|moderation|signature|reply ?to"
+    r"|reply|report|flag|permalink|(reply|edit|like) link|sr only|screen reader text)) ?($|\|)"
 )
-# Each of these matches the end of a class name.
-_AUTHOR_CLASS = re.compile(r"(?:^|[\s_-])(?:fn|(?:author|user|commenter|nick)(?:name)?|name)(?!\S)")
-_TIME_CLASS = re.compile(r"(?:date|time|timestamp|posted|meta|metadata|postinfo)(?!\S)")
-_BOILERPLATE_CLASS = re.compile(
-    r"(?:meta|metadata|postinfo|(?:^|[\s_-])(?:date|time|timestamp|says|head|header|footer|avatar|"
-    r"label|badge|likes|vote|votes|actions|share|edited|readmore|moderation|reply-?to|"
-    r"(?:reply|edit|like)-link))(?!\S)"
-)
+_PROFILE = re.compile(r"/(?:u|users?|members?|profile?s?|people|perfil)/[^/]+/?$")
 _LONGEST_BOILERPLATE = 200
 _SAYS = re.compile(
-    r"\s(?:says|said|wrote|writes|sagt|sagte|schreibt|schrieb|meint|dit|a écrit|dice|ha detto|"
-    r"disse|zegt|schreef)(?:\s?:|,? on .*|,?$)",
+    r"\s(?:says|said|wrote|writes|sagt|sagte|schreibt|schrieb|meint|dit|a dit|a écrit|dice|dijo"
+    r"|ha detto|disse|diz|zegt|schreef|hat gesagt|säger|siger|sier|skriver|pisze|napsal|говорит"
+    r"|пишет)(?:\s?(?::|…|\.\.\.)|,? (?:on|am|le|el|op) .*|,?$)",
     re.IGNORECASE,
+)
+_BY = re.compile(
+    r"\W*(?:(?:posted|submitted|written|comment|kommentar|geschrieben|verfasst|publié|publicado) )?"
+    r"(?:by|von|par|por|door):? ",
+    re.IGNORECASE,
+)
+_AROUND_NAME = re.compile(
+    rf"^{_BY.pattern}|(?:[\s,|·•–—-]+(?:on|am|le|el|op|at|um|il|em))?[\s:,|·•–—(-]*$", re.IGNORECASE
 )
 _NAME = re.compile(r"(?=.*[^\W\d])\S{1,40}(?: \S{1,40}){0,4}")
 _REPLYING_TO = re.compile(
@@ -36,48 +64,175 @@ _REPLYING_TO = re.compile(
     r"\s([^\s:,]+(?: [^\s:,]+){0,3}):?",
     re.IGNORECASE,
 )
+_REPLY_WORDS = (
+    "reply|antworten|antwort|répondre|responder|rispondi|beantwoorden|reageer|svara|svar|vastaa"
+    "|odpowiedz|odpovědět|válasz|răspunde|yanıtla|cevapla|ответить|відповісти|απάντηση|balas"
+    "|trả lời|回复|回覆|返信|답글|رد|הגב"
+)
+REPLY = re.compile(rf"\W*(?:{_REPLY_WORDS})\W*", re.IGNORECASE)
 _BUTTON = re.compile(
-    r"\W*(?:Reply|Like|Report|Share|Edit|Quote|Permalink|Antworten|Melden|Zitieren|Répondre|"
-    r"Responder|Rispondi|Beantwoorden)\W*"
+    rf"\W*(?:{_REPLY_WORDS}|like|report|share|edit|delete|quote|permalink|link|melden|zitieren"
+    r"|signaler|(?:log|sign) in to reply|zum antworten anmelden)\W*",
+    re.IGNORECASE,
 )
-_DAY = re.compile(
-    r"\d{1,4}([./-])\d\d?\1\d{2,4}|\d\d?\.? (?:de )?[^\W\d]{3,}[.,]? (?:de )?\d{4}"
-    r"|[^\W\d]{3,}\.? \d\d?(?:st|nd|rd|th)?,? \d{4}"
-)
-_CLOCK = re.compile(r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]\.?m\b)?", re.IGNORECASE)
-_WITH_DATES = frozenset({"posted", "on", "at", "am", "um", "uhr", "le", "à", "a", "las", "om"})
 _PARENT_LINK = re.compile(r"#comment-(\d+)$")
 _NAME_TAGS = frozenset({"a", "b", "cite", "h2", "h3", "h4", "h5", "h6", "strong"})
+# What readers' own formatting is made of.
+_FORMATTING = _NAME_TAGS | {
+    "blockquote", "br", "code", "del", "em", "font", "i", "li", "ol", "p", "pre", "q", "s", "small",
+    "span", "u", "ul",
+}  # fmt: skip
+
+
+def role_of(element: HtmlElement) -> Role | None:
+    """What its markup says that it is. None for the text, and for what says nothing."""
+    get = element.get
+    if element.tag == "time":
+        return Role.TIME
+    role = _role_by_names(get("class"), get("itemprop") or get("property") or get("rel"))
+    if not role and element.tag == "a" and _PROFILE.search(get("href", "")):
+        return Role.AUTHOR if not (element.getparent().text or "").strip() else None
+    return role or (Role.OTHER if element.tag in ("header", "footer") else None)
+
+
+@lru_cache(maxsize=4096)
+def _role_by_names(*attributes: str | None) -> Role | None:
+    names = "|".join(map(name_words, filter(None, attributes)))
+    if "comment" in names.split("|"):
+        return None  # A whole comment, whose other classes describe its author.
+    for role, pattern in _ROLE_NAMES.items():
+        if re.search(rf"({pattern}) ?($|\|)", names):
+            return role
+    return Role.OTHER if _OTHER_NAMES.search(names) else None
+
+
+@lru_cache(maxsize=4096)
+def _is_named_text(*attributes: str | None) -> bool:
+    names = "|".join(map(name_words, filter(None, attributes)))
+    return bool(re.search(rf"({_ROLE_NAMES[None]}) ?($|\|)", names))
+
+
+def find_bodies(comments: Sequence[HtmlElement]) -> list[list[HtmlElement]]:
+    """For each comment, what holds its text: the place in the template with the most free text."""
+    weights: Counter[tuple[object, ...]] = Counter()
+    seen: set[str] = set()
+    places = []
+    for comment in comments:
+        holders: defaultdict[tuple[object, ...], dict[HtmlElement, None]] = defaultdict(dict)
+        for holder, text in _free_text(comment, comment):
+            # Labels recur, and a name or a label is seldom a sentence long.
+            weights[_place(holder, comment)] += 0 if text in seen else max(1, len(text) - 10)
+            holders[_place(holder, comment)][holder] = None
+            seen.add(text)
+        places.append(holders)
+    ranked = [place for place, _ in weights.most_common()]
+    bodies = []
+    for comment, holders in zip(comments, places, strict=True):
+        usual = [e for e in comment.iter() if ranked and _place(e, comment) == ranked[0]]
+        own = usual or next((list(holders[place]) for place in ranked if place in holders), [])
+        bodies.append(list(dict.fromkeys(_widened(body, comment) for body in own)) or [comment])
+    return bodies
+
+
+def _free_text(element: HtmlElement, holder: HtmlElement) -> Iterator[tuple[HtmlElement, str]]:
+    for text in (element.text, *(child.tail for child in element)):
+        text = (text or "").strip()
+        if text and (may_be_text(element) or len(text) >= 80 or not looks_like_time(text)):
+            yield holder, text
+    for child in element:
+        if not (role_of(child) and len(words_of(child)) < 80):
+            is_holder = child.tag not in _FORMATTING or _holds_text(child)
+            yield from _free_text(child, child if is_holder else holder)
+
+
+def may_be_text(element: HtmlElement) -> bool:
+    return _is_plain(element) or _holds_text(element)
+
+
+def _holds_text(element: HtmlElement) -> bool:
+    return _is_named_text(element.get("class"), element.get("itemprop") or element.get("property"))
+
+
+def _place(element: HtmlElement, comment: HtmlElement) -> tuple[object, ...]:
+    """Equal for the same part of each comment."""
+    if element is comment:
+        return ()
+    name = name_words(element.get("class", "")).partition("|")[0]
+    parent = element.getparent()
+    return (
+        (element.tag, name)
+        if name
+        else (element.tag, parent.index(element), *_place(parent, comment))
+    )
+
+
+def _widened(body: HtmlElement, comment: HtmlElement) -> HtmlElement:
+    """Readers paste blocks of their own, so a nameless one may be only a part of the text."""
+    for outer in () if _holds_text(body) or body is comment else body.iterancestors():
+        if outer is comment or any(role_of(e) in (Role.AUTHOR, Role.TIME) for e in outer.iter()):
+            break
+        if _holds_text(outer):
+            return outer
+    return body
+
+
+def drop_repeated_labels(parts: Sequence["CommentElement"]) -> None:
+    """Cuts out the links and styled words that most comments share: buttons, in any language."""
+    labels: defaultdict[tuple[str, str, str], dict[CommentElement, HtmlElement]] = defaultdict(dict)
+    for part in parts:
+        for element in part.candidates():
+            if element.tag == "a" or element.get("class"):
+                words = re.sub(r"\d+", "", words_of(element))
+                if 0 < len(words) < 40 and not words.startswith("@"):
+                    labels[element.tag, element.get("class"), words][part] = element
+    for found in labels.values():
+        if len(found) > max(1, len(parts) / 2):
+            for element in found.values():
+                element.drop_tree()
 
 
 class CommentElement:
     """One comment's element, without its replies. Each `take_` method cuts out what it finds."""
 
-    def __init__(self, comment: HtmlElement, text_css: str) -> None:
+    def __init__(self, comment: HtmlElement, found: list[HtmlElement]) -> None:
         self.comment = comment
-        found = select(comment, text_css or _CONTENT)
         # Where matches nest, as a body around its content, the inner ones are the text.
         self._around = {ancestor for element in found for ancestor in element.iterancestors()}
-        self.bodies = [e for e in found if e not in self._around] or [comment] * (not text_css)
+        self.bodies = [e for e in found if e not in self._around]
         self._around.update(self.bodies)
 
-    def take_time(self) -> Time | None:
-        parts = list(self._candidates())
+    def take_time(self, times: TimeReader) -> Time | None:
+        parts = self.candidates()
         likely = [e for e in parts if e.tag == "time"]
-        likely += reversed([e for e in parts if _has_class(e, _TIME_CLASS)])
-        likely += [e for e in parts if e.tag == "header" or _has_class(e, _AUTHOR_CLASS)]
-        likely += [e for e in parts if not _is_plain(e) and _is_only_a_date(_words(e))]
-        for element in likely:
-            if time := time_of(element):
-                if _is_only_a_date(_words(element)):
+        marked = [e for e in parts if role_of(e) is Role.TIME]
+        # A day and its clock time may stand in two elements.
+        likely += [e.getparent() for e in marked[1:] if e.getparent() in parts]
+        likely += marked + [inner for e in marked for inner in e.iterdescendants()]
+        likely += reversed([e for e in parts if role_of(e) in (Role.OTHER, Role.AUTHOR)])
+        likely += [e for e in parts if self._is_apart(e)]
+        bare = [e for e in parts if not _is_plain(e) and _is_only_a_time(e)]
+        for element in (*likely, *bare, *filter(_is_byline, parts)):
+            if time := times.of(element):
+                if _is_only_a_time(element):
                     element.drop_tree()
                 return time
+        for element in [e for e in bare if e.getparent().tag != "p"][:1]:
+            element.drop_tree()
+        return None
+
+    def take_votes(self) -> int | None:
+        for element in reversed(self.candidates()):
+            is_against = re.search("dislike|down", element.get("class", ""))
+            if role_of(element) is Role.VOTES and not is_against:
+                words = element.get("content") or words_of(element)
+                if number := re.fullmatch(r"\D*?(-?\d{1,9})(?: \D*)?", words.replace(",", "")):
+                    return int(number[1])
         return None
 
     def take_parent(self) -> str | None:
         """Cuts out "Replying to NAME", and gives the id of the comment that it links to."""
-        for element in self._candidates():
-            match = _REPLYING_TO.fullmatch(_words(element))
+        for element in self.candidates():
+            match = _REPLYING_TO.fullmatch(words_of(element))
             # A reader may begin "In reply to your question".
             is_name = match and not (_is_plain(element) and match[1][0].islower())
             if is_name and self._has_text_after(element):
@@ -87,14 +242,10 @@ class CommentElement:
         return None
 
     def take_marked_author(self) -> str:
-        marked = [
-            element
-            for element in self._candidates(may_be_all=True)  # The comment may be only a picture.
-            if _has_class(element, _AUTHOR_CLASS) or element.get("itemprop") == "author"
-        ]
+        parts = self.candidates(may_be_all=True)  # The comment may be only a picture.
+        marked = [e for e in parts if role_of(e) is Role.AUTHOR and not _is_mention(e)]
         inner = [e for e in marked if not any(d in marked for d in e.iterdescendants())]
-        # A badge that says "Author" has such a class too.
-        names = list(map(_name_in, sorted(inner, key=lambda e: _has_class(e, _BOILERPLATE_CLASS))))
+        names = [_name_in(element) for element in (*inner, *marked)]
         for element in marked:
             element.drop_tree()
         return next(filter(None, names), "")
@@ -104,22 +255,24 @@ class CommentElement:
         if not (first := self.comment.xpath("(.//text()[normalize-space()])[1]")):
             return []
         holder = first[0].getparent().getparent() if first[0].is_tail else first[0].getparent()
-        parts = set(self._candidates())
+        parts = set(self.candidates())
         return [e for e in reversed([holder, *holder.iterancestors()]) if e in parts]
 
     def opening_name(self) -> HtmlElement | None:
         """An element at the very start that stands out, and whose words could be a name."""
         for element in reversed(self._opening()):
-            stands_out = element.tag in _NAME_TAGS or element.get("class")
-            if stands_out and _NAME.fullmatch(_words(element)) and self._has_text_after(element):
+            stands_out = (
+                element.tag in _NAME_TAGS or element.get("class") or self._is_apart(element)
+            )
+            if stands_out and _NAME.fullmatch(words_of(element)) and self._has_text_after(element):
                 return element
         return None
 
     def take_opening_author(self, *, is_template: bool) -> str:
         """`is_template`: all comments open alike, so the opening is the theme's, not a reader's."""
         for element in self._opening():
-            name = _SAYS.split(_words(element))[0]
-            is_byline = name != _words(element) and _NAME.fullmatch(name)
+            name = _SAYS.split(words_of(element))[0]
+            is_byline = name != words_of(element) and _NAME.fullmatch(name)
             # "The mayor says:" in a plain paragraph is a reader's way to quote.
             if is_byline and (not _is_plain(element) or is_template):
                 element.drop_tree()
@@ -127,70 +280,103 @@ class CommentElement:
         if (element := self.opening_name()) is None:
             return ""
         says = _SAYS.match(f" {(element.tail or '').strip()}")
-        is_apart = set(element.iterancestors()).isdisjoint(self.bodies)
         is_marked = element.tag == "cite" or (element.tag in _NAME_TAGS and element.get("class"))
-        if not (says or is_template or is_marked or (is_apart and element.tag in _NAME_TAGS)):
+        # A reader's own emphasis would stand within a paragraph, or have text after it.
+        is_alone = element.getparent() is self.comment and not (element.tail or "").strip()
+        is_apart = (is_alone or self._is_apart(element)) and element.tag in _NAME_TAGS
+        if not (says or is_template or is_marked or is_apart):
             return ""
         element.tail = (element.tail or "").strip()[says.end() - 1 if says else 0 :].lstrip(":")
         element.drop_tree()
-        return _words(element).removesuffix(":")
+        return _name_in(element)
+
+    def take_byline(self) -> str:
+        """The name in a line such as "by NAME on DAY", wherever that stands."""
+        for element in self.candidates():
+            is_marked = self._is_apart(element) or role_of(element)
+            is_signed = is_marked and (element.tag == "cite" or _BY.match(words_of(element)))
+            if (is_signed or _is_byline(element)) and (name := _name_in(element)):
+                element.drop_tree()
+                return name
+        return ""
 
     def drop_buttons(self) -> None:
-        for element in list(self._candidates()):
-            leads_away = re.fullmatch("http[^#]*", element.get("href", ""))
-            if element.tag == "a" and _BUTTON.fullmatch(_words(element)) and not leads_away:
+        for element in self.candidates():
+            leads_away = re.fullmatch("http[^#?]*", element.get("href", ""))
+            is_control = (element.tag == "a" and not leads_away) or element.get("class")
+            if is_control and _BUTTON.fullmatch(words_of(element)):
                 element.drop_tree()
 
-    def drop_rest(self) -> None:
-        for element in list(self._candidates()):
-            if element.tag in ("header", "footer") or _has_class(element, _BOILERPLATE_CLASS):
+    def drop_rest(self, authors: Container[str]) -> None:
+        for element in self.candidates():
+            is_control = element.tag == "a" and re.match("#$|javascript:", element.get("href", ""))
+            if (is_control or role_of(element)) and not _is_mention(element):
+                element.drop_tree()
+        # Reply buttons write a linked "@NAME" before the reader's first word.
+        for element in self._opening()[-1:]:
+            is_written = element.tag == "a" or (element.tag == "span" and element.get("class"))
+            if is_written and (words_of(element).startswith("@") or words_of(element) in authors):
+                element.tail = (element.tail or "").lstrip(" :,")
                 element.drop_tree()
 
-    def _candidates(self, *, may_be_all: bool = False) -> Iterator[HtmlElement]:
+    def candidates(self, *, may_be_all: bool = False) -> list[HtmlElement]:
         """What could be boilerplate: it is short, no quotation, and does not hold the text."""
-        quoted = set(self.comment.xpath(".//blockquote/descendant-or-self::*"))
-        whole = _words(self.comment)
-        for element in self.comment.iterdescendants():
-            if element not in self._around and element not in quoted:
-                words = _words(element)
-                if len(words) <= _LONGEST_BOILERPLATE and (may_be_all or words != whole):
-                    yield element
+        quotes = self.comment.iterdescendants("blockquote", "pre", "code")
+        quoted = {inner for quote in quotes for inner in quote.iter()}
+        whole = "" if may_be_all else words_of(self.comment)
+        return [
+            element
+            for element in self.comment.iterdescendants()
+            if element not in self._around
+            and element not in quoted
+            and len(words := words_of(element)) <= _LONGEST_BOILERPLATE
+            and (not words or words != whole)
+        ]
+
+    def _is_apart(self, element: HtmlElement) -> bool:
+        return set(element.iterancestors()).isdisjoint(self.bodies)
 
     def _has_text_after(self, element: HtmlElement) -> bool:
-        return not _words(self.comment).endswith(_words(element))
+        words = words_of(element)
+        return bool(words and words_of(self.comment).partition(words)[2])
 
 
-def time_of(element: HtmlElement) -> Time | None:
-    """From its attributes or its words, of which others may stand around the date."""
-    provided = [*filter(None, map(element.get, ("datetime", "content", "title"))), _words(element)]
-    for text in provided:
-        day, clock = _DAY.search(text), _CLOCK.search(text)
-        if day and (
-            time := parse_time(text) or parse_time(f"{day[0]} {clock[0] if clock else ''}")
-        ):
-            return time
-    return None
+def words_of(element: HtmlElement) -> str:
+    return " ".join("".join(element.itertext()).split())
 
 
-def _is_only_a_date(text: str) -> bool:
-    rest = re.findall(r"\w+", _CLOCK.sub("", _DAY.sub("", text)).lower())
-    return bool(_DAY.search(text)) and _WITH_DATES.issuperset(rest)
+def _is_only_a_time(element: HtmlElement) -> bool:
+    words = words_of(element)
+    has_name = any(role_of(e) is Role.AUTHOR for e in element.iter())
+    opening = _AROUND_NAME.sub("", f" {before_time(words)}").strip().lower()
+    return looks_like_time(words) and not has_name and opening in ("", "posted")
+
+
+def _is_byline(element: HtmlElement) -> bool:
+    """A name and then a time. In a plain paragraph it needs a "by" or a "says" to show it."""
+    words = words_of(element)
+    opening = before_time(words)
+    if (
+        not looks_like_time(words)
+        or re.match(r"\d+ ", words)
+        or not _NAME.fullmatch(_name_in(element))
+    ):
+        return False
+    is_block = element.get("class") or (element.tag == "div" and not _holds_text(element))
+    return bool(is_block or _BY.match(opening) or _SAYS.search(opening))
+
+
+def _is_mention(element: HtmlElement) -> bool:
+    """An "@NAME" within a paragraph is the reader's own wording."""
+    return words_of(element).startswith("@") and element.getparent().tag == "p"
 
 
 def _name_in(element: HtmlElement) -> str:
-    inner = (_words(e) for e in element.iter(*_NAME_TAGS) if "#" not in e.get("href", ""))
-    words = element.get("content") or next(filter(None, inner), _words(element))
-    return _DAY.split(_SAYS.split(words)[0])[0].strip(" :,")
+    inner = (words_of(e) for e in element.iter(*_NAME_TAGS) if "#" not in e.get("href", "")[1:])
+    words = element.get("content") or next(filter(None, inner), words_of(element))
+    return _AROUND_NAME.sub("", before_time(_SAYS.split(words)[0])).strip()
 
 
 def _is_plain(element: HtmlElement) -> bool:
     """A paragraph as readers' own are."""
     return element.tag == "p" and not len(element) and not element.get("class")
-
-
-def _has_class(element: HtmlElement, pattern: re.Pattern[str]) -> bool:
-    return bool(pattern.search(element.get("class", "").lower()))
-
-
-def _words(element: HtmlElement) -> str:
-    return " ".join(element.text_content().split())

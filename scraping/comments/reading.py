@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import ClassVar
 
+from scraping.comments.any_page import MORE_COUNTED, AnyPage, detected_comments
 from scraping.comments.discourse import Discourse
 from scraping.comments.disqus import Disqus
 from scraping.comments.guardian import Guardian
 from scraping.comments.hacker_news import HackerNews
-from scraping.comments.in_page import OutletSelectors
+from scraping.comments.in_page import OutletSelectors, stated_counts
 from scraping.comments.platform import AsOf, Finding, Options, Partial, Platform, Removed
-from scraping.comments.schema_org import SchemaOrg
+from scraping.comments.schema_org import SchemaOrg, described_comments
 from scraping.comments.substack import Substack
 from scraping.comments.wordpress import WordPress
 from scraping.dates import earliest_moment
@@ -93,9 +94,29 @@ def read_comments(page: Page, fetcher: Fetcher, options: Options) -> FetchResult
     if not result.platforms:
         read(*PLATFORMS)
     if not result.errors and not any(thread.comments for thread in result.threads):
-        read(SchemaOrg)
+        _read_markup(SchemaOrg(page, fetcher, options), AnyPage(page, fetcher, options), result)
     read(HackerNews)
     return result
+
+
+def comments_in_markup(page: Page) -> list[Comment]:
+    """Those that the page itself shows or describes. Makes no request."""
+    return max(described_comments(page), detected_comments(page), key=len)
+
+
+def _read_markup(described: SchemaOrg, detected: AnyPage, result: FetchResult) -> None:
+    """Both would give the same comments under other ids, so only the fuller one gives any."""
+    # What a page shows beside a platform's whole, empty thread is a cache's old copy.
+    is_settled = any(thread.complete for thread in result.threads)
+    is_fuller = not is_settled and len(detected.shown) > len(described.shown)
+    if not is_fuller and described.is_present():
+        read_platform(described, result)
+    if is_fuller or (not described.shown and not result.platforms and detected.is_present()):
+        read_platform(detected, result)
+    elif not (described.shown or detected.shown or result.notes) and any(
+        stated_counts(detected.page)
+    ):
+        result.notes.append(MORE_COUNTED)  # They are on another platform than the one recognised.
 
 
 def read_platform(platform: Platform, result: FetchResult) -> None:
@@ -130,5 +151,5 @@ def read_platform(platform: Platform, result: FetchResult) -> None:
     thread = Thread(tuple(comments.values()), platform.name, complete, tuple(removed), as_of)
     result.threads.append(thread)
     # Countless pages state a count of 0 without ever describing a comment.
-    if comments or not isinstance(platform, SchemaOrg):
+    if comments or not isinstance(platform, SchemaOrg | AnyPage):
         result.platforms.append(platform.label)

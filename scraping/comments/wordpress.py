@@ -7,16 +7,14 @@ from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from lxml.html import HtmlElement
-
 from scraping import wordpress
-from scraping.comments.in_page import comments_in, count_in_heading, linked_pages
+from scraping.comments.any_page import comment_number, comment_pages, detected_comments
+from scraping.comments.in_page import count_in_heading, linked_pages
 from scraping.comments.platform import (
     AsOf,
     Finding,
     Partial,
     Platform,
-    Selectors,
     count_mismatch,
 )
 from scraping.discovery.feeds import item_time, parse_feed
@@ -27,23 +25,8 @@ from scraping.page import Page, select
 from scraping.records import Comment
 from scraping.urls import url_key, with_query
 
-_MARKUP = Selectors(
-    comment=".comment[class*='depth-']:not(.pingback):not(.trackback), li.comment[id*='comment-'], "
-    ".wpd-comment, .wc-comment",
-    text=".comment-content, .wp-block-comment-content, .comment-text, .comment-body, "
-    ".wpd-comment-text, .wc-comment-text, "
-    "li[id^='comment-'], div[id^='comment-'], div[id^='div-comment-']",
-    author=".fn, .wp-block-comment-author-name",
-    time="time",
-    votes=".wpd-vote-result:not(.wpd-vote-result-dislike), .wc-vote-result",
-    next_page=".comment-navigation a, .comments-pagination a, .wp-block-comments-pagination a",
-)
 _WPDISCUZ = "#wpdcom, #wpcomm, .wpd-comment, .wc-comment"
 _PINNED = ".wpd-sticky-comment, .wc-sticky-comment"
-_NOT_TEXT = (
-    ".comment-author, .comment-meta, .comment-metadata, .commentmetadata, .reply, .children, "
-    ".comment-reply-link, .comment-awaiting-moderation, #respond"
-)
 _COMMENT_ID = re.compile(r"comment-(\d+)$")
 
 
@@ -57,7 +40,7 @@ class WordPress(Platform):
             or self.page.meta("generator").startswith(("WordPress", "ClassicPress"))
             or self._feed_url()
             or select(self.page.tree, _WPDISCUZ)
-            or any(map(_comment_id, select(self.page.tree, ".comment[class*='depth-']")))
+            or any(map(comment_number, select(self.page.tree, ".comment[class*='depth-']")))
         )
 
     def read(self) -> Iterator[Finding]:
@@ -94,7 +77,7 @@ class WordPress(Platform):
 
     def _pinned(self, in_api: set[str]) -> Iterator[Finding]:
         """The API leaves out what is pinned in wpDiscuz, so the page must account for the rest."""
-        pinned = set(map(_comment_id, select(self.page.tree, _PINNED))) - in_api
+        pinned = set(map(comment_number, select(self.page.tree, _PINNED))) - in_api
         shown = list(self._comments_in(self.page))
         yield from (comment for comment in shown if comment.id in pinned)
         known, stated = in_api | pinned, count_in_heading(self.page)
@@ -122,7 +105,7 @@ class WordPress(Platform):
 
     def _from_page_or_feed(self) -> Iterator[Finding]:
         ids, made_at = set(), []
-        for page in linked_pages(self, _MARKUP.next_page):
+        for page in linked_pages(self, comment_pages):
             made_at.append(page.made_at)
             for comment in self._comments_in(page):
                 ids.add(comment.id)
@@ -153,7 +136,7 @@ class WordPress(Platform):
             yield from (AsOf(moment or unknown) for moment in made_at)
 
     def _comments_in(self, page: Page) -> Iterator[Comment]:
-        for comment in comments_in(page, _MARKUP, _comment_id, _NOT_TEXT):
+        for comment in detected_comments(page):
             yield replace(comment, url=f"{self.page.url}#comment-{comment.id}")
 
     def _is_all(self, ids: set[str], *, feed_is_empty: bool) -> bool:
@@ -161,7 +144,9 @@ class WordPress(Platform):
         if (stated := count_in_heading(self.page)) is not None:
             return self.page.is_whole and len(ids) + len(pings) == stated
         # Under a post without comments, themes print the form and no heading.
-        has_only_form = select(self.page.tree, "#commentform") and not _comment_id(self.page.tree)
+        has_only_form = select(self.page.tree, "#commentform") and not comment_number(
+            self.page.tree
+        )
         return self.page.is_whole and not ids and (feed_is_empty or bool(has_only_form))
 
     def _feed_url(self) -> str | None:
@@ -212,8 +197,3 @@ def _feed_comment(item: Any) -> Comment | None:
         published=item_time(item, "published"),
         url=item.get("link", ""),
     )
-
-
-def _comment_id(element: HtmlElement) -> str:
-    matches = map(_COMMENT_ID.search, element.xpath("descendant-or-self::*/@id"))
-    return next((match[1] for match in matches if match), "")

@@ -43,7 +43,7 @@ _COMMENTS = re.compile(
 _ASIDES = re.compile(r"\b(sidebar|related|recommended|most (read|popular)|trending|read more)\b")
 _BOILERPLATE = re.compile(
     r"\b(captions?|credits?|newsletters?|signup|sign up|promo|cta|advertisement|sponsored"
-    r"|tooltip|popover|popup|hovercard|rollover \w+ block|sr only|screen reader text"
+    r"|tooltip|popover|popup|hovercard|sr only|screen reader text"
     r"|visually ?hidden|consent|gdpr|cookies? (banner|notice|bar|law)|breadcrumbs?|dateline|byline"
     r"|disclaimer|disclosure|author (bio|box|info)|standfirst|subhead(line)?|dek)\b"
 )
@@ -113,12 +113,17 @@ def _by_class_name(tree: HtmlElement) -> defaultdict[_Kind, list[HtmlElement]]:
 
 
 @lru_cache(maxsize=8192)
+def name_words(attribute: str) -> str:
+    """An id or a list of classes as words: "postComments wide" is "post comments|wide"."""
+    names = _DESCRIBES_CONTENT.sub("", attribute[:300]).split()
+    return _WORD_BOUNDARY.sub(" ", "|".join(names)).lower()
+
+
+@lru_cache(maxsize=8192)
 def _kind_of(attribute: str | None) -> _Kind | None:
-    """What an id or a list of classes says, read as words: "postComments" is "post comments"."""
     if not attribute:
         return None
-    names = _DESCRIBES_CONTENT.sub("", attribute[:300]).split()
-    words = _WORD_BOUNDARY.sub(" ", "|".join(names)).lower()
+    words = name_words(attribute)
     if _COMMENTS.search(words):
         return _Kind.COMMENTS
     if _ASIDES.search(words):

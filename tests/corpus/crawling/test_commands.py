@@ -4,7 +4,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from tests.sample_pages import article_page, page, paragraphs
+from tests.sample_pages import article_page, page, paragraphs, wpdiscuz_comment
 from topicsite.corpus.models import Article
 from topicsite.support.errors import UserError
 
@@ -34,7 +34,7 @@ def test_scrape_without_any_outlet_says_what_to_do():
 
 def test_extract_prints_a_line_for_each_file_in_order(tmp_path, capsys):
     files = [tmp_path / name for name in ("story.html.gz", "missing.html", "shell.html")]
-    files[0].write_bytes(gzip.compress(article_page("Fares").encode()))
+    files[0].write_bytes(gzip.compress(article_page("Fares", after=wpdiscuz_comment(1)).encode()))
     files[2].write_text(page("<script></script>"))
     with pytest.raises(UserError, match=r"missing\.html"):
         call_command("extract", *files)
@@ -45,5 +45,7 @@ def test_extract_prints_a_line_for_each_file_in_order(tmp_path, capsys):
         "en",
     )
     assert (story["text"], story["problem"]) == ("\n\n".join(paragraphs("Fares")), None)
+    [comment] = story["comments"]
+    assert list(comment.values()) == ["1", None, "Reader 1", "2026-03-01T19:56:00", 4, "Comment 1."]
     assert (missing["text"], shell["text"]) == ("", "")
     assert "empty shell" in shell["problem"]

@@ -169,3 +169,15 @@ def test_an_article_behind_a_meta_refresh_is_stored_at_the_address_that_it_names
     paper.site["/go/1"] = page("Continue", '<meta http-equiv="refresh" content="0; url=/ferry">')
     scrape_outlet(scrape_url(paper.url).outlet)
     assert Article.objects.get().url == paper.url + "ferry"
+
+
+def test_a_page_that_fails_later_cuts_nothing_from_an_article_of_two_pages(paper):
+    paper.publish("ferry")
+    paper.site["/ferry"] = article_page("ferry", after='<a rel="next" href="/ferry/2">Next</a>')
+    paper.site["/ferry/2"] = article_page("the slipway")
+    outlet = scrape_url(paper.url + "ferry").outlet
+    whole = outlet.articles.get().text
+    assert whole.split("\n\n") == [*paragraphs("ferry"), *paragraphs("the slipway")]
+    paper.site["/ferry/2"] = Answer(status=404)
+    scrape_outlet(outlet)
+    assert outlet.articles.get().text == whole

@@ -16,6 +16,7 @@ from scraping.errors import HostUnavailableError, NotTextError, ScrapeError
 from scraping.extraction.article import Extraction, extract
 from scraping.extraction.metadata import Metadata, best_time
 from scraping.extraction.page_type import declares_article, is_article
+from scraping.extraction.pagination import with_further_pages
 from scraping.extraction.walls import Wall
 from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.response import StatusError
@@ -69,13 +70,14 @@ def visit(tracked: TrackedPage, plan: ScrapePlan, fetcher: Fetcher) -> Visit:
         return _from_feed(tracked, ScrapeError(extraction.wall.value))
 
     record = extraction.article
+    if not certain and Window(plan.backfill_to).excludes(record.published):
+        return Visit(State.TOO_OLD, record)
+    record, note = with_further_pages(page, record, fetcher)
     if tracked.article:
         _check_replacement(tracked.article, record, page, tracked.url)
-    elif not certain and Window(plan.backfill_to).excludes(record.published):
-        return Visit(State.TOO_OLD, record)
-    return Visit(
-        State.STORED, record, read_comments(page, fetcher, _options(plan)), found_at=page.url
-    )
+    comments = read_comments(page, fetcher, _options(plan))
+    comments.notes += [note] if note else []
+    return Visit(State.STORED, record, comments, found_at=page.url)
 
 
 def _is_something_else(page: Page, extraction: Extraction) -> bool:

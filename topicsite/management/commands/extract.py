@@ -1,4 +1,4 @@
-"""Print the article in each saved HTML page, as one line of JSON."""
+"""Print the article and the comments in each saved HTML page, as one line of JSON."""
 
 import json
 from argparse import ArgumentParser
@@ -17,6 +17,7 @@ class Command(base.Command):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from models_core.text.language import detect_language
+        from scraping.comments.reading import comments_in_markup
         from scraping.errors import ScrapeError
         from scraping.extraction.article import extract
         from scraping.page import Page
@@ -25,10 +26,11 @@ class Command(base.Command):
         unread = []
         for path in options["files"]:
             try:
-                extraction = extract(Page.from_file(path))
+                page = Page.from_file(path)
+                extraction, comments = extract(page), comments_in_markup(page)
                 article, problem = extraction.article, extraction.wall and extraction.wall.value
             except ScrapeError as error:
-                article, problem = Article(), str(error)
+                article, comments, problem = Article(), [], str(error)
                 unread.append(f"{path}: {error}")
             # Also for a file that failed, so that the lines stay in step with the arguments.
             line = {
@@ -39,6 +41,17 @@ class Command(base.Command):
                 "published": article.published and article.published.isoformat(),
                 "language": detect_language(article.text),
                 "text": article.text,
+                "comments": [
+                    {
+                        "id": comment.id,
+                        "parent": comment.parent,
+                        "author": comment.author,
+                        "published": comment.published and comment.published.isoformat(),
+                        "votes": comment.votes,
+                        "text": comment.text,
+                    }
+                    for comment in comments
+                ],
                 "problem": problem,
             }
             self.stdout.write(json.dumps(line, ensure_ascii=False))
