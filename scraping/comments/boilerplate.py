@@ -90,6 +90,8 @@ def role_of(element: HtmlElement) -> Role | None:
     if element.tag == "time":
         return Role.TIME
     role = _role_by_names(get("class"), get("itemprop") or get("property") or get("rel"))
+    if role and len(element) and any(map(_is_comment_text, element.iterdescendants("div", "p"))):
+        return None  # A wrapper such as "comment-info" may hold the text too.
     if not role and element.tag == "a" and _PROFILE.search(get("href", "")):
         return Role.AUTHOR if not (element.getparent().text or "").strip() else None
     return role or (Role.OTHER if element.tag in ("header", "footer") else None)
@@ -129,6 +131,7 @@ def find_bodies(comments: Sequence[HtmlElement]) -> list[list[HtmlElement]]:
     bodies = []
     for comment, holders in zip(comments, places, strict=True):
         usual = [e for e in comment.iter() if ranked and _place(e, comment) == ranked[0]]
+        usual = [e for e in usual if len(e) or words_of(e)]
         own = usual or next((list(holders[place]) for place in ranked if place in holders), [])
         bodies.append(list(dict.fromkeys(_widened(body, comment) for body in own)) or [comment])
     return bodies
@@ -147,6 +150,12 @@ def _free_text(element: HtmlElement, holder: HtmlElement) -> Iterator[tuple[Html
 
 def may_be_text(element: HtmlElement) -> bool:
     return _is_plain(element) or _holds_text(element)
+
+
+def _is_comment_text(element: HtmlElement) -> bool:
+    return bool(
+        re.search(r"comment ?(text|content|body)($|\|)", name_words(element.get("class", "")))
+    )
 
 
 def _holds_text(element: HtmlElement) -> bool:

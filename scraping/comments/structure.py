@@ -36,7 +36,7 @@ _ONE_COMMENT = re.compile(
 )
 # Lists of other articles' comments, and links back from other blogs.
 _ELSEWHERE = re.compile(
-    r"\b(recent|latest|last|most|popular|letzte|neueste|derniers) ?[ck]omm?ent|[ck]omm?ents? recent"
+    r"\b(recent|latest|most|popular|letzte|neueste|derniers) ?[ck]omm?ent|last ?comments"
     r"|\b(ping ?backs?|track ?backs?|pinglist|pings)\b"
 )
 # Part of every name above. It spares most elements the slower tests.
@@ -116,6 +116,8 @@ def find_comments(tree: HtmlElement) -> list[HtmlElement]:
         copied.tail = None
     _tidy(root)
     contents = _contents(root)
+    if _wrap_flat_lists(contents):
+        contents = _contents(root)
     templates = defaultdict(list)
     for element, content in contents.items():
         if content.characters and (content.times or content.authors) and element is not root:
@@ -266,9 +268,37 @@ def _tidy(root: HtmlElement) -> None:
     etree.strip_elements(root, *_WORDLESS, with_tail=False)
     # A description list has no element for an entry: it is a term and what follows.
     for term in list(root.iter("dt")):
-        details = list(takewhile(lambda e: e.tag == "dd", term.itersiblings()))
-        term.addprevious(entry := html.Element("li", id=term.get("id", "")))
-        entry.extend([term, *details])
+        _wrap([term, *takewhile(lambda e: e.tag == "dd", term.itersiblings())])
+
+
+def _wrap_flat_lists(contents: dict[HtmlElement, _Content]) -> bool:
+    """Where bylines and texts alternate as siblings, gives each comment an element of its own."""
+    entries = []
+    for parent, content in contents.items():
+        if content.times < 2 or may_be_text(parent):
+            continue
+        children = [c for c in parent if contents[c].characters or contents[c].times]
+        dated = [child for child in children if contents[child].times]
+        is_alike = len({(e.tag, e.get("class")) for e in dated}) == 1
+        are_bylines = all(contents[e].characters < _SHORT / 2 and not _is_item(e) for e in dated)
+        if not (len(dated) > 1 and is_alike and are_bylines and len(children) >= 2 * len(dated)):
+            continue
+        is_below = children[-1] is dated[-1]
+        for byline in dated:
+            beside = byline.itersiblings(preceding=is_below)
+            rest = list(
+                takewhile(lambda e: not contents[e].times and not _is_comments_heading(e), beside)
+            )
+            if any(contents[e].characters for e in rest):
+                entries.append([*reversed(rest), byline] if is_below else [byline, *rest])
+    for parts in entries:
+        _wrap(parts)
+    return bool(entries)
+
+
+def _wrap(parts: list[HtmlElement]) -> None:
+    parts[0].addprevious(entry := html.Element("li", id=parts[0].get("id", "")))
+    entry.extend(parts)
 
 
 def _position(element: HtmlElement) -> list[int]:
@@ -289,6 +319,8 @@ def _under(heading: HtmlElement, story: set[HtmlElement]) -> list[HtmlElement]:
 
 def _is_comments_heading(heading: HtmlElement) -> bool:
     """As "12 comments on “…”", and unlike a headline that only uses the word."""
+    if heading.tag not in HEADINGS:
+        return False
     opening = _QUOTE.split("".join(heading.itertext()))[0]
     if len(opening.split()) > 4 or not COMMENT_WORD.search(opening) or _is_headline(heading):
         return False

@@ -51,6 +51,19 @@ TEMPLATES = {
         '<ol class="commentaires">ITEMS</ol>',
         "<li><div>NAME, le 1er mars 2026 à 10h05</div><div>TEXT</div></li>",
     ),
+    "no element for a comment": (
+        '<div id="comments"><h2>Comments</h2>ITEMS</div>',
+        '<p class="who"><b>NAME</b> 1 March 2026 10:05</p><p>TEXT</p><hr>',
+    ),
+    "no element, and the byline below": (
+        '<div id="comments"><h2>Comments</h2>ITEMS</div>',
+        '<p>TEXT</p><p class="posted">Posted by: NAME | March 1, 2026 10:05 AM</p>',
+    ),
+    "text among the details": (
+        '<ul class="comments">ITEMS</ul>',
+        '<li><div class="comment-info"><b class="name">NAME</b><i>1.3.2026 10:05</i>'
+        '<p class="comment-text">TEXT</p></div></li>',
+    ),
     "the post's author": (
         '<ol class="commentlist">ITEMS</ol>',
         '<li class="comment bypostauthor comment-author-7" id="comment-NUM"><b class="fn">NAME</b>'
