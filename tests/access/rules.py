@@ -26,7 +26,7 @@ _NAMES = {
     OWN_ACCOUNT: "access:password",
     PAGE: """
         overview:index overview:plotly articles:index search:index
-        reader:article reader:discussion reader:panel reader:related reader:sctm
+        reader:article reader:discussion reader:panel reader:related reader:sctm reader:brief
         themes:index themes:panel themes:theme
         stories:index stories:detail
         topics:index topics:detail topics:graph topics:drawing topics:word
@@ -36,11 +36,11 @@ _NAMES = {
     API: """
         api:api-root api:openapi-json api:openapi-view
         api:outlets api:articles api:article api:comments api:hotspots api:link
-        api:topics api:stories api:comparison
+        api:brief api:topics api:stories api:comparison
     """,
     STAFF: """
         overview:job overview:dismiss_job overview:dismiss_outlet
-        reader:rescrape reader:correct reader:ask_sctm reader:learning
+        reader:rescrape reader:correct reader:ask_sctm reader:learning reader:mark
         themes:lab themes:experiment themes:resume themes:delete
         topics:rename topics:stop_words compare:add_pin compare:remove_pin
         sources:index sources:add sources:scrape_all sources:fetch_texts sources:outlet

@@ -91,23 +91,25 @@ def test_articles_of_other_months_leave_a_graph_up_to_date():
 
 def test_an_analysis_prepares_the_usual_views_and_then_only_those_that_changed():
     cover()
-    first, second = thread("first", 6), thread("second", 6)
+    first = thread("first", 6)
     prepared = analyse_and_prepare()
     topic = Article.objects.values_list("main_topic__topic", flat=True).get(pk=first.pk)
-    scopes = [Scope(article=first.pk), Scope(article=second.pk), Scope().latest(fit.DEFAULT_DAYS)]
-    usual = [*map(fit.comment_themes, [*scopes, Scope(topic=topic)]), coverage_scores(Scope())]
+    scopes = [Scope().latest(fit.DEFAULT_DAYS), Scope(topic=topic)]
+    usual = [*map(fit.comment_themes, scopes), coverage_scores(Scope())]
     usual.append(graph_drawing(Scope().recent(), Settings()))
 
     assert prepared >= {result.key for result in usual}
+    assert fit.comment_themes(Scope(article=first.pk)).key not in prepared
     assert analyse_and_prepare() == set()
     thread("first", 7)
     again = analyse_and_prepare()
-    assert [result.key in again for result in usual] == [True, False, True, True, False, False]
+    assert [result.key in again for result in usual] == [True, True, False, False]
 
 
 def test_a_large_set_is_prepared_again_once_it_has_changed_by_a_tenth(monkeypatch):
     monkeypatch.setattr(fit, "_QUICK_TO_FIT", 5)
-    key = fit.comment_themes(Scope(article=thread("long", 20).pk)).key
+    thread("long", 20)
+    key = fit.comment_themes(Scope().latest(fit.DEFAULT_DAYS)).key
     prepared = []
     for size in (20, 21, 23):
         thread("long", size)

@@ -3,6 +3,7 @@
 import csv
 
 STORM = "Storm Ilka floods"
+BINS = "Wheelie bins"
 
 
 def sign_in(page, password, site=""):

@@ -25,7 +25,9 @@ def write_articles(path):
             quoting = f"> {sentence}\n\n{COMMENT}"
             comments = [
                 {"id": f"c{number}", "parent": f"c{number - 1}", "text": text}
-                for number, text in enumerate([COMMENT, quoting, f"{quoting} Again."])
+                for number, text in enumerate(
+                    [COMMENT, quoting, f"{quoting} Again.", f"{quoting} Yes."]
+                )
             ]
             rows.append(
                 {

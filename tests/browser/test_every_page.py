@@ -7,7 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browser import hostile
-from tests.browser.demo import STORM, address_of, saved_rows, settle, sign_in
+from tests.browser.demo import BINS, STORM, address_of, saved_rows, settle, sign_in
 from tests.operations.installation import Installation
 
 pytestmark = pytest.mark.slow
@@ -21,6 +21,8 @@ PAGES = [
     "{storm}?label=irrelevant",
     "{storm}sctm/",
     "/articles/learning/",
+    "{bins}?view=1",
+    "{bins}?shortlist=criticism",
     "{arabic}",
     "/articles/{article}/?sentence={sentence}",
     "/articles/{article}/?comment={comment}",
@@ -67,6 +69,7 @@ def keys(browser, demo):
             "sentence": max(sentences, key=lambda each: each["heat"])["pk"],
             "comment": items(f"comments?article={article['pk']}")[1]["pk"],
             "storm": address_of(context, STORM),
+            "bins": address_of(context, BINS),
             "arabic": address_of(context, hostile.ARABIC_TITLE),
         }
 

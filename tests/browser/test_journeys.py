@@ -138,16 +138,6 @@ def test_the_theme_lab_says_which_comments_its_form_will_use(staff_page):
     expect(page.locator("main .picker summary")).to_have_text("The Hedgerow Post")
 
 
-def test_comments_can_be_filtered_by_theme_on_a_first_visit(page):
-    page.goto(address_of(page, "Kelmouth's trams"))
-    settle(page)
-    everything = page.locator(".listing .comment").count()
-    page.locator(".to-comments").click()
-    page.locator("#theme-field:not([hidden]) select").select_option(index=1)
-    expect(page.locator(".listing .comment")).not_to_have_count(everything)
-    expect(page.locator(".listing .comment").first).to_be_visible()
-
-
 def test_a_researcher_compares_outlets_and_pins_the_comparison(staff_page):
     page = staff_page
     page.goto("/compare/")

@@ -32,7 +32,6 @@ def page(browser, live_server, settings):
     settings.PUBLIC = True
     with browser.new_context(base_url=live_server.url) as context:
         page = context.new_page()
-        page.route("**/themes/**", lambda route: route.fulfill(body=""))
         yield page
 
 

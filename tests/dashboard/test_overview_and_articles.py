@@ -23,8 +23,8 @@ def publish(title, outlet, day, verdicts):
 @pytest.fixture
 def articles(db):
     return [
-        publish("Hot", "ledger.example", 1, [specific(1)] * 2),
-        publish("Busy", "courier.example", 2, [specific(2), general(), general()]),
+        publish("Hot", "ledger.example", 1, [specific(1)] * 3),
+        publish("Busy", "courier.example", 2, [specific(2)] * 2 + [general()] * 2),
         publish("Quiet", "ledger.example", 3, []),
     ]
 
@@ -79,8 +79,8 @@ def test_the_overview_of_an_old_archive_shows_its_hottest_sentences(admin_client
 def test_the_overview_counts_each_outlets_articles_and_comments(admin_client, articles):
     rows = downloaded(admin_client.get("/", {"download": "outlets.json"}))
     assert [(row["outlet"], row["articles_over_time"], row["comments"]) for row in rows] == [
-        ("ledger.example", [1, 0, 1], 2),
-        ("courier.example", [0, 1, 0], 3),
+        ("ledger.example", [1, 0, 1], 3),
+        ("courier.example", [0, 1, 0], 4),
     ]
     assert downloaded(admin_client.get("/compare/outlets/", {"download": "outlets.json"})) == rows
 

@@ -60,9 +60,15 @@ def test_bare_dates_tie_and_undated_articles_are_said_to_be_left_out(client):
 def test_each_outlets_hottest_sentence_is_shown_with_a_comment(client):
     address = fire_story()
     sentence = "Investigators believe that the fire began in a faulty oven."
-    comment = factories.comment(text=f"> {sentence}\n\nThat oven was older than my grandmother.")
-    store_report("b.example", FIRE[1], MORNING + HOUR, comments=[comment])
+    text = f"> {sentence}\n\nThat oven was older than my grandmother."
+    comments = [
+        factories.comment(f"c{number}", f"{text} Truly{'!' * number}") for number in range(3)
+    ]
+    store_report("b.example", FIRE[1], MORNING + HOUR, comments=comments[:1])
     assert "not analysed yet" in client.get(address).text
+    analyze()
+    assert "No sentence stood out" in client.get(address).text
+    store_report("b.example", FIRE[1], MORNING + HOUR, comments=comments)
     analyze()
     assert "older than my grandmother" in client.get(address).text
     rows = downloaded(client, address, "reactions")

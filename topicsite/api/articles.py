@@ -4,13 +4,16 @@ from typing import Any
 
 from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
-from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot
+from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot, Kind
 from topicsite.api.parameters import Key, Page, Paging, ScopeFilters, SearchFilters
 from topicsite.corpus.cleaning import stored_url_key
-from topicsite.corpus.models import Article, Outlet, Sentence
+from topicsite.corpus.models import Article, Comment, Outlet, Sentence
+from topicsite.queries.brief import Brief, excerpts
 from topicsite.queries.exports import article_rows, hotspot_rows, outlet_rows
+from topicsite.queries.shortlists import STARRED
 
 router = Router(tags=["Articles"])
 
@@ -73,6 +76,37 @@ class HotspotOut(Schema):
     representatives: list[int] = Field(description="Primary keys of a few typical comments.")
 
 
+class QuotedOut(Schema):
+    pk: int
+    id: str = Field(description="The source's id.")
+    text: str
+
+
+class ViewOut(Schema):
+    quotation: str = Field(description="One reader's own sentence.")
+    comment: QuotedOut
+    passage: str | None = Field(description="Null if it is not in the article.")
+    comments: list[int] = Field(description="Primary keys of the comments like it, closest first.")
+
+
+class TalliedOut(Schema):
+    comment: QuotedOut
+    total: int = Field(description="Of replies, or of votes.")
+
+
+class ListedOut(Schema):
+    comment: QuotedOut
+    phrase: str = Field(description="The telling words, or empty.")
+    starred: bool
+
+
+class BriefOut(Schema):
+    views: list[ViewOut]
+    most_answered: list[TalliedOut]
+    most_recommended: list[TalliedOut]
+    shortlists: dict[Kind, list[ListedOut]] = Field(description="Each best first.")
+
+
 class ArticleFilters(SearchFilters):
     story: Key | None = None
     url: str = Field("", description="The article's address, or a variant of it.")
@@ -108,6 +142,39 @@ def article(request: HttpRequest, pk: int) -> dict[str, Any]:
         comment_count=Coalesce("hotspot__comment_count", 0),
     )
     return {**row, **analysis, "sentences": list(sentences)}
+
+
+@router.get("/articles/{pk}/brief", response=BriefOut)
+def brief(request: HttpRequest, pk: int) -> dict[str, Any]:
+    """What the article's page says of its comments."""
+    found = Brief(get_object_or_404(Article.objects.defer("text"), pk=pk))
+
+    def about(comment: Comment, **more: Any) -> dict[str, Any]:
+        return {
+            "comment": {"pk": comment.pk, "id": comment.source_id, "text": comment.text},
+            **more,
+        }
+
+    return {
+        "views": [
+            about(
+                view.comment,
+                quotation=view.quotation,
+                passage=view.passage.text if view.passage else None,
+                comments=list(found.members(view.number).values_list("pk", flat=True)),
+            )
+            for view in found.views
+        ],
+        "most_answered": [about(each, total=total) for each, total in found.most_answered],
+        "most_recommended": [about(each, total=total) for each, total in found.most_recommended],
+        "shortlists": {
+            shortlist.kind: [
+                about(each.comment, phrase=each.phrase, starred=each.state == STARRED)
+                for each in excerpts(shortlist.listed)
+            ]
+            for shortlist in found.shortlists
+        },
+    }
 
 
 @router.get("/hotspots", response=Page[HotspotOut])

@@ -65,10 +65,17 @@ class VerdictOut(Schema):
     scores: dict[Kind, float] | None
 
 
+class PointOut(Schema):
+    comment: str = Field(description="The id of the comment that is quoted.")
+    quotation: str
+    passage: str | None = Field(description="Null if it is not in the article.")
+
+
 class ReadingOut(Schema):
     language: str
     model: str
     sentences: list[SentenceHeat]
+    views: list[PointOut]
     comments: list[VerdictOut]
 
 
@@ -97,6 +104,14 @@ def link(request: HttpRequest, sent: ThreadIn) -> dict[str, Any]:
         "language": thread.language,
         "model": reading.model,
         "sentences": [{"text": s, "heat": h} for s, h in zip(sentences, heats, strict=True)],
+        "views": [
+            {
+                "comment": quoted[point.comment],
+                "quotation": thread.comments[point.comment].text[slice(*point.quotation)],
+                "passage": None if point.sentence is None else sentences[point.sentence],
+            }
+            for point in reading.points
+        ],
         "comments": [
             {
                 **verdict._asdict(),

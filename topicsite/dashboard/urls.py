@@ -6,7 +6,7 @@ from topicsite.dashboard import articles, attention, experiments, overview, sear
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.compare import outlet_views, pair_views
 from topicsite.dashboard.compare import views as compare
-from topicsite.dashboard.reader import editing, sctm
+from topicsite.dashboard.reader import brief, editing, sctm
 from topicsite.dashboard.reader import views as reader
 from topicsite.dashboard.topics import graph_views
 from topicsite.dashboard.topics import views as topics
@@ -44,6 +44,8 @@ urlpatterns = [
         path("<int:pk>/sctm/", sctm.page, name="sctm"),
         path("<int:pk>/sctm/ask/", sctm.ask, name="ask_sctm"),
         path("learning/", editing.learning, name="learning"),
+        path("<int:pk>/brief/", brief.brief_part, name="brief"),
+        path("comments/<int:pk>/mark/", brief.mark, name="mark"),
         path("<int:pk>/rescrape/", editing.rescrape, name="rescrape"),
         path("comments/<int:pk>/related/", reader.related_part, name="related"),
         path("comments/<int:pk>/correct/", editing.correct, name="correct"),

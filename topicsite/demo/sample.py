@@ -8,12 +8,13 @@ from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
 from scraping.records import Article, Comment, Thread
+from topicsite.support.bulk import batched
 
 NEWSROOM = Path(__file__).parent / "newsroom"
 DAYS = 21
 
 _PUBLISHED = re.compile(r"day (\d+), (\d\d:\d\d)")
-_COMMENT_START = re.compile(r"^( *)- (.+?): ", re.MULTILINE)
+_COMMENT_START = re.compile(r"^( *)- (.+?)(?: \(\+(\d+)\))?: ", re.MULTILINE)
 _IDS_AN_ARTICLE = 100
 
 
@@ -84,7 +85,7 @@ def _comments(discussion: str, first_id: int, start: datetime) -> list[Comment]:
     comments: list[Comment] = []
     # The latest comment at each depth, which is what a reply answers.
     chain: list[tuple[str, datetime]] = []
-    for indent, author, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+    for indent, author, votes, body in batched(pieces, 4):
         depth = len(indent) // 2
         parent = chain[depth - 1] if depth else None
         previous = chain[depth] if depth < len(chain) else parent
@@ -94,5 +95,6 @@ def _comments(discussion: str, first_id: int, start: datetime) -> list[Comment]:
         comment_id = str(first_id + len(comments))
         chain[depth:] = [(comment_id, published)]
         text = "\n\n".join(line.strip() for line in body.strip().splitlines())
-        comments.append(Comment(comment_id, text, parent and parent[0], author, published))
+        comment = Comment(comment_id, text, parent and parent[0], author, published)
+        comments.append(replace(comment, votes=int(votes)) if votes else comment)
     return comments

@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl, urlsplit
 from django.http import HttpResponse, HttpResponseNotFound, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.feedgenerator import Rss201rev2Feed
-from django.utils.html import format_html
+from django.utils.html import format_html, json_script
 from django.utils.safestring import SafeString
 
 from scraping.markup import QUOTE_MARK
@@ -41,8 +41,9 @@ class Site:
             return self._comments(dict(parse_qsl(query)))
         if post := self._posts.get(path):
             comments = [(comment, _markup(comment.text)) for comment in post.threads[0].comments]
-            content = _markup(post.text)
-            return self._page("demo/article.html", post=post, content=content, comments=comments)
+            context = {"content": _markup(post.text), "comments": comments}
+            json_ld = _json_ld(post) if _has_votes(post) else ""
+            return self._page("demo/article.html", post=post, json_ld=json_ld, **context)
         return HttpResponseNotFound("There is no such page.", "text/plain")
 
     def _page(self, template: str, **context: Any) -> HttpResponse:
@@ -72,7 +73,7 @@ class Site:
         comments = [
             _rest_comment(post, comment)
             for post in self._posts.values()
-            if query.get("post", post.id) == post.id
+            if query.get("post", post.id) == post.id and not _has_votes(post)
             for comment in post.threads[0].comments
         ]
         order = "id" if query.get("orderby") == "id" else "date_gmt"
@@ -87,6 +88,30 @@ class Site:
 
 def _is_within(number: str, most: int) -> bool:
     return number.isdecimal() and 1 <= int(number) <= most
+
+
+def _has_votes(post: Article) -> bool:
+    """WordPress's API has no votes, so such a thread is served as a plug-in's, in the page."""
+    return any(comment.votes for comment in post.threads[0].comments)
+
+
+def _json_ld(post: Article) -> SafeString:
+    comments = [
+        {
+            "@type": "Comment",
+            "identifier": comment.id,
+            "parentItem": comment.parent,
+            "author": comment.author,
+            "datePublished": comment.published,
+            "url": f"{post.url}#comment-{comment.id}",
+            "upvoteCount": comment.votes or 0,
+            "text": _markup(comment.text),
+        }
+        for comment in post.threads[0].comments
+    ]
+    article = {"@context": "https://schema.org", "@type": "NewsArticle", "headline": post.title}
+    script = json_script(article | {"commentCount": len(comments), "comment": comments})
+    return SafeString(script.replace("application/json", "application/ld+json", 1))
 
 
 def _rest_comment(post: Article, comment: Comment) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Lists of articles, each outlet's count of them, and the topics within one article."""
+"""Lists of articles, each outlet's count of them, and the subjects within one article."""
 
 from collections import defaultdict
 from datetime import date
@@ -31,7 +31,9 @@ def ranked_articles(scope: Scope, order: str) -> QuerySet[Article]:
 def with_hottest_sentence(ids: list[int]) -> list[tuple[Article, Hotspot | None]]:
     articles = Article.objects.defer("text").select_related("outlet", "main_topic__topic")
     by_id = articles.in_bulk(ids)
-    hotspots = Hotspot.objects.filter(article__in=ids, rank=1).select_related("sentence")
+    hotspots = Hotspot.objects.filter(article__in=ids, rank=1, stands_out=True).select_related(
+        "sentence"
+    )
     hottest = {hotspot.article_id: hotspot for hotspot in hotspots}
     return [(by_id[pk], hottest.get(pk)) for pk in ids]
 
@@ -81,7 +83,7 @@ def activity_over_time(scope: Scope, most_steps: int) -> tuple[Timeline | None, 
 
 
 class Subject(NamedTuple):
-    """One of an article's own topics. Its letter tells it apart without colour."""
+    """One of an article's own subjects. Its letter tells it apart without colour."""
 
     number: int
     words: list[str]
@@ -94,7 +96,7 @@ class Subject(NamedTuple):
 
 
 SUBJECT_TABLE = Table(
-    topic="letter",
+    part="letter",
     words=lambda subject: ", ".join(subject.words),
     sentences=lambda subject: len(subject.sentence_ids),
     comments="comment_count",

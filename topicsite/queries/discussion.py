@@ -15,7 +15,7 @@ from topicsite.analysis.scope import Scope
 from topicsite.analysis.themes.fit import Theme
 from topicsite.corpus.models import Article, Comment
 from topicsite.queries.exports import Row, comment_rows, rows_by_id
-from topicsite.queries.themes import article_themes, find_theme
+from topicsite.queries.themes import find_theme
 
 WAITING = "waiting"
 LABELS = {"": "All", **dict(Label.choices), WAITING: "Not analysed yet"}
@@ -189,14 +189,6 @@ class Discussion:
     def theme(self) -> Theme | None:
         key = self.filters.theme
         return find_theme(Scope(article=self.article.pk), key) if key else None
-
-    @property
-    def theme_choices(self) -> list[Theme]:
-        """The chosen one is always among them, or the menu would say "Any"."""
-        themes = article_themes(self.article.pk)
-        if self.filters.theme and all(theme.key != self.filters.theme for theme in themes):
-            themes.append(self.theme or Theme(self.filters.theme, "An earlier theme", []))
-        return themes
 
     @cached_property
     def every_outcome(self) -> dict[int, Outcome]:

@@ -68,7 +68,7 @@ _COMMENTS = {
     "corrected": "verdict__corrected",
     "near": "verdict__near__text",
     "point": "quoted_for_point",
-    "kinds": "pk",
+    "kinds": "article",  # With the key, to find editors' marks.
     "scores": "verdict__scores",
 }
 _HOTSPOTS = {
@@ -110,7 +110,7 @@ def comment_rows(comments: QuerySet[Comment], **more_columns: str) -> Iterator[R
         _rows(comments.annotate(quoted_for_point=quoted), _COMMENTS | more_columns)
     ):
         ids = [row["links"] for row in rows]
-        links, kinds = defaultdict(list), kinds_of(ids)
+        links, kinds = defaultdict(list), kinds_of(ids, {row["kinds"] for row in rows})
         found = Link.objects.filter(comment__in=ids)
         for comment, text, score in found.values_list("comment", "sentence__text", "score"):
             links[comment].append({"text": text, "score": score})
@@ -120,7 +120,7 @@ def comment_rows(comments: QuerySet[Comment], **more_columns: str) -> Iterator[R
                 "links": links[row["links"]],
                 "model": row["label"] and row["model"],
                 "corrected": bool(row["corrected"]),
-                "kinds": kinds[row["kinds"]],
+                "kinds": kinds[row["links"]],
                 "scores": dict(zip(Kind.values, unpack_scores(row["scores"]), strict=False))
                 or None,
             }

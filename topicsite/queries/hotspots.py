@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
 
-from topicsite.analysis.models.linking import Hotspot
+from topicsite.analysis.models.linking import Hotspot, Label, Link, Verdict
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Comment
 from topicsite.queries.exports import Table
@@ -27,6 +28,8 @@ HOTTEST_TABLE = Table(
     sentence="hotspot.sentence.text",
     heat="hotspot.heat",
     comment_count="hotspot.comment_count",
+    near_count="hotspot.near_count",
+    reader_count="hotspot.reader_count",
     comments="texts",
 )
 
@@ -34,6 +37,7 @@ HOTTEST_TABLE = Table(
 def with_representatives(hotspots: Iterable[Hotspot], each: int) -> list[HotspotComments]:
     chosen = [(hotspot, hotspot.representatives[:each]) for hotspot in hotspots]
     comments = Comment.objects.only("article", "author", "text", "url")
+    comments = comments.annotate(label=F("verdict__label"))
     found = comments.in_bulk([pk for _, pks in chosen for pk in pks])
     # A hot-spot still names a comment that its source has removed, until the next analysis.
     return [
@@ -43,22 +47,37 @@ def with_representatives(hotspots: Iterable[Hotspot], each: int) -> list[Hotspot
 
 
 def in_context() -> QuerySet[Hotspot]:
-    """Hot-spots with the sentence, article and outlet that a list shows beside them."""
-    return Hotspot.objects.select_related("sentence", "article__outlet").defer("article__text")
+    """Hot-spots that stand out, with the sentence, article and outlet that a list shows."""
+    return (
+        Hotspot.objects.filter(stands_out=True)
+        .select_related("sentence", "article__outlet")
+        .defer("article__text")
+    )
 
 
 def hottest_sentences(scope: Scope, limit: int) -> list[HotspotComments]:
     """One an article, so that a single busy thread does not fill the page."""
     order = ("-heat", "article")
-    hottest = Hotspot.objects.filter(scope.condition("article"), rank=1).order_by(*order)
+    hottest = Hotspot.objects.filter(scope.condition("article"), rank=1, stands_out=True).order_by(
+        *order
+    )
     keys = list(hottest.values_list("pk", flat=True)[:limit])
     return with_representatives(in_context().filter(pk__in=keys).order_by(*order), each=2)
 
 
 def comments_on(sentence_id: int) -> QuerySet[Comment]:
-    """The representative ones first, then those with the strongest link to the sentence."""
+    """Those that answer the sentence, then those near it: the typical first, then the surest."""
     hotspot = Hotspot.objects.filter(pk=sentence_id).first()
     first = hotspot.representatives if hotspot else []
     place = Case(*(When(pk=pk, then=at) for at, pk in enumerate(first)), default=len(first))
-    linked = Comment.objects.filter(links__sentence=sentence_id)
-    return linked.order_by(*([place] if first else []), "-links__score", "pk")
+    links, near = (
+        Link.objects.filter(sentence=sentence_id),
+        Verdict.objects.filter(near=sentence_id),
+    )
+    placed = Comment.objects.filter(Q(pk__in=links.values("comment")) | Q(pk__in=near.values("pk")))
+    score = Subquery(
+        Link.objects.filter(comment=OuterRef("pk"), sentence=sentence_id).values("score")[:1]
+    )
+    is_near = Case(When(verdict__label=Label.SPECIFIC, then=0), default=1)
+    surest = Coalesce(score, "verdict__near_score").desc()
+    return placed.order_by(is_near, *([place] if first else []), surest, "pk")

@@ -1,9 +1,10 @@
 """Which comments are on which shortlist: the model's picks, with editors' word on top."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 
 from topicsite.analysis.models.corrections import Correction, ShortlistMark
 from topicsite.analysis.models.linking import Highlight, Kind, Label
@@ -12,28 +13,42 @@ from topicsite.corpus.models import Comment
 STARRED, DISMISSED = ShortlistMark.State.STARRED, ShortlistMark.State.DISMISSED
 
 
-def unmarked() -> QuerySet[Highlight]:
-    """The model's picks that no editor has starred, dismissed or, abuse aside, called off-topic."""
-    same = Q(article=OuterRef("article"), comment_source_id=OuterRef("comment__source_id"))
-    marked = ShortlistMark.objects.filter(same, kind=OuterRef("kind"))
-    off_topic = Correction.objects.filter(same, label=Label.IRRELEVANT)
-    picks = Highlight.objects.filter(kind__in=Kind.values)
-    return picks.filter(~Exists(marked), Q(kind=Kind.ABUSE) | ~Exists(off_topic))
+class Listing(NamedTuple):
+    comment_id: int
+    kind: str
+    state: str
+    """Starred, dismissed or empty."""
 
 
-def marked(comments: QuerySet[Comment]) -> list[tuple[int, str, str]]:
-    """(comment, kind, state), the earliest mark first."""
-    found = comments.filter(article__shortlist_marks__comment_source_id=F("source_id"))
-    paths = [f"article__shortlist_marks__{name}" for name in ("kind", "state", "made")]
-    return [row[:3] for row in sorted(found.values_list("pk", *paths), key=lambda row: row[3])]
+def listings(picks: QuerySet[Highlight], article_ids: Collection[int]) -> list[Listing]:
+    """The picks, best first, after any marked comments of these articles that are not among them.
+
+    So a star keeps a comment listed, whatever a later analysis says. A comment that an editor has
+    called off-topic stays only on the list of abuse.
+    """
+    comments = Comment.objects.filter(
+        article=OuterRef("article"), source_id=OuterRef("comment_source_id")
+    )
+    comment = Subquery(comments.values("pk"))
+    marks = ShortlistMark.objects.filter(article__in=article_ids).order_by("pk")
+    states = {
+        (pk, kind): state for pk, kind, state in marks.values_list(comment, "kind", "state") if pk
+    }
+    corrections = Correction.objects.filter(article__in=article_ids, label=Label.IRRELEVANT)
+    off_topic = set(corrections.values_list(comment, flat=True))
+    ranked = picks.exclude(kind=Highlight.POINT).order_by("-score", "pk")
+    picked = [
+        Listing(pk, kind, states.pop((pk, kind), ""))
+        for pk, kind in ranked.values_list("comment", "kind")
+        if pk not in off_topic or kind == Kind.ABUSE
+    ]
+    return [Listing(*entry, state) for entry, state in states.items()] + picked
 
 
-def kinds_of(comment_ids: Sequence[int]) -> dict[int, list[str]]:
-    """A star keeps a comment listed, whatever a later analysis says."""
-    listed = set(unmarked().filter(comment__in=comment_ids).values_list("comment", "kind"))
-    marks = marked(Comment.objects.filter(pk__in=comment_ids))
-    listed |= {(pk, kind) for pk, kind, state in marks if state == STARRED}
+def kinds_of(comment_ids: Iterable[int], article_ids: Collection[int]) -> dict[int, list[str]]:
     kinds = defaultdict(list)
-    for pk, kind in sorted(listed):
-        kinds[pk].append(kind)
+    picks = Highlight.objects.filter(comment__in=comment_ids)
+    for pk, kind, state in sorted(listings(picks, article_ids)):
+        if state != DISMISSED:
+            kinds[pk].append(kind)
     return kinds

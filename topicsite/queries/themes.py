@@ -34,12 +34,6 @@ def find_theme(scope: Scope, key: str) -> Theme | None:
     return None
 
 
-def article_themes(article_id: int) -> list[Theme]:
-    """Only what is stored, so that the reader never waits for them."""
-    stored, _ = comment_themes(Scope(article=article_id)).latest()
-    return stored.themes + stored.raised if stored else []
-
-
 def without_departed(scope: Scope, found: ThemeSet) -> ThemeSet:
     """An outdated set, less the comments that have since been removed or found off-topic."""
 

@@ -2,6 +2,7 @@
 // fetched again when they change, whether by a click or by Back and Forward.
 
 const PARTS = {
+  brief: ["view", "shortlist", "at"],
   panel: ["sentence", "comment", "part"],
   discussion: ["label", "words", "theme", "subject", "strictness", "sort", "page", "start"],
 };
@@ -12,6 +13,7 @@ const queryOf = (part, parameters) =>
   new URLSearchParams([...parameters].filter(([name, value]) => value && PARTS[part].includes(name)));
 
 const shown = {
+  brief: String(queryOf("brief", current())),
   panel: String(queryOf("panel", current())),
   discussion: String(queryOf("discussion", current())),
 };
@@ -52,7 +54,7 @@ function followStrictness() {
   if (shown.panel) fetchInto(document.getElementById("panel"), `${shown.panel}&${shownStrictness}`);
 }
 
-async function load(part) {
+export async function load(part) {
   const element = document.getElementById(part);
   if (part === "discussion") followStrictness();
   shown[part] = String(queryOf(part, current()));

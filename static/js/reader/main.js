@@ -3,8 +3,8 @@
 import { current, namesTheList, open, remember } from "./address.js";
 import { cancelMoving, isMoving, moveTo } from "./corrections.js";
 import { placeNotes } from "./margin.js";
+import "./brief.js";
 import "./strip.js";
-import "./themes.js";
 
 const reader = document.getElementById("reader");
 const panel = document.getElementById("panel");
@@ -73,7 +73,9 @@ function step(direction) {
 
 function showPanel() {
   mark(markedByPanel());
-  (panel.querySelector(".panel") ?? opener)?.focus({ preventScroll: true });
+  const focused = panel.querySelector(".panel") ?? opener;
+  // The brief is far above the margin, so closing what it opened goes back there.
+  focused?.focus({ preventScroll: !focused.closest("#brief") });
   const chosen = panel.querySelector(".comment[aria-current]");
   if (chosen) chosen.parentElement.scrollTop = chosen.offsetTop - 80;
 }

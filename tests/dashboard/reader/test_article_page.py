@@ -23,12 +23,11 @@ def ids(page, within):
     return [text.split(":")[0] for text in texts(page, f"{within} .comment-text")]
 
 
-def test_the_hottest_sentence_comes_first_and_has_the_deepest_tint(client, article):
+def test_the_hottest_sentence_has_the_deepest_tint(client, article):
     page = parsed(read(client, article))
-    assert [text.split()[0] for text in texts(page, ".hot-spots mark")] == ["Tickets", "Island"]
     assert [text.split()[0] for text in texts(page, ".text .heat-2")] == ["Tickets"]
     assert [text.split()[0] for text in texts(page, ".text .heat-1")] == ["Island"]
-    assert texts(page, ".note > b") == ["2", "1"]
+    assert texts(page, ".note b") == ["2", "1"]
     assert len(page.cssselect(".text > p")) == 2
 
 
@@ -136,17 +135,20 @@ def test_each_table_can_be_downloaded(client, article):
     island = article.sentences.get(number=2).pk
     answers = downloaded(read(client, article, download="sentence-comments.csv", sentence=island))
     assert [row["id"] for row in answers] == ["both"]
-    topics = downloaded(read(client, article, download="topics.json"))
-    assert [(row["topic"], row["comments"]) for row in topics] == [("A", 4), ("B", 0)]
+    subjects = downloaded(read(client, article, download="parts.json"))
+    assert [(row["part"], row["comments"]) for row in subjects] == [("A", 4), ("B", 0)]
 
 
-def test_the_report_is_one_file_that_needs_nothing_else(client, article):
+def test_the_report_is_one_file_that_needs_nothing_else(client, db):
+    article = labelled_article(
+        [(factories.comment(n, f"{n}: Too dear."), specific(1)) for n in "ab"]
+    )
     response = read(client, article, download="report.html")
     report = parsed(response)
     assert "attachment" in response["Content-Disposition"]
     assert not report.cssselect("script, link, [src]")
     assert "url(" not in report.findtext(".//style")
-    assert "fare: Too dear." in texts(report, ".hot-spot")[0]
+    assert "a: Too dear." in texts(report, ".hot-spot")[0]
 
 
 @pytest.mark.parametrize("text", [factories.FERRY, ""])

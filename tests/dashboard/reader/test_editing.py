@@ -12,7 +12,7 @@ def correct(client, article, source_id, **form):
 
 
 def hot_sentences(page):
-    return [text.split()[0] for text in texts(page, ".hot-spots mark")]
+    return [text.split()[0] for text in texts(page, "a.sentence")]
 
 
 def test_a_correction_is_answered_with_the_new_hot_spots_and_can_be_undone(admin_client, article):
@@ -29,7 +29,7 @@ def test_a_correction_is_answered_with_the_new_hot_spots_and_can_be_undone(admin
 def test_a_comment_can_be_moved_to_another_sentence(admin_client, article):
     meeting = article.sentences.get(number=3)
     answer = correct(admin_client, article, "fare", label="specific", sentence=meeting.pk)
-    assert hot_sentences(parsed(answer))[0] == "A"
+    assert hot_sentences(parsed(answer)) == ["Tickets", "Island", "A"]
 
 
 def test_a_sentence_of_another_article_is_refused(admin_client, article):

@@ -21,7 +21,6 @@ from topicsite.analysis.scope import Scope
 from topicsite.analysis.themes.fit import comment_themes
 from topicsite.corpus.storing.erasure import erase_commenter
 from topicsite.maintenance.backups import back_up, restore
-from topicsite.queries import themes as queries
 
 
 def panel(client, **query):
@@ -108,7 +107,7 @@ def test_what_readers_raise_leaves_out_what_the_article_says(discussed):
 def test_themes_are_the_same_when_found_again_from_nothing(discussed):
     before = found(discussed)
     StoredResult.objects.all().delete()
-    assert queries.article_themes(discussed.pk) == []
+    assert comment_themes(Scope(article=discussed.pk)).latest() == (None, False)
     assert found(discussed) == before
 
 

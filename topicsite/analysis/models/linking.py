@@ -210,6 +210,10 @@ class Hotspot(models.Model):
     def __str__(self) -> str:
         return f"hot-spot {self.rank} of article {self.article_id}"
 
+    @property
+    def placed_count(self) -> int:
+        return self.comment_count + self.near_count
+
 
 class CommentVector(models.Model):
     """The pooled vector from the encoder named in its article's ArticleAnalysis."""

@@ -70,15 +70,11 @@ def comment_themes(scope: Scope) -> ThemeSet:
 
 
 def usual_scopes() -> Iterator[Scope]:
-    """Of the Themes page, and of the articles that last got comments, their stories and topics."""
+    """Of the Themes page, and of the stories and topics whose articles last got comments."""
     newest = Comment.objects.order_by("-pk").values_list("article", flat=True)[:MOST_COMMENTS]
     articles = Article.objects.filter(pk__in=list(dict.fromkeys(newest))[:_MOST_PREPARED])
     scopes = [Scope().latest(DEFAULT_DAYS)]
-    for name, path in (
-        ("article", "pk"),
-        ("story", "in_story__story"),
-        ("topic", "main_topic__topic"),
-    ):
+    for name, path in ("story", "in_story__story"), ("topic", "main_topic__topic"):
         ids = set(articles.values_list(path, flat=True)) - {None}
         scopes += [Scope(**{name: pk}) for pk in sorted(ids, reverse=True)]
     return filter(_is_worth_preparing, scopes)

@@ -1,6 +1,5 @@
-"""An article's sentences with their heat, topic and margin notes."""
+"""An article's sentences with their heat, subject and margin notes."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +8,7 @@ from itertools import groupby
 from django.conf import settings
 from django.utils.safestring import SafeString
 
+from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models import Article, Comment
 from topicsite.dashboard.common.charts import series_name
 from topicsite.queries.articles import Subject, subjects_of
@@ -31,14 +31,20 @@ class MarkedSentence:
     opens_subject: bool
     heat_share: float = 0
     """Its heat against the deepest tint's."""
-    rank: int = 0
-    comment_count: int = 0
+    hotspot: Hotspot | None = None
     representatives: Sequence[Comment] = ()
 
     @property
     def classes(self) -> str:
-        heat = f"heat-{math.ceil(HEAT_LEVELS * self.heat_share)}" if self.heat_share else ""
-        return f"{heat} {series_name(self.subject.number) if self.subject else ''}".strip()
+        is_only_near = self.hotspot and not self.hotspot.comment_count
+        # A little heat gives no tint, or a busy thread would tint every sentence.
+        level = round(HEAT_LEVELS * self.heat_share)
+        names = [
+            f"heat-{level}" if level else "",
+            "only-near" if is_only_near else "",
+            series_name(self.subject.number) if self.subject else "",
+        ]
+        return " ".join(filter(None, names))
 
     @property
     def strip_place(self) -> str:
@@ -76,8 +82,7 @@ class AnnotatedArticle:
         for hotspot, comments in self.hotspots:
             if sentence := sentences.get(hotspot.pk):
                 sentence.heat_share = hotspot.heat / full_heat
-                sentence.rank, sentence.comment_count = hotspot.rank, hotspot.comment_count
-                sentence.representatives = comments
+                sentence.hotspot, sentence.representatives = hotspot, comments
         return list(sentences.values())
 
     @property
@@ -87,8 +92,10 @@ class AnnotatedArticle:
     @cached_property
     def hot_sentences(self) -> list[MarkedSentence]:
         """In reading order."""
-        return [sentence for sentence in self.sentences if sentence.rank]
+        return [sentence for sentence in self.sentences if sentence.hotspot]
 
     @property
-    def hottest_first(self) -> list[MarkedSentence]:
-        return sorted(self.hot_sentences, key=lambda sentence: sentence.rank)
+    def standing_out(self) -> list[MarkedSentence]:
+        """The hottest first."""
+        by_pk = {sentence.pk: sentence for sentence in self.hot_sentences}
+        return [by_pk[hotspot.pk] for hotspot, _ in self.hotspots if hotspot.stands_out]

@@ -16,9 +16,11 @@ from topicsite.dashboard.common import forms
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.reader import cards
 from topicsite.dashboard.reader.annotated import AnnotatedArticle
+from topicsite.dashboard.reader.brief import brief_context, brief_tables
 from topicsite.jobs.models import Job
 from topicsite.queries import exports
 from topicsite.queries.articles import SUBJECT_TABLE, subjects_of
+from topicsite.queries.brief import Brief
 from topicsite.queries.discussion import LABELS, Discussion, Filters
 from topicsite.queries.hotspots import comments_on
 
@@ -74,6 +76,8 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         return _report(request, article, form.filters.strictness)
     discussion, annotated = Discussion(article, form.filters), AnnotatedArticle(article)
 
+    brief = Brief(article)
+
     def sentence_rows() -> Iterator[exports.Row]:
         comments = comments_on(form.cleaned_data["sentence"] or 0)
         yield from exports.comment_rows(comments.filter(article=article))
@@ -83,7 +87,8 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         ("comments", exports.COMMENT_COLUMNS, discussion.rows()),
         ("sentence-comments", exports.COMMENT_COLUMNS, sentence_rows()),
         ("hot-spots", exports.HOTSPOT_COLUMNS, exports.hotspot_rows(hotspots)),
-        ("topics", *SUBJECT_TABLE.of(annotated.subjects)),
+        ("parts", *SUBJECT_TABLE.of(annotated.subjects)),
+        *brief_tables(brief),
     ]
     if file := first_requested(request, tables):
         return file
@@ -92,7 +97,7 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         "subjects": annotated.subjects,
         "tint": form.cleaned_data["tint"],
         "panel": form.panel(article),
-        "themes_query": f"article={article.pk}",
+        **brief_context(request, brief),
         "job": _active_job(article, discussion) if request.user.is_staff else None,
     }
     return render(request, "reader/article.html", context | _listing(request, discussion))
@@ -127,7 +132,6 @@ def _listing(request: HttpRequest, discussion: Discussion) -> dict[str, Any]:
         "filters": discussion.filters,
         "page": page,
         "runs": cards.runs(discussion, page.entries),
-        "themes": discussion.theme_choices,
         "orders": ORDERS,
         "strictnesses": STRICTNESS,
     }
@@ -149,12 +153,13 @@ def _report(request: HttpRequest, article: Article, strictness: str) -> HttpResp
     context = {
         "article": article,
         "annotated": annotated,
-        "hottest": annotated.hottest_first[:REPORT_HOTSPOTS],
+        "brief": Brief(article),
+        "hottest": annotated.standing_out[:REPORT_HOTSPOTS],
         "discussion": Discussion(article, Filters(strictness=strictness)),
         "styles": "\n".join(sheet.read_text(encoding="utf8") for sheet in sheets),
         "version": __version__,
     }
     response = render(request, "reader/report.html", context)
-    filename = f"{slugify(article.title)[:60] or 'article'}-hot-spots.html"
+    filename = f"{slugify(article.title)[:60] or 'article'}-report.html"
     response["Content-Disposition"] = str(content_disposition_header(True, filename))
     return response

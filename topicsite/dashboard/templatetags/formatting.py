@@ -1,5 +1,6 @@
 """Filters that put numbers, times and comments into words, the same way on every page."""
 
+import re
 from datetime import date, datetime, timedelta
 
 from django import template
@@ -7,9 +8,15 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from models_core.text.quotations import split_paragraphs, strip_opening_repeat, strip_quotations
+from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models.published import Published
+from topicsite.queries.brief import Excerpt
 
 register = template.Library()
+
+_LONGEST_PHRASE = 140
+_QUOTED_PARAGRAPH = re.compile(r"(?:^|(?<=\n\n))> .*?(?:\n\n|$)", re.DOTALL)
+_SPACES = re.compile(r"\s+")
 
 
 @register.filter
@@ -17,6 +24,15 @@ def counted(count: int | None, noun: str) -> str:
     """`1200|counted:"comment"` is "1,200 comments"; give an odd plural as "story,stories"."""
     singular, _, plural = noun.partition(",")
     return f"{count or 0:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+@register.filter
+def crowd(hotspot: Hotspot) -> str:
+    """Such as "9 comments from 7 readers". The readers are named only if they are fewer."""
+    comments = counted(hotspot.placed_count, "comment")
+    if 0 < hotspot.reader_count < hotspot.placed_count:
+        return f"{comments} from {counted(hotspot.reader_count, 'reader')}"
+    return comments
 
 
 @register.filter
@@ -84,3 +100,29 @@ def excerpt(text: str, length: int = 240) -> str:
 def without_quoting(text: str, sentence: str) -> str:
     """Beside its sentence, a comment that opens by repeating it starts after the repeat."""
     return strip_opening_repeat(strip_quotations(text, " "), sentence)
+
+
+def _in_context(entry: Excerpt, around: int) -> tuple[str, str, str]:
+    if not entry.phrase:
+        return "", "", excerpt(entry.after, _LONGEST_PHRASE + around)
+    # What the commenter quotes is left out, or it would read as their own words.
+    before = _QUOTED_PARAGRAPH.sub("", entry.before)
+    after = _QUOTED_PARAGRAPH.sub("", f".{entry.after}")[1:]
+    before, phrase, after = (_SPACES.sub(" ", part) for part in (before, entry.phrase, after))
+    if len(before) > around:
+        before = "…" + before[-around:].split(" ", 1)[-1]
+    if len(phrase) > _LONGEST_PHRASE + around:
+        return before, excerpt(phrase, _LONGEST_PHRASE + around), ""
+    return before, phrase, excerpt(after, around)
+
+
+@register.filter
+def around_phrase(entry: Excerpt, around: int) -> str:
+    """A shortlist's telling phrase, with up to so many characters on each side."""
+    return "".join(_in_context(entry, around)).strip()
+
+
+@register.filter
+def marked(entry: Excerpt, around: int) -> str:
+    before, phrase, after = _in_context(entry, around)
+    return format_html("{}<mark>{}</mark>{}", before, phrase, after) if phrase else after

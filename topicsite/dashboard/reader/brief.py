@@ -1,0 +1,127 @@
+"""The brief above an article: what of it is open, its stars and dismissals, and its note."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import filterfalse
+from typing import Any, NamedTuple
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.views.decorators.http import require_POST
+
+from topicsite.access.decorators import staff_required
+from topicsite.analysis.linking import corrections
+from topicsite.analysis.models.linking import Kind
+from topicsite.corpus.models import Article, Comment
+from topicsite.dashboard.common import forms
+from topicsite.queries.brief import (
+    LEADERS,
+    SHORTLIST_COLUMNS,
+    VIEW_TABLE,
+    Brief,
+    Excerpt,
+    Shortlist,
+    excerpts,
+)
+from topicsite.queries.exports import Row
+from topicsite.queries.shortlists import DISMISSED, Listing
+from topicsite.support.errors import UserError
+
+ALIKE_A_PAGE = 5
+ENTRIES_A_PAGE = 12
+
+
+class BriefForm(forms.QueryForm):
+    view = forms.NumberField()
+    shortlist = forms.OptionField(["", *Kind.values])
+    at = forms.TextField()
+    """The page of whichever is open."""
+
+
+class Column(NamedTuple):
+    shortlist: Shortlist
+    entries: list[Excerpt]
+
+
+def brief_context(request: HttpRequest, brief: Brief, marked: int | None = None) -> dict[str, Any]:
+    """A comment that was just `marked` keeps its place even if dismissed, with its Undo."""
+    state = BriefForm.read(request.GET).cleaned_data
+    shortlists = {each.kind: each for each in brief.shortlists}
+
+    def is_shown(entry: Listing) -> bool:
+        return entry.state != DISMISSED or entry.comment_id == marked
+
+    context: dict[str, Any] = {
+        "article": brief.article,
+        "brief": brief,
+        "note": note(request, brief),
+        "brief_query": urlencode({name: value for name, value in state.items() if value}),
+        "has_picks": any(each.listings for each in brief.shortlists),
+    }
+    if shortlist := shortlists.get(state["shortlist"]):
+        shown = list(filter(is_shown, shortlist.listings))
+        page = Paginator(shown, ENTRIES_A_PAGE).get_page(state["at"])
+        hidden = list(filterfalse(is_shown, shortlist.listings)) if request.user.is_staff else []
+        whole = Column(shortlist, excerpts(list(page)))
+        return context | {"open_list": whole, "opened": page, "dismissed": excerpts(hidden)}
+
+    # Abuse is there for whoever asks, not in everyone's way.
+    context["abuse"] = shortlists.pop(Kind.ABUSE)
+    context["columns"] = [
+        Column(each, excerpts(list(filter(is_shown, each.listings))[:LEADERS]))
+        for each in shortlists.values()
+    ]
+    if state["view"] in [view.number for view in brief.views]:
+        alike = Paginator(brief.members(state["view"]), ALIKE_A_PAGE)
+        context |= {"open_view": state["view"], "opened": alike.get_page(state["at"])}
+    return context
+
+
+def note(request: HttpRequest, brief: Brief) -> str:
+    """The brief as plain text, for a mail."""
+    article = brief.article
+    standing_out = article.hotspots.filter(stands_out=True).select_related("sentence")
+    context: dict[str, Any] = {
+        "article": article,
+        "brief": brief,
+        "hottest": standing_out.order_by("rank")[:LEADERS],
+        "address": request.build_absolute_uri(reverse("reader:article", args=[article.pk])),
+    }
+    return re.sub(r"\n{3,}", "\n\n", render_to_string("reader/note.txt", context)).strip() + "\n"
+
+
+def brief_tables(brief: Brief) -> Iterator[tuple[str, Sequence[str], Iterator[Row]]]:
+    yield "views", *VIEW_TABLE.of(brief.views)
+    for shortlist in brief.shortlists:
+        yield f"{shortlist.kind}-shortlist", SHORTLIST_COLUMNS, shortlist.rows()
+
+
+def brief_part(request: HttpRequest, pk: int, marked: int | None = None) -> HttpResponse:
+    articles = Article.objects.defer("text").select_related("outlet", "analysis")
+    brief = Brief(get_object_or_404(articles, pk=pk))
+    return render(request, "reader/brief.html", brief_context(request, brief, marked))
+
+
+@require_POST
+@staff_required
+def mark(request: HttpRequest, pk: int) -> HttpResponse:
+    """Takes a shortlist's `kind`, and the `state` that the comment is to have on it."""
+    if not (comment := Comment.objects.filter(pk=pk).first()):
+        raise UserError("This comment has been removed since the page was loaded.")
+    BriefForm.read(request.GET)  # A faulty address is refused before anything changes.
+    kind = request.POST.get("kind", "")
+    corrections.mark(comment, kind, request.POST.get("state", ""))
+    if "HX-Request" in request.headers:
+        return brief_part(request, comment.article_id, marked=comment.pk)
+    return redirect(
+        reverse(
+            "reader:article",
+            args=[comment.article_id],
+            query={"shortlist": kind},
+            fragment="shortlists",
+        )
+    )

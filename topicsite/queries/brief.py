@@ -1,0 +1,176 @@
+"""An article's brief: the views that recur, the comments that drew most, and the shortlists."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Count, QuerySet
+
+from models_core.text.quotations import strip_quotations
+from models_core.text.tokens import sentences
+from topicsite.analysis.models.linking import Highlight, Kind, Label
+from topicsite.corpus.models import Article, Comment, Sentence
+from topicsite.queries import exports
+from topicsite.queries.shortlists import DISMISSED, STARRED, Listing, listings
+from topicsite.support.bulk import batched
+
+LEADERS = 3
+"""How many comments stand for a list where there is no room for all."""
+# Of the comments with most replies, how many are looked at to find a few that are on topic.
+_ANSWERED_CANDIDATES = 30
+_FEWEST_REPLIES = 2
+_MID_SENTENCE = re.compile(r"[\w,] \w")
+
+
+class View(NamedTuple):
+    """A point, in one reader's own sentence."""
+
+    number: int
+    """From 1."""
+    comment: Comment
+    quotation: str
+    passage: Sentence | None
+    is_outside: bool
+    """Not in the article. A view whose passage has been edited away is neither this nor in it."""
+
+
+class Tallied(NamedTuple):
+    comment: Comment
+    total: int
+
+
+class Excerpt(NamedTuple):
+    """A shortlist's entry. Its three texts make up the comment."""
+
+    comment: Comment
+    kind: str
+    state: str
+    before: str
+    phrase: str
+    """Empty if the comment has been edited since its analysis, or only a star lists it."""
+    after: str
+
+    @property
+    def heading(self) -> str:
+        return Kind(self.kind).label
+
+
+@dataclass
+class Shortlist:
+    kind: str
+    title: str
+    listings: list[Listing]
+    """Dismissed ones too."""
+
+    @cached_property
+    def listed(self) -> list[Listing]:
+        return [each for each in self.listings if each.state != DISMISSED]
+
+    @cached_property
+    def leaders(self) -> list[Excerpt]:
+        """The best that are not starred, since those are given apart."""
+        return excerpts([each for each in self.listings if not each.state][:LEADERS])
+
+    def rows(self) -> Iterator[exports.Row]:
+        for batch in batched(self.listed):
+            rows = exports.rows_by_id(
+                (each.comment_id for each in batch), Comment, exports.comment_rows
+            )
+            for row, excerpt in zip(rows, excerpts(batch), strict=True):
+                yield row | {"phrase": excerpt.phrase, "starred": excerpt.state == STARRED}
+
+
+SHORTLIST_COLUMNS = ["starred", "phrase", *exports.COMMENT_COLUMNS]
+VIEW_TABLE = exports.Table(
+    "number",
+    "quotation",
+    comment="comment.source_id",
+    passage=lambda view: view.passage and view.passage.text,
+)
+
+
+def excerpts(chosen: Sequence[Listing]) -> list[Excerpt]:
+    comments = Comment.objects.in_bulk({each.comment_id for each in chosen})
+    highlights = {
+        (each.comment_id, each.kind): each
+        for batch in batched(comments)
+        for each in Highlight.objects.filter(comment__in=batch)
+    }
+    found = []
+    for pk, kind, state in chosen:
+        text, highlight = comments[pk].text, highlights.get((pk, kind))
+        start, end = (highlight and highlight.span_in(text)) or (0, 0)
+        found.append(Excerpt(comments[pk], kind, state, text[:start], text[start:end], text[end:]))
+    return found
+
+
+class Brief:
+    def __init__(self, article: Article) -> None:
+        self.article = article
+
+    @cached_property
+    def views(self) -> list[View]:
+        """If the quoted comment is removed or set off-topic, the next closest takes its place."""
+        points = self.article.analysis.points if hasattr(self.article, "analysis") else []
+        passages = Sentence.objects.in_bulk(filter(None, (each["sentence"] for each in points)))
+        quotations = self.article.highlights.filter(kind=Highlight.POINT)
+        quoted = {each.comment_id: each for each in quotations}
+        views = []
+        for number, point in enumerate(points, start=1):
+            if comment := self.members(number).first():
+                quotation, pk = self._quotation(comment, quoted.get(comment.pk)), point["sentence"]
+                views.append(View(number, comment, quotation, passages.get(pk), pk is None))
+        return views
+
+    def members(self, number: int) -> QuerySet[Comment]:
+        """A view's quoted comment, and then the closest to it."""
+        alike = Comment.objects.filter(verdict__article=self.article, verdict__point=number - 1)
+        return alike.order_by("verdict__point_rank")
+
+    def _quotation(self, comment: Comment, highlight: Highlight | None) -> str:
+        if span := highlight and highlight.span_in(comment.text):
+            start, end = span
+            is_cut = _MID_SENTENCE.match(comment.text, end - 1)
+            return comment.text[start:end] + ("…" if is_cut else "")
+        own = sentences(strip_quotations(comment.text), self.article.language)
+        return max(own, key=len, default="")
+
+    @cached_property
+    def most_answered(self) -> list[Tallied]:
+        replies = self.article.comments.exclude(parent_source_id="").values_list("parent_source_id")
+        counted = replies.annotate(total=Count("pk")).filter(total__gte=_FEWEST_REPLIES)
+        totals = dict(counted.order_by("-total", "parent_source_id")[:_ANSWERED_CANDIDATES])
+        found = {each.source_id: each for each in self._on_topic().filter(source_id__in=totals)}
+        return [Tallied(found[key], total) for key, total in totals.items() if key in found][
+            :LEADERS
+        ]
+
+    @property
+    def most_answered_ids(self) -> list[int]:
+        return [each.comment.pk for each in self.most_answered]
+
+    @cached_property
+    def most_recommended(self) -> list[Tallied]:
+        best = self._on_topic().filter(votes__gt=0).order_by("-votes", "pk")[:LEADERS]
+        return [Tallied(comment, comment.votes or 0) for comment in best]
+
+    def _on_topic(self) -> QuerySet[Comment]:
+        return self.article.comments.exclude(verdict__label=Label.IRRELEVANT)
+
+    @cached_property
+    def _listings(self) -> list[Listing]:
+        return listings(self.article.highlights.all(), [self.article.pk])
+
+    @cached_property
+    def shortlists(self) -> list[Shortlist]:
+        return [
+            Shortlist(kind, str(title), [each for each in self._listings if each.kind == kind])
+            for kind, title in Kind.choices
+        ]
+
+    @cached_property
+    def starred(self) -> list[Excerpt]:
+        by_kind = (each for shortlist in self.shortlists for each in shortlist.listings)
+        return excerpts([each for each in by_kind if each.state == STARRED])
