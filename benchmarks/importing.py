@@ -100,7 +100,7 @@ def main() -> None:
     table = []
     with TemporaryDirectory() as temporary:
         path, empty = Path(temporary, "input.jsonl"), Path(temporary, "empty")
-        run_topicsite(empty, "export", "articles")  # Creates the tables.
+        run_topicsite(empty, "migrate")
         for number, (name, write) in enumerate(writers.items()):
             write(path, articles)
             folder = copytree(empty, Path(temporary, str(number)))

@@ -137,6 +137,8 @@ def match(incoming: list[Candidate], known: list[Candidate], *, complete: bool) 
         return is_free and _is_repeated(new, old)
 
     pairs: Pairs = {}
+    if not known:
+        return pairs
     worded = [new for new in incoming if not new.is_placeholder]
     for look_up, is_same in (
         (ids_of, _is_unchanged),

@@ -38,8 +38,11 @@ def existing_outlet(name: str) -> Outlet:
 
 def outlet_named(name: str) -> Outlet:
     """Creates the outlet if there is none."""
-    if found := find_outlet(name):
-        return found
+    return find_outlet(name) or create_outlet(name)
+
+
+def create_outlet(name: str) -> Outlet:
+    """For a name that was not found. Another process may have created it since."""
     keys = {"pseudonym_keys": inherited_keys(name)}
     return Outlet.objects.get_or_create(name=clean_name(name), defaults=keys)[0]
 

@@ -116,6 +116,7 @@ class BatchStore:
             with self._step():
                 self._follow(feed)
             yield 1
+        self._outlets.refresh()
         self._outlets.recognise_file(batch.named)
         resolved = [
             Resolved(self._outlets.of(e.article), e.article, [e.place]) for e in batch.articles

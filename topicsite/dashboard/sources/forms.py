@@ -163,10 +163,9 @@ class ImportOptionsForm(forms.Form):
             self.fields["kind"].widget.choices = {"": "Choose…", **_KINDS}
             return []
         if not self.cleaned_data.get("kind"):
-            self.fields["kind"].widget.choices = {
-                "": f"{_KINDS[preview.kind]} (automatic)",
-                **_KINDS,
-            }
+            has_both = preview.layout and preview.articles and preview.comments
+            found = "An article or a comment" if has_both else f"{_KINDS[preview.kind]} (automatic)"
+            self.fields["kind"].widget.choices = {"": found, **_KINDS}
         columns = [
             (_COLUMN + name, Truncator(f"{name}: {example}" if example else name).chars(48))
             for name, example in preview.examples.items()
