@@ -61,6 +61,8 @@ def are_html(texts: list[str]) -> bool:
 
 def value_of(value: Any) -> str:
     """Like `text_of`, for fields in which "N/A" means nothing rather than being the text."""
+    if value is None:
+        return ""
     text = text_of(value).strip()
     return "" if text.lower() in _MISSING else text
 

@@ -128,6 +128,8 @@ _REDDIT_PARENT = Cell("parent_id parent", r"(?!t3_)(?:t1_)?(.+)")
 _REDDIT_ADDRESS = Cell(
     "permalink", r"(?:https://www\.reddit\.com)?(/r/.+)", "https://www.reddit.com{}"
 )
+_REDDIT_POST = Cell("link", r".*reddit\.com/r/\w+/comments/(\w+)/.*")
+_REDDIT_COMMENT = Cell("link", r".*reddit\.com/r/\w+/comments/\w+/[^/]*/(\w+)/?")
 _VIDEO = f"{_youtube('videoId')} ^.snippet.videoId"
 _YOUTUBE_TEXT = f"{_youtube('textOriginal')} {_youtube('textDisplay')}"
 _FACEPAGER_DATA = Cell("object_type", "(data|unpacked)")
@@ -228,6 +230,38 @@ KNOWN_LAYOUTS = [
         markup="escaped",
     ),
     KnownLayout(
+        "Reddit dump, converted by PushshiftDumps",
+        ["author score created link"],
+        [
+            RowType(
+                "comments",
+                {
+                    "text": Cell("body"),
+                    "article": _REDDIT_POST,
+                    "id": _REDDIT_COMMENT,
+                    "author": Cell("author", "(?:u/)?(.+)"),
+                    "published": Cell("created"),
+                    "votes": Cell("score"),
+                    "url": Cell("link"),
+                },
+                when=[_REDDIT_COMMENT],
+            ),
+            RowType(
+                "articles",
+                {
+                    "text": Cell("text"),
+                    "title": Cell("title"),
+                    "url": Cell("url link", _WEB_ADDRESS),
+                    "outlet": Cell("link", r".*reddit\.com/(r/\w+)/.*"),
+                    "id": _REDDIT_POST,
+                    "published": Cell("created"),
+                },
+                when=[_REDDIT_POST],
+            ),
+        ],
+        markup="escaped",
+    ),
+    KnownLayout(
         "YouTube API comments",
         [
             "snippet.topLevelComment.snippet.authorDisplayName",
@@ -311,7 +345,7 @@ KNOWN_LAYOUTS = [
                 "comments",
                 {
                     "text": Cell("commentBody"),
-                    "article": Cell("articleID"),
+                    "article": Cell("articleID ^.articleID"),
                     "article_url": Cell("assetURL articleURL webURL"),
                     "id": Cell("commentID"),
                     "parent": Cell("parentID inReplyTo"),
@@ -322,6 +356,7 @@ KNOWN_LAYOUTS = [
             )
         ],
         markup="html",
+        nested=["replies"],
     ),
     KnownLayout(
         "New York Times articles",

@@ -47,7 +47,8 @@ def nexis_table(path: Path, options: Options) -> list[Table]:
 
 
 def _rows(path: Path, encoding: str) -> Iterator[Row]:
-    place, lines = "", []
+    place = ""
+    lines: list[str] = []
     for number, line in enumerate(read_lines(path, encoding), 1):
         if _START.match(line):
             if place:

@@ -178,7 +178,8 @@ class Layout:
         first = wanted[0][0]
         sample = [cells for row_type, cells in wanted if row_type is first]
         found = {name: cell.column_in(sample) for name, cell in first.fields.items()}
-        columns = {name: column for name, column in (found | options.columns).items() if column}
+        found.update(options.columns)
+        columns = {name: column for name, column in found.items() if column}
         texts = [row_type.fields["text"].read(cells) for row_type, cells in wanted]
         markup = known.markup or _markup_of(texts)
         return cls(table, first.kind, columns, True, bool(options.article), markup, known)

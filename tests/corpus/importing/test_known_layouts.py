@@ -148,6 +148,16 @@ def test_each_submission_of_one_link_keeps_its_comments(run_import):
     assert not Article.objects.exclude(text="").exists()
 
 
+def test_reddit_comments_as_csv_name_their_post_in_their_own_address(run_import):
+    link, start = "https://www.reddit.com/r/marlow/comments/p1/ferry/", "u/ada,3,2026-12-01 10:01"
+    run_import(
+        f"author,score,created,link,body\n{start},{link}c1/,{SAID}",
+        f"author,score,created,link,title,text,url\n{start},{link},Ferry,{POST},{link}",
+    )
+    assert thread() == [("c1", "", SAID, 3)]
+    assert list(Article.objects.values_list("text", "byline")) == [(POST, "")]
+
+
 def with_long_window(content):
     packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 28})
     return packer.compress(content) + packer.flush()
