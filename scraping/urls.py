@@ -121,7 +121,7 @@ def pasted_url(text: str) -> str | None:
     return None if url is None or re.search(r"[\s@]", urlsplit(url).netloc) else url
 
 
-def with_query(url: str, **parameters: str | int) -> str:
+def with_query(url: str, /, **parameters: str | int) -> str:
     """`url` with more parameters, after any that it has."""
     return url + ("&" if "?" in url else "?") + urlencode(parameters)
 

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta, timezone
 from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from scraping.errors import ScrapeError
 from scraping.fetching.fetcher import Fetcher
-from scraping.fetching.response import StatusError
+from scraping.fetching.response import Response, StatusError
 from scraping.page import Page
 from scraping.urls import with_query
 
+HOSTED_API = "https://public-api.wordpress.com"  # for the sites that WordPress.com hosts
 PAGE_SIZE = 100  # the most that WordPress allows
 COMMENT_TYPES = ("", "comment", "wpdiscuz_sticky")  # and not pingbacks or private notes
 _RELATION = "https://api.w.org/"
@@ -30,8 +32,21 @@ def endpoint(page: Page, route: str) -> str | None:
     """The address of a route such as "wp/v2/posts", if the page names the site's API."""
     in_header = map(page.resolve, _ROOT_IN_HEADER.findall(page.link_header))
     root = next(filter(None, (*page.links(_RELATION), *in_header)), None)
+    is_hosted = (
+        root.startswith(f"{HOSTED_API}/") if root else page.meta("generator") == "WordPress.com"
+    )
+    if is_hosted:
+        site = unquote(root or "").partition("/sites/")[2].strip("/") or urlsplit(page.url).netloc
+        namespace, _, collection = route.rpartition("/")
+        return f"{HOSTED_API}/{namespace or 'wp/v2'}/sites/{site}/{collection}"
     # Both "/wp-json/" and "/?rest_route=/" continue in the same way.
     return root and f"{root.removesuffix('%2F').rstrip('/')}/{route}"
+
+
+def get(fetcher: Fetcher, url: str) -> Response:
+    # WordPress.com documents this API for programs, and its robots.txt shuts out all crawlers.
+    # The site's own robots.txt has already allowed the page that led here.
+    return fetcher.get(url, obey_robots=not url.startswith(f"{HOSTED_API}/"))
 
 
 def batches(fetcher: Fetcher, url: str) -> Iterator[Batch]:
@@ -39,7 +54,7 @@ def batches(fetcher: Fetcher, url: str) -> Iterator[Batch]:
     previous = None
     for number in range(1, _MOST_PAGES + 1):
         try:
-            response = fetcher.get(with_query(url, per_page=PAGE_SIZE, page=number))
+            response = get(fetcher, with_query(url, per_page=PAGE_SIZE, page=number))
         except StatusError as error:
             if number > 1 and b"rest_post_invalid_page_number" in error.response.body:
                 return

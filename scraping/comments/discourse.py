@@ -1,19 +1,24 @@
-"""A Discourse topic embedded under the article."""
+"""A Discourse topic under the article, embedded or linked by its WordPress plugin."""
 
 import re
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlencode
 
+from scraping import wordpress
 from scraping.comments.platform import Finding, Partial, Platform, Removed, count_mismatch
 from scraping.dates import parse_time
 from scraping.markup import element_to_text, parse_html
-from scraping.page import select
+from scraping.page import Page, select
 from scraping.records import Comment
 from scraping.urls import with_query
 
-_VALUE = r"""["']?\s*:\s*["']([^"'\s]+)["']"""
 _TOPIC_LINK = re.compile(r"""data-topic-id=["'](\d+)|/t/(?:[^/"'\s]*[^\d/"'\s][^/"'\s]*/)?(\d+)""")
+_TOPIC_URL = re.compile(r"(.+)/t/(?:[^/]*[^\d/][^/]*/)?(\d+)(?:/\d+)?/?(?:\?.*)?")
+_PLUGIN_LINKS = (
+    "a.wpdc-discourse-topic-link, .wpdc-join-discussion a, .comment-reply-title a, "
+    ".discourse-comments-area > a"
+)
 _POSTS_AT_ONCE = 20
 _REGULAR_POST = 1
 _LIKE = 2
@@ -24,13 +29,13 @@ class Discourse(Platform):
     label = "Discourse"
 
     def is_present(self) -> bool:
-        return "DiscourseEmbed" in self.page.html and bool(self._forum())
+        return bool(self._forum() or self._linked_topic(self.page) or self._loader())
 
     def read(self) -> Iterator[Finding]:
-        if not (topic_id := self._topic_id()):
+        topic = self._embedded_topic() if self._forum() else self._plugin_topic()
+        if not topic:
             yield Partial("The Discourse forum has no topic for the page yet.")
             return
-        topic = f"{self._forum()}/t/{topic_id}"
         stream = self.fetcher.get(f"{topic}.json").json()["post_stream"]
         posts = {post["id"]: post for post in stream["posts"]}
         ids_by_number: dict[int, str] = {}
@@ -46,19 +51,39 @@ class Discourse(Platform):
             yield count_mismatch()
 
     def _forum(self) -> str:
-        url = self.page.resolve(self.search(f"discourseUrl{_VALUE}").replace("\\/", "/"))
-        return (url or "").rstrip("/")
+        url = "DiscourseEmbed" in self.page.html and self.script_value("discourseUrl")
+        return (self.page.resolve(url or "") or "").rstrip("/")
 
-    def _topic_id(self) -> str:
-        if topic_id := self.search(r"""(?s)DiscourseEmbed.{0,600}?topicId["']?\s*:\s*["']?(\d+)"""):
-            return topic_id
+    def _embedded_topic(self) -> str:
+        topic_id = self.search(r"""(?s)DiscourseEmbed.{0,600}?topicId["']?\s*:\s*["']?(\d+)""")
         # Only the address that the page declares: the forum imports any that it does not know.
-        declared = self.search(f"discourseEmbedUrl{_VALUE}").replace("\\/", "/")
-        if not declared:
-            return ""
-        url = with_query(f"{self._forum()}/embed/comments", embed_url=declared)
-        match = _TOPIC_LINK.search(self.fetcher.get(url).text)
-        return (match[1] or match[2]) if match else ""
+        if not topic_id and (declared := self.script_value("discourseEmbedUrl")):
+            url = with_query(f"{self._forum()}/embed/comments", embed_url=declared)
+            match = _TOPIC_LINK.search(self.fetcher.get(url).text)
+            topic_id = (match[1] or match[2]) if match else ""
+        return topic_id and f"{self._forum()}/t/{topic_id}"
+
+    def _plugin_topic(self) -> str:
+        """The WordPress plugin prints a few chosen replies, and a link to the whole topic."""
+        if (topic := self._linked_topic(self.page)) or not (loader := self._loader()):
+            return topic
+        markup = self.fetcher.get(loader).json()
+        return self._linked_topic(Page(markup, self.page.url)) if isinstance(markup, str) else ""
+
+    def _loader(self) -> str:
+        """Where the plugin's script gets that markup, if the page leaves it to the script."""
+        holders = select(self.page.tree, "#wpdc-comments[data-post-id]")
+        api = holders and wordpress.endpoint(self.page, "wp-discourse/v1/discourse-comments")
+        return with_query(api, post_id=holders[0].get("data-post-id")) if api else ""
+
+    @staticmethod
+    def _linked_topic(page: Page) -> str:
+        for link in select(page.tree, _PLUGIN_LINKS) if "/t/" in page.html else ():
+            match = _TOPIC_URL.fullmatch(page.resolve(link.get("href")) or "")
+            # A reply may well link another topic.
+            if match and not link.xpath("ancestor::li | ancestor::blockquote"):
+                return f"{match[1]}/t/{match[2]}"
+        return ""
 
 
 def post_findings(

@@ -3,17 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import ClassVar
 
 from scraping.comments.any_page import MORE_COUNTED, AnyPage, detected_comments
+from scraping.comments.bluesky import Bluesky
+from scraping.comments.coral import Coral
 from scraping.comments.discourse import Discourse
 from scraping.comments.disqus import Disqus
+from scraping.comments.ghost import Ghost
 from scraping.comments.guardian import Guardian
 from scraping.comments.hacker_news import HackerNews
 from scraping.comments.in_page import OutletSelectors, stated_counts
+from scraping.comments.openweb import OpenWeb
 from scraping.comments.platform import AsOf, Finding, Options, Partial, Platform, Removed
 from scraping.comments.schema_org import SchemaOrg, described_comments
 from scraping.comments.substack import Substack
+from scraping.comments.viafoura import Viafoura
 from scraping.comments.wordpress import WordPress
 from scraping.dates import earliest_moment
 from scraping.errors import ScrapeError
@@ -25,50 +29,25 @@ MOST_COMMENTS = 100_000
 _STILL_CURRENT = timedelta(seconds=10)
 
 
-class Unsupported(Platform):
-    """A platform that can be detected but has no public API."""
+class XenForo(Platform):
+    """It can be detected, but has no public API."""
 
-    markers: ClassVar[tuple[str, ...]]
-    obstacle: ClassVar[str]
-    remedy = "If the site is yours, export the comments there and import the file."
+    name = "xenforo"
+    label = "XenForo"
 
     def is_present(self) -> bool:
-        return any(marker in self.page.html for marker in self.markers)
+        return any(m in self.page.html for m in ("wp-forum-connect-comments", "/civis/threads/"))
 
     def read(self) -> Iterator[Finding]:
-        yield Partial(f"{self.label} was seen but cannot be read: {self.obstacle}. {self.remedy}")
-
-
-class Coral(Unsupported):
-    name, label = "coral", "Coral"
-    markers = ("coral_thread", "Coral.createStreamEmbed")
-    obstacle = "it answers only its administrators"
-
-
-class OpenWeb(Unsupported):
-    name, label = "openweb", "OpenWeb"
-    markers = ("launcher.spot.im/spot/", "data-spotim-module")
-    obstacle = "its exports need the publisher's token"
-
-
-class Viafoura(Unsupported):
-    name, label = "viafoura", "Viafoura"
-    markers = ("cdn.viafoura.net", "vf:container_id", "<vf-conversations")
-    obstacle = "it has no public API"
-
-
-class XenForo(Unsupported):
-    name, label = "xenforo", "XenForo"
-    markers = ("wp-forum-connect-comments", "/civis/threads/")
-    obstacle = "each forum's markup differs"
-    remedy = (
-        "Set the outlet's CSS selectors, with the link to the forum thread as the next page, "
-        "or import an export of the forum."
-    )
+        yield Partial(
+            "XenForo was seen but cannot be read: each forum's markup differs. Set the outlet's "
+            "CSS selectors, with the link to the forum thread as the next page, or import an "
+            "export of the forum."
+        )
 
 
 PLATFORMS: tuple[type[Platform], ...] = (
-    WordPress, Disqus, Guardian, Discourse, Substack, Coral, OpenWeb, Viafoura, XenForo,
+    WordPress, Disqus, Guardian, Discourse, Substack, Ghost, Coral, OpenWeb, Viafoura, XenForo,
 )  # fmt: skip
 
 
@@ -95,7 +74,7 @@ def read_comments(page: Page, fetcher: Fetcher, options: Options) -> FetchResult
         read(*PLATFORMS)
     if not result.errors and not any(thread.comments for thread in result.threads):
         _read_markup(SchemaOrg(page, fetcher, options), AnyPage(page, fetcher, options), result)
-    read(HackerNews)
+    read(HackerNews, Bluesky)
     return result
 
 

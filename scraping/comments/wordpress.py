@@ -98,7 +98,8 @@ class WordPress(Platform):
                 return match[1]
         slug = PurePosixPath(urlsplit(self.page.url).path).stem  # some permalinks end in .html
         posts = wordpress.endpoint(self.page, "wp/v2/posts") or ""
-        found = self.fetcher.get(with_query(posts, slug=slug, _fields="id")).json() if slug else []
+        url = with_query(posts, slug=slug, _fields="id")
+        found = wordpress.get(self.fetcher, url).json() if slug else []
         if not isinstance(found, list) or len(found) != 1:
             raise ScrapeError("The API does not know this post.")
         return str(found[0]["id"])

@@ -153,12 +153,12 @@ def _site_url(declared: str, feed_url: str, entries: list[Entry]) -> str:
 
 
 def is_posts_api(url: str) -> bool:
-    return unquote(url).rstrip("/").endswith(POSTS_ROUTE)
+    return bool(re.search(r"wp/v2/(sites/[^/]+/)?posts/*$", unquote(url)))
 
 
 def read_posts(url: str, fetcher: Fetcher, window: Window) -> ListingResult:
     """Posts from the newest back to the edge of `window`."""
-    found = ListingResult(Kind.WORDPRESS, site_url=home_url(url))
+    found = ListingResult(Kind.WORDPRESS)
     try:
         for batch in wordpress.batches(fetcher, with_query(url, _fields=_POST_FIELDS)):
             entries = [entry for post in batch.items if (entry := post_entry(post))]
@@ -171,6 +171,7 @@ def read_posts(url: str, fetcher: Fetcher, window: Window) -> ListingResult:
         if not found.entries:
             raise
         found.problem = f"Not all posts could be listed. {error}"
+    found.site_url = _site_url(url, url, found.entries)
     return found
 
 

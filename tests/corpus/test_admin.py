@@ -1,4 +1,5 @@
 import pytest
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 from django.urls import reverse
 
@@ -162,3 +163,29 @@ def test_merging_asks_which_outlet_stays_and_keeps_corrections(editor, article, 
     run_pending()
     assert (Outlet.objects.get(), Comment.objects.count()) == (article.outlet, 3)
     assert Comment.objects.get(source_id="c2").links.get().sentence == article.sentences.last()
+
+
+def test_a_token_is_never_shown_and_follows_no_change_of_address(editor, article):
+    ScrapePlan.objects.create(outlet=article.outlet)
+    url = f"/admin/corpus/outlet/{article.outlet_id}/change/"
+
+    def save(**plan):
+        plan = {"outlet": article.outlet_id, "interval_minutes": 15} | plan
+        fields = {"plan-TOTAL_FORMS": 1, "plan-INITIAL_FORMS": 1, "name": article.outlet.name}
+        answer = editor.post(url, fields | {f"plan-0-{k}": v for k, v in plan.items()}, follow=True)
+        assert "s3cret" not in answer.text + editor.get(url).text + str(LogEntry.objects.values())
+        return answer.text
+
+    def saved():
+        return ScrapePlan.objects.values_list("coral_url", "coral_token", "openweb_token").get()
+
+    own = "https://coral.test"
+    assert "needs its address" in save(coral_token="s3cret")
+    assert "Use https" in save(coral_url="http://coral.test", coral_token="s3cret")
+    assert "without spaces" in save(coral_url=own, coral_token="Bearer s3cret")
+    save(coral_url=own, coral_token="s3cret", openweb_token="s3cret-2")
+    save(coral_url=own, interval_minutes=30)
+    assert "Enter the token again" in save(coral_url="https://other.test")
+    assert saved() == (own, "s3cret", "s3cret-2")
+    save(forget_tokens="on")
+    assert saved() == ("", "", "")

@@ -29,8 +29,47 @@ from topicsite.support.errors import UserError
 MOST_TO_RESCRAPE = 200
 
 
+class PlanForm(forms.ModelForm):
+    """A saved token is never sent to the browser, so an empty field keeps it."""
+
+    TOKENS = ("coral_token", "openweb_token")
+    forget_tokens = forms.BooleanField(label="Remove the saved tokens", required=False)
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in self.TOKENS:
+            hint = "Saved. Leave empty to keep it." if self.initial.pop(name, "") else ""
+            attrs = {"class": "vTextField", "autocomplete": "new-password", "placeholder": hint}
+            self.fields[name].widget = forms.PasswordInput(attrs)
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        for name in self.TOKENS:
+            if data.get(name) == "" and not data.get("forget_tokens"):
+                data[name] = getattr(self.instance, name)
+        # Or whoever may edit the address could have a saved token sent to a server of theirs.
+        if data.get("coral_token") and "coral_url" in data:
+            if not data["coral_url"]:
+                self.add_error("coral_url", "Coral's token needs its address.")
+            elif "coral_url" in self.changed_data and "coral_token" not in self.changed_data:
+                self.add_error("coral_token", "Enter the token again for a new address.")
+        return data
+
+
 class PlanInline(admin.StackedInline):
     model = ScrapePlan
+    form = PlanForm
+    fieldsets = [
+        (None, {"fields": ["interval_minutes", "backfill_to", "hacker_news", "bluesky"]}),
+        (
+            "Your own Coral or OpenWeb",
+            {"fields": ["coral_url", *PlanForm.TOKENS, "forget_tokens"]},
+        ),
+        (
+            "CSS selectors",
+            {"fields": [f.name for f in ScrapePlan._meta.fields if f.name.endswith("_selector")]},
+        ),
+    ]
     can_delete = False
     max_num = 0
     verbose_name = verbose_name_plural = "Scraping"

@@ -7,14 +7,14 @@ from itertools import count
 import pytest
 from django.db import connection, transaction
 
-from scraping.comments import disqus
+from scraping.comments import disqus, openweb
 from tests.loopback import QUICK, Answer, endless, redirect
 from tests.sample_pages import article_page, as_html, page, paragraphs, wordpress_comment
 from topicsite.corpus.crawling import crawl, visits
 from topicsite.corpus.crawling.schedule import DatabaseRateLimiter
 from topicsite.corpus.crawling.scrapes import scrape_outlet, scrape_outlets, scrape_url
 from topicsite.corpus.crawling.sources import add_source, scrape_status
-from topicsite.corpus.models import Article, Outlet
+from topicsite.corpus.models import Article, Outlet, ScrapePlan
 
 API = "/wp-json/wp/v2/comments"
 BOMB = Answer(gzip.compress(bytes(2**24), 1), headers={"Content-Encoding": "gzip"})
@@ -81,9 +81,30 @@ def test_the_disqus_key_is_in_no_stored_failure(paper, settings, monkeypatch):
     paper.site["/ferry"] = article_page(after="<script>disqus_shortname = 'gazette'</script>")
     paper.site["/disqus"] = lambda request: Answer(request.target, 500)
     outlet = scrape_url(paper.url).outlet
-    assert paper.site.asked("/disqus")[0].query["api_key"] == "s3cret"
+    assert paper.site.asked("/disqus")[0].query["api_secret"] == "s3cret"
     assert "500" in outlet.pages.get().problem
     assert "s3cret" not in repr([*outlet.pages.values(), *outlet.reports.values()])
+
+
+@pytest.mark.django_db
+def test_an_outlets_tokens_reach_their_platforms_and_no_record(
+    paper, new_site, monkeypatch, caplog
+):
+    caplog.set_level("DEBUG")
+    api = new_site()
+    monkeypatch.setattr(openweb, "API", api.url + "/export")
+    api["/export"] = api["/api/graphql"] = lambda r: Answer(f"{r.target} {r.headers}", 500)
+    paper.publish("ferry")
+    embed = "<script>spotId='sp_1'; postId='7'; load('//launcher.spot.im/x.js')</script>"
+    paper.site["/ferry"] = article_page(after=embed)
+    outlet = add_source(paper.url)
+    ScrapePlan.objects.update(coral_url=api.url, coral_token="s3cret-1", openweb_token="s3cret-2")
+    assert scrape_outlet(outlet).failed == 1
+    assert api.asked("/api/graphql")[0].headers["Authorization"] == "Bearer s3cret-1"
+    assert api.asked("/export")[0].query["token"] == "s3cret-2"
+    to_the_paper = [f"{request.target} {request.headers}" for request in paper.site.requests]
+    kept = [*outlet.pages.values(), *outlet.reports.values(), caplog.text, to_the_paper]
+    assert "s3cret" not in repr(kept)
 
 
 @pytest.mark.django_db

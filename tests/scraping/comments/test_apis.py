@@ -1,14 +1,22 @@
 """Replies are written from each platform's documentation or source; their text is fictional."""
 
+import json
 import re
 
 import pytest
 
-from scraping.comments import disqus, hacker_news
+from scraping import wordpress
+from scraping.comments import bluesky, disqus, hacker_news
+from scraping.discovery.entries import Window
+from scraping.discovery.listings import read_listing
 from tests.loopback import Answer, in_turn
 from tests.sample_pages import (
     DISQUS_EMBED,
     disqus_page,
+    page,
+    wordpress_collection,
+    wordpress_comment,
+    wordpress_head,
 )
 
 TIME = "2026-03-01T10:00:00"
@@ -37,7 +45,7 @@ def test_disqus_is_paged_by_cursor_until_it_has_no_next(site, read, disqus_api):
     assert outline(thread) == [("1", None, "First", 2), ("3", "1", "Second", 2)]
     assert (thread.complete, thread.removed) == (True, ("2",))
     assert thread.comments[0].published.isoformat() == TIME + "+00:00"
-    wanted = {"forum": "gazette", "thread:ident": "7 a/b", "cursor": "c:1", "api_key": "s3cret"}
+    wanted = {"forum": "gazette", "thread:ident": "7 a/b", "cursor": "c:1", "api_secret": "s3cret"}
     assert site.requests[-1].query.items() >= wanted.items()
 
 
@@ -48,14 +56,52 @@ def test_disqus_tries_the_address_when_the_identifier_is_unknown(site, read, dis
 
 
 @pytest.mark.parametrize(
-    ("code", "status", "message"), [(5, 403, "refused"), (13, 200, "hourly"), (15, 500, "15")]
+    ("code", "status", "message"),
+    [
+        (5, 403, "refused"),
+        (11, 400, "secret key"),
+        (13, 200, "hourly"),
+        (14, 400, "account"),
+        (15, 500, "15"),
+    ],
 )
 def test_a_disqus_error_is_explained_without_the_key(site, read, disqus_api, code, status, message):
     site["/disqus"] = Answer({"code": code, "response": "Trouble with s3cret"}, status)
     result = read(DISQUS_EMBED, disqus_key="s3cret")
     assert message in str(result.errors[0])
+    assert result.errors[0].temporary is (code > 11)
     assert "s3cret" not in repr(result)
     assert not result.threads[0].complete
+
+
+def test_a_public_disqus_key_is_sent_as_one(site, read, disqus_api):
+    site["/disqus"] = lambda request: (
+        disqus_page() if "api_key" in request.query else Answer({"code": 5}, 403)
+    )
+    assert read(DISQUS_EMBED, disqus_key="public").threads[0].complete
+
+
+@pytest.mark.parametrize(
+    ("script", "thread"),
+    [
+        ("""s.src = '//' + "gazette" + '.disqus.com/embed.js'""", {}),
+        ("s.src = 'https://disqus.com/forums/gazette/embed.js'", {}),
+        (
+            r'{"disqus":{"domain":"gazette","url":"https:\/\/gazette.test\/node\/7"}}',
+            {"thread:link": "https://gazette.test/node/7"},
+        ),
+        (r'{"disqus":{"domain":"gazette","identifier":"node\/7"}}', {"thread:ident": "node/7"}),
+        ("disqus_shortname='gazette'; this.page.url = 'https://a.test' + location.pathname", {}),
+        ("disqus_shortname='gazette'; this.page.url = 'https://a.test/blog' + path", {}),
+        ("disqus_shortname='gazette'; this.page.url = 'https://a.test/'", {}),
+        ("disqus_shortname='gazette'; this.page.identifier = 'post-' + id", {}),
+    ],
+)
+def test_disqus_is_asked_for_the_pages_own_thread(site, read, disqus_api, script, thread):
+    site["/disqus"] = disqus_page()
+    read(f"<script>{script}</script>", disqus_key="s3cret")
+    wanted = {"forum": "gazette"} | (thread or {"thread:link": site.url + "/ferry"})
+    assert site.requests[0].query.items() >= wanted.items()
 
 
 def test_disqus_without_a_key_says_what_to_set(site, read, disqus_api):
@@ -139,6 +185,58 @@ def test_discourse_posts_are_fetched_by_id_and_answer_by_number(site, read, topi
     assert (thread.complete, thread.removed) == (True, ("145",))
 
 
+@pytest.mark.parametrize("by_script", [False, True])
+def test_discourses_wordpress_plugin_leads_to_the_whole_topic(site, read, by_script):
+    markup = f"""<div class="comments-area discourse-comments-area"><ol><li class="comment">
+    <a href="{site.url}/t/another/99">See also</a></li></ol><h3 class="comment-reply-title">
+    <a href="{site.url}/forum/t/ferry-2026/12">forum</a></h3></div>"""
+    site["/wp-json/wp/v2/comments"] = []
+    site["/wp-json/wp-discourse/v1/discourse-comments?post_id=7"] = json.dumps(markup)
+    posts = [{"id": 100 + n, "post_number": n, "cooked": f"No. {n}"} for n in (1, 2)]
+    site["/forum/t/12.json"] = {"post_stream": {"posts": posts, "stream": [101, 102]}}
+    holder = '<div id="wpdc-comments" data-post-id="7"></div>'
+    own, forum = read(holder if by_script else markup, head=wordpress_head(7)).threads
+    assert (own.comments, outline(forum), forum.complete) == ((), [("102", None, "No. 2", 0)], True)
+
+
+@pytest.mark.parametrize("names_api", [False, True])
+def test_a_site_at_wordpress_com_is_read_through_its_hosts_api(
+    site, new_site, read, fetcher, monkeypatch, names_api
+):
+    api = new_site()
+    monkeypatch.setattr(wordpress, "HOSTED_API", api.url)
+    api["/robots.txt"] = "User-agent: *\nDisallow: /"
+    name, head = site.host, '<meta name="generator" content="WordPress.com">'
+    if names_api:
+        name = "gazette.test"
+        head = f'<link rel="https://api.w.org/" href="{api.url}/wp-json/?rest_route=/sites/{name}">'
+    posts = [{"id": 7, "link": site.url + "/ferry"}]
+    api[f"/wp/v2/sites/{name}/posts"] = Answer(posts, headers={"X-WP-TotalPages": 1})
+    api[f"/wp/v2/sites/{name}/comments"] = lambda r: wordpress_collection(r, [wordpress_comment(1)])
+    [thread] = read(head=head).threads
+    assert (outline(thread), thread.complete) == ([("1", None, "Remark number 1.", None)], True)
+
+    site["/"] = page("", head)
+    listed = read_listing(read_listing(site.url, fetcher, Window()).guessed[0], fetcher, Window())
+    assert (listed.site_url, listed.entries[0].url) == (site.url + "/", site.url + "/ferry")
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_an_older_ghost_is_asked_for_the_replies_that_it_leaves_out(site, read, fails):
+    def listing(*ids, **more):
+        shared = {"status": "published", "html": "Yes", "member": None, "created_at": TIME + "Z"}
+        comments = [shared | {"id": i, "count": {"likes": 1, "replies": 2}} | more for i in ids]
+        return {"comments": comments, "meta": {"pagination": {"pages": 1, "total": len(ids)}}}
+
+    site["/blog/members/api/comments/post/p/"] = listing("a", replies=listing("b")["comments"])
+    site["/blog/members/api/comments/a/replies/"] = (
+        Answer(status=500) if fails else listing("b", "c")
+    )
+    [thread] = read('<script data-ghost-comments="/blog/" data-post-id="p"></script>').threads
+    whole = [("a", None, "Yes", 1), ("b", "a", "Yes", 1), ("c", "a", "Yes", 1)]
+    assert (outline(thread), thread.complete) == ((whole[:2], False) if fails else (whole, True))
+
+
 @pytest.mark.parametrize(("announced", "complete"), [(2, True), (30, False)])
 def test_substack_is_whole_only_if_all_announced_comments_came(site, read, announced, complete):
     reply = {"id": 2, "ancestor_path": "1", "body": "a < b", "reaction_count": 5}
@@ -165,3 +263,40 @@ def test_hacker_news_is_asked_only_on_request_and_only_for_this_address(site, re
     assert (thread.complete, thread.removed) == (True, ("hn-5",))
     site["/search"] = {"hits": []}
     assert not read(hacker_news=True).threads[0].complete
+
+
+def bluesky_post(number, text, link, **more):
+    record = {
+        "text": text,
+        "createdAt": TIME + "Z",
+        "embed": {"external": {"uri": link, "title": "Fares rise"}},
+    }
+    return {
+        "uri": f"at://did:plc:a/p/{number}",
+        "author": {"handle": "ada.test"},
+        "record": record,
+        "replyCount": 0,
+    } | more
+
+
+def test_bluesky_keeps_the_first_page_of_a_search_that_refuses_the_second(site, read, monkeypatch):
+    monkeypatch.setattr(bluesky, "API", site.url)
+    link = site.url + "/ferry?utm_source=bluesky"
+    first, hidden = bluesky_post(1, "Too dear.", link, replyCount=1), bluesky_post(2, "Rude.", "")
+    others = [bluesky_post(3, "Fares rise!", link), bluesky_post(4, "Other", site.url + "/ferry-2")]
+    site["/app.bsky.feed.searchPosts"] = in_turn(
+        {"posts": [first, *others], "cursor": "100"}, Answer(status=403)
+    )
+    site["/app.bsky.feed.getPostThread"] = {
+        "thread": {"post": first, "replies": [{"post": hidden}, {"blocked": True}]},
+        "threadgate": {"record": {"hiddenReplies": [hidden["uri"]]}},
+    }
+    result = read(bluesky=True)
+    [thread] = result.threads
+    assert ([comment.text for comment in thread.comments], len(thread.removed)) == (
+        ["Too dear."],
+        1,
+    )
+    assert (thread.complete, result.errors) == (False, [])
+    assert "only the newest" in result.notes[0]
+    assert "without an account" in str(read(bluesky=True).errors[0])

@@ -139,7 +139,15 @@ def _options(plan: ScrapePlan) -> Options:
         votes=plan.votes_selector,
         next_page=plan.next_page_selector,
     )
-    return Options(settings.DISQUS_KEY, plan.hacker_news, selectors if selectors.comment else None)
+    return Options(
+        disqus_key=settings.DISQUS_KEY,
+        hacker_news=plan.hacker_news,
+        selectors=selectors if selectors.comment else None,
+        bluesky=plan.bluesky,
+        coral_url=plan.coral_url,
+        coral_token=plan.coral_token,
+        openweb_token=plan.openweb_token,
+    )
 
 
 @transaction.atomic

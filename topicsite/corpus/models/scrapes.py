@@ -2,11 +2,15 @@
 
 from collections.abc import Collection
 from datetime import date, timedelta
+from urllib.parse import urlsplit
 
+from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
 
+from scraping.urls import pasted_url
 from topicsite.corpus.models.articles import Article, Outlet
 
 FEWEST_MINUTES, MOST_MINUTES = 5, 365 * 24 * 60
@@ -31,6 +35,25 @@ def validate_selector(css: str) -> None:
         CSSSelector(css, translator="html")
     except SelectorError as error:
         raise ValidationError(f"This is not a CSS selector that can be used: {error}") from None
+
+
+def validate_token_host(url: str) -> None:
+    """A token crosses the internet only encrypted."""
+    from scraping.fetching.connections import is_listed
+
+    parts = urlsplit(url if pasted_url(url) == url else "")
+    if not parts.hostname or parts.query or parts.fragment:
+        raise ValidationError("Give an address such as https://comments.example.org.")
+    is_private = is_listed(parts.hostname, parts.port or 80, settings.FETCH_ALLOW)
+    if parts.scheme != "https" and not is_private:
+        raise ValidationError("Use https, or name a private host in TOPICSITE_FETCH_ALLOW.")
+
+
+def _token(name: str, help_text: str) -> models.CharField:
+    whole = RegexValidator(r"\A[!-~]+\Z", "Paste the token alone, without spaces.")
+    return models.CharField(
+        name, max_length=4000, blank=True, validators=[whole], help_text=help_text
+    )
 
 
 def _selector(help_text: str) -> models.CharField:
@@ -60,6 +83,20 @@ class ScrapePlan(models.Model):
         default=False,
         help_text="Sends each article's address to Hacker News's search service.",
     )
+    bluesky = models.BooleanField(
+        "add Bluesky posts",
+        default=False,
+        help_text="Posts that link an article, with their replies. Sends its address to Bluesky.",
+    )
+    coral_url = models.CharField(
+        "Coral's address",
+        max_length=300,
+        blank=True,
+        validators=[validate_token_host],
+        help_text="Your Coral server, as https://comments.example.org. The token goes only there.",
+    )
+    coral_token = _token("Coral token", "An administrator's, from coral-cli token:create.")
+    openweb_token = _token("OpenWeb token", "The export token in OpenWeb's settings.")
     comment_selector = _selector("For other comment systems: one whole comment, as li.comment.")
     text_selector = _selector("Within a comment: its text. Empty takes all of it.")
     author_selector = _selector("Within a comment: its author.")
