@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
 
@@ -18,8 +18,8 @@ from topicsite.support.bulk import batched
 
 LEADERS = 3
 """How many comments stand for a list where there is no room for all."""
-# Of the comments with most replies, how many are looked at to find a few that are on topic.
-_ANSWERED_CANDIDATES = 30
+# Of the comments with most replies or votes, how many are searched for a few that are on topic.
+_CANDIDATES = 30
 _FEWEST_REPLIES = 2
 _MID_SENTENCE = re.compile(r"[\w,] \w")
 
@@ -141,11 +141,7 @@ class Brief:
     def most_answered(self) -> list[Tallied]:
         replies = self.article.comments.exclude(parent_source_id="").values_list("parent_source_id")
         counted = replies.annotate(total=Count("pk")).filter(total__gte=_FEWEST_REPLIES)
-        totals = dict(counted.order_by("-total", "parent_source_id")[:_ANSWERED_CANDIDATES])
-        found = {each.source_id: each for each in self._on_topic().filter(source_id__in=totals)}
-        return [Tallied(found[key], total) for key, total in totals.items() if key in found][
-            :LEADERS
-        ]
+        return self._leaders(counted.order_by("-total", "parent_source_id"))
 
     @property
     def most_answered_ids(self) -> list[int]:
@@ -153,11 +149,15 @@ class Brief:
 
     @cached_property
     def most_recommended(self) -> list[Tallied]:
-        best = self._on_topic().filter(votes__gt=0).order_by("-votes", "pk")[:LEADERS]
-        return [Tallied(comment, comment.votes or 0) for comment in best]
+        voted = self.article.comments.filter(votes__gt=0).values_list("source_id", "votes")
+        return self._leaders(voted.order_by("-votes", "pk"))
 
-    def _on_topic(self) -> QuerySet[Comment]:
-        return self.article.comments.exclude(verdict__label=Label.IRRELEVANT)
+    def _leaders(self, ranked: QuerySet[Any, Any]) -> list[Tallied]:
+        """The first on-topic ones of (source's id, total). Only a few are joined to verdicts."""
+        totals = dict(ranked[:_CANDIDATES])
+        comments = self.article.comments.filter(source_id__in=totals)
+        found = {each.source_id: each for each in comments.exclude(verdict__label=Label.IRRELEVANT)}
+        return [Tallied(found[key], totals[key]) for key in totals if key in found][:LEADERS]
 
     @cached_property
     def _listings(self) -> list[Listing]:

@@ -155,6 +155,13 @@ def test_page_note_report_and_api_carry_the_same_brief(client, article):
     assert texts(parsed(read(client, article, shortlist="abuse")), ".entry mark") == ["you fools"]
 
 
+def test_a_very_long_threads_page_does_not_wait_for_its_brief(client, article, monkeypatch):
+    monkeypatch.setattr("topicsite.dashboard.reader.brief.MOST_COMMENTS_INLINE", 5)
+    [placeholder] = parsed(read(client, article)).cssselect("#brief > *")
+    assert len(texts(parsed(client.get(placeholder.get("hx-get"))), ".view")) == 2
+    assert parsed(read(client, article, view=1)).cssselect(".alike")
+
+
 def test_a_view_opens_to_the_comments_like_it(client, article):
     alike = texts(parsed(read(client, article, view=1)), ".alike [dir]")
     assert alike == [COMMENTS["dear"][3], COMMENTS["also"][3]]

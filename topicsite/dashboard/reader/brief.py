@@ -33,6 +33,8 @@ from topicsite.support.errors import UserError
 
 ALIKE_A_PAGE = 5
 ENTRIES_A_PAGE = 12
+# Above this many comments the page does not wait for its brief, which follows by itself.
+MOST_COMMENTS_INLINE = 5000
 
 
 class BriefForm(forms.QueryForm):
@@ -79,6 +81,12 @@ def brief_context(request: HttpRequest, brief: Brief, marked: int | None = None)
         alike = Paginator(brief.members(state["view"]), ALIKE_A_PAGE)
         context |= {"open_view": state["view"], "opened": alike.get_page(state["at"])}
     return context
+
+
+def inline_context(request: HttpRequest, brief: Brief) -> dict[str, Any]:
+    is_asked_for = any(BriefForm.read(request.GET).cleaned_data.values())
+    is_quick = brief.article.comment_count <= MOST_COMMENTS_INLINE
+    return brief_context(request, brief) if is_quick or is_asked_for else {}
 
 
 def note(request: HttpRequest, brief: Brief) -> str:

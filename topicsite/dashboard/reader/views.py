@@ -16,7 +16,7 @@ from topicsite.dashboard.common import forms
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.reader import cards
 from topicsite.dashboard.reader.annotated import AnnotatedArticle
-from topicsite.dashboard.reader.brief import brief_context, brief_tables
+from topicsite.dashboard.reader.brief import brief_tables, inline_context
 from topicsite.jobs.models import Job
 from topicsite.queries import exports
 from topicsite.queries.articles import SUBJECT_TABLE, subjects_of
@@ -88,7 +88,7 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         ("sentence-comments", exports.COMMENT_COLUMNS, sentence_rows()),
         ("hot-spots", exports.HOTSPOT_COLUMNS, exports.hotspot_rows(hotspots)),
         ("parts", *SUBJECT_TABLE.of(annotated.subjects)),
-        *brief_tables(brief),
+        *(brief_tables(brief) if "download" in request.GET else ()),
     ]
     if file := first_requested(request, tables):
         return file
@@ -97,7 +97,7 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         "subjects": annotated.subjects,
         "tint": form.cleaned_data["tint"],
         "panel": form.panel(article),
-        **brief_context(request, brief),
+        **inline_context(request, brief),
         "job": _active_job(article, discussion) if request.user.is_staff else None,
     }
     return render(request, "reader/article.html", context | _listing(request, discussion))
