@@ -39,11 +39,11 @@ function revealComment() {
   reveal(sentenceNumbered(markedByPanel()[0]) ?? reader.querySelector(".text > *"));
 }
 
-async function chooseSentence(id) {
+async function chooseSentence(id, from = null) {
   if (isMoving()) return moveTo(id);
-  opener = sentenceNumbered(id);
+  opener = from ?? sentenceNumbered(id);
   mark([id]);
-  reveal(opener);
+  reveal(sentenceNumbered(id));
   await open("panel", { sentence: id });
 }
 
@@ -55,7 +55,7 @@ async function follow(link, part) {
     discussion.scrollIntoView();
     discussion.querySelector("h2").focus({ preventScroll: true });
   } else if (parameters.has("sentence") && !parameters.has("part")) {
-    await chooseSentence(parameters.get("sentence"));
+    await chooseSentence(parameters.get("sentence"), link.closest("#brief a"));
   } else {
     if (from !== panel) opener = link;
     await open(part, parameters);
