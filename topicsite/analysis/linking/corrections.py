@@ -135,4 +135,4 @@ def linkers_verdict(comment: Comment) -> StoredVerdict | None:
     links = list(Link.objects.filter(comment=comment).values_list("sentence", "score"))
     columns = (name for name in StoredVerdict._fields if name != "links")
     values = {name: shown.serializable_value(name) for name in columns}
-    return StoredVerdict(**values | {"links": links, "scores": unpack_scores(shown.scores)})
+    return StoredVerdict(**values, links=links)._replace(scores=unpack_scores(shown.scores))

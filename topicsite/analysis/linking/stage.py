@@ -146,11 +146,8 @@ def _by_primary_key(stored: StoredThread, analysis: ThreadAnalysis) -> dict[str,
         for number, subject in enumerate(analysis.subjects)
         for comment in subject.comments
     }
-    point_of = {
-        comment: (number, rank)
-        for number, point in enumerate(analysis.points)
-        for rank, comment in enumerate(point.members)
-    }
+    point_of = {at: number for number, each in enumerate(analysis.points) for at in each.members}
+    rank_of = {at: rank for each in analysis.points for rank, at in enumerate(each.members)}
     highlights: Sequence[Any] = analysis.highlights
     scores = [[round(float(each[kind].score), 4) for kind in Kind.values] for each in highlights]
     return {
@@ -175,7 +172,8 @@ def _by_primary_key(stored: StoredThread, analysis: ThreadAnalysis) -> dict[str,
                 [(sentence_ids[at], round(float(score), 4)) for at, score in verdict.links],
                 sentence_ids[verdict.near.sentence] if verdict.near else None,
                 round(float(verdict.near.score), 4) if verdict.near else None,
-                *point_of.get(position, (None, None)),
+                point_of.get(position),
+                rank_of.get(position),
                 scores[position] if scores else (),
             )._asdict()
             for position, verdict in enumerate(analysis.verdicts)
