@@ -3,6 +3,7 @@ from itertools import count
 
 import pytest
 from django.core.exceptions import ValidationError
+from django.core.management import call_command
 from django.db.models import F
 from django.utils import timezone
 
@@ -149,7 +150,7 @@ def test_deleting_an_outlet_at_any_step_of_its_scrape_ends_it_quietly(paper):
     assert next(step for step in count(1) if not is_cut_short_at(step)) > 5
 
 
-def test_an_article_that_moves_takes_its_new_address_and_keeps_its_comments(paper):
+def test_an_article_that_moves_takes_its_new_address_and_keeps_its_comments(paper, tmp_path):
     paper.publish("ferry", comments=2)
     outlet = scrape_url(paper.url).outlet
     paper.site["/2026/ferry"] = paper.site.routes["/ferry"]
@@ -161,6 +162,11 @@ def test_an_article_that_moves_takes_its_new_address_and_keeps_its_comments(pape
 
     store_articles(outlet, [records.Article(url=paper.url + "ferry", text=article.text)])
     assert Article.objects.get().url == paper.url + "2026/ferry"
+
+    rows = tmp_path / "comments.csv"
+    rows.write_text(f"article_url,author,comment\n{paper.url}ferry/?utm_source=x,Ada,Too dear.\n")
+    call_command("import", rows)
+    assert Article.objects.get().comments.count() == 3
 
 
 def test_an_article_behind_a_meta_refresh_is_stored_at_the_address_that_it_names(paper):

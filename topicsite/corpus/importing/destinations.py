@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+from django.db.models import F
+
 from scraping import records
 from scraping.urls import outlet_name, web_url
 from topicsite.corpus.cleaning import clean_key, clean_line, stored_url_key
@@ -72,7 +74,10 @@ class ArticleResolver:
         self._outlets = outlets
         ids = (each for article in named for each in self._ids(article))
         self._by_id = _stored_by("source_id", ids)
-        self._by_url = _stored_by("url_key", map(_url_key, named))
+        keys = set(map(_url_key, named))
+        self._by_url = _stored_by("url_key", keys)
+        # An article that has moved is still tracked under its former address.
+        self._by_url |= _stored_by("pages__key", keys - self._by_url.keys())
 
     def of_comments(self, named: records.Article) -> tuple[Outlet, records.Article]:
         """The record to store. Only a new article takes its title and date from a comment's row."""
@@ -118,7 +123,8 @@ def _stored_by(field: str, values: Iterable[str]) -> dict[str, list[StoredArticl
     found = defaultdict(list)
     for batch in batched(set(values) - {""}):
         articles = Article.objects.filter(**{f"{field}__in": batch}).order_by("pk")
+        articles = articles.annotate(matched=F(field))
         for article in articles.select_related("outlet").only("source_id", "url_key", "outlet"):
             stored = StoredArticle(article.outlet, article.source_id, article.url_key)
-            found[getattr(article, field)].append(stored)
+            found[article.matched].append(stored)
     return found

@@ -157,7 +157,7 @@ class TrackedPage(models.Model):
 
     outlet = models.ForeignKey(Outlet, models.CASCADE, related_name="pages", db_index=False)
     url = models.TextField()
-    key = models.TextField(help_text="Equal for variants of a URL.")
+    key = models.TextField(db_index=True, help_text="Equal for variants of a URL.")
     state = models.CharField(max_length=14, choices=State, default=State.WAITING)
     # The row outlives its article, so that one deleted by hand is not fetched again.
     article = models.ForeignKey(
