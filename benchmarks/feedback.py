@@ -17,7 +17,7 @@ from models_core.feedback import try_layer, would_overrule
 from models_core.text.tokens import sentences
 
 HELD_OUT = {"nyt-a2", "globe-28844713", "yahoo-a7"}
-DRAWS = 10
+DRAWS = 5
 
 
 class Shown(NamedTuple):

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from topicsite.queries.discussion import Entry, Thread
+from topicsite.queries.discussion import Discussion, Entry, Filters, Thread
 
 
 def thread_of(parents):
@@ -25,3 +25,17 @@ def test_each_comment_appears_once_even_with_absent_parents_and_loops(parents):
 def test_a_chain_of_replies_can_be_longer_than_pythons_stack():
     thread = thread_of(range(-1, 5000))
     assert list(thread.in_thread_order()) == thread.entries
+
+
+@given(st.lists(st.sampled_from(["general", "irrelevant"]), min_size=1), st.integers(0, 12))
+def test_next_leads_from_any_comment_through_all_that_are_listed_after_it(labels, start):
+    discussion = Discussion(None, Filters(label="general"))
+    discussion.thread.entries = [
+        Entry(pk, str(pk), "", None, label, 0.5, "", None) for pk, label in enumerate(labels)
+    ]
+    due = [pk for pk, label in enumerate(labels) if label == "general" and pk >= start]
+    read = []
+    while due and start is not None:
+        page = discussion.excerpt(3, 1, start)
+        read, start = read + [entry.pk for entry in page.entries], page.next
+    assert read == due

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from typing import NamedTuple
 
 from django.db.models import F, Q
@@ -250,16 +250,21 @@ class Discussion:
 
         A number alone skips unread comments once an editor has relabelled some out of the list.
         """
+        entries: list[Entry] = []
+        rest, offset = iter(self._sorted()), (max(page, 1) - 1) * length
         if start in self.every_outcome:
-            before = takewhile(lambda entry: entry.pk != start, self._sorted())
-            offset = sum(map(self._is_listed, before))
-        else:
-            offset = (max(page, 1) - 1) * length
+            for entry in rest:
+                if entry.pk == start:
+                    rest = chain([entry], rest)
+                    break
+                if self._is_listed(entry):
+                    entries.append(entry)
+            offset = len(entries)
         if offset >= self.size:
             offset = max(self.size - 1, 0) // length * length
-        entries = list(islice(self.listed(), offset + length + 1))
+        entries += islice(filter(self._is_listed, rest), max(offset + length + 1 - len(entries), 0))
         previous = entries[max(offset - length, 0)].pk if offset else None
-        following = entries[-1].pk if len(entries) > offset + length else None
+        following = entries[offset + length].pk if len(entries) > offset + length else None
         return Excerpt(entries[offset : offset + length], offset, previous, following)
 
     def folded(self, entries: Iterable[Entry]) -> dict[int, Branch]:
