@@ -22,7 +22,8 @@ _MARKED = re.compile(r"\{([qcea]):([^{}]*)\}")
 def fictional_threads(language: str) -> Iterator[Labelled]:
     for path in sorted((THREADS / "fictional" / language).glob("*.txt")):
         heading, body, lines = _parts(path)
-        text, spans = "", []
+        text = ""
+        spans: list[list[int]] = []
         for paragraph in body.split("\n\n"):
             for position, line in enumerate(paragraph.splitlines()):
                 number, _, sentence = line.partition(" ")
