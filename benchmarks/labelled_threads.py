@@ -14,6 +14,8 @@ Labelled = tuple[Row, Row]
 """An article in the import format, and its answers."""
 
 THREADS = Path(__file__).with_name("threads")
+HELD_OUT = ("nyt-a2", "globe-28844713", "yahoo-a7")
+"""Newspaper threads that no design was tried on."""
 _KINDS = {"q": "question", "c": "criticism", "e": "experience", "a": "abuse"}
 _LABELS = {"S": "specific", "N": "general", "G": "general", "X": "irrelevant"}
 _MARKED = re.compile(r"\{([qcea]):([^{}]*)\}")
@@ -47,11 +49,16 @@ def fictional_threads(language: str) -> Iterator[Labelled]:
         yield article | {"language": language, "comments": comments}, answer
 
 
-def relabelled_threads(data: Path, name: str) -> Iterator[Labelled]:
-    """Real threads of one set, with the comments that were planted in them left out."""
+def given_threads(data: Path, name: str) -> list[Labelled]:
+    """One set of the evaluation data, with its own answers."""
     folder = data / "threads" / name
     rows = (read_rows(folder / f"{kind}.jsonl.xz") for kind in ("articles", "answers"))
-    for article, given in zip(*rows, strict=True):
+    return list(zip(*rows, strict=True))
+
+
+def relabelled_threads(data: Path, name: str) -> Iterator[Labelled]:
+    """Real threads of one set, with the comments that were planted in them left out."""
+    for article, given in given_threads(data, name):
         if not (path := THREADS / "labels" / name / f"{article['id']}.txt").exists():
             continue
         heading, lines = _parts(path)

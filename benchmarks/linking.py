@@ -1,171 +1,157 @@
-"""The linker's accuracy on threads/news beside the baselines, cross-validated by article."""
+"""The linker's accuracy, leaving out one newspaper thread and a seventh of the others at a time."""
 
-import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import argument_parser, print_table, read_rows
-from benchmarks.linking_baselines import by_cosine, encoder_cosines, tfidf_cosines
+from benchmarks.common import argument_parser, print_table, write_rows
+from benchmarks.labelled_threads import HELD_OUT, Labelled, Row, given_threads, labelled_sets
 from benchmarks.linking_figures import FIGURES, Tally, figures, tally, with_intervals
+from models_core.alignment.classifier import load_classifier
 from models_core.alignment.thread import Verdict
-from models_core.alignment.training.data import augment, read_training_set
+from models_core.alignment.training import feature_sets as parts
+from models_core.alignment.training.cues import with_cues
+from models_core.alignment.training.data import AnnotatedThread, annotated_thread, augment
 from models_core.alignment.training.examples import TrainingExample, extract_examples
-from models_core.alignment.training.feature_sets import (
-    BASE,
-    FEATURE_SETS,
-    IRRELEVANT_SHARE,
-    SELECTORS,
-    TOPICS,
-    FeatureSet,
-)
+from models_core.alignment.training.feature_sets import FEATURE_SETS, FeatureSet
 from models_core.alignment.training.fit import fit_classifier
 from models_core.alignment.verdicts import predict_verdicts
 from models_core.encoder import Encoder
 
-FOLDS = 5
-DEFAULT = "Default linker"
-LINKERS = {DEFAULT: FEATURE_SETS["encoder"], "Default, no encoder": FEATURE_SETS["words"]}
-TOPIC_LINKERS = {
-    "SCTM with copy route and quotations": FEATURE_SETS["sctm"],
-    "SCTM alone": BASE + TOPICS + SELECTORS + IRRELEVANT_SHARE,
-    "Corr-LDA": FEATURE_SETS["corrlda"],
-}
 # Fragments of the names of the features that each ablation drops.
 DROPPED = {
     "quotations": ("quoted", "quotes_", "marked", "phrase"),
     "copy route": ("copy_route", "thread_log_ratio"),
-    "shared words": ("word_", "words_", "stem_", "first_mentions", "top_shared_term"),
     "token votes": ("token",),
-    "pooled vectors": ("cosine", "with_", "quotable", "topical", "promotional"),
-    "learned projections": ("subject_", "quotable", "topical", "promotional"),
-    "other comments": ("peer",),
+    "learned cues": ("_direction", "spam_words", "drift_words", "placed_words", "specific_words"),
+    "other comments": ("peer", "similar", "relative_", "usual_", "centred_"),
     "reply structure": ("parent", "is_reply"),
-    "neighbours and place": ("_sentence_score", "sentence_place", "sentence_length", "_has_quote"),
-    "style cues": ("link", "about_the", "promotion", "capitals", "exclamations"),
 }
-ADDED = {"topics": TOPICS, "selectors": SELECTORS, "irrelevant share": IRRELEVANT_SHARE}
-
-Verdicts = list[list[Verdict]]
+SCTM = parts.TOPICS + parts.SELECTORS + parts.IRRELEVANT_SHARE
 
 
-class Trial:
-    def __init__(self, folder: Path) -> None:
-        self.threads = read_training_set(folder)
-        self.keys = read_rows(folder / "answers.jsonl.xz")
-        # The first of a group is the thread as it came, and is only ever tested on.
-        self.groups = [[each, *augment(each)] for each in self.threads]
-
-    def folds(self, seed: int) -> np.ndarray:
-        """Each article's fold, with the labelled articles dealt out evenly."""
-        folds = np.arange(len(self.threads)) % FOLDS
-        labelled = np.array([example.is_labelled for example in self.threads])
-        folds[labelled] = np.random.default_rng(seed).permutation(labelled.sum()) % FOLDS
-        return folds
-
-    def out_of_fold(
-        self,
-        spec: FeatureSet,
-        groups: list[list[TrainingExample]],
-        more: Sequence[TrainingExample] = (),
-        seed: int = 0,
-    ) -> Verdicts:
-        folds = self.folds(seed)
-        classifiers = []
-        for fold in range(FOLDS):
-            seen = (groups[number][1:] for number in np.flatnonzero(folds != fold))
-            classifiers.append(
-                fit_classifier(spec, [*(each for group in seen for each in group), *more])
-            )
-        return [
-            predict_verdicts(classifiers[fold], group[0].features, "en")
-            for fold, group in zip(folds, groups, strict=True)
-        ]
-
-    def tallies(self, verdicts: Verdicts) -> list[Tally]:
-        return [tally(*each) for each in zip(self.threads, self.keys, verdicts, strict=True)]
-
-    def export(self, verdicts: Verdicts, path: Path) -> None:
-        with path.open("w", encoding="utf8") as lines:
-            for example, said in zip(self.threads, verdicts, strict=True):
-                texts = example.thread.sentences
-                for comment, verdict in zip(example.article["comments"], said, strict=True):
-                    links = [{"text": texts[at], "score": score} for at, score in verdict.links]
-                    row = verdict._asdict() | {
-                        "nearest": texts[verdict.nearest or 0],
-                        "links": links,
-                    }
-                    row |= {"article": example.article["id"], "id": comment["id"]}
-                    print(json.dumps(row), file=lines)
+class Case(NamedTuple):
+    source: str
+    labelled: Labelled
+    examples: list[TrainingExample]
+    """The first is the thread as it came, and is only ever tested on."""
 
 
-def compare(
-    trial: Trial, examples: dict[str, list[list[TrainingExample]]], more: list[TrainingExample]
-) -> Verdicts:
-    results = {
-        name: trial.out_of_fold(spec, examples[name], more if spec.encoder else ())
-        for name, spec in (LINKERS | TOPIC_LINKERS).items()
-        if name in examples
-    }
-    vectors = filter(None, (group[0].features.vectors for group in examples[DEFAULT]))
-    for name, cosines in [
-        ("TF-IDF cosine", tfidf_cosines(trial.threads)),
-        ("Encoder cosine", list(map(encoder_cosines, vectors))),
-    ]:
-        results[name] = by_cosine(trial.threads, cosines, trial.folds(0))
-    rows = ([name, *with_intervals(trial.tallies(found))] for name, found in results.items())
-    print_table(["Linker", *FIGURES], rows)
-    return results[DEFAULT]
+def read_cases(
+    sets: Mapping[str, list[Labelled]], specs: Mapping[str, FeatureSet], encoder: Encoder
+) -> dict[str, list[Case]]:
+    cases = defaultdict(list)
+    for source, threads in sets.items():
+        annotated = [annotated_thread(*each) for each in threads]
+        found = extract_examples(annotated, specs, encoder, source == "newspapers", _versions)
+        for name, groups in found.items():
+            cases[name] += [Case(source, *each) for each in zip(threads, groups, strict=True)]
+    return cases
 
 
-def ablate(trial: Trial, encoder: Encoder) -> None:
-    """On the news threads alone. SCTM's features are extracted too, so that they can be added."""
-    feature_sets = {name: replace(spec, method="sctm") for name, spec in LINKERS.items()}
-    for name, groups in extract_examples(trial.groups, feature_sets, encoder).items():
-        whole = feature_sets[name]
-        changed = {"as shipped": whole}
-        if whole.encoder:
-            changed |= {f"without {part}": whole.without(*names) for part, names in DROPPED.items()}
-        changed |= {f"with SCTM's {part}": whole + added for part, added in ADDED.items()}
-        rows = (
-            [change, *figures(trial.tallies(trial.out_of_fold(spec, groups)))]
-            for change, spec in changed.items()
-        )
-        print_table([name, *FIGURES], rows)
+def _versions(annotated: AnnotatedThread) -> list[AnnotatedThread]:
+    return [annotated, *augment(annotated)]
+
+
+def out_of_fold(
+    cases: Sequence[Case], specs: Mapping[str, FeatureSet]
+) -> dict[str, list[tuple[Case, list[Verdict]]]]:
+    """The verdicts of each feature set, by weights and thresholds that never saw the article."""
+    own = [case.examples[0].article for case in cases if case.source == "newspapers"]
+    articles = [case.examples[0].article for case in cases]
+    folds = [own.index(each) if each in own else each % len(own) for each in articles]
+    found = defaultdict(list)
+    for fold in range(len(own)):
+        seen = (case for case, at in zip(cases, folds, strict=True) if at != fold)
+        unseen = [case for case, at in zip(cases, folds, strict=True) if at == fold]
+        cues, examples = with_cues([example for case in seen for example in case.examples[1:]])
+        for name, spec in specs.items():
+            model = fit_classifier(spec, cues, examples)
+            found[name] += [
+                (case, predict_verdicts(model, case.examples[0].features, "en")) for case in unseen
+            ]
+    return found
+
+
+def variants(name: str, spec: FeatureSet) -> dict[str, FeatureSet]:
+    if name == "sctm":
+        return {"sctm without its topics": spec.without("topic", "select", "irrelevant_share")}
+    if name == "corrlda":
+        return {}
+    found = {f"{name} with SCTM": spec + SCTM}
+    if spec.encoder:
+        found |= {f"{name} without {part}": spec.without(*of) for part, of in DROPPED.items()}
+    return found
+
+
+def exported(case: Case, verdicts: Sequence[Verdict]) -> Iterator[Row]:
+    article, texts = case.labelled[0], [each.text for each in case.examples[0].features.sentences]
+    for comment, verdict in zip(article["comments"], verdicts, strict=True):
+        yield verdict._asdict() | {
+            "article": article["id"],
+            "id": comment["id"],
+            "nearest": texts[verdict.nearest or 0],
+            "links": [{"text": texts[at], "score": score} for at, score in verdict.links],
+            "near": verdict.near and texts[verdict.near.sentence],
+        }
+
+
+def print_figures(results: Mapping[str, list[tuple[Case, list[Verdict]]]], whole: bool) -> None:
+    """A table for each source: `whole` has a column a linker, with intervals; else a row each."""
+    tables: dict[str, dict[str, list[Tally]]] = defaultdict(lambda: defaultdict(list))
+    for name, judged in results.items():
+        for case, verdicts in judged:
+            tables[case.source][name].append(tally(*case.labelled, verdicts))
+    for source, linkers in tables.items():
+        cells = [(with_intervals if whole else figures)(each) for each in linkers.values()]
+        names = [name for name in FIGURES if all(name in each for each in cells)]
+        if whole:
+            print_table([source, *linkers], ([n, *(each[n] for each in cells)] for n in names))
+        else:
+            rows = zip(linkers, cells, strict=True)
+            print_table([source, *names], ([row, *map(each.get, names)] for row, each in rows))
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--blogs", action="store_true", help="also fit on blogs, as is shipped")
-    parser.add_argument("--topics", action="store_true", help="add SCTM and Corr-LDA")
+    parser.add_argument("--models", nargs="+", choices=FEATURE_SETS, default=["encoder", "words"])
     parser.add_argument("--ablation", action="store_true", help="show what each part earns")
-    parser.add_argument("--splits", type=int, default=0, help="repeat on this many other splits")
-    parser.add_argument("--export", type=Path, help="write the pooled out-of-fold verdicts here")
+    parser.add_argument("--held-out", action="store_true", help="only the threads set aside")
+    parser.add_argument("--export", type=Path, help="write the first model's verdicts here")
     options = parser.parse_args()
     threadpool_limits(1, "blas")
-    trial, encoder = Trial(options.data / "threads/news"), Encoder()
-    examples = extract_examples(
-        trial.groups, LINKERS | (TOPIC_LINKERS if options.topics else {}), encoder
-    )
-    more = []
-    if options.blogs:
-        blogs = list(map(augment, read_training_set(options.data / "threads/blogs")))
-        groups = extract_examples(blogs, {DEFAULT: LINKERS[DEFAULT]}, encoder)[DEFAULT]
-        more = [example for group in groups for example in group]
-
-    verdicts = compare(trial, examples, more)
-    if options.export:
-        trial.export(verdicts, options.export)
-    if options.splits:
-        seeds = range(1, options.splits + 1)
-        found = (trial.out_of_fold(LINKERS[DEFAULT], examples[DEFAULT], more, s) for s in seeds)
-        rows = ([s, *figures(trial.tallies(each))] for s, each in zip(seeds, found, strict=True))
-        print_table(["Split", *FIGURES], rows)
+    encoder, newspapers = Encoder(), given_threads(options.data, "newspapers")
+    specs = {name: FEATURE_SETS[name] for name in options.models}
+    if options.held_out:
+        sets = {"held out": [each for each in newspapers if each[0]["id"] in HELD_OUT]}
+        results = {
+            name: [
+                (case, predict_verdicts(load_classifier(name), case.examples[0].features, "en"))
+                for case in cases
+            ]
+            for name, cases in read_cases(sets, specs, encoder).items()
+        }
+    else:
+        labelled = labelled_sets(options.data)
+        sets = {"newspapers": [each for each in newspapers if each[0]["id"] not in HELD_OUT]}
+        sets["news"] = given_threads(options.data, "news")
+        sets |= {n: labelled[n] for n in ("fictional-en", "labelled-news", "labelled-blogs")}
+        # For the ablation SCTM's features are extracted too, so that they can be added.
+        read = {n: spec + replace(parts.BASE, method="sctm") for n, spec in specs.items()}
+        results = {}
+        for name, cases in read_cases(sets, read if options.ablation else specs, encoder).items():
+            changed = variants(name, specs[name]) if options.ablation else {}
+            results |= out_of_fold(cases, {name: specs[name]} | changed)
+    print_figures({name: results[name] for name in specs}, whole=True)
     if options.ablation:
-        ablate(trial, encoder)
+        print_figures(results, whole=False)
+    if options.export:
+        judged = results[options.models[0]]
+        write_rows(options.export, (row for each in judged for row in exported(*each)))
 
 
 if __name__ == "__main__":

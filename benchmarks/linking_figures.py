@@ -1,96 +1,99 @@
 """The accuracy of verdicts on threads with answers, with intervals from resampling articles."""
 
 import bisect
-from collections import Counter
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.stats import rankdata
 
+from benchmarks.labelled_threads import Row
 from models_core.alignment.thread import Verdict
-from models_core.alignment.training.data import AnnotatedThread
 from models_core.text.tokens import sentence_spans
 
 FIGURES = (
+    "placed_precision",
+    "placed_f1",
+    "placed_mean_score",
+    "heat_top3",
     "link_f1",
-    "specific_f1",
     "removed_quote_top1",
-    "hotspot_top1",
-    "relevance_auc",
-    "irrelevant_f1",
+    "irrelevant_precision",
+    "irrelevant_recall",
     "wrongly_hidden",
     "stray_caught",
     "spam_caught",
 )
 _RESAMPLES = 300
+_HOTTEST = 3
+
+Tally = dict[str, np.ndarray]
+"""One article's part in each figure: what it adds above the line, and below."""
 
 
-class Tally(NamedTuple):
-    """One article's part in each figure."""
-
-    above: Counter[str]
-    below: Counter[str]
-    on_topic: list[float]
-    off_topic: list[float]
-
-    def add(self, figure: str, right: int, out_of: int = 1) -> None:
-        self.above[figure] += right
-        self.below[figure] += out_of
-
-
-def tally(example: AnnotatedThread, key: dict[str, Any], verdicts: Sequence[Verdict]) -> Tally:
+def tally(article: Row, key: Row, verdicts: Sequence[Verdict]) -> Tally:
     """Sentences are compared in the numbering of `key`, the article's row of answers."""
     ends = [end for _, end in key["sentences"]]
-    spans = sentence_spans(example.article["text"])
+    spans = sentence_spans(article["text"])
     numbers = [bisect.bisect_right(ends, (start + end) // 2) for start, end in spans]
-    counts = Tally(Counter(), Counter(), [], [])
-    heat: dict[int, float] = {}
-    true_heat: Counter[int] = Counter()
-    for comment, verdict in zip(example.article["comments"], verdicts, strict=True):
+    counts: Tally = defaultdict(lambda: np.zeros(2))
+    heat: Counter[int] = Counter()
+    true_heat: dict[int, float] = defaultdict(float)
+    for comment, verdict in zip(article["comments"], verdicts, strict=True):
         hidden = verdict.label == "irrelevant"
         if quoted := key["quoted"].get(comment["id"]):
-            counts.add("removed_quote_top1", numbers[verdict.nearest or 0] in quoted)
+            counts["removed_quote_top1"] += numbers[verdict.nearest or 0] in quoted, 1
         if kind := key["planted"].get(comment["id"]):
-            counts.add(f"{kind}_caught", hidden)
+            counts[f"{kind}_caught"] += hidden, 1
         if not (truth := key["labels"].get(comment["id"])):
             continue
-        links = {numbers[link.sentence] for link in verdict.links}
-        heat |= {number: heat.get(number, 0) + 1 / len(links) for number in links}
-        true_heat.update(truth["sentences"])
-        true_links = set(truth["sentences"])
-        counts.add("link_f1", 2 * len(links & true_links), len(links) + len(true_links))
-        for label in ("specific", "irrelevant"):
-            found, targets = verdict.label == label, truth["label"] == label
-            counts.add(f"{label}_f1", 2 * (found and targets), found + targets)
-        if truth["label"] == "irrelevant":
-            counts.off_topic.append(verdict.relevance)
-        else:
-            counts.on_topic.append(verdict.relevance)
-            counts.add("wrongly_hidden", hidden)
-    if (peak := max(true_heat.values(), default=0)) >= 2:
-        hottest = min(heat, key=lambda number: (-heat[number], number), default=-1)
-        counts.add("hotspot_top1", true_heat[hottest] >= max(2, peak - 1))
+        links, true_links = {numbers[at] for at, _ in verdict.links}, set(truth["sentences"])
+        counts["link_f1"] += 2 * len(links & true_links), len(links) + len(true_links)
+        is_off_topic = truth["label"] == "irrelevant"
+        counts["irrelevant_recall" if is_off_topic else "wrongly_hidden"] += hidden, 1
+        counts["irrelevant_precision"] += hidden and is_off_topic, hidden
+        if "near" not in truth:
+            continue
+        for number in truth["near"]:
+            true_heat[number] += 1 / len(truth["near"])
+        counts["placed_f1"] += 0, bool(truth["near"])
+        if verdict.near:
+            heat[at := numbers[verdict.near.sentence]] += 1
+            right = any(abs(at - number) <= 1 for number in truth["near"])
+            counts["placed_f1"] += 2 * right, 1
+            counts["placed_precision"] += right, 1
+            counts["placed_mean_score"] += verdict.near.score, 1
+    if true_heat:
+        found, most = (sum(true_heat.get(n, 0) for n in _hottest(h)) for h in (heat, true_heat))
+        counts["heat_top3"] += min(found / most, 1), 1
     return counts
 
 
-def figures(tallies: Sequence[Tally]) -> list[float]:
-    on_topic = [relevance for each in tallies for relevance in each.on_topic]
-    off_topic = [relevance for each in tallies for relevance in each.off_topic]
-    ranks = rankdata(on_topic + off_topic)[: len(on_topic)]
-
-    def figure(name: str) -> float:
-        if name == "relevance_auc":
-            return float(ranks.mean() - (len(on_topic) + 1) / 2) / len(off_topic)
-        return sum(t.above[name] for t in tallies) / max(sum(t.below[name] for t in tallies), 1)
-
-    return list(map(figure, FIGURES))
+def _hottest(heat: Mapping[int, float]) -> set[int]:
+    """The sentences within one of the hottest few, where no two of those are neighbours."""
+    covered: set[int] = set()
+    for _ in range(_HOTTEST):
+        if free := heat.keys() - covered:
+            best = min(free, key=lambda number: (-heat[number], number))
+            covered |= {best - 1, best, best + 1}
+    return covered
 
 
-def with_intervals(tallies: Sequence[Tally]) -> list[str]:
+def figures(tallies: Sequence[Tally]) -> dict[str, float]:
+    """Those that the answers allow."""
+    found = {}
+    for name in FIGURES:
+        above, below = sum((each[name] for each in tallies if name in each), np.zeros(2))
+        if below:
+            found[name] = above / below
+    return found
+
+
+def with_intervals(tallies: Sequence[Tally]) -> dict[str, str]:
     """Each figure with its 95% bootstrap interval."""
     draws = np.random.default_rng(0).integers(len(tallies), size=(_RESAMPLES, len(tallies)))
     resampled = [figures([tallies[number] for number in draw]) for draw in draws]
-    lows, highs = np.percentile(resampled, [2.5, 97.5], axis=0)
-    cells = zip(figures(tallies), lows, highs, strict=True)
-    return [f"{value:.3f} ({low:.2f}–{high:.2f})" for value, low, high in cells]
+    cells = {}
+    for name, value in figures(tallies).items():
+        low, high = np.percentile([each[name] for each in resampled if name in each], [2.5, 97.5])
+        cells[name] = f"{value:.3f} ({low:.2f}–{high:.2f})"
+    return cells

@@ -1,6 +1,9 @@
 """From text and arrays to results. Works without Django, for example in a notebook."""
 
+import hashlib
 import os
+from functools import cache
+from pathlib import Path
 
 # Both libraries report to their makers unless told otherwise, and read these once, as they load.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -12,3 +15,10 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+@cache
+def weights_version(folder: Path = Path(__file__).parent) -> str:
+    """Changes whenever the weights that threads are analysed with do."""
+    files = [*folder.glob("alignment/coefficients/*"), *folder.glob("brief/weights/*")]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(files))).hexdigest()[:12]

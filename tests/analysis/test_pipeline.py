@@ -63,6 +63,14 @@ def test_a_refit_comes_on_request_or_when_the_corpus_has_doubled(corpus):
     assert FittedBackground.objects.get().corpus_size == 12
 
 
+def test_other_weights_put_every_analysis_out_of_date(corpus, monkeypatch):
+    analyze()
+    before = set(ArticleAnalysis.objects.values_list("background_number", flat=True))
+    monkeypatch.setattr("topicsite.analysis.linking.linkers.weights_version", lambda: "other")
+    analyze()
+    assert before.isdisjoint(ArticleAnalysis.objects.values_list("background_number", flat=True))
+
+
 def test_nothing_shows_before_the_end_and_staged_work_is_not_repeated(corpus):
     link_everything()
     assert not Verdict.objects.exists()

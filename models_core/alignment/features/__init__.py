@@ -13,3 +13,4 @@ Features = dict[str, np.ndarray]
 class CommentFeatures(NamedTuple):
     by_sentence: Features  # each (sentences,)
     overall: dict[str, float]
+    to_peers: np.ndarray | None = None  # (peers,): cosines

@@ -12,13 +12,16 @@ from models_core.alignment.tokenized import Tokenized
 NO_PARENT = -1
 
 # A comment is compared with a fixed number of others, which keeps the time linear.
-_PEERS = 56
+_PEERS = 200
 _NO_PEER = -1
 _COPY_COSINE = 0.9
 # The article counts as about two peers, and so stands in where there are few.
 _ARTICLE_WEIGHT, _ARTICLE_DISCOUNT = 0.6, 0.8
-# Most training threads have more sentences and peers than this, and longer comments.
-_USUAL_SENTENCES, _USUAL_PEERS, _USUAL_BREVITY = 15, 12, 0.17
+# Most training threads have more sentences and peers than this.
+_USUAL_SENTENCES, _USUAL_PEERS = 15, 12
+# A peer counts as similar from about this cosine. Below it, nobody's opinion is taken.
+_SIMILAR_COSINE, _SIMILARITY_SHARPNESS = 0.3, 15
+_FEW_PEERS = 8
 
 
 class Replies(NamedTuple):
@@ -65,25 +68,43 @@ class Context:
         self.peers = np.array(list(distinct.values()))
         # The peer that each comment is, or is a copy of.
         self._own_peers = np.array([distinct.get(tuple(c.terms), _NO_PEER) for c in comments])
+        # How much each peer's word counts for each comment. A row adds up to less than one.
+        self._similar = np.zeros((len(comments), len(self.peers)), np.float32)
 
-    def replies(self, overall: Features) -> Features:
-        inherited = ("words_in_article", "thread_log_ratio")
-        features = {f"parent_{name}": self._of_parent(overall[name]) for name in inherited}
-        return features | {"is_reply": self.depths > 0}
+    def find_similar(self, cosines: np.ndarray) -> Features:
+        """Call it first, with each comment's cosine to each peer. Copies are not similar."""
+        is_other = (cosines < _COPY_COSINE) & (self._own_peers[:, None] != range(len(self.peers)))
+        weights = np.exp(_SIMILARITY_SHARPNESS * (cosines - _SIMILAR_COSINE)) * is_other
+        total = weights.sum(axis=1)
+        self._similar = weights / (total[:, None] + 1)
+        return {"has_similar": total / (total + 1), "is_reply": self.depths > 0}
+
+    def around(self, features: Features) -> Features:
+        """Each feature as it is for the parent, for similar comments and for the whole thread.
+
+        All but the last are relative to the thread, so they carry over to other kinds of thread.
+        """
+        found = {}
+        for name, values in features.items():
+            mean = values[self.peers].mean()
+            relative = (values - mean) * len(self.peers) / (len(self.peers) + _FEW_PEERS)
+            found[f"relative_{name}"] = relative
+            found[f"parent_{name}"] = self._of_parent(relative)
+            found[f"similar_{name}"] = self._similar @ relative[self.peers]
+        return found
 
     def _of_parent(self, values: np.ndarray) -> np.ndarray:
         """The parent's value, and zero for a comment without one."""
         return np.where(self.has_parent, values[self.parents], 0)
 
-    def scarcity(self, sentence_count: int, brevities: np.ndarray) -> Features:
-        """How far the thread falls short of the usual training thread; zero if it does not."""
-        brevity = (brevities[self.peers].sum() + 3 * _USUAL_BREVITY) / (len(self.peers) + 3)
-        shortfalls = {
-            "short_article": sentence_count**-0.5 - _USUAL_SENTENCES**-0.5,
-            "few_comments": len(self.peers) ** -0.5 - _USUAL_PEERS**-0.5,
-            "short_comments": brevity - _USUAL_BREVITY,
+    def scarcity(self, sentence_count: int) -> Features:
+        """How far the thread falls short of the usual training thread, and the article's size."""
+        sizes = {
+            "short_article": max(sentence_count**-0.5 - _USUAL_SENTENCES**-0.5, 0),
+            "few_comments": max(len(self.peers) ** -0.5 - _USUAL_PEERS**-0.5, 0),
+            "article_length": np.log(np.clip(sentence_count, 5, 150)),
         }
-        return {name: np.full(len(brevities), max(by, 0)) for name, by in shortfalls.items()}
+        return {name: np.full(len(self.parents), size) for name, size in sizes.items()}
 
     def agreement(self, vectors: np.ndarray, to_article: np.ndarray) -> Features:
         """Mean similarities of each comment's unit vector to the article, peers and parent.
@@ -113,15 +134,23 @@ class Context:
         }
 
     def attention(self, candidates: np.ndarray, pairs: Features) -> Features:
-        """The softmax weight that the peers and the parent put on each comment's candidates."""
+        """The softmax weight that others put on each comment's candidates."""
         scores = pairs["shortlist_score"]
         attention = np.exp(2 * (scores - scores.max(axis=1, keepdims=True)))
         attention /= attention.sum(axis=1, keepdims=True)
-        from_parent = _at_candidates(candidates, self.parents, attention)
+        return self.votes(candidates, attention, "attention") | {
+            "quoted_by_peers": self._from_peers(candidates, pairs["quoted_share"])
+        }
+
+    def votes(self, candidates: np.ndarray, values: np.ndarray, name: str) -> Features:
+        """What all peers, the similar ones and the parent give to each comment's candidates."""
+        by_peer = np.zeros((len(self.peers), candidates.max() + 1), np.float32)
+        np.put_along_axis(by_peer, candidates[self.peers], values[self.peers], axis=1)
+        from_parent = _at_candidates(candidates, self.parents, values)
         return {
-            "peer_attention": self._from_peers(candidates, attention),
-            "quoted_by_peers": self._from_peers(candidates, pairs["quoted_share"]),
-            "parent_attention": from_parent * self.has_parent[:, None],
+            f"peer_{name}": self._from_peers(candidates, values),
+            f"similar_{name}": np.sqrt(np.take_along_axis(self._similar @ by_peer, candidates, 1)),
+            f"parent_{name}": from_parent * self.has_parent[:, None],
         }
 
     def _from_peers(self, candidates: np.ndarray, values: np.ndarray) -> np.ndarray:

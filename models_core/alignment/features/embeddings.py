@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from models_core.alignment.features import CommentFeatures
-from models_core.encoder import Encoded, Encoder
+from models_core.encoder import Encoded, Encoder, Passages
 from models_core.text.frequency import general_idf
 from models_core.text.tfidf import unit_rows
 
@@ -29,6 +29,12 @@ class EmbeddingFeatures:
         self.sentences = np.array([sentence.pooled for sentence in sentences])
         self.article = unit_rows(self.sentences.mean(axis=0))
         self.residuals = self._without_article(self.sentences)
+        padded = np.pad(self.sentences, ((1, 1), (0, 0)))
+        self.stretches = self._without_article(padded[:-2] + padded[1:-1] + padded[2:])
+        self.priors = {
+            "sentence_centrality": self.sentences @ self.article,
+            "sentence_title_cosine": self.sentences @ self.title,
+        }
         self.title_tokens, _ = self._content_tokens(title)
         vectors, weights = zip(*map(self._content_tokens, sentences), strict=True)
         self.tokens = np.concatenate(vectors)
@@ -36,7 +42,7 @@ class EmbeddingFeatures:
         self.starts = np.cumsum([0, *map(len, weights[:-1])])
         self.masses = np.add.reduceat(self.weights, self.starts) + 5
 
-    def compare(self, comment: Encoded) -> CommentFeatures:
+    def compare(self, comment: Encoded, passages: Passages) -> CommentFeatures:
         tokens, weights = self._content_tokens(comment)
         similar = tokens @ self.tokens.T  # (comment tokens, article tokens)
         best_by_sentence = np.maximum.reduceat(similar, self.starts, axis=1)
@@ -49,8 +55,14 @@ class EmbeddingFeatures:
         answered = np.add.reduceat(similar.max(axis=0, initial=0) ** 2 * self.weights, self.starts)
 
         cosines = self.sentences @ comment.pooled
-        by_sentence = {
+        parts = passages.vectors if passages.spans else comment.pooled[None]
+        part_cosines = parts @ self.sentences.T
+        residual = self._without_article(comment.pooled[None])[0]
+        by_sentence = self.priors | {
             "cosine": cosines,
+            "stretch_cosine": self.stretches @ residual,
+            "best_part_cosine": part_cosines.max(axis=0),
+            "first_part_cosine": part_cosines[0],
             "passage_cosine": (self._windows(comment) @ self.residuals.T).max(axis=0),
             "token_votes": np.log1p(votes.sum(axis=0)),
             "exact_token_votes": np.log1p(exact_votes.sum(axis=0)),
@@ -62,6 +74,7 @@ class EmbeddingFeatures:
         overall = {
             "article_cosine": self.article @ comment.pooled,
             "title_cosine": self.title @ comment.pooled,
+            "best_part_in_article": (parts @ self.article).max(),
             "top_cosines": np.sort(cosines)[-4:].mean(),
             "tokens_in_article": best @ weights / (weights.sum() + 5),
         }

@@ -15,6 +15,7 @@ from models_core.alignment.features.style import comment_style, sentence_style
 from models_core.alignment.features.topics import TopicFeatures
 from models_core.alignment.thread import Thread
 from models_core.alignment.tokenized import Tokenized
+from models_core.text.tfidf import unit_rows
 
 if TYPE_CHECKING:
     from models_core.encoder import Encoded, Encoder, Passages
@@ -50,6 +51,7 @@ class _Row(NamedTuple):
     by_candidate: np.ndarray
     overall_names: tuple[str, ...]
     overall: np.ndarray
+    to_peers: np.ndarray
     vector: np.ndarray | None = None
     passages: "Passages | None" = None
 
@@ -78,7 +80,6 @@ def extract_features(
     title = Tokenized.of(thread.title, language)
     sentences = [Tokenized.of(sentence, language) for sentence in thread.sentences]
     comments = [Tokenized.of(comment.text, language) for comment in thread.comments]
-    article = " ".join([thread.title, *thread.sentences]).lower()
     article_terms = frozenset(term for text in (title, *sentences) for term in text.terms)
     context = Context(reply_tree(thread.comments), comments, article_terms)
     style = sentence_style(title, sentences)
@@ -97,7 +98,7 @@ def extract_features(
         comment = comments[number]
         parent = comments[context.parents[number]] if context.has_parent[number] else None
         groups = [
-            CommentFeatures(style, comment_style(comment, article)),
+            CommentFeatures(style, comment_style(comment)),
             words.compare(comment, parent),
             quotations.compare(comment, parent),
             topics.compare(number),
@@ -105,7 +106,7 @@ def extract_features(
         if not (encoder and embeddings and encoded):
             return _shortlisted(groups, shortlist)
         passages = encoder.passages(comment.text, encoded)
-        row = _shortlisted([*groups, embeddings.compare(encoded)], shortlist)
+        row = _shortlisted([*groups, embeddings.compare(encoded, passages)], shortlist)
         return row._replace(vector=encoded.pooled, passages=passages)
 
     def extract_block(numbers: Sequence[int]) -> list[_Row]:
@@ -119,13 +120,20 @@ def extract_features(
     pairs = dict(zip(rows[0].candidate_names, tables, strict=True))
     columns = np.array([row.overall for row in rows]).T
     overall = dict(zip(rows[0].overall_names, columns, strict=True))
-    pairs |= context.attention(candidates, pairs)
-    overall |= context.replies(overall) | context.scarcity(len(sentences), overall["brevity"])
+    to_peers = np.array([row.to_peers for row in rows], np.float32)
     vectors = None
     if embeddings:
         pooled = np.array([row.vector for row in rows])
         vectors = Vectors(embeddings.title, embeddings.sentences, pooled)
         overall |= context.agreement(pooled, overall["article_cosine"])
+        # What all comments share says nothing about which of them are alike.
+        usual = pooled[context.peers].sum(axis=0) / (len(context.peers) + 3)
+        centred = unit_rows(pooled - usual)
+        to_peers = (to_peers + 2 * centred @ centred[context.peers].T) / 3
+        pairs["centred_cosine"] = np.take_along_axis(centred @ vectors.sentences.T, candidates, 1)
+        pairs["usual_cosine"] = (vectors.sentences @ usual)[candidates]
+    overall |= context.find_similar(to_peers) | context.scarcity(len(sentences))
+    pairs |= context.attention(candidates, pairs)
     own = [row.passages for row in rows if row.passages]
     return ThreadFeatures(candidates, pairs, overall, vectors, context, sentences, comments, own)
 
@@ -143,4 +151,5 @@ def _shortlisted(groups: list[CommentFeatures], shortlist: Mapping[str, float]) 
     candidates = np.argsort(-scores[1:-1], kind="stable")[:CANDIDATES]
     table = np.array(list(by_sentence.values()), np.float32)[:, candidates]
     values = np.array(list(overall.values()), np.float32)
-    return _Row(candidates, tuple(by_sentence), table, tuple(overall), values)
+    (to_peers,) = (group.to_peers for group in groups if group.to_peers is not None)
+    return _Row(candidates, tuple(by_sentence), table, tuple(overall), values, to_peers)

@@ -62,7 +62,8 @@ class WordFeatures:
 
         # Copies do not count as others, so that a flood of spam cannot vouch for itself.
         in_peers = self.peers.incidence(terms)
-        others = idfs**2 @ in_peers <= _COPY_COSINE * norm * self.peer_norms
+        to_peers = idfs**2 @ in_peers / (norm + 1e-6) / self.peer_norms
+        others = to_peers <= _COPY_COSINE
         used_by_others = in_peers @ others
         in_corpus = np.array([self.background.share(term) for term in terms])
         in_article = (df + 3 * in_title) / self.article_length
@@ -95,6 +96,9 @@ class WordFeatures:
             "stem_votes": np.log1p(idfs / np.maximum(stem_df, 1) @ shared_stems),
             "first_mentions": np.log1p(first_mentions),
             "copy_route": np.log1p(copied.sum(axis=0)),
+            "passage_votes": np.log1p(_with_adjacent(votes.sum(axis=0))),
+            "word_share": votes.sum(axis=0) / mass,
+            "discussed_word_votes": np.log1p(np.sqrt(used_by_others / (others.sum() + 10)) @ votes),
         }
         overall = {
             "words_in_article": idfs @ np.log1p(stem_df) / mass,
@@ -106,7 +110,11 @@ class WordFeatures:
             "thread_log_ratio": np.arcsinh(log_ratio),
             "thread_log_ratio_per_term": log_ratio / (len(terms) + 2),
         }
-        return CommentFeatures(by_sentence, overall)
+        return CommentFeatures(by_sentence, overall, to_peers)
+
+
+def _with_adjacent(values: np.ndarray) -> np.ndarray:
+    return np.convolve(values, (1, 1, 1))[1:-1]
 
 
 class QuotationFeatures:

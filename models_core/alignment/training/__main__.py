@@ -2,32 +2,40 @@
 
 import argparse
 import sys
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 
 from models_core.alignment.classifier import COEFFICIENTS
 from models_core.alignment.linker import encoder_fingerprint
-from models_core.alignment.training.data import augment, read_training_set
+from models_core.alignment.training.cues import with_cues
+from models_core.alignment.training.data import read_training_set
 from models_core.alignment.training.examples import TrainingExample, extract_examples
 from models_core.alignment.training.feature_sets import FEATURE_SETS
 from models_core.alignment.training.fit import fit_classifier
 from models_core.encoder import DEFAULT_MODEL, Encoder, EncoderUnavailable
 
 
-def refit(folders: list[Path], models: list[str], encoder: Encoder | None, out: Path) -> None:
+def refit(
+    folders: list[Path],
+    models: list[str],
+    encoder: Encoder | None,
+    out: Path,
+    leave_out: Container[str] = (),
+) -> None:
+    """The first folder has the kind of thread that the classifiers are for."""
     examples: dict[str, list[TrainingExample]] = {model: [] for model in models}
+    specs = {model: FEATURE_SETS[model] for model in models}
     for folder in folders:
         print(f"Reading {folder}", file=sys.stderr)
-        threads = read_training_set(folder)
-        specs = {model: FEATURE_SETS[model] for model in models}
-        if not any(thread.is_labelled for thread in threads):
-            # Only the encoder's projections have enough weights to gain from unlabelled threads.
-            specs = {model: spec for model, spec in specs.items() if spec.encoder}
-        for model, groups in extract_examples(list(map(augment, threads)), specs, encoder).items():
+        threads = read_training_set(folder, leave_out)
+        for model, groups in extract_examples(
+            threads, specs, encoder, folder == folders[0]
+        ).items():
             examples[model] += [example for group in groups for example in group]
     out.mkdir(parents=True, exist_ok=True)
     for model in models:
-        classifier = fit_classifier(FEATURE_SETS[model], examples[model])
+        classifier = fit_classifier(FEATURE_SETS[model], *with_cues(examples[model]))
         if encoder and FEATURE_SETS[model].encoder:
             classifier = replace(classifier, encoder_fingerprint=encoder_fingerprint(encoder))
         classifier.save(out / f"{model}.json")
@@ -35,14 +43,17 @@ def refit(folders: list[Path], models: list[str], encoder: Encoder | None, out: 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", type=Path, nargs="+", help="threads with their answers")
+    parser.add_argument(
+        "folders", type=Path, nargs="+", help="threads with answers; the first sets the thresholds"
+    )
+    parser.add_argument("--leave-out", nargs="+", default=[], metavar="ID", help="of articles")
     parser.add_argument("--models", nargs="+", choices=FEATURE_SETS, default=list(FEATURE_SETS))
     parser.add_argument("--encoder", default=DEFAULT_MODEL, help="a model's name or folder")
     parser.add_argument("--out", type=Path, default=COEFFICIENTS, help="default: the package's own")
     options = parser.parse_args()
     try:
         encoder = Encoder(options.encoder) if "encoder" in options.models else None
-        refit(options.folders, options.models, encoder, options.out)
+        refit(options.folders, options.models, encoder, options.out, options.leave_out)
     except (EncoderUnavailable, OSError, ValueError) as error:
         sys.exit(str(error))
 

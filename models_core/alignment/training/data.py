@@ -3,22 +3,28 @@
 import json
 import lzma
 import random
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from models_core.alignment.thread import Comment, Label, Thread
-from models_core.text.tokens import sentence_spans, sentences
+from models_core.text.tokens import sentence_spans
 
 LABELS = get_args(Label)
 
-_LONE_COMMENTS = 8
+_MOST_OF_FEW = 8
+_SHORTENED_SHARE = 0.25
 
 
 class Answer(NamedTuple):
     kind: str
-    """A label; "quoted" if a quotation was cut out; "stray" or "spam" if planted; or "unknown"."""
+    """A label; "quoted" if a quotation was cut out; "stray" or "spam" if planted; "on-topic" if no
+    more is known; or "unknown"."""
     sentences: frozenset[int] = frozenset()
+    """Those that it answers."""
+    near: frozenset[int] | None = None
+    """Those that it belongs beside. None if that is not known."""
 
 
 @dataclass(frozen=True)
@@ -27,18 +33,18 @@ class AnnotatedThread:
     answers: list[Answer]
     article: dict[str, Any]
     """The row that the thread was read from."""
-    augmentation: str | None = None
-    """Set on a cut-down copy: the feature of `Context.scarcity` that it raises."""
+    is_cut_down: bool = False
 
     @property
     def is_labelled(self) -> bool:
         return any(answer.kind in LABELS for answer in self.answers)
 
 
-def read_training_set(folder: Path) -> list[AnnotatedThread]:
+def read_training_set(folder: Path, leave_out: Container[str] = ()) -> list[AnnotatedThread]:
     """From the folder's articles.jsonl.xz and answers.jsonl.xz."""
     articles, answers = (_rows(folder / f"{name}.jsonl.xz") for name in ("articles", "answers"))
-    return [_annotated_thread(*pair) for pair in zip(articles, answers, strict=True)]
+    pairs = zip(articles, answers, strict=True)
+    return [annotated_thread(*pair) for pair in pairs if pair[0]["id"] not in leave_out]
 
 
 def _rows(path: Path) -> list[dict[str, Any]]:
@@ -46,14 +52,15 @@ def _rows(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in lines if line.strip()]
 
 
-def _annotated_thread(article: dict[str, Any], key: dict[str, Any]) -> AnnotatedThread:
+def annotated_thread(article: dict[str, Any], key: dict[str, Any]) -> AnnotatedThread:
     spans = sentence_spans(article["text"])
     places = {comment["id"]: place for place, comment in enumerate(article["comments"])}
     comments = [
-        Comment(comment["text"], places.get(comment["parent"]), comment["parent"] is not None)
+        Comment(comment["text"], places.get(comment.get("parent")), bool(comment.get("parent")))
         for comment in article["comments"]
     ]
-    thread = Thread(article["title"], [article["text"][a:b] for a, b in spans], comments)
+    texts = [article["text"][start:end] for start, end in spans]
+    thread = Thread(article.get("title") or "", texts, comments)
     middles = [(start + end) // 2 for start, end in spans]
 
     def ours(numbers: list[int]) -> frozenset[int]:
@@ -63,7 +70,8 @@ def _annotated_thread(article: dict[str, Any], key: dict[str, Any]) -> Annotated
 
     def answer(comment: str) -> Answer:
         if label := key["labels"].get(comment):
-            return Answer(label["label"], ours(label["sentences"]))
+            near = ours(label["near"]) if "near" in label else None
+            return Answer(label["label"], ours(label["sentences"]), near)
         if quoted := key["quoted"].get(comment):
             return Answer("quoted", ours(quoted))
         return Answer(key["planted"].get(comment, "unknown"))
@@ -96,15 +104,19 @@ def with_planted_replies(annotated: AnnotatedThread) -> AnnotatedThread:
 
 
 def with_less_context(annotated: AnnotatedThread) -> list[AnnotatedThread]:
-    """The thread under one sentence, with comments of one sentence, and a comment at a time."""
-    thread = annotated.thread
-    cut = [c._replace(text=next(iter(sentences(c.text)), "")) for c in thread.comments]
-    copies = [
-        ("short_article", replace(thread, sentences=thread.sentences[:1]), annotated.answers),
-        ("short_comments", replace(thread, comments=cut), annotated.answers),
-    ]
-    pairs = zip(thread.comments, annotated.answers, strict=True)
-    at_top = [(comment, answer) for comment, answer in pairs if not comment.is_reply]
-    for comment, answer in at_top[:_LONE_COMMENTS]:
-        copies.append(("few_comments", replace(thread, comments=[comment]), [answer]))
-    return [AnnotatedThread(copy, answers, annotated.article, how) for how, copy, answers in copies]
+    """The thread with only a few comments and, for some threads, under its first sentence alone.
+
+    Little evidence that a comment is on topic must not be taken for evidence that it is not.
+    """
+    thread, answers = annotated.thread, annotated.answers
+    draw = random.Random(thread.sentences[0])
+    at_top = [number for number, comment in enumerate(thread.comments) if not comment.is_reply]
+    copies = []
+    if few := draw.sample(at_top, min(draw.randint(1, _MOST_OF_FEW), len(at_top))):
+        cut = replace(thread, comments=[thread.comments[number] for number in few])
+        copies.append(AnnotatedThread(cut, [answers[n] for n in few], annotated.article, True))
+    if draw.random() < _SHORTENED_SHARE:
+        cut = replace(thread, sentences=thread.sentences[:1])
+        kinds = [Answer("irrelevant" if a.kind == "irrelevant" else "on-topic") for a in answers]
+        copies.append(AnnotatedThread(cut, kinds, annotated.article, True))
+    return copies

@@ -1,12 +1,12 @@
 """Training examples: a thread's features beside its answers, and many of them as one table."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
-from dataclasses import dataclass
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -15,7 +15,7 @@ from models_core import usable_cores
 from models_core.alignment.background import fit_background
 from models_core.alignment.features import Features
 from models_core.alignment.features.extract import CANDIDATES, ThreadFeatures, extract_features
-from models_core.alignment.training.data import LABELS, AnnotatedThread, Answer
+from models_core.alignment.training.data import LABELS, AnnotatedThread, Answer, augment
 from models_core.alignment.training.feature_sets import FeatureSet
 from models_core.encoder import Encoder
 
@@ -23,86 +23,81 @@ from models_core.encoder import Encoder
 class TrainingExample(NamedTuple):
     features: ThreadFeatures
     answers: Sequence[Answer]
-    augmentation: str | None = None
+    article: int
+    """Equal for the examples of one article, which must stay in one fold."""
+    is_typical: bool = False
+    """Of the kind of thread that the classifier is for. Thresholds are set on these."""
+    is_cut_down: bool = False
 
 
-@dataclass(frozen=True)
-class Dataset:
-    """The comments of many threads as one table."""
+class Answers(NamedTuple):
+    """What is known of the comments of many threads. Each is (comments,)."""
 
-    overall: Features
-    kinds: np.ndarray  # str (comments,): each answer's kind
-    threads: np.ndarray  # int (comments,)
-    # Only comments with a known sentence or label have rows in the rest.
-    answered: np.ndarray  # int (answered,): rows of the above
-    candidates: np.ndarray  # int (answered, CANDIDATES)
-    by_candidate: Features
-    targets: np.ndarray  # bool (answered, CANDIDATES)
-    padding: np.ndarray  # (answered, CANDIDATES): minus infinity past a short article's end
+    kinds: np.ndarray
+    articles: np.ndarray
+    is_typical: np.ndarray
+    is_placed: np.ndarray
+    is_place_known: np.ndarray
+
+    @classmethod
+    def of(cls, examples: Sequence[TrainingExample]) -> Self:
+        rows = [
+            (a.kind, each.article, each.is_typical, bool(a.near), a.near is not None)
+            for each in examples
+            for a in each.answers
+        ]
+        return cls(*map(np.array, zip(*rows, strict=True)))
 
     def of_kind(self, *kinds: str) -> np.ndarray:
         return np.isin(self.kinds, kinds)
 
+    def target(self, cue: str) -> tuple[np.ndarray, np.ndarray]:
+        """Which comments are of this sort, and of which that is known."""
+        labelled = self.of_kind(*LABELS)
+        return {
+            "spam": (self.of_kind("spam"), ~self.of_kind("irrelevant")),
+            "drift": (self.of_kind("irrelevant"), labelled),
+            "placed": (self.is_placed, self.is_place_known),
+            "specific": (self.of_kind("specific"), labelled),
+        }[cue]
 
-def stack_examples(examples: Sequence[TrainingExample]) -> Dataset:
-    answers = [answer for example in examples for answer in example.answers]
-    kept = [
-        np.array([answer.kind in (*LABELS, "quoted") for answer in example.answers])
-        for example in examples
-    ]
-    answered = np.flatnonzero(np.concatenate(kept))
 
-    def stacked(tables: Sequence[np.ndarray], filler: int) -> np.ndarray:
-        whole = np.full((len(answered), CANDIDATES), filler, tables[0].dtype)
-        start = 0
-        for table, rows in zip(tables, kept, strict=True):
-            part = table[rows]
-            whole[start : start + len(part), : part.shape[1]] = part
-            start += len(part)
-        return whole
+def stack(tables: Sequence[Features]) -> Features:
+    """Many threads' features as one table. Those of candidates are padded with zeros."""
+    return {name: np.concatenate([padded(each[name]) for each in tables]) for name in tables[0]}
 
-    features = [example.features for example in examples]
-    candidates = stacked([each.candidates for each in features], -1)
-    targets = [
-        [sentence in answers[row].sentences for sentence in sentences]
-        for row, sentences in zip(answered, candidates.tolist(), strict=True)
-    ]
-    return Dataset(
-        {n: np.concatenate([each.overall[n] for each in features]) for n in features[0].overall},
-        np.array([answer.kind for answer in answers]),
-        np.repeat(np.arange(len(examples)), [len(example.answers) for example in examples]),
-        answered,
-        candidates,
-        {n: stacked([e.by_candidate[n] for e in features], 0) for n in features[0].by_candidate},
-        np.array(targets),
-        np.where(candidates < 0, -np.inf, 0),
-    )
+
+def padded(values: np.ndarray, filler: float = 0) -> np.ndarray:
+    if values.ndim == 1 or values.shape[1] == CANDIDATES:
+        return values
+    return np.pad(values, ((0, 0), (0, CANDIDATES - values.shape[1])), constant_values=filler)
 
 
 def extract_examples(
-    groups: Sequence[Sequence[AnnotatedThread]],
+    threads: Sequence[AnnotatedThread],
     feature_sets: Mapping[str, FeatureSet],
     encoder: Encoder | None,
+    is_typical: bool = False,
+    versions: Callable[[AnnotatedThread], list[AnnotatedThread]] = augment,
 ) -> dict[str, list[list[TrainingExample]]]:
-    """Each feature set's examples, shaped like `groups`.
-
-    A group is a thread and then its altered copies, whose texts are encoded once between them.
-    """
-    threads = [group[0].thread for group in groups]
+    """For each feature set and thread, an example of each of its `versions`."""
     methods = {spec.method for spec in feature_sets.values()}
-    backgrounds = {method: fit_background(threads, method=method) for method in methods}
+    corpus = [each.thread for each in threads]
+    backgrounds = {method: fit_background(corpus, method=method) for method in methods}
 
-    def extract_group(group: Sequence[AnnotatedThread]) -> dict[str, list[TrainingExample]]:
+    def extract_group(annotated: AnnotatedThread) -> dict[str, list[TrainingExample]]:
         memoized = encoder and _memoized(encoder)
+        article = zlib.crc32(str(annotated.article["id"]).encode())
         examples: dict[str, list[TrainingExample]] = {name: [] for name in feature_sets}
-        for (name, spec), each in product(feature_sets.items(), group):
+        for (name, spec), each in product(feature_sets.items(), versions(annotated)):
             background, used = backgrounds[spec.method], memoized if spec.encoder else None
             features = extract_features(each.thread, background, spec.shortlist, used)
-            examples[name].append(TrainingExample(features, each.answers, each.augmentation))
+            flags = is_typical and not each.is_cut_down, each.is_cut_down
+            examples[name].append(TrainingExample(features, each.answers, article, *flags))
         return examples
 
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(usable_cores()) as workers:
-        done = list(workers.map(extract_group, groups))
+        done = list(workers.map(extract_group, threads))
     return {name: [examples[name] for examples in done] for name in feature_sets}
 
 

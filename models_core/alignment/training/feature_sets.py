@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from models_core.alignment.classifier import Weights
+from models_core.alignment.features.cues import COMPARED
 
 
 @dataclass(frozen=True)
@@ -37,106 +38,98 @@ class FeatureSet:
 
 
 def _group(
-    shortlist: Weights, *, method: str = "default", encoder: bool = False, **outputs: str
+    shortlist: Weights,
+    pairs: str = "",
+    comment: str = "",
+    key: str = "",
+    *,
+    method: str = "default",
+    encoder: bool = False,
 ) -> FeatureSet:
-    """Each output's features are given as names with spaces between."""
-    split = {output: names.split() for output, names in outputs.items()}
-    return FeatureSet(shortlist, split, method, encoder)
+    """Features are given as names with spaces between.
+
+    `pairs` are those of a comment and a sentence, and `comment` those of the comment alone. `key`
+    ones are too, but mean less in a short comment or a reply, so they also enter as products.
+    """
+    own = f"{comment} {key}".split()
+    own += [f"{how}_{name}" for name in own if name in COMPARED for how in _COMPARISONS]
+    products = [f"{factor}*{name}" for name in key.split() for factor in ("brevity", "is_reply")]
+    outputs = dict.fromkeys(("rank", "secondary"), pairs.split())
+    outputs |= dict.fromkeys(("placed", "specific"), pairs.split() + own)
+    outputs |= {"drift": own + products, "stray": own + products, "spam": own}
+    return FeatureSet(shortlist, outputs, method, encoder)
 
 
-def _off_topic(names: str) -> dict:
-    return dict.fromkeys(("drift", "stray", "spam"), names)
-
-
-BASE = _group({}, specific="score margin", secondary="gap_to_best next_to_best near_best")
+_COMPARISONS = "relative", "parent", "similar"
+_SURE = ["margin", "share", "passage_share", "entropy", "is_reply*margin"]
+_BESIDE_BEST = ["gap_to_best", "share", "next_to_best", "after_best", "near_best"]
+BASE = _group({}, comment="short_article few_comments article_length") + FeatureSet(
+    {}, {"placed": _SURE, "specific": _SURE, "secondary": _BESIDE_BEST}
+)
 QUOTATIONS = _group(
     {"quoted_words": 1.0, "marked_share": 2.0},
-    rank="is_quoted quoted_words quoted_share marked_share phrase_votes phrase_share",
-    specific="quotes_article quoted_share max_marked_share has_marked_text phrase_votes",
-    secondary="quoted_share marked_share best_quoted_share",
-    **_off_topic("article_phrases"),
+    "is_quoted quoted_words quoted_share marked_share phrase_votes phrase_share",
+    "quotes_article max_marked_share has_marked_text article_phrases",
 )
 COPY_ROUTE = _group(
-    {"copy_route": 0.5},
-    rank="copy_route",
-    specific="copy_route",
-    drift="thread_log_ratio_per_term",
-    stray="thread_log_ratio thread_log_ratio_per_term",
-    spam="thread_log_ratio thread_log_ratio_per_term",
+    {"copy_route": 0.5}, "copy_route", "thread_log_ratio", key="thread_log_ratio_per_term"
 )
 SHARED_WORDS = _group(
     {"stem_votes": 0.3},
-    rank="word_votes word_votes_opening novel_word_votes stem_votes first_mentions word_cosine",
-    secondary="novel_word_votes",
-    drift="words_in_title",
-    stray="words_in_title words_in_article words_with_peers top_shared_term"
-    " length*words_with_peers",
-    spam="words_in_article words_with_peers",
+    "word_votes word_votes_opening novel_word_votes discussed_word_votes stem_votes first_mentions"
+    " word_cosine word_share passage_votes",
+    "words_in_title words_with_peers top_shared_term best_word_cosine",
+    key="words_in_article",
 )
 SENTENCE_CONTEXT = _group(
     {"sentence_length": 0.3},
-    rank="sentence_place sentence_length sentence_has_quote previous_sentence_score"
-    " next_sentence_score peer_attention quoted_by_peers",
+    "sentence_place sentence_opens sentence_closes sentence_length sentence_brevity"
+    " sentence_has_quote previous_sentence_score next_sentence_score",
 )
-REPLIES = _group(
+OTHER_COMMENTS = _group(
     {},
-    rank="parent_attention",
-    specific="is_reply is_reply*margin",
-    drift="is_reply parent_words_in_article is_reply*brevity is_reply*has_link",
-    stray="is_reply words_in_parent is_reply*thread_log_ratio_per_term",
-    spam="is_reply words_in_parent",
+    "peer_attention similar_attention parent_attention quoted_by_peers",
+    "is_reply words_in_parent has_similar",
 )
 STYLE = _group(
     {},
-    specific="about_the_article",
-    drift="brevity has_link bare_link about_the_page promotion",
-    stray="length brevity has_link bare_link",
-    spam="length brevity has_link capitals exclamations promotion about_the_page",
+    comment="length brevity brevity*is_reply bare_link capitals exclamations asks opens_with_quote"
+    " spam_words placed_words specific_words",
+    key="has_link drift_words",
 )
 TOKEN_VOTES = _group(
     {"token_votes": 1.0},
-    rank="token_votes exact_token_votes token_votes_opening token_votes_first"
+    "token_votes exact_token_votes token_votes_opening token_votes_first"
     " token_votes_beyond_title sentence_tokens_used",
-    specific="sentence_tokens_used tokens_in_article",
-    secondary="token_votes_beyond_title",
-    stray="tokens_in_article",
-    spam="tokens_in_article",
+    "tokens_in_article",
     encoder=True,
 )
 POOLED_VECTORS = _group(
     {"passage_cosine": 3.0},
-    rank="passage_cosine quotable",
-    specific="cosine",
-    drift="top_cosines with_peers topical with_parent parent_with_article is_reply*with_peers",
-    stray="top_cosines title_cosine with_peers log_with_peers with_nearest_peers mean_with_peers"
-    " subject_with_article subject_with_peers subject_log_with_peers subject_with_nearest_peers"
-    " subject_with_parent with_parent parent_with_article topical"
-    " length*with_peers length*top_cosines is_reply*with_peers is_reply*length",
-    spam="top_cosines with_peers subject_with_peers with_parent topical promotional",
+    "cosine passage_cosine stretch_cosine best_part_cosine first_part_cosine centred_cosine"
+    " usual_cosine sentence_centrality sentence_title_cosine sentence_opens*sentence_centrality",
+    "article_cosine title_cosine best_part_in_article log_with_peers with_nearest_peers"
+    " mean_with_peers with_parent parent_with_article subject_log_with_peers"
+    " subject_with_nearest_peers subject_mean_with_peers subject_with_parent"
+    " spam_direction placed_direction specific_direction topical_direction*top_cosines"
+    " topical_direction*subject_with_article topical_direction*subject_with_peers",
+    key="top_cosines with_peers subject_with_article subject_with_peers drift_direction"
+    " topical_direction",
     encoder=True,
 )
 TOPICS = _group(
     {"topic_cosine": 1.0},
-    rank="topic_cosine topic_product",
-    specific="topic_cosine article_topic_cosine",
-    **_off_topic("article_topic_cosine best_topic_cosine"),
+    "topic_cosine topic_product",
+    "article_topic_cosine best_topic_cosine",
     method="sctm",
 )
-SELECTORS = _group({}, rank="selector", specific="selector selected_share", method="sctm")
-IRRELEVANT_SHARE = _group({}, **_off_topic("irrelevant_share"), method="sctm")
-# Where there is no encoder, words have to do its work.
-_MORE_WORDS = _group(
-    {},
-    specific="novel_word_votes word_cosine words_in_article",
-    drift="words_in_article words_with_peers best_word_cosine top_shared_term thread_log_ratio"
-    " parent_thread_log_ratio",
-    stray="best_word_cosine length*thread_log_ratio_per_term",
-)
+SELECTORS = _group({}, "selector", "selected_share", method="sctm")
+IRRELEVANT_SHARE = _group({}, comment="irrelevant_share", method="sctm")
 
-_WORDS = BASE + QUOTATIONS + COPY_ROUTE + SHARED_WORDS + SENTENCE_CONTEXT + REPLIES + STYLE
+_WORDS = BASE + QUOTATIONS + COPY_ROUTE + SHARED_WORDS + SENTENCE_CONTEXT + OTHER_COMMENTS + STYLE
 FEATURE_SETS = {
     "encoder": _WORDS + TOKEN_VOTES + POOLED_VECTORS,
-    "words": _WORDS + _MORE_WORDS,
+    "words": _WORDS,
     "sctm": BASE + TOPICS + SELECTORS + IRRELEVANT_SHARE + COPY_ROUTE + QUOTATIONS,
     "corrlda": BASE + replace(TOPICS, method="corrlda"),
 }

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from models_core import weights_version
 from models_core.alignment.background import fit_background
 from models_core.alignment.classifier import load_classifier, score, sigmoid
 from models_core.alignment.linker import Linker
 from models_core.alignment.training.__main__ import refit
 from models_core.alignment.training.data import read_training_set, with_planted_replies
-from models_core.alignment.training.feature_sets import FEATURE_SETS
-from models_core.alignment.training.fit import HIDDEN_SHARES, hide_thresholds
+from models_core.alignment.training.fit import precise_from
 from models_core.alignment.training.regression import fit_logistic
 from models_core.text.tokens import sentence_spans
 from tests.models_core.alignment.samples import RECIPE, SPAM, linked
@@ -37,7 +37,9 @@ def invented_thread(number):
         {"id": name, "parent": "general0" if name[-1] in "123" else None, "text": " ".join(words)}
         for name, (_, words, _) in said.items()
     ]
-    labels = {name: {"label": kind, "sentences": at} for name, (kind, _, at) in said.items()}
+    labels = {
+        name: {"label": kind, "sentences": at, "near": at} for name, (kind, _, at) in said.items()
+    }
     key = {
         "sentences": sentence_spans(text),
         "labels": {} if number % 2 else labels,
@@ -90,17 +92,27 @@ def test_logistic_regression_recovers_planted_weights_in_the_features_units():
     assert found == pytest.approx(planted, rel=0.1)
 
 
-def test_the_thresholds_together_hide_the_budgeted_share():
+def test_the_threshold_for_places_holds_its_precision_on_a_new_sample():
     draw = np.random.default_rng(0)
-    scores = {kind: draw.normal(size=1000) for kind in HIDDEN_SHARES}
-    hidden = np.any(
-        [scores[kind] > threshold for kind, threshold in hide_thresholds(scores).items()], axis=0
-    )
-    assert hidden.mean() == pytest.approx(HIDDEN_SHARES["drift"], abs=0.001)
+    probabilities = draw.random((2, 20_000))
+    right = draw.random(probabilities.shape) < probabilities
+    placed = probabilities[1] > precise_from(probabilities[0], right[0])
+    assert 0.7 < right[1][placed].mean() < 0.78
 
 
-def test_coefficients_that_were_fitted_with_the_first_release_keep_all_their_features():
-    old = load_classifier("words", Path(__file__).parents[2] / "data_format" / "first")
-    outputs = {"rank": old.rank, "specific": old.specific, "secondary": old.secondary}
-    for output, weights in (outputs | old.off_topic).items():
-        assert set(weights) <= {"bias", *FEATURE_SETS["words"].names(output)}
+def test_articles_can_be_left_out(tmp_path):
+    threads = read_training_set(write_folder(tmp_path / "seen", range(3)), leave_out=[1])
+    assert [each.article["id"] for each in threads] == [0, 2]
+
+
+def test_coefficients_of_the_first_release_are_refused_with_the_command_that_renews_them():
+    with pytest.raises(ValueError, match=r"another version.*models_core\.alignment\.training"):
+        load_classifier("words", Path(__file__).parents[2] / "data_format" / "first")
+
+
+@pytest.mark.parametrize("name", ["alignment/coefficients/words.json", "brief/weights/words.npz"])
+def test_other_weights_have_another_version(tmp_path, name):
+    for content in "01":
+        (path := tmp_path / content / name).parent.mkdir(parents=True)
+        path.write_text(content)
+    assert weights_version(tmp_path / "0") != weights_version(tmp_path / "1")

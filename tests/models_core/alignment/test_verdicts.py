@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from models_core.alignment.features.context import NO_PARENT, reply_tree
 from models_core.alignment.thread import Comment, Thread
+from models_core.alignment.verdicts import fold_branches
 from tests.models_core.alignment.samples import (
     GERMAN_COMMENT,
     GERMAN_SENTENCES,
@@ -113,6 +116,41 @@ def test_a_stray_is_hidden_at_the_top_and_as_a_reply(encoder, parent):
     assert last_verdict(encoder, Comment(RECIPE, parent, parent is not None)).label == "irrelevant"
 
 
+def test_a_comment_is_not_placed_just_because_the_article_is_short(either):
+    comments = [f"> {SENTENCES[1]}", *(f"Reply {number} on lighthouses" for number in range(4))]
+    verdicts = analyze(Thread(TITLE, SENTENCES[:4], list(map(Comment, comments))), either).verdicts
+    assert [verdict.near and verdict.near.sentence for verdict in verdicts] == [1, *[None] * 4]
+
+
+def test_a_comment_that_discusses_a_passage_is_placed_there(either):
+    verdict = last_verdict(either, "Cyclists are always an afterthought. Build them a lane.")
+    assert verdict.near.sentence == 6
+
+
+@pytest.mark.parametrize("text", ["Exactly.", "Thanks, well said!", "lol no"])
+def test_a_short_reply_stays_with_its_on_topic_parent(either, text):
+    assert last_verdict(either, Comment(text, 3, True)).label == "general"
+
+
+def test_a_side_conversation_folds_whole_with_one_reason(encoder):
+    replies = ["Thanks! Does your cake recipe work with duck eggs?", "Yes, lol."]
+    branch = [Comment(text, 5 + at, True) for at, text in enumerate(replies)]
+    verdicts = analyze(thread_with(RECIPE, *branch), encoder).verdicts[5:]
+    assert {(verdict.label, verdict.reason) for verdict in verdicts} == {
+        ("irrelevant", "is part of a side conversation on another subject")
+    }
+
+
+@given(st.lists(st.tuples(st.none() | st.integers(0, 9), st.sampled_from([-np.inf, -0.3, 0.2]))))
+def test_a_comment_folds_with_all_its_replies_and_never_with_one_that_must_stay(rows):
+    parents, depths = reply_tree([Comment("", parent) for parent, _ in rows])
+    gains, none = np.array([gain for _, gain in rows]), np.zeros(len(rows), bool)
+    heads = fold_branches(parents, depths, gains, none, none)
+    for head, parent in zip(heads, parents, strict=True):
+        assert parent == NO_PARENT or heads[parent] in (NO_PARENT, head)
+    assert all(gains[heads == head].sum() > 0 for head in set(heads) - {NO_PARENT})
+
+
 @pytest.mark.parametrize("text", ["", "  \n", "👍👍", "?!"])
 def test_a_comment_without_words_says_so(either, text):
     verdict = last_verdict(either, text)
@@ -170,6 +208,11 @@ def check_well_formed(thread, analysis):
         assert bool(verdict.links) == (verdict.label == "specific")
         assert linked(verdict)[:1] in ([], [verdict.nearest])
         assert len(set(linked(verdict))) == len(verdict.links) <= 3
+        assert verdict.near or not verdict.links
+        if verdict.near:
+            assert verdict.label != "irrelevant"
+            assert verdict.near.sentence == verdict.nearest
+            assert 0 <= verdict.near.score <= 1
         scores = [link.score for link in verdict.links]
         assert scores == sorted(scores, reverse=True)
     in_subjects = sorted(n for subject in analysis.subjects for n in subject.sentences)

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Sum
 
+from models_core import weights_version
 from models_core.alignment.thread import Thread, ThreadAnalysis
 from models_core.text.language import detect_language
 from models_core.text.tokens import sentences
@@ -35,7 +36,7 @@ SAMPLE_COMMENTS = 40_000
 
 
 def fit_due_backgrounds(progress: Progress, refit: bool, guard: Callable[[], None]) -> None:
-    recipe = f"{settings.LINKER} {__version__}"
+    recipe = f"{settings.LINKER} {__version__} {weights_version()}"
     fitted = {each.language: each for each in FittedBackground.objects.defer("data")}
     sizes = analysable_articles().values_list("language")
     for language, size in sizes.annotate(size=Count("pk") + Sum("comment_count")):
