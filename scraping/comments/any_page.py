@@ -10,6 +10,8 @@ from scraping.comments.boilerplate import words_of
 from scraping.comments.in_page import linked_pages, own_id, read_elements, stated_counts
 from scraping.comments.platform import AsOf, Finding, Partial, Platform
 from scraping.comments.structure import COMMENT_WORD, comment_sections, find_comments
+from scraping.errors import ScrapeError
+from scraping.extraction.article import extract
 from scraping.page import Page
 from scraping.records import Comment
 from scraping.urls import page_number
@@ -18,6 +20,7 @@ _NUMBERED = re.compile(r"comment-(\d+)$")
 _PAGER = re.compile(r"pag(?:er|ing|ination|e-numbers)|nav|next|prev|older|newer|more", re.I)
 _COMMENT_PAGE = re.compile(r"comments?[_-]?page[=/-]\d|[?&]cpage=\d", re.IGNORECASE)
 _TO_ONE_COMMENT = re.compile(r"replytocom|#.*\d")
+_OPENING = 60  # characters
 _LOAD_MORE = re.compile(r"(?:load|show)[_-]?more", re.IGNORECASE)
 _CONTROL = re.compile("icon|button|btn|count|bubble|social|share|menu|link|meta", re.IGNORECASE)
 _REMEDY = (
@@ -39,7 +42,8 @@ class AnyPage(Platform):
         return bool(self.shown or stated_counts(self.page) or self._has_empty_section())
 
     def read(self) -> Iterator[Finding]:
-        ids, is_whole = set(), True
+        ids: set[str] = set()
+        is_whole = True
         for page in linked_pages(self, comment_pages):
             comments = self.shown if page is self.page else detected_comments(page)
             ids.update(comment.id for comment in comments)
@@ -79,7 +83,21 @@ class AnyPage(Platform):
 def detected_comments(page: Page) -> list[Comment]:
     """Those that the page itself shows. Makes no request."""
     comments = read_elements(page, find_comments(page.tree), identify=_id_of)
-    return [comment for comment in comments if comment.text]
+    found = [comment for comment in comments if comment.text]
+    return found[1:] if found and _is_opening_post(found[0], page) else found
+
+
+def _is_opening_post(comment: Comment, page: Page) -> bool:
+    """In a forum the article itself is the first post, and looks like the others."""
+    start = _unspaced(comment.text)[:_OPENING]
+    title = _unspaced(page.tree.findtext(".//title", ""))[:15]
+    before, found, _ = _unspaced(page.tree.xpath("string(body)")).partition(start)
+    if len(found) < _OPENING or title not in before[-5 * _OPENING :]:
+        return False  # Only a post right under the headline is worth a second extraction.
+    try:
+        return start in _unspaced(extract(page).article.text)[: 5 * _OPENING]
+    except ScrapeError:
+        return False
 
 
 def comment_number(element: HtmlElement) -> str:
@@ -96,13 +114,17 @@ def comment_pages(page: Page) -> Iterator[HtmlElement]:
         if link in in_sections:
             holders = (link, *list(link.iterancestors())[:3])
             names = " ".join(f"{e.get('class')} {e.get('rel')}" for e in holders)
-            is_pager = _PAGER.search(names) or words_of(link).isdecimal()
-            is_pager = is_pager or ("#" in href and COMMENT_WORD.search(words_of(link)))
+            is_worded = "#" in href and COMMENT_WORD.search(words_of(link))
+            is_pager = bool(_PAGER.search(names) or words_of(link).isdecimal() or is_worded)
         else:
-            is_pager = _COMMENT_PAGE.search(href)
+            is_pager = bool(_COMMENT_PAGE.search(href))
         url = is_pager and not _TO_ONE_COMMENT.search(href) and page.resolve(href)
         if url and page_number(url, page.url) is not None:
             yield link
+
+
+def _unspaced(text: str) -> str:
+    return "".join(text.split())
 
 
 def _id_of(element: HtmlElement) -> str:

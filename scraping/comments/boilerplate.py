@@ -30,7 +30,7 @@ _ROLE_NAMES = {
     Role.AVATAR: r"avatar|gravatar|userpic",
     Role.OTHER: r"label|badge|says",
     Role.AUTHOR: r"\bfn|((?<!post)(?<!post )author|user|commenter|nick) ?(name|link)?|\bname"
-    r"|(screen|display)name|autore?|auteur|creator|poster|pseudo|verfasser",
+    r"|(screen|display)name|autore?|auteur|creator|poster|pseudo|verfasser|nutzer|usuario",
     Role.TIME: r"(?<!up)date|time|timestamp|posted|created|published|datum|fecha|\bage|\bago",
     Role.VOTES: r"(vote|like|recommend)s? ?(count|result|total|number|score)|upvote count"
     r"|\b(likes|votes|score|karma)",
@@ -253,10 +253,20 @@ class CommentElement:
     def take_marked_author(self) -> str:
         parts = self.candidates(may_be_all=True)  # The comment may be only a picture.
         marked = [e for e in parts if role_of(e) is Role.AUTHOR and not _is_mention(e)]
+        marked = [e for e in marked if not _is_subject(e)]
         inner = [e for e in marked if not any(d in marked for d in e.iterdescendants())]
         names = [_name_in(element) for element in (*inner, *marked)]
         for element in marked:
+            line = element.getparent()
             element.drop_tree()
+            if (
+                line in parts
+                and line.getparent() is not None
+                and not re.search(r"\w", words_of(line))
+            ):
+                line.text = None  # the dash before a signature
+                for mark in line.iterdescendants():
+                    mark.text = mark.tail = None
         return next(filter(None, names), "")
 
     def _opening(self) -> list[HtmlElement]:
@@ -292,8 +302,9 @@ class CommentElement:
         is_marked = element.tag == "cite" or (element.tag in _NAME_TAGS and element.get("class"))
         # A reader's own emphasis would stand within a paragraph, or have text after it.
         is_alone = element.getparent() is self.comment and not (element.tail or "").strip()
-        is_apart = (is_alone or self._is_apart(element)) and element.tag in _NAME_TAGS
-        if not (says or is_template or is_marked or is_apart):
+        is_label = element.tag not in _NAME_TAGS and re.search(r"\b\d+\b", words_of(element))
+        is_apart = (is_alone and element.tag in _NAME_TAGS) or self._is_apart(element)
+        if not (says or is_template or is_marked or (is_apart and not is_label)):
             return ""
         element.tail = (element.tail or "").strip()[says.end() - 1 if says else 0 :].lstrip(":")
         element.drop_tree()
@@ -371,8 +382,16 @@ def _is_byline(element: HtmlElement) -> bool:
         or not _NAME.fullmatch(_name_in(element))
     ):
         return False
-    is_block = element.get("class") or (element.tag == "div" and not _holds_text(element))
+    is_block = element.get("class") or (
+        element.tag in ("div", "h4", "h5", "h6") and not _holds_text(element)
+    )
     return bool(is_block or _BY.match(opening) or _SAYS.search(opening))
+
+
+def _is_subject(element: HtmlElement) -> bool:
+    """To schema.org, a comment's "name" is its subject, which links to the comment."""
+    is_name = re.search("name$", element.get("property") or element.get("itemprop") or "")
+    return bool(is_name and element.xpath(".//a[contains(@href, '#comment')]"))
 
 
 def _is_mention(element: HtmlElement) -> bool:
@@ -383,7 +402,7 @@ def _is_mention(element: HtmlElement) -> bool:
 def _name_in(element: HtmlElement) -> str:
     inner = (words_of(e) for e in element.iter(*_NAME_TAGS) if "#" not in e.get("href", "")[1:])
     words = element.get("content") or next(filter(None, inner), words_of(element))
-    return _AROUND_NAME.sub("", before_time(_SAYS.split(words)[0])).strip()
+    return _AROUND_NAME.sub("", before_time(_SAYS.split(words)[0]).partition(" | ")[0]).strip()
 
 
 def _is_plain(element: HtmlElement) -> bool:

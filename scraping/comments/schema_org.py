@@ -1,6 +1,5 @@
 """schema.org comments, in JSON-LD or microdata: the fallback when no platform gave any."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -15,7 +14,6 @@ from scraping.records import Comment
 Node = dict[str, Any]
 
 _TYPES = {"Comment", "UserComments"}
-_MICRODATA_TYPE = re.compile(r"schema\.org/(?:User)?Comment")
 _MICRODATA = Selectors(
     comment="[itemtype$='schema.org/Comment'], [itemtype$='schema.org/UserComments']",
     text="[itemprop~=text], [itemprop~=commentText]",
@@ -47,7 +45,7 @@ class SchemaOrg(Platform):
 
 def described_comments(page: Page) -> list[Comment]:
     comments = list(_from_json_ld(page))
-    if not comments and _MICRODATA_TYPE.search(page.html):
+    if not comments and any(f"schema.org/{name}" in page.html for name in _TYPES):
         comments = list(comments_in(page, _MICRODATA))
     return [comment for comment in comments if comment.text]
 

@@ -39,8 +39,8 @@ _ELSEWHERE = re.compile(
     r"\b(recent|latest|most|popular|letzte|neueste|derniers) ?[ck]omm?ent|last ?comments"
     r"|\b(ping ?backs?|track ?backs?|pinglist|pings)\b"
 )
-# Part of every name above. It spares most elements the slower tests.
-_WORTH_A_LOOK = re.compile("om+ent|cmt|reactie|yorum|replies|respons|discuss|ping|[kg].?back")
+_NAME_ATTRIBUTES = frozenset({"class", "id", "itemtype", "typeof", "data-testid"})
+_NAME_PARTS = re.compile("omm?ent|cmt|reactie|yorum|replies|responses|discuss|ping|track")
 _ITEM_ID = re.compile(r"\d{2}|[_-]\d")
 _PERMALINK = re.compile(r"([^#?]*)[^#]*#comment")
 _QUOTE = re.compile('[“„«「"‘]')
@@ -75,23 +75,24 @@ class _Content:
 
 def comment_sections(tree: HtmlElement) -> list[HtmlElement]:
     """The outermost parts of the page that are about its comments and do not hold its story."""
-    headlines = [h for h in tree.iter("h1") if not _is_comments_heading(h)]
+    named = {
+        element
+        for element in tree.iter()
+        for attribute, value in element.items()
+        if attribute in _NAME_ATTRIBUTES and _is_worth_a_look(value)
+    }
+    elsewhere = {e for e in named if _is_elsewhere(_names(e))}
+    found = {e for e in named - elsewhere if _is_about_comments(_names(e))}
+    buttons = [e for e in tree.iter("a", "button", "span") if (t := e.text) and REPLY.fullmatch(t)]
+    headings = list(filter(_is_comments_heading, tree.iter(*HEADINGS)))
+    if not (found or headings or buttons):
+        return []
+    headlines = [h for h in tree.iter("h1") if h not in headings]
     # A comment may have an h1 of its own, but not the page's first two.
     marks = [*headlines[:2], *tree.iter("body"), *_DECLARED_BODIES(tree)]
     story = {holder for mark in marks for holder in (mark, *mark.iterancestors())}
-    found, elsewhere, buttons = set(), set(), []
-    for element in tree.iter():
-        tag, get = element.tag, element.get
-        kind = get("itemtype") or get("typeof") or get("data-testid")
-        if _WORTH_A_LOOK.search(f"{tag} {get('class')} {get('id')} {kind}".lower()):
-            if _is_elsewhere(names := _names(element)):
-                elsewhere.add(element)
-            elif _is_about_comments(names):
-                found.add(element)
-        if tag in HEADINGS and _is_comments_heading(element):
-            found.update(_under(element, story))
-        elif tag in ("a", "button", "span") and REPLY.fullmatch(element.text or ""):
-            buttons.append(element)
+    for heading in headings:
+        found.update(_under(heading, story))
     for button in buttons if len(buttons) > 1 else ():
         around = list(takewhile(lambda e: e not in story, button.iterancestors()))
         if found.isdisjoint(around[1:]):
@@ -340,8 +341,13 @@ def _names(element: HtmlElement) -> str:
     """The words of its classes, id and declared type."""
     get = element.get
     kind = get("itemtype") or get("typeof") or get("data-testid")
-    custom = element.tag if "-" in element.tag else None
-    return _joined(get("class"), get("id"), kind and re.split("[/:]", kind)[-1], custom)
+    return _joined(get("class"), get("id"), kind and re.split("[/:]", kind)[-1])
+
+
+@lru_cache(maxsize=8192)
+def _is_worth_a_look(attribute: str) -> bool:
+    """Spares most elements the slower tests for whole names."""
+    return bool(_NAME_PARTS.search(attribute.lower()))
 
 
 @lru_cache(maxsize=8192)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from importlib import import_module
 
 from lxml.html import HtmlElement
 
@@ -84,11 +85,10 @@ def before_time(text: str) -> str:
 def _month(name: str, language: str) -> int:
     """0 if it is no month. The page's language comes first: "listopad" is not the same in all."""
     from dateparser.data import language_order
-    from dateparser.languages.loader import default_loader
 
     months = "january february march april may june july august september october november december"
     for code in [language] * (language in language_order) + _LANGUAGES:
-        names = default_loader.get_locale(code).info
+        names = import_module(f"dateparser.data.date_translation_data.{code}").info
         for number, month in enumerate(months.split(), 1):
             if name.lower() in names[month]:
                 return number

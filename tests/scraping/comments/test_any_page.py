@@ -8,7 +8,7 @@ import pytest
 from scraping.comments.reading import comments_in_markup
 from scraping.page import Page
 from tests.loopback import Answer
-from tests.sample_pages import article_page, page, wordpress_collection, wordpress_head
+from tests.sample_pages import article_page, page, paragraphs, wordpress_collection, wordpress_head
 
 SAID = [
     ("Ada Quill", "Doubling the fare will only put more cars on the quay."),
@@ -64,6 +64,11 @@ TEMPLATES = {
         '<li><div class="comment-info"><b class="name">NAME</b><i>1.3.2026 10:05</i>'
         '<p class="comment-text">TEXT</p></div></li>',
     ),
+    "a subject, and a dash before the name": (
+        '<div id="comments">ITEMS</div>',
+        '<div class="comment"><p property="schema:name"><a href="#comment-NUM">Fares</a></p>'
+        '<p>TEXT</p><div>– <a class="user">NAME</a></div><time>2026-03-01 10:05</time></div>',
+    ),
     "the post's author": (
         '<ol class="commentlist">ITEMS</ol>',
         '<li class="comment bypostauthor comment-author-7" id="comment-NUM"><b class="fn">NAME</b>'
@@ -100,6 +105,13 @@ def test_a_single_comment_is_found_by_its_markup(template):
 @pytest.mark.parametrize("name", ['<a href="#c">Ada Quill</a>', '<span class="to">@ada</span>,'])
 def test_the_name_that_a_reply_button_wrote_is_cut(name):
     assert found_in(thread([SAID[0], ("Bo", f"{name} Agreed")]))[1].text == "Agreed"
+
+
+def test_a_forums_opening_post_is_its_article_and_no_comment():
+    post = '<div class="MsgComment"><b class="user">{}</b><time>2026-03-01</time><p>{}</p></div>'
+    said = [("Ines", " ".join(paragraphs("Fares"))), *SAID]
+    forum = Page(page("<h1>Fares</h1>" + "".join(post.format(*one) for one in said)))
+    assert [(c.author, c.text) for c in comments_in_markup(forum)] == SAID
 
 
 @pytest.mark.parametrize("seed", range(8))
