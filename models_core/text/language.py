@@ -30,6 +30,18 @@ _ENGLISH_STOP_WORDS = _DISTINCTLY_ENGLISH | frozenset(
     where whereas whether while whom whose why will within without yeah yes yet yours
     yourself""".split()  # noqa: SIM905
 )
+# The ISO lists were made from formal prose, and lack what comments are full of.
+_MORE_STOP_WORDS = {
+    "ja": "場合 今回 本当 自分 以上 以下 思う 思い 思っ 言う 言っ 言い 言わ 出来 出来る 同じ 感じ",
+    "ko": "정말 진짜 너무 이제 지금 다시 많이 계속 제발 이게 그게 이건 그건 이거 그거 무슨 모든"
+    " 다른 가장 근데 먼저 빨리 도대체 아주 절대 이미 아직 역시 같이 없이 통해 따라 대해서 위해서"
+    " 정도 경우 이날 요즘 제대로 누가 완전 아무리",
+    "th": "ครับ ค่ะ คะ นะ น่ะ จ้า หรอก เหรอ ไหม มั้ย แค่ มัน ผม ฉัน คุณ พวก คน ใคร ไหน ทำไม ยังไง อย่างไร ควร "
+    "กำลัง จริง ใช่ นี่ นั่น บ้าง เท่านั้น เหมือน ตอน แบบนี้ ไม่ได้ ไม่มี ได้รับ ที่จะ ดี บอก คิด รู้ เอา ใช้",
+    "zh": "没有 不是 不能 不会 不要 不用 已经 现在 应该 可能 觉得 知道 真的 真是 其实 这种 这是"
+    " 一下 一点 很多 根本 到底 确实 肯定 只能 还要 不了 就行"
+    " 那种 一次 东西 事情 需要 表示 认为 进行 是不是",
+}
 
 UNKNOWN = "und"
 _SAMPLE_CHARACTERS = 1000
@@ -61,7 +73,11 @@ _SAME_LANGUAGE = {"nb": "no", "fil": "tl"}
 
 @cache
 def stop_words(language: str) -> frozenset[str]:
-    return _ENGLISH_STOP_WORDS if language == "en" else frozenset(stopwordsiso.stopwords(language))
+    if language == "en":
+        return _ENGLISH_STOP_WORDS
+    # The Thai list writes the vowel "am" as two characters, and keyboards as one.
+    listed = (word.replace("\u0e4d\u0e32", "\u0e33") for word in stopwordsiso.stopwords(language))
+    return frozenset([*listed, *_MORE_STOP_WORDS.get(language, "").split()])
 
 
 def language_code(name: str) -> str:

@@ -1,7 +1,8 @@
 """From text to sentences, words, lemmas, stems and parts of speech."""
 
+import re
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -16,13 +17,18 @@ _LINE = regex.compile(r"[^\n]+")
 
 URL = regex.compile(r"(?:https?://|www\.)\S+", regex.IGNORECASE)
 
-# Scripts written without spaces have no word boundaries to find: pairs of characters stand in.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}\p{{Hangul}}]]"
+# Letters that a segmenter has to cut into words.
+_RUN = regex.compile(rf"[[{UNSPACED}]&&[\p{{L}}\p{{M}}\p{{N}}]]+|\p{{Hangul}}+", regex.VERSION1)
+# A far quicker test, which Latin, Cyrillic and Arabic letters and their punctuation all fail.
+_MAY_HAVE_RUNS = re.compile("[\u0e00-\u19ff\u2e80-\uffdc\U00020000-\U0003ffff]")
 _WORD = regex.compile(
-    rf"(?:\p{{Lu}}\.){{2,}}|{_LETTER}+(?:(?:['’]|(?<=\d)[.,](?=\d)){_LETTER}+)*|[{_UNSPACED}]{{1,2}}",
+    rf"(?:\p{{Lu}}\.){{2,}}|{_LETTER}+(?:(?:['’]|(?<=\d)[.,](?=\d)){_LETTER}+)*|{_RUN.pattern}",
     regex.VERSION1,
 )
+_UNSPACED = regex.compile(rf"[{UNSPACED}]")
+_NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}]) (?=[{UNSPACED}])")
 _ENGLISH_CLITIC = regex.compile(r"'(?:s|re|ve|ll|d|m)$", regex.IGNORECASE)
 _LONGEST_TERM = 40
 # Threads that start together would each load the dictionary.
@@ -58,7 +64,28 @@ def sentences(text: str, language: str = "en") -> list[str]:
 
 def words(text: str) -> list[str]:
     """The words and numbers of a text as they are written, without its links."""
-    return _WORD.findall(URL.sub(" ", text))
+    found = _WORD.findall(URL.sub(" ", text))
+    if text.isascii() or not _MAY_HAVE_RUNS.search(text):
+        return found
+    from models_core.text.segmentation import (
+        has_kana,
+        segment,
+    )  # Its word lists are slow to import.
+
+    japanese = has_kana(text)
+    return [
+        word for run in found for word in (segment(run, japanese) if _RUN.match(run) else [run])
+    ]
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether a word's script is written without spaces."""
+    return not word.isascii() and bool(_UNSPACED.match(word))
+
+
+def joined(phrase: Iterable[str]) -> str:
+    """Words as a phrase, with spaces where their script has them."""
+    return _NEEDLESS_SPACE.sub("", " ".join(phrase))
 
 
 @lru_cache(maxsize=1 << 18)
@@ -69,6 +96,12 @@ def term(word: str, language: str = "en") -> str | None:
         if word.lower().endswith("n't"):
             return None
         word = _ENGLISH_CLITIC.sub("", word)
+    if not word.isascii() and _RUN.match(word):
+        from models_core.text.segmentation import is_grammar, simplified
+
+        if is_grammar(word):
+            return None
+        word = simplified(word) if language == "zh" else word
     stops = stop_words(language)
     if word.lower() in stops or not 1 < len(word) <= _LONGEST_TERM:
         return None

@@ -9,12 +9,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from models_core.text.spelling import without_possessive
-from models_core.text.tokens import sentences, term, words
+from models_core.text.tokens import is_unspaced, sentences, term, words
 
 BREAK = "|"
 STOP = "."
 # Raise it when tokenize changes, so that stored tokens are made again.
-VERSION = 1
+VERSION = 2
 
 _BREAKS = re.compile(r"\|(?: \|)+")
 _ADDRESS = re.compile(r"@|\w\.(?:com|org|net)/")
@@ -52,9 +52,14 @@ def _chunk(chunk: str, language: str) -> str:
     found = [] if _ADDRESS.search(chunk) else words(chunk)
     if not found:
         return BREAK
-    tokens = [_token(word, language) for word in found]
-    if not chunk.startswith(found[0]):
-        tokens.insert(0, BREAK)
+    tokens, end = [], 0
+    for word in found:
+        start = chunk.find(word, end)
+        # Without spaces a chunk is a whole sentence, with its commas. A hyphen ends no phrase.
+        if start > end and (not end or is_unspaced(word) or is_unspaced(chunk[end - 1])):
+            tokens.append(BREAK)
+        tokens.append(_token(word, language))
+        end = start + len(word)
     if not chunk.endswith(found[-1]) or without_possessive(chunk) != chunk:
         tokens.append(BREAK)
     return " ".join(tokens)
