@@ -49,15 +49,20 @@ class OpenWeb(Platform):
 def _findings(export: dict[str, Any]) -> Iterator[Finding]:
     """Replays the events, since a later one may edit or remove what an earlier one created."""
     messages: dict[str, dict[str, Any]] = {}
+    with_replies: set[str] = set()
     for event in export["events"]:
         if "message" in event:
             message = messages.setdefault(event["message"]["id"], {})
             message |= event["message"]
             if event["type"].endswith(_REMOVALS):
                 message["content"] = None
+            if event["type"].endswith("-anonymous"):
+                message["user_id"] = message["nick_name"] = None
+            if event["type"] == "comment-deleted":  # Unlike "comment-soft-deleted".
+                with_replies.add(message["id"])
     users = export.get("users") or {}
     for message_id, message in messages.items():
-        if message.get("content") is None:
+        if message.get("content") is None or _parent(message_id, with_replies):
             yield Removed(message_id)
             continue
         user = users.get(message.get("user_id")) or {}

@@ -118,6 +118,21 @@ def test_openwebs_events_are_replayed(site, read, monkeypatch, embed):
     assert [request.query for request in site.requests] == [wanted]
 
 
+def test_openweb_deletes_replies_with_their_comment_and_forgets_names(site, read, monkeypatch):
+    monkeypatch.setattr(openweb, "API", site.url + "/export")
+    keys = ("c_a", "c_a_r_1", "c_b", "c_b_r_2")
+    site["/export"] = {
+        "events": [
+            *(event("comment-created", key, content="Yes", nick_name="Ada") for key in keys),
+            event("comment-deleted", "c_a"),
+            event("comment-soft-deleted", "c_b"),
+            event("reply-anonymous", "c_b_r_2"),
+        ]
+    }
+    [thread] = read(LAUNCHER, openweb_token="s3cret").threads
+    assert [(one.id, one.author) for one in thread.comments] == [("sp_Ab1_41_c_b_r_2", "")]
+
+
 @pytest.mark.parametrize(
     ("answer", "said"), [(Answer("s3cret", 401), "was refused"), (redirect("/on?s3cret"), "302")]
 )
