@@ -169,6 +169,23 @@ def test_an_article_that_moves_takes_its_new_address_and_keeps_its_comments(pape
     assert Article.objects.get().comments.count() == 3
 
 
+@pytest.mark.parametrize(("remark", "expected"), [("Too dear.", [1]), ("Too slow.", [1, 1])])
+def test_a_copy_at_a_new_address_is_the_same_article_unless_it_has_its_own_comments(
+    paper, remark, expected
+):
+    comments = paper.publish("ferry")
+    comments.append(wordpress_comment(1, "Too dear."))
+    outlet = scrape_url(paper.url).outlet
+    paper.site["/2026/ferry"] = paper.site.routes["/ferry"]
+    paper.site["/ferry"] = Answer(status=404)
+    paper.items[0] |= {"link": paper.url + "2026/ferry", "guid": "new"}
+    comments[:] = [wordpress_comment(1, remark)]
+    scrape_outlet(outlet)
+    articles = Article.objects.order_by("pk")
+    assert [article.comments.count() for article in articles] == expected
+    assert articles.last().url == paper.url + "2026/ferry"
+
+
 def test_an_article_behind_a_meta_refresh_is_stored_at_the_address_that_it_names(paper):
     paper.publish("ferry")
     paper.items[0]["link"] = paper.url + "go/1"

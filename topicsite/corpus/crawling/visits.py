@@ -195,7 +195,8 @@ def _store_visit(page: TrackedPage, visit: Visit, report: ScrapeReport) -> None:
     if not visit.text_is_from_feed:
         page.listed.pop("text", None)
 
-    article, record = identify_page(page, visit.record)
+    threads = tuple(visit.comments.threads)
+    article, record = identify_page(page, replace(visit.record, threads=threads))
     if article:
         if has_moved(article, record, visit.found_at):
             move_article(article, record.url)
@@ -203,7 +204,7 @@ def _store_visit(page: TrackedPage, visit: Visit, report: ScrapeReport) -> None:
         record = replace(
             record, id=article.source_id if article.has_own_id else "", url=article.url
         )
-    stored = store_articles(report.outlet, [replace(record, threads=tuple(visit.comments.threads))])
+    stored = store_articles(report.outlet, [record])
     [page.article_id] = stored.article_ids
     if stored.texts_set_aside:
         note = "The page now shows only part of the article, so the stored text is kept."

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -126,7 +127,7 @@ def identify_page(
         canonical = articles.filter(claimed).first()
         renamed = articles.filter(pages__guid=page.guid).first() if page.guid else None
         article = next((a for a in (canonical, renamed) if a and _is_same_story(a, record)), None)
-        article = article or _at_same_path(articles, record)
+        article = article or _at_same_path(articles, record) or _copied(articles, record)
         if article is None and canonical:
             return None, replace(record, url=page.url)
     return article, record
@@ -154,3 +155,17 @@ def _at_same_path(articles: QuerySet[Article], record: records.Article) -> Artic
     path = stored_url_key(record.url).partition("?")[0]
     at_path = articles.filter(Q(url_key=path) | Q(url_key__startswith=f"{path}?"))
     return at_path.filter(title=clean_line(record.title), text=clean_text(record.text)).first()
+
+
+def _copied(articles: QuerySet[Article], record: records.Article) -> Article | None:
+    """The same title, date and text at another address, unless it has a discussion of its own."""
+    when = record.published
+    same_day = Q(day=date(when.year, when.month, when.day)) if when else Q(published=None)
+    shown = {clean_text(comment.text) for thread in record.threads for comment in thread.comments}
+    for twin in articles.filter(
+        same_day, title=clean_line(record.title), text=clean_text(record.text)
+    ):
+        stored = set(twin.comments.exclude(text="").values_list("text", flat=True))
+        if 2 * len(stored & shown) >= len(stored):
+            return twin
+    return None
