@@ -29,6 +29,9 @@ _CONTROL_REFERENCE = re.compile(
 )
 # lxml.html picks a class for each element in Python, which slows every walk of a tree.
 _ONE_CLASS = etree.ElementDefaultClassLookup(element=HtmlElement)
+_SURELY_MARKUP = re.compile(
+    r"</\w+>|<(?:br|hr|img|p|li|div)[\s/>]|<\w+ [\w-]+=|&#?\w+;", re.IGNORECASE
+)
 _LINE_END = re.compile(r"\r\n?|\n")
 _TYPED_QUOTE = re.compile(r"(?:>\s*)+(?=[^\s=>])")
 
@@ -44,6 +47,11 @@ def parse_html(markup: str) -> HtmlElement:
     parser.set_element_class_lookup(_ONE_CLASS)
     root = etree.fromstring(source, parser) if source.strip() else None
     return html.Element("html") if root is None else root
+
+
+def has_markup(text: str) -> bool:
+    """False for typed text such as "a<b" or "<sigh>", which parsing it as HTML would lose."""
+    return bool(_SURELY_MARKUP.search(text))
 
 
 def html_to_text(markup: str, *, mark_quotes: bool = True, keep_newlines: bool = False) -> str:

@@ -12,14 +12,13 @@ from typing import Any, ClassVar
 from scraping.errors import ScrapeError
 from scraping.fetching.fetcher import Fetcher
 from scraping.fetching.response import StatusError
-from scraping.markup import html_to_text, typed_to_text
+from scraping.markup import has_markup, html_to_text, typed_to_text
 from scraping.page import Page
 from scraping.records import Comment
 
 MOST_PAGES = 2000
 # A whole string, and not the first part of one that the script goes on to build.
 _STRING_VALUE = r"""["']?\s*[:=]\s*["']([^"'\n]+)["'](?!\s*\+)"""
-_MARKUP = re.compile(r"</\w+>|<(?:br|img)\b|&#?\w+;")
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,7 @@ def token_errors(codes: tuple[bytes, ...] = ()) -> Iterator[None]:
 
 def body_text(body: str) -> str:
     """For a platform whose comments come as HTML or as they were typed."""
-    return html_to_text(body, keep_newlines=True) if _MARKUP.search(body) else typed_to_text(body)
+    return html_to_text(body, keep_newlines=True) if has_markup(body) else typed_to_text(body)
 
 
 def count_mismatch() -> Partial:

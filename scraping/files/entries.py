@@ -45,6 +45,8 @@ class Found:
     article: Article
     only_comments: bool = False
     """The article is only named, by id or URL, to say where its comments belong."""
+    stub: Article | None = None
+    """An article without text to keep the comments under, if the one named is not stored."""
 
 
 @dataclass(frozen=True, slots=True)

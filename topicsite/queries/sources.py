@@ -54,7 +54,8 @@ def outlet_totals(outlet: Outlet) -> dict[str, object]:
         articles=Count("pk"),
         comments=Sum("comment_count"),
         newest=Max("day"),
-        without_text=Count("pk", filter=Q(text="")),
+        without_text=Count("pk", filter=Q(text="") & ~Q(url="")),
+        absent=Count("pk", filter=Q(text="", url="")),
     )
 
 

@@ -54,7 +54,7 @@ FIELDS: dict[Kind, dict[str, Field]] = {
         "parent": Field(
             "Id of the comment it answers",
             "parent parentid parentcommentid parentcomment commentparent replyto replytoid "
-            "inreplyto inreplytoid isreplytoid",
+            "inreplyto inreplytoid isreplyto isreplytoid",
         ),
         "author": Field(
             "Author",

@@ -1,7 +1,8 @@
 """The layouts that well-known tools export, as data: where each field of a record is found.
 
 A column's name is matched as elsewhere, without case or punctuation. "a.b" also reaches into a
-JSON object, and "^.a" into the object that a nested row came from.
+JSON object, and "^.a" into the object that a nested row came from, or into the fields of the row
+above it in a tree.
 """
 
 import re
@@ -66,6 +67,7 @@ class Tree(NamedTuple):
     row: Cell
     row_above: Cell
     id: Cell
+    published: Cell
 
 
 @dataclass(frozen=True)
@@ -80,12 +82,21 @@ class KnownLayout:
     nested: Sequence[str] = ()
     """Where a row holds lists of further rows."""
     tree: Tree | None = None
+    joined: str = ""
+    """If one row may hold several: the pattern of a column's name, with its part and plain name."""
+    absent_post: Mapping[str, Cell] | None = None
+    """What a comment's row tells of its post, if comments are worth keeping without it."""
 
     def type_of(self, cells: Cells) -> RowType | None:
         return next((each for each in self.row_types if each.fits(cells)), None)
 
     def unnested(self, place: str, cells: Cells) -> Iterator[tuple[str, Cells]]:
-        yield place, cells
+        parts: dict[str, dict[str, Any]] = {}
+        for column, part, name in _joined_columns(self.joined, tuple(cells)) if self.joined else ():
+            parts.setdefault(part, {})[name] = cells[column]
+        for each in parts.values() or [cells]:
+            if each is cells or any(each.values()):
+                yield place, each
         for name in self.nested:
             items = _lookup(cells, name)
             for number, item in enumerate(items if isinstance(items, list) else (), 1):
@@ -118,6 +129,12 @@ def _by_name(columns: tuple[str, ...]) -> dict[str, str]:
     return {simplified(column): column for column in reversed(columns)}
 
 
+@lru_cache(maxsize=16)
+def _joined_columns(pattern: str, columns: tuple[str, ...]) -> list[tuple[str, str, str]]:
+    matches = (re.fullmatch(pattern, column) for column in columns)
+    return [(match[0], match[1], match[2]) for match in matches if match]
+
+
 def _youtube(name: str) -> str:
     """In a thread, in a comment, and in a table that keeps only the last part of a name."""
     return f"snippet.topLevelComment.snippet.{name} snippet.{name} {name}"
@@ -126,47 +143,87 @@ def _youtube(name: str) -> str:
 _WEB_ADDRESS = r"(https?://\S+)"
 _REDDIT_PARENT = Cell("parent_id parent", r"(?!t3_)(?:t1_)?(.+)")
 _REDDIT_ADDRESS = Cell(
-    "permalink", r"(?:https://www\.reddit\.com)?(/r/.+)", "https://www.reddit.com{}"
+    "permalink url", r"(?:https://www\.reddit\.com)?(/r/.+)", "https://www.reddit.com{}"
 )
 _REDDIT_POST = Cell("link", r".*reddit\.com/r/\w+/comments/(\w+)/.*")
+_SUBREDDIT = Cell("subreddit", "(?:r/)?(.+)", "r/{}")
+_SUBREDDIT_IN_LINK = Cell("link", r".*reddit\.com/(r/\w+)/.*")
+_SUBMISSION = {
+    "text": Cell("selftext"),
+    "title": Cell("title"),
+    "url": Cell("url"),
+    "outlet": _SUBREDDIT,
+    "id": Cell("id", "(?:t3_)?(.+)"),
+    "published": Cell("created_utc created"),
+}
+_CONVERTED_SUBMISSION = {
+    "text": Cell("text"),
+    "title": Cell("title"),
+    "url": Cell("url link", _WEB_ADDRESS),
+    "outlet": _SUBREDDIT_IN_LINK,
+    "id": _REDDIT_POST,
+    "published": Cell("created"),
+}
+# A question, a picture or a crosspost has no page to fetch, and may have only its title as text.
+_LINKS_NO_ARTICLE = Cell("url", r"(/r/|https?://(?:\w+\.)?(?:reddit\.com|redd\.it)/).*")
+_OWN_WORDS = Cell("selftext text title", r"(?!\[(?:removed|deleted)\]$)(.+)")
 _REDDIT_COMMENT = Cell("link", r".*reddit\.com/r/\w+/comments/\w+/[^/]*/(\w+)/?")
-_VIDEO = f"{_youtube('videoId')} ^.snippet.videoId"
+_VIDEO = Cell(
+    f"{_youtube('videoId')} ^.snippet.videoId", r"([\w-]+)", "https://www.youtube.com/watch?v={}"
+)
 _YOUTUBE_TEXT = f"{_youtube('textOriginal')} {_youtube('textDisplay')}"
-_FACEPAGER_DATA = Cell("object_type", "(data|unpacked)")
+_FACEPAGER_DATA = Cell("object_type", "(?!(?:seed|offcut|headers|empty)$)(.+)")
 _FACEPAGER_DATE = Cell(f"created_time {_youtube('publishedAt')} created_at timestamp")
+_FACEPAGER_COMMENT = {
+    "text": Cell(f"message {_YOUTUBE_TEXT} text"),
+    "article": Cell("parent_id"),
+    "article_url": _VIDEO,
+    "id": Cell("object_id"),
+    "author": Cell(f"from.name {_youtube('authorDisplayName')} username"),
+    "published": _FACEPAGER_DATE,
+    "votes": Cell(f"like_count {_youtube('likeCount')}"),
+    "url": Cell("permalink_url"),
+}
+_FACEPAGER_POST = {
+    "text": Cell("message story snippet.description description caption text"),
+    "title": Cell("snippet.title title name"),
+    "url": Cell("permalink_url permalink"),
+    "id": Cell("object_id"),
+    "published": _FACEPAGER_DATE,
+}
+_FACEPAGER_CONTENT = Cell(" ".join(_FACEPAGER_POST[name].names for name in ("text", "url")))
 _4CAT_DATE = Cell("unix_timestamp timestamp")
 
 KNOWN_LAYOUTS = [
     KnownLayout(
         "Facepager export",
-        ["level parent_id object_id object_type query_type"],
+        ["id parent_id object_id object_type query_type"],
         [
             RowType(
                 "comments",
-                {
-                    "text": Cell(f"message {_YOUTUBE_TEXT} text"),
-                    "article": Cell("parent_id"),
-                    "id": Cell("object_id"),
-                    "author": Cell(f"from.name {_youtube('authorDisplayName')} username"),
-                    "published": _FACEPAGER_DATE,
-                    "votes": Cell(f"like_count {_youtube('likeCount')}"),
-                    "url": Cell("permalink_url"),
-                },
+                _FACEPAGER_COMMENT,
                 when=[_FACEPAGER_DATA, Cell("query_type", "(.*(?:comment|replies).*)")],
             ),
             RowType(
                 "articles",
-                {
-                    "text": Cell("message story snippet.description description caption text"),
-                    "title": Cell("snippet.title title name"),
-                    "url": Cell("permalink_url permalink"),
-                    "id": Cell("object_id"),
-                    "published": _FACEPAGER_DATE,
-                },
-                when=[_FACEPAGER_DATA],
+                _FACEPAGER_POST,
+                when=[
+                    Cell("object_type", "(data)"),
+                    Cell("query_type", "(.*(?:posts|feed|tweets|timeline).*)"),
+                    _FACEPAGER_CONTENT,
+                ],
             ),
+            # Neither a generic query nor an unpacked list says what it holds. Pages have no date.
+            RowType(
+                "comments",
+                _FACEPAGER_COMMENT,
+                when=[_FACEPAGER_DATA, Cell("^.published"), _FACEPAGER_COMMENT["text"]],
+            ),
+            RowType("articles", _FACEPAGER_POST, when=[_FACEPAGER_DATA, _FACEPAGER_CONTENT]),
         ],
-        tree=Tree(Cell("id"), Cell("parent_id"), Cell("object_id")),
+        tree=Tree(Cell("id"), Cell("parent_id"), Cell("object_id"), _FACEPAGER_DATE),
+        joined=r"level_(\d+)-(.+)",
+        absent_post={},
     ),
     KnownLayout(
         "4CAT dataset",
@@ -192,10 +249,11 @@ KNOWN_LAYOUTS = [
                     "parent": _REDDIT_PARENT,
                     "author": Cell("author"),
                     "published": _4CAT_DATE,
-                    "votes": Cell("score likes"),
+                    "votes": Cell("score likes like_count"),
                 },
             ),
         ],
+        absent_post={},
     ),
     KnownLayout(
         "Reddit dump",
@@ -217,17 +275,13 @@ KNOWN_LAYOUTS = [
             ),
             RowType(
                 "articles",
-                {
-                    "text": Cell("selftext"),
-                    "title": Cell("title"),
-                    "url": Cell("url"),
-                    "outlet": Cell("subreddit", "(?:r/)?(.+)", "r/{}"),
-                    "id": Cell("id", "(?:t3_)?(.+)"),
-                    "published": Cell("created_utc created"),
-                },
+                _SUBMISSION | {"text": _OWN_WORDS, "url": _REDDIT_ADDRESS},
+                when=[_LINKS_NO_ARTICLE],
             ),
+            RowType("articles", _SUBMISSION),
         ],
         markup="escaped",
+        absent_post={"outlet": _SUBREDDIT, "title": Cell("link_title")},
     ),
     KnownLayout(
         "Reddit dump, converted by PushshiftDumps",
@@ -248,18 +302,13 @@ KNOWN_LAYOUTS = [
             ),
             RowType(
                 "articles",
-                {
-                    "text": Cell("text"),
-                    "title": Cell("title"),
-                    "url": Cell("url link", _WEB_ADDRESS),
-                    "outlet": Cell("link", r".*reddit\.com/(r/\w+)/.*"),
-                    "id": _REDDIT_POST,
-                    "published": Cell("created"),
-                },
-                when=[_REDDIT_POST],
+                _CONVERTED_SUBMISSION | {"text": _OWN_WORDS, "url": Cell("link")},
+                when=[_REDDIT_POST, _LINKS_NO_ARTICLE],
             ),
+            RowType("articles", _CONVERTED_SUBMISSION, when=[_REDDIT_POST]),
         ],
         markup="escaped",
+        absent_post={"outlet": _SUBREDDIT_IN_LINK},
     ),
     KnownLayout(
         "YouTube API comments",
@@ -274,7 +323,7 @@ KNOWN_LAYOUTS = [
                 "comments",
                 {
                     "text": Cell(_YOUTUBE_TEXT),
-                    "article_url": Cell(_VIDEO, r"([\w-]+)", "https://www.youtube.com/watch?v={}"),
+                    "article_url": _VIDEO,
                     "id": Cell("snippet.topLevelComment.id comment_id id"),
                     "parent": Cell(_youtube("parentId")),
                     "author": Cell(_youtube("authorDisplayName")),

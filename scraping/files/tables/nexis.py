@@ -19,13 +19,14 @@ _DATE = re.compile(r"[^\W\d]+ \d\d?, \d{4}|\d\d?\.? [^\W\d]+ \d{4}")
 # Only these are fields: an interview's paragraphs open with a name in capitals too.
 _BEFORE_BODY = re.compile(
     r"(BYLINE|AUTOR|AUTEUR|SECTION|RUBRIK|RUBRIQUE|LENGTH|LÄNGE|LONGUEUR|DATELINE|HIGHLIGHT"
-    r"|SOURCE|SERIES|ENCART|ORIGINE-DEPECHE): +(.*)"
+    r"|SOURCE|SERIES|ENCART|ORIGINE-DEPECHE|HEADLINE): +(.*)"
 )
 _AFTER_BODY = re.compile(
     r"(LOAD-DATE|UPDATE(?=: .{0,20}\d{4}$)|DATE-CHARGEMENT|LANGUAGE|SPRACHE|LANGUE|GRAPHIC|GRAFIK"
-    r"|GRAPHIQUE|URL|PUBLICATION-TYPE|DOCUMENT-TYPE|JOURNAL-CODE): +(.*)"
-    r"|Copyright \d{4} .{0,200}"
+    r"|GRAPHIQUE|URL(?=: +(?:https?:|www\.|\S+$))|PUBLICATION-TYPE|DOCUMENT-TYPE|JOURNAL-CODE"
+    r"|[A-Z-]+(?=: [^a-z(]+\(\d+%\))): +(.*)"  # Index terms, as in "SUBJECT: FERRIES (90%)".
 )
+_COPYRIGHT = re.compile(r"Copyright \d{4} .{0,200}")
 _COLUMNS = {
     "byline": ("BYLINE", "AUTOR", "AUTEUR"),
     "language": ("LANGUAGE", "SPRACHE", "LANGUE"),
@@ -62,7 +63,12 @@ def _rows(path: Path, encoding: str) -> Iterator[Row]:
 
 def _document(lines: list[str]) -> dict[str, str]:
     """The outlet, the date, a headline, fields, the body, and more fields: a paragraph each."""
-    outlet, *rest = [" ".join(block) for filled, block in groupby(lines, bool) if filled] or [""]
+    blocks = [" ".join(block) for filled, block in groupby(lines, bool) if filled]
+    # The notice closes a document. Older downloads open with it, and label headline and body.
+    ends = (0, len(blocks) - 1)
+    outlet, *rest = [
+        block for at, block in enumerate(blocks) if not (at in ends and _COPYRIGHT.fullmatch(block))
+    ] or [""]
     dated = next((at for at, block in enumerate(rest[:3]) if _DATE.search(block)), -1)
     date = _DATE.search(rest[dated]) if dated >= 0 else None
     rest = rest[dated + 1 :]
@@ -78,8 +84,8 @@ def _document(lines: list[str]) -> dict[str, str]:
     return {
         "outlet": outlet,
         "date": date[0] if date else "",
-        "headline": " ".join(headline),
-        "text": "\n\n".join(body),
+        "headline": " ".join(headline) or fields.get("HEADLINE", ""),
+        "text": "\n\n".join(body).removeprefix("BODY:").strip(),
         **{
             column: next((fields[name] for name in names if name in fields), "")
             for column, names in _COLUMNS.items()

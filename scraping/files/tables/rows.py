@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 from xml.sax.saxutils import unescape
 
 from scraping.dates import Time
@@ -22,9 +22,9 @@ from scraping.files.tables.cells import (
     votes_of,
 )
 from scraping.files.tables.columns import match_columns
-from scraping.files.tables.known_layouts import KnownLayout
+from scraping.files.tables.known_layouts import Cells, KnownLayout, RowType, Tree
 from scraping.files.tables.table import Layout, Row, Table, check_layout, chosen_layouts
-from scraping.markup import html_to_line, html_to_text, typed_to_text
+from scraping.markup import has_markup, html_to_line, html_to_text, typed_to_text
 from scraping.placeholders import DELETED, is_placeholder
 from scraping.records import Article, Comment, Thread
 
@@ -35,6 +35,15 @@ _Record = tuple[str, Kind, Fields]
 _REPLY_KEYS = ("replies", "children", "comments")
 # YouTube has no field for the parent: a reply's id is PARENT.CHILD.
 _YOUTUBE_REPLY = re.compile(r"(Ug[\w-]{10,})\.[\w-]+")
+
+
+class _Node(NamedTuple):
+    """What a row of a tree tells the rows below it."""
+
+    id: Any
+    published: Any
+    inherited: Fields
+    """The article and parent of a comment below it."""
 
 
 def read_tables(tables: list[Table], options: Options) -> Iterator[Entry]:
@@ -53,6 +62,7 @@ class _TableReader:
         self._chosen = tuple(options.columns.items())
         self._kind = options.kind
         self._markup = "plain" if options.plain_text else "html" if options.html else layout.markup
+        self._is_surely_html = options.html
         self._one_article = _article_fields(options.article)
         self._times = TimeReader(options.date_order, self._all_dates)
         self._has_comment_zero = False
@@ -75,13 +85,13 @@ class _TableReader:
 
     def _records(self) -> Iterator[_Record | Rejected | LeftOut]:
         layout = self._layout
-        ancestors: dict[str, Fields] = {}
+        nodes: dict[str, _Node] = {}
         for row in layout.table.rows():
             if isinstance(row, Rejected):
                 yield row
             elif layout.known:
                 try:
-                    yield from self._known_records(layout.known, row, ancestors)
+                    yield from self._known_records(layout.known, row, nodes)
                 except RowError as error:
                     yield Rejected(row.place, str(error))
             else:
@@ -91,18 +101,15 @@ class _TableReader:
                 yield row.place, layout.kind, fields
 
     def _known_records(
-        self, known: KnownLayout, row: Row, ancestors: dict[str, Fields]
+        self, known: KnownLayout, row: Row, nodes: dict[str, _Node]
     ) -> Iterator[_Record | LeftOut]:
-        """`ancestors` holds, for each row of a tree, the article and parent of those below it."""
         for place, cells in known.unnested(*row):
-            row_type = known.type_of(cells)
-            inherited: Fields = {}
-            if tree := known.tree:
-                own = tree.id.read(cells)
-                if row_type and row_type.kind == "comments":
-                    inherited = ancestors.get(id_of(tree.row_above.read(cells)), {"article": ""})
-                below = inherited | {"parent": own} if inherited else {"article": own}
-                ancestors[id_of(tree.row.read(cells))] = below
+            if not (tree := known.tree):
+                row_type, inherited = known.type_of(cells), {}
+            elif cells is not row.cells and id_of(tree.row.read(cells)) in nodes:
+                continue  # Joined levels repeat a post beside each of its comments.
+            else:
+                row_type, inherited = _placed(known, tree, cells, nodes)
             if row_type is None:
                 if not known.nested:
                     yield LeftOut("rows that are neither posts nor comments")
@@ -116,11 +123,16 @@ class _TableReader:
                     fields |= {name: chosen.get(name) for name, _ in self._chosen}
                 if fields.get("parent") == fields.get("article"):
                     fields["parent"] = None
+                if known.absent_post is not None:
+                    fields["absent_post"] = {
+                        name: cell.read(cells) for name, cell in known.absent_post.items()
+                    }
                 yield place, row_type.kind, fields
 
     def _article(self, place: str, fields: Fields) -> Iterator[Entry]:
         text, url = self._text(fields.get("text"), quotes=False), url_of(fields.get("url"))
         text = "" if is_placeholder(text) else text
+        url = unescape(url) if self._markup == "escaped" else url
         if not text and not url:
             raise RowError("The article has neither text nor a web address.")
         article_id = id_of(fields.get("id"))
@@ -161,7 +173,11 @@ class _TableReader:
             published=self._times.read(place, fields.get("article_published")),
             threads=(Thread((comment,)),),
         )
-        yield Found(place, article, only_comments=True)
+        stub = None
+        if (post := fields.get("absent_post")) is not None and not self._one_article:
+            outlet, title = value_of(post.get("outlet")), self._title(post.get("title"))
+            stub = Article(id=article_id, outlet=outlet, title=title)
+        yield Found(place, article, only_comments=True, stub=stub)
 
     def _comment(self, place: str, fields: Fields, article: str) -> Comment:
         if not (text := self._text(fields.get("text"), quotes=True)):
@@ -204,7 +220,7 @@ class _TableReader:
 
     def _text(self, value: Any, *, quotes: bool) -> str:
         text = text_of(value).strip()
-        if text and self._markup == "html":
+        if self._markup == "html" and (self._is_surely_html or has_markup(text)):
             return html_to_text(text, mark_quotes=quotes, keep_newlines=True)
         if text and self._markup == "escaped":
             text = unescape(text).replace("&#x200B;", "")  # Reddit's editor so marks an empty line.
@@ -225,6 +241,25 @@ class _TableReader:
                 for where, values in [(place, fields), *nested]:
                     yield where, text_of(values.get("published"))
                 yield place, text_of(fields.get("article_published"))
+
+
+def _placed(
+    known: KnownLayout, tree: Tree, cells: Cells, nodes: dict[str, _Node]
+) -> tuple[RowType | None, Fields]:
+    """Adds a row to `nodes`, and gives its type and the fields that follow from its place."""
+    own = tree.id.read(cells)
+    above = nodes.get(id_of(tree.row_above.read(cells)), _Node(None, None, {"article": ""}))
+    # A row with the id of the one above holds more details of the same thing.
+    is_detail = own == above.id
+    row_type = known.type_of({**cells, "^": {} if is_detail else above._asdict()})
+    inherited, below = {}, {"article": own}
+    if row_type and row_type.kind == "comments":
+        inherited = above.inherited
+        if url := row_type.fields["article_url"].read(cells):
+            inherited = inherited | {"article_url": url}
+        below = inherited | {"parent": own}
+    nodes[id_of(tree.row.read(cells))] = _Node(own, tree.published.read(cells), below)
+    return row_type, inherited
 
 
 def _article_fields(named: str) -> Fields:

@@ -158,6 +158,64 @@ def test_reddit_comments_as_csv_name_their_post_in_their_own_address(run_import)
     assert list(Article.objects.values_list("text", "byline")) == [(POST, "")]
 
 
+def test_reddit_comments_wait_for_their_submission(run_import):
+    comments = REDDIT.partition("\n")[2].replace('"author"', '"subreddit": "marlow", "author"')
+    assert "posts to import before their comments are analysed: 1" in run_import(comments).out
+    assert "posts to import" not in run_import(lines(SUBMISSION)).out
+    article = Article.objects.get()
+    assert (article.outlet.name, article.text, article.comments.count()) == ("r/marlow", POST, 2)
+
+
+@pytest.mark.parametrize(
+    ("url", "stored"),
+    [
+        ("https://i.redd.it/a.jpg", ("Ferry", "https://www.reddit.com/r/marlow/comments/p1/")),
+        ("/r/isles/comments/p0/", ("Ferry", "https://www.reddit.com/r/marlow/comments/p1/")),
+        (f"{URL}?a=1&amp;id=2", ("", f"{URL}?a=1&id=2")),
+    ],
+)
+def test_a_submission_without_text_has_its_link_or_else_its_title(run_import, url, stored):
+    changes = {"selftext": "[removed]", "url": url, "permalink": "/r/marlow/comments/p1/"}
+    run_import(lines(SUBMISSION | changes))
+    assert Article.objects.values_list("text", "url").get() == stored
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["data;Generic:<Object ID>", "unpacked;Facebook:/<page-id>/posts", "node;Facebook:/comments"],
+)
+def test_facepagers_rows_below_a_post_are_its_comments_whatever_their_type(run_import, row):
+    export = FILES["Facepager export"].replace("data;Facebook:/<post-id>/comments", row)
+    reaction = "2;6;2;u1;data;Facebook:/<post-id>/reactions;;Ben;;"
+    assert "rejected" not in run_import(export + reaction).out
+    assert sorted(thread()) == [("c1", "", SAID, 3), ("c2", "c1", REPLY, None)]
+    assert Article.objects.get().text == POST
+
+
+def test_the_comments_under_a_picture_are_kept(run_import):
+    assert "comments: 2 new" in run_import(FILES["Facepager export"].replace(POST, "")).out
+
+
+def test_facepagers_wide_format_gives_each_row_once(run_import):
+    header, *rows = (line.split(";")[1:] for line in FILES["Facepager export"].splitlines())
+    names = [f"level_{level}-{name}" for level in range(4) for name in header]
+    seed, post, comment, offcut, reply = rows
+    joined = [names, seed + post + comment + reply, seed + post + offcut]
+    assert "articles: 1 new; comments: 2 new\n" in run_import("\n".join(map(";".join, joined))).out
+    assert sorted(thread()) == [("c1", "", SAID, 3), ("c2", "c1", REPLY, None)]
+
+
+def test_typed_text_among_html_keeps_its_angle_brackets(run_import):
+    run_import(FILES["New York Times comments"].replace(REPLY, "Yes <sigh> if a<b"))
+    assert {text for _, _, text, _ in thread()} == {SAID, "Yes <sigh> if a<b"}
+
+
+def test_youtube_data_tools_replies_have_their_parent(run_import):
+    export = f"id,authorName,text,isReplyTo\nc1,@ada,{SAID},\nc2,@ben,{REPLY},c1"
+    run_import(export, options=["--no-fetch", "--article", URL])
+    assert sorted(thread()) == [("c1", "", SAID, None), ("c2", "c1", REPLY, None)]
+
+
 def with_long_window(content):
     packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 28})
     return packer.compress(content) + packer.flush()
@@ -185,6 +243,17 @@ def test_nexis_documents_lose_their_fields_and_line_breaks(run_import, line_end)
          "The ferry stops on Sundays.\n\nVARGA: It lost money."),
         ("Der Bote", "2026-12-02", "Fähre fällt aus", "", "Die Fähre fällt aus."),
     ]  # fmt: skip
+
+
+def test_an_older_nexis_document_is_read_whole(run_import):
+    body = [POST, "Copyright 2019 rules were cited.", "URL: it will be on the tickets."]
+    blocks = [
+        "   1 of 1 DOCUMENT", "Copyright 2026 Ledger Ltd", "The Ledger", "December 1, 2026",
+        "LENGTH: 14 words", "HEADLINE: Ferry", "BODY:", *body, "SUBJECT: FERRIES (90%)",
+    ]  # fmt: skip
+    run_import("\n\n".join(blocks))
+    found = Article.objects.values_list("outlet__name", "title", "text").get()
+    assert found == ("The Ledger", "Ferry", "\n\n".join(body))
 
 
 def test_an_article_that_two_files_name_is_counted_once(run_import):

@@ -36,6 +36,7 @@ class Discussion(NamedTuple):
 
     places: list[str]
     article: records.Article
+    stub: records.Article | None
 
 
 @dataclass
@@ -92,7 +93,7 @@ def _joined(rows: list[Found]) -> Discussion:
     )
     # Some files give the article's text with only one of its comments.
     fullest = max((row.article for row in rows), key=lambda article: len(article.text))
-    return Discussion([row.place for row in rows], replace(fullest, threads=(whole,)))
+    return Discussion([row.place for row in rows], replace(fullest, threads=(whole,)), rows[0].stub)
 
 
 class Resolved(NamedTuple):
@@ -165,13 +166,13 @@ class BatchStore:
             outlet.reports.get_or_create(job_id=self._attempt.job.pk, is_finished=False)
 
     def _resolve_comments(self, discussions: list[Discussion]) -> Iterator[Resolved]:
-        destinations = ArticleResolver(self._outlets, [named for _, named in discussions])
-        for places, named in discussions:
+        destinations = ArticleResolver(self._outlets, [each.article for each in discussions])
+        for places, named, stub in discussions:
             # A page whose comments were all deleted is no reason to create an article.
             if not comment_count(named) and destinations.find(named) is None:
                 continue
             try:
-                yield Resolved(*destinations.of_comments(named), places)
+                yield Resolved(*destinations.of_comments(named, stub), places)
             except UnknownArticleError as error:
                 for place in places:
                     self._report.reject(Rejected(place, str(error)))

@@ -79,13 +79,17 @@ class ArticleResolver:
         # An article that has moved is still tracked under its former address.
         self._by_url |= _stored_by("pages__key", keys - self._by_url.keys())
 
-    def of_comments(self, named: records.Article) -> tuple[Outlet, records.Article]:
+    def of_comments(
+        self, named: records.Article, stub: records.Article | None
+    ) -> tuple[Outlet, records.Article]:
         """The record to store. Only a new article takes its title and date from a comment's row."""
         if not named.text and (stored := self.find(named)):
             return stored.outlet, records.Article(id=stored.source_id, threads=named.threads)
         if not named.url and web_url(named.id):
             named = replace(named, id="", url=named.id)
         if not named.url and not named.text:
+            if stub:
+                return self._outlets.of(stub), replace(stub, threads=named.threads)
             raise UnknownArticleError(
                 f"No article with the id “{named.id[:60]}” is stored; import the articles first, "
                 "or give each comment its article’s address."

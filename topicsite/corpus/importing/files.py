@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from django.db.models import QuerySet
+
 from scraping import records
 from scraping.files.entries import Feed, FileError, Found, Kind, LeftOut, Options, Rejected
 from scraping.files.reading import OpenFile, open_file
@@ -59,14 +61,18 @@ def import_file(
         for done in accumulate(steps):
             progress("Storing", done, sum(sizes))
     report.without_text = count_without_text(store.article_ids)
+    report.absent = _count(Article.objects.filter(text="", url=""), store.article_ids)
     if article_ids is not None:
         article_ids |= store.article_ids
     return report
 
 
 def count_without_text(article_ids: set[int]) -> int:
-    waiting = Article.objects.filter(text="").exclude(url="")
-    return sum(waiting.filter(pk__in=ids).count() for ids in batched(article_ids))
+    return _count(Article.objects.filter(text="").exclude(url=""), article_ids)
+
+
+def _count(articles: QuerySet[Article], article_ids: set[int]) -> int:
+    return sum(articles.filter(pk__in=ids).count() for ids in batched(article_ids))
 
 
 def _spool(batch: Batch, spool: IO[bytes]) -> int:

@@ -22,6 +22,8 @@ class ImportReport:
     """The outlets of the file's feeds, which have yet to be scraped."""
     without_text: int = 0
     """How many of the file's articles are known only by their address."""
+    absent: int = 0
+    """How many posts are known only by the id that their comments give."""
     texts_replaced: int = 0
     texts_set_aside: int = 0
     left_out: dict[str, int] = field(default_factory=dict)
@@ -72,6 +74,8 @@ class ImportReport:
             parts.append(f"texts replaced, with the earlier version kept: {self.texts_replaced:,}")
         if self.texts_set_aside:
             parts.append(f"shorter or unrelated texts set aside: {self.texts_set_aside:,}")
+        if self.absent:
+            parts.append(f"posts to import before their comments are analysed: {self.absent:,}")
         if self.rejected_count:
             parts.append(f"rejected: {self.rejected_count:,}")
         return "; ".join(parts)

@@ -68,7 +68,7 @@ def _results(job: Job) -> str:
     has_results = Article.objects.exclude(text="").exists()
     upload = Upload.objects.filter(pk=job.arguments.get("upload_id")).first()
     report = ImportReport.from_dict(upload.report) if upload and upload.report else ImportReport()
-    has_gaps = report.rejected_count or report.without_text
+    has_gaps = report.rejected_count or report.without_text or report.absent
     is_addition = job.kind in ("scrape_url", "import", "analyze")
     return (
         reverse("overview:index") if is_addition and has_results and not has_gaps else _origin(job)
