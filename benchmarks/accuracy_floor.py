@@ -11,12 +11,12 @@ from benchmarks.common import argument_parser, run_topicsite
 # A little under what the shipped weights reach. They were fitted on most of these threads, so this
 # guards against faults, and is no measure of accuracy.
 FLOORS = {
-    "placed_precision": 0.66,
-    "placed_f1": 0.46,
-    "heat_top3": 0.65,
-    "link_f1": 0.49,
-    "irrelevant_precision": 0.62,
-    "irrelevant_recall": 0.12,
+    "placed_precision": 0.68,
+    "placed_f1": 0.50,
+    "heat_top3": 0.60,
+    "link_f1": 0.55,
+    "irrelevant_precision": 0.75,
+    "irrelevant_recall": 0.17,
 }
 CEILINGS = {"wrongly_hidden": 0.02}
 

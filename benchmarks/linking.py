@@ -44,7 +44,7 @@ class Case(NamedTuple):
 def read_cases(
     sets: Mapping[str, list[Labelled]], specs: Mapping[str, FeatureSet], encoder: Encoder
 ) -> dict[str, list[Case]]:
-    cases = defaultdict(list)
+    cases: dict[str, list[Case]] = defaultdict(list)
     for source, threads in sets.items():
         annotated = [annotated_thread(*each) for each in threads]
         found = extract_examples(annotated, specs, encoder, source == "newspapers", _versions)
@@ -64,7 +64,7 @@ def out_of_fold(
     own = [case.examples[0].article for case in cases if case.source == "newspapers"]
     articles = [case.examples[0].article for case in cases]
     folds = [own.index(each) if each in own else each % len(own) for each in articles]
-    found = defaultdict(list)
+    found: dict[str, list[tuple[Case, list[Verdict]]]] = defaultdict(list)
     for fold in range(len(own)):
         seen = (case for case, at in zip(cases, folds, strict=True) if at != fold)
         unseen = [case for case, at in zip(cases, folds, strict=True) if at == fold]

@@ -55,7 +55,7 @@ class Ranking(NamedTuple):
         # A quotation needs no model, unless the method is meant to do without them.
         quoted = (pairs["is_quoted"] > 0) & ("is_quoted" in rank)
         best_quoted = np.where(quoted, scores, -np.inf).max(axis=1, keepdims=True)
-        outranked = quoted.any(axis=1)[:, None] & ~quoted
+        outranked = quoted.any(axis=1, keepdims=True) & ~quoted
         scores = np.where(outranked, np.minimum(scores, best_quoted - 1e-3), scores)
 
         rows, best = np.arange(len(scores)), scores.argmax(axis=1)
