@@ -1,7 +1,7 @@
 """The accuracy of points and shortlists, leaving out one newspaper thread at a time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score
 from threadpoolctl import threadpool_limits
 
 from benchmarks.common import argument_parser, print_table, read_rows
-from benchmarks.labelled_threads import Row, labelled_sets
+from benchmarks.labelled_threads import HELD_OUT, Row, given_threads, labelled_sets
 from models_core.alignment.background import Background
 from models_core.alignment.classifier import load_classifier
 from models_core.alignment.features.extract import extract_features
@@ -19,12 +19,11 @@ from models_core.alignment.linker import discussion_of, encoder_fingerprint
 from models_core.alignment.thread import Comment, Thread
 from models_core.alignment.verdicts import predict_verdicts
 from models_core.brief.discussion import KINDS, Discussion, Kind
-from models_core.brief.model import BriefModel
+from models_core.brief.model import BriefModel, score_comments
 from models_core.brief.training import Example, Label, Trainer
 from models_core.encoder import Encoder
 from models_core.text.tokens import sentences
 
-HELD_OUT = ("nyt-a2", "globe-28844713", "yahoo-a7")
 SOURCES = {"fictional-en": 1, "labelled-news": 2, "labelled-blogs": 2}
 C3_VOTES: dict[Kind, str] = {"experience": "personal_story", "abuse": "abusive"}
 _MAIN_POINTS = 5
@@ -35,7 +34,7 @@ class Tally(NamedTuple):
     """One thread's part in each figure."""
 
     shares: dict[str, tuple[int, int]]
-    ranked: Mapping[Kind, list[tuple[bool, float]]]
+    ranked: dict[str, list[tuple[bool, float]]]
 
 
 def read_discussion(article: Row, encoder: Encoder | None) -> Discussion:
@@ -64,7 +63,7 @@ def read_example(article: Row, answer: Row, source: int, encoder: Encoder) -> Ex
         if given["point"] and post.spans:
             phrases["view"] = post.spans[(post.sentence_vectors @ points[given["point"]]).argmax()]
         labels.append(Label(given["point"] or 0, phrases))
-    return Example(discussion, labels, source)
+    return Example(discussion, labels, list(answer["points"].values()), source)
 
 
 def c3_discussions(data: Path, encoder: Encoder) -> list[tuple[Discussion, list[Row]]]:
@@ -90,13 +89,16 @@ def tally(model: BriefModel, example: Example) -> Tally:
         "point_precision": (sum(alike), len(alike)),
         "point_recall": (sum(alike), sizes.total()),
     }
-    ranked = {}
-    for kind in KINDS:
+    # Each fold has a calibration of its own, which blurs a ranking that is pooled over folds.
+    log_odds = score_comments(example.discussion, model.sentences).log_odds
+    ranked: dict[str, list[tuple[bool, float]]] = {}
+    for kind, uncalibrated in zip(KINDS, log_odds.clip(min=-100).T, strict=True):
         is_right = [kind in label.phrases for label in example.labels]
         listed = [is_right[n] for n, found in enumerate(highlights) if found[kind].phrase]
         shares[f"{kind}_precision"] = sum(listed), len(listed)
         shares[f"{kind}_recall"] = sum(listed), sum(is_right)
         ranked[kind] = [(is_right[n], found[kind].score) for n, found in enumerate(highlights)]
+        ranked[f"{kind}_uncalibrated"] = list(zip(is_right, uncalibrated, strict=True))
     return Tally(shares, ranked)
 
 
@@ -127,7 +129,7 @@ def with_intervals(tallies: Sequence[Tally]) -> dict[str, str]:
 def c3_tally(model: BriefModel, discussion: Discussion, rows: list[Row]) -> Tally:
     """A comment is of a kind if at least half of its judges said so."""
     _, highlights = model.brief(discussion)
-    shares, ranked = {}, {}
+    shares, ranked = Tally({}, {})
     for kind, vote in C3_VOTES.items():
         is_right = [2 * row["votes"].get(vote, 0) >= row["judges"] for row in rows]
         listed = [is_right[n] for n, found in enumerate(highlights) if found[kind].phrase]
@@ -150,10 +152,9 @@ def main() -> None:
     parser.add_argument("--save", action="store_true", help="fit on all threads, and ship that")
     options = parser.parse_args()
     threadpool_limits(1, "blas")
-    encoder, folder = Encoder(), options.data / "threads/newspapers"
-    rows = (read_rows(folder / f"{name}.jsonl.xz") for name in ("articles", "answers"))
+    encoder = Encoder()
     examples, held_out = [], []
-    for article, answer in zip(*rows, strict=True):
+    for article, answer in given_threads(options.data, "newspapers"):
         if article["id"] not in HELD_OUT:
             examples.append(read_example(article, answer, 0, encoder))
         elif options.held_out:

@@ -1,43 +1,45 @@
 """The brief's weights, and the brief that they give."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import expit, log_expit
 
 from models_core.brief.discussion import KINDS, Discussion, Highlight, Kind, Point
 from models_core.brief.points import Views, find_points
 from models_core.brief.sentences import (
-    ABUSE,
     OPENING,
     OUTPUTS,
+    STATEMENT,
     VIEW,
     SentenceWeights,
-    best_rows,
-    by_comment,
     sentence_table,
 )
+from models_core.text.tfidf import unit_rows
 
 WEIGHTS = Path(__file__).with_name("weights")
-_BLOCK = 1000
-_STEPS = 32
-_UNQUOTED_ABUSE = 0.25
-_READABLE_CHARACTERS = 50, 200
+_BLOCK = 1000  # comments, to bound the memory
+_STEPS = 32  # in a unit of a stored n-gram weight
+_UNQUOTED_ABUSE = 0.1
+_ALONE = 0.7, 0.5  # The weights of OPENING and STATEMENT in how well a sentence reads alone.
+_READING_WEIGHT = 0.25  # How much that counts against speaking for more comments.
+_VIEW_FOCUS = 0.6  # At 0, a comment's sentences count equally in its vector.
+_READABLE_BYTES = 50, 180
+# A question, a lead-in, or somebody else's words.
+_NO_VIEW = re.compile(r"""[?？؟:：][\W_]*$|^["“„«].*["”“»]\W*$""")
 
 
 class Scores(NamedTuple):
     """The sentence model's findings by comment."""
 
-    log_odds: np.ndarray  # (posts, OUTPUTS); minus infinity without a sentence of its own
-    best: np.ndarray  # int (posts, OUTPUTS): which span is the telling one; for VIEW, to quote
-    quotable: np.ndarray  # (posts,)
-
-    def views(self) -> Views:
-        is_civil = expit(self.log_odds[:, ABUSE]) < _UNQUOTED_ABUSE
-        return Views(self.log_odds[:, VIEW], self.best[:, VIEW], self.quotable * is_civil)
+    log_odds: np.ndarray  # (posts, kinds); minus infinity without a sentence of its own
+    telling: np.ndarray  # int (posts, kinds): which of its spans adds most
+    views: Views
 
 
 @dataclass(frozen=True)
@@ -54,22 +56,23 @@ class BriefModel:
     language: ClassVar = "en"
 
     def brief(self, discussion: Discussion) -> tuple[list[Point], list[dict[Kind, Highlight]]]:
-        """The points, and each comment's highlights if the weights suit its language."""
-        scores = score_comments(discussion, self.sentences)
-        points = find_points(discussion, scores.views(), self.pairs)
+        """The points and each comment's highlights, or neither in another language."""
         if discussion.language != self.language:
-            return points, []
+            # Points would be of little use too, with no telling a view from an insult.
+            return [], []
+        scores = score_comments(discussion, self.sentences)
         slopes, intercepts = self.calibration
-        probabilities = expit(scores.log_odds[:, : len(KINDS)] * slopes + intercepts)
+        probabilities = expit(scores.log_odds * slopes + intercepts)
         highlights = [
             dict(zip(KINDS, map(Highlight, row), strict=True))
             for row in probabilities.astype(float).round(4).tolist()
         ]
         for number, column in np.argwhere(probabilities >= self.thresholds):
             post, kind = discussion.posts[number], KINDS[column]
-            start, end = post.spans[scores.best[number, column]]
+            start, end = post.spans[scores.telling[number, column]]
             highlights[number][kind] = Highlight(highlights[number][kind].score, (start, end))
-        return points, highlights
+        scores.views.quotable[probabilities[:, KINDS.index("abuse")] >= _UNQUOTED_ABUSE] = 0
+        return find_points(discussion, scores.views, self.pairs), highlights
 
     def save(self, name: str, folder: Path = WEIGHTS) -> None:
         arrays = vars(self) | self.sentences._asdict()
@@ -87,20 +90,39 @@ def load_model(name: str, folder: Path = WEIGHTS) -> BriefModel:
 
 
 def score_comments(discussion: Discussion, weights: SentenceWeights) -> Scores:
+    """Gathers the sentences' scores by comment."""
     posts = discussion.posts
-    shape = len(posts), len(OUTPUTS)
-    scores = Scores(np.full(shape, -np.inf), np.zeros(shape, int), np.zeros(len(posts)))
+    log_odds = np.full((len(posts), len(OUTPUTS)), -np.inf)
+    telling = np.zeros(log_odds.shape, int)
+    vectors, quotable = np.zeros_like(discussion.vectors), np.zeros(len(posts))
+    offsets = np.cumsum([0, *(len(post.spans) for post in posts)])
+    readable = _readable([post.text[start:end] for post in posts for start, end in post.spans])
+    merits = np.full(len(readable), -np.inf)
     for first in range(0, len(posts), _BLOCK):
         table = sentence_table(discussion, range(first, min(first + _BLOCK, len(posts))))
-        log_odds = weights.log_odds(table)
-        numbers, scores.log_odds[numbers] = by_comment(log_odds, table.posts)
-        spans = [posts[n].spans[at] for n, at in zip(table.posts, table.positions, strict=True)]
-        lengths = np.array([end - start for start, end in spans])
-        shortest, longest = _READABLE_CHARACTERS
-        readable = np.minimum(lengths / shortest, longest / lengths).clip(max=1)
-        reads_alone = log_expit(log_odds[:, OPENING]) + 2 * np.log(readable)
-        log_odds[:, VIEW] += reads_alone
-        best = np.stack([best_rows(column, table.posts) for column in log_odds.T], axis=1)
-        scores.best[numbers] = table.positions[best]
-        scores.quotable[numbers] = np.exp(reads_alone[best[:, VIEW]] / 4)
-    return scores
+        numbers, starts = np.unique(table.posts, return_index=True)
+        by_sentence = weights.log_odds(table)
+        log_odds[numbers] = np.logaddexp.reduceat(by_sentence, starts)
+        best = [np.lexsort((-column, table.posts))[starts] for column in by_sentence.T]
+        telling[numbers] = table.positions[np.array(best).T]
+
+        spans = offsets[table.posts] + table.positions
+        reads_alone = log_expit(by_sentence[:, [OPENING, STATEMENT]]) @ _ALONE + readable[spans]
+        shares = by_sentence[:, VIEW] - log_odds[table.posts, VIEW]
+        merits[spans] = shares + reads_alone
+        quotable[numbers] = np.exp(np.logaddexp.reduceat(merits[spans], starts) * _READING_WEIGHT)
+        cells = np.exp(shares * _VIEW_FOCUS), np.arange(len(spans)), np.r_[starts, len(spans)]
+        pooling = csr_array(cells, (len(numbers), len(spans)), dtype=np.float32)
+        vectors[numbers] = unit_rows(pooling @ table.vectors)
+    log_odds[[post.is_off_topic for post in posts], VIEW] = -np.inf
+    views = Views(log_odds[:, VIEW], vectors, np.split(merits, offsets[1:-1]), quotable)
+    return Scores(log_odds[:, : len(KINDS)], telling[:, : len(KINDS)], views)
+
+
+def _readable(sentences: list[str]) -> np.ndarray:
+    """The log of how well each one's form suits a quotation."""
+    # In bytes, since a script with wider characters says more with each.
+    lengths = np.array([len(sentence.encode(errors="replace")) for sentence in sentences])
+    shortest, longest = _READABLE_BYTES
+    fit = 3 * np.log(np.minimum(lengths / shortest, longest / lengths).clip(max=1))
+    return np.where([bool(_NO_VIEW.search(sentence)) for sentence in sentences], -np.inf, fit)

@@ -18,17 +18,17 @@ from models_core.brief.discussion import KINDS, Discussion, Post
 from models_core.text.frequency import general_idf
 from models_core.text.tfidf import unit_rows
 
-OUTPUTS = (*KINDS, "view", "opening")
-"""Besides the kinds: it states one of the thread's points; it could open a comment, so it needs
-nothing before it."""
-ABUSE, VIEW, OPENING = map(OUTPUTS.index, ("abuse", "view", "opening"))
+OUTPUTS = (*KINDS, "view", "opening", "statement")
+"""Besides the kinds: it makes one of the thread's points; it could open a comment, so it needs
+nothing before it; it is worded as an editor words a point."""
+VIEW, OPENING, STATEMENT = range(len(KINDS), len(OUTPUTS))
 BUCKETS = 1 << 15
 
-_TOKEN = re.compile(r"\w+(?:['’]\w+)?|[^\w\s]")
+_TOKEN = re.compile(r"\w+(?:['’@$*]+\w+)?|[^\w\s]")
+_DISGUISED = re.compile(r"[^\W\d][\d@$*_]+[^\W\d]")  # as is done to get past a word filter
 _RARE_IDF = 4.5
 _PREFIX = 5
 _THREAD_SHARE = 0.01
-_CENTRING = 0.7
 _SHORTEST_COPY = 25  # in characters
 _MIX = 1_000_003
 
@@ -62,7 +62,6 @@ def sentence_table(discussion: Discussion, numbers: Sequence[int]) -> Table:
     own = [(number, at) for number in numbers for at in _own_sentences(posts[number], article)]
     owners, positions = np.array(own, int).reshape(-1, 2).T
     texts = [posts[number].text[slice(*posts[number].spans[at])] for number, at in own]
-    tokens = list(map(_TOKEN.findall, texts))
     vectors = np.array([posts[number].sentence_vectors[at] for number, at in own], np.float32)
     vectors = vectors.reshape(len(own), len(discussion.centre))
     subject = unit_rows(discussion.article_vectors.mean(axis=0))
@@ -74,27 +73,14 @@ def sentence_table(discussion: Discussion, numbers: Sequence[int]) -> Table:
         np.log(counts),
         np.log(lengths),
         is_reply,
-        np.log1p(list(map(len, tokens))),
+        np.log(list(map(len, texts))),
         vectors @ subject,
         vectors @ unit_rows(discussion.centre),
         (vectors @ discussion.article_vectors.T).max(axis=1),
         (discussion.vectors[owners] @ subject),
     ]
-    # The thread's subject says little about any one comment, and would be learned by heart.
-    vectors -= _CENTRING * discussion.centre
-    ngrams = _ngrams(discussion, tokens)
+    ngrams = hashed_ngrams(discussion, texts)
     return Table(owners, positions, ngrams, np.array(context, np.float32).T, vectors)
-
-
-def by_comment(log_odds: np.ndarray, posts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The comments that have rows, and their log-odds."""
-    numbers, starts = np.unique(posts, return_index=True)
-    return numbers, np.logaddexp.reduceat(log_odds, starts)
-
-
-def best_rows(values: np.ndarray, posts: np.ndarray) -> np.ndarray:
-    """For each comment that has rows, the one with the highest value."""
-    return np.lexsort((-values, posts))[np.unique(posts, return_index=True)[1]]
 
 
 def _own_sentences(post: Post, article: str) -> list[int]:
@@ -108,12 +94,13 @@ def _own_sentences(post: Post, article: str) -> list[int]:
     return [at for at, span in enumerate(post.spans) if not is_quoted(*span)]
 
 
-def _ngrams(discussion: Discussion, sentences: list[list[str]]) -> csr_array:
+def hashed_ngrams(discussion: Discussion, texts: Sequence[str]) -> csr_array:
     """Words, their beginnings, and pairs in which a rare word is replaced by its class.
 
     The classes let "<a name that readers use and the article does not> is wrong" carry over from
     one author to the next.
     """
+    sentences = list(map(_TOKEN.findall, texts))
     in_article = set(_TOKEN.findall(discussion.article.lower()))
     often = max(2, _THREAD_SHARE * len(discussion.posts))
     counts, language = discussion.term_counts, discussion.language
@@ -143,6 +130,8 @@ def _hashes(token: str, language: str, in_article: bool, in_thread: bool) -> tup
     word = general = token.lower().replace("’", "'")
     if word.isdigit():
         general = "<number>"
+    elif _DISGUISED.search(word):
+        general = "<disguised>"
     elif word[:1].isalnum() and general_idf(word, language) > _RARE_IDF:
         source = "article" if in_article else "thread" if in_thread else "own"
         general = f"<{source} {'name' if token[0].isupper() else 'word'}>"

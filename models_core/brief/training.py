@@ -1,6 +1,7 @@
 """Fits the brief's weights on labelled threads."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,17 +17,21 @@ from models_core.brief.sentences import (
     BUCKETS,
     OPENING,
     OUTPUTS,
+    STATEMENT,
     SentenceWeights,
     Table,
+    hashed_ngrams,
     sentence_table,
 )
 
 # The standard deviations of the weights' priors.
-_NGRAM_PRIOR, _CONTEXT_PRIOR, _VECTOR_PRIOR, _SOURCE_PRIOR = 0.7, 0.3, 2.0, 3.0
+_NGRAM_PRIOR, _CONTEXT_PRIOR, _VECTOR_PRIOR, _SOURCE_PRIOR = 1.0, 0.3, 1.5, 3.0
 _FEWEST_THREADS = 3
-_ITERATIONS = 60
+_ITERATIONS = 50
 _PAIRS_PER_COMMENT = 20
-_LEAST_PRECISION = 0.5
+_OTHER_PAIRS_WEIGHT = 0.1
+# Lists are cut for this share to be right, so that half is on threads that were not seen.
+_LEAST_PRECISION = 0.6
 
 
 class Label(NamedTuple):
@@ -40,6 +45,8 @@ class Label(NamedTuple):
 class Example(NamedTuple):
     discussion: Discussion
     labels: Sequence[Label]
+    points: Sequence[str]
+    """The thread's points, in the labeller's words."""
     source: int
     """Sources differ in how common each kind is. Scores are calibrated on source 0."""
 
@@ -75,9 +82,9 @@ class Trainer:
             ]
         ).T
         kept = (pairs for number, pairs in enumerate(self.pairs) if number != without)
-        features, same = map(np.concatenate, zip(*kept, strict=True))
+        features, same, counted = map(np.concatenate, zip(*filter(None, kept), strict=True))
         pairs = LogisticRegression(solver="newton-cholesky", fit_intercept=False, C=10)
-        weights = pairs.fit(features, same).coef_[0].astype(np.float32)
+        weights = pairs.fit(features, same, counted).coef_[0, :-1].astype(np.float32)
         sentences = self.whole if without is None else self.by_fold[without]
         return BriefModel(sentences, shortlists[:2], shortlists[2], weights, np.array(fingerprint))
 
@@ -95,6 +102,7 @@ class _Bags:
         self.sources = np.array([example.source for example in examples])[self.threads]
         self.posts = np.concatenate([table.posts for table in tables])
         self.marked = np.concatenate(list(map(_marked, examples, tables)))
+        self.statements = [hashed_ngrams(each.discussion, each.points) for each in examples]
 
     def fit(self, seen: np.ndarray) -> SentenceWeights:
         rows = seen[self.threads]
@@ -113,7 +121,14 @@ class _Bags:
         # Each sentence is its own bag here, and the context would give the answer away.
         dense[:, :width] = 0
         alone = _fit_bags(sparse, dense, np.ones_like(is_first), self.marked[rows, OPENING:])
-        found = np.c_[bags, alone]
+        stated = vstack(list(compress(self.statements, seen)), "csr")[:, buckets]
+        is_stated = np.arange(len(dense) + stated.shape[0]) >= len(dense)
+        # A point's text has no comment around it, which its vector would betray: words alone count.
+        constant = np.full((len(is_stated), 1), _SOURCE_PRIOR, np.float32)
+        both = vstack([sparse, stated * np.float32(_NGRAM_PRIOR)], "csr")
+        worded = _fit_bags(both, constant, np.ones_like(is_stated), is_stated[:, None])
+        found = np.c_[bags, alone, np.zeros(len(bags))]
+        found[np.r_[: len(buckets), -1], STATEMENT] = worded[:, 0]
         ngrams = np.zeros((BUCKETS, len(OUTPUTS)), np.float32)
         ngrams[buckets] = found[: len(buckets)] * _NGRAM_PRIOR
         rest, offsets = np.split(found[len(buckets) :], [len(scales)])
@@ -125,7 +140,7 @@ class _Bags:
 
 def _marked(example: Example, table: Table) -> np.ndarray:
     """Which sentences may be the reason for each output: bool (rows, OUTPUTS)."""
-    marked = np.zeros((len(table.posts), len(OUTPUTS)), bool)
+    marked = np.zeros((len(table.posts), STATEMENT), bool)
     for row, (number, at) in enumerate(zip(table.posts, table.positions, strict=True)):
         post = example.discussion.posts[number]
         start, end = post.spans[at]
@@ -145,25 +160,28 @@ def _fit_bags(
     starts, bag_of = np.flatnonzero(is_first), np.cumsum(is_first) - 1
     targets = np.logical_or.reduceat(marked, starts)
     counted = marked | ~targets[bag_of]
-    transposed, outputs = sparse.T.tocsr(), marked.shape[1]
+    transposed = sparse.T.tocsr()
+    # Searching in units of each column's rough curvature takes far fewer steps.
+    squares = np.r_[(sparse**2).sum(axis=0), (dense**2).sum(axis=0)]
+    steps = (1 + np.outer(squares, targets.mean(axis=0) * len(starts) / len(marked) / 4)) ** -0.5
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
-        first, second = np.split(point.reshape(-1, outputs).astype(np.float32), [sparse.shape[1]])
+        weights = point.reshape(steps.shape) * steps
+        first, second = np.split(weights.astype(np.float32), [sparse.shape[1]])
         odds = np.exp((sparse @ first + dense @ second).clip(-30, 30)) * counted
         totals = np.add.reduceat(odds, starts)
         loss = (np.log1p(totals) - targets * np.log(totals)).sum(dtype=float)
         slopes = odds * (1 / (1 + totals) - targets / totals)[bag_of]
-        gradient = np.r_[transposed @ slopes, dense.T @ slopes].ravel()
-        return loss + point @ point / 2, gradient + point
+        gradient = np.r_[transposed @ slopes, dense.T @ slopes] + weights
+        return loss + (weights**2).sum() / 2, (gradient * steps).ravel()
 
-    start = np.zeros((sparse.shape[1] + dense.shape[1]) * outputs)
     options = {"maxiter": _ITERATIONS, "maxcor": 5}
-    found = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
-    return found.x.reshape(-1, outputs)
+    found = minimize(objective, np.zeros(steps.size), jac=True, method="L-BFGS-B", options=options)
+    return found.x.reshape(steps.shape) * steps
 
 
 def _calibrate(log_odds: np.ndarray, is_right: np.ndarray) -> tuple[float, float, float]:
-    """Platt's slope and intercept, and the lowest probability that keeps half of a list right."""
+    """Platt's slope and intercept, and the lowest probability that keeps a list precise enough."""
     order = np.argsort(-log_odds)[: np.isfinite(log_odds).sum()]
     platt = LogisticRegression(C=100).fit(log_odds[order, None], is_right[order])
     slope, intercept = platt.coef_.item(), platt.intercept_.item()
@@ -174,13 +192,18 @@ def _calibrate(log_odds: np.ndarray, is_right: np.ndarray) -> tuple[float, float
     return slope, intercept, probabilities[is_enough].min(initial=_LEAST_PRECISION)
 
 
-def _sampled_pairs(example: Example, scores: Scores) -> tuple[np.ndarray, np.ndarray]:
-    """The features of some pairs of comments, and whether the two make the same point."""
-    pairs = Pairs(example.discussion, scores.views())
-    count = len(pairs.sample)
+def _sampled_pairs(example: Example, scores: Scores) -> tuple[np.ndarray, ...]:
+    """For some pairs of comments: features, whether they make the same point, and sample weights.
+
+    The last feature marks the other sources, which mostly tell how short threads behave.
+    """
+    pairs = Pairs(example.discussion, scores.views)
+    if not (count := len(pairs.sample)):
+        return ()
     rows, columns = np.random.default_rng(0).integers(count, size=(2, _PAIRS_PER_COMMENT * count))
     rows, columns = rows[rows != columns], columns[rows != columns]
-    features = np.broadcast_arrays(*pairs.features(pairs.sample, pairs.sample))
+    tables = np.broadcast_arrays(*pairs.features(pairs.sample, pairs.sample), example.source > 0)
     points = np.array([example.labels[number].point for number in pairs.posts])
     same = (points[rows] == points[columns]) & (points[rows] > 0)
-    return np.stack([feature[rows, columns] for feature in features], axis=1), same
+    counted = np.full(len(same), _OTHER_PAIRS_WEIGHT if example.source else 1)
+    return np.stack([table[rows, columns] for table in tables], axis=1), same, counted
