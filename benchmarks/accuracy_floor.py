@@ -17,12 +17,12 @@ FLOORS = {
     "link_f1": 0.55,
     "irrelevant_precision": 0.75,
     "irrelevant_recall": 0.17,
-    "main_points_found": 0.5,
-    "point_precision": 0.35,
-    "experience_ap": 0.6,
-    "criticism_ap": 0.5,
-    "abuse_ap": 0.45,
-    "question_ap": 0.35,
+    "main_points_found": 0.58,
+    "point_precision": 0.42,
+    "experience_ap": 0.88,
+    "criticism_ap": 0.88,
+    "abuse_ap": 0.88,
+    "question_ap": 0.88,
 }
 CEILINGS = {"wrongly_hidden": 0.02}
 
