@@ -15,7 +15,7 @@ from scraping.comments.platform import (
 from scraping.dates import parse_time
 from scraping.errors import ScrapeError
 from scraping.extraction.metadata import canonical_url
-from scraping.fetching.response import StatusError
+from scraping.fetching.response import Response, StatusError
 from scraping.markup import html_to_text
 from scraping.records import Comment
 from scraping.urls import with_query
@@ -84,13 +84,24 @@ class Coral(Platform):
         url = f"{self.options.coral_url.rstrip('/')}/api/graphql"
         payload = {"query": query, "variables": variables}
         with token_errors(_REFUSALS):
-            response = self.fetcher.post(url, payload, token=self.options.coral_token)
+            response = self._post(url, payload)
             answer = response.json()
             if answer.get("errors") and any(code in response.body for code in _REFUSALS):
                 raise StatusError(response)  # GraphQL sends errors under status 200 too
         if answer.get("errors"):
             raise ScrapeError("The API answered with an error.", temporary=True)
         return answer["data"]
+
+    def _post(self, url: str, payload: dict[str, Any]) -> Response:
+        try:
+            return self.fetcher.post(url, payload, token=self.options.coral_token)
+        except StatusError as error:
+            if error.response.status < 400 or error.response.status in (404, 405):
+                raise ScrapeError(
+                    f"{error} Check Coral's address in the outlet's settings: the token follows "
+                    "no redirect."
+                ) from None
+            raise
 
 
 def _finding(node: dict[str, Any], story_url: str) -> Finding:

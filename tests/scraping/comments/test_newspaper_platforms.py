@@ -71,7 +71,7 @@ def test_coral_gives_replies_and_nothing_that_only_moderators_see(site, read_cor
         ({"errors": [{"extensions": {"code": "USER_NOT_ENTITLED"}}]}, "token in the outlet's"),
         (Answer("Bad token s3cret", 401), "token in the outlet's"),
         ({"errors": [{"message": "s3cret"}], "data": None}, "answered with an error"),
-        (redirect("/elsewhere", 307), "307"),
+        (redirect("/elsewhere", 307), "Check Coral's address"),
         (coral_page(), "than were announced"),
         (coral_page(coral_comment(1), cursor="same"), "same page again"),
     ],
