@@ -98,14 +98,17 @@ class _TableReader:
                 fields = _named(row.cells, layout.kind, self._chosen)
                 if row.cells.get("reason") == DELETED:  # As our export writes it.
                     fields["text"] = fields.get("text") or DELETED
+                # It also lists posts of which only the comments are known.
+                fields["is_exported"] = fields.get("id") and {"outlet", "story"} <= row.cells.keys()
                 yield row.place, layout.kind, fields
 
     def _known_records(
         self, known: KnownLayout, row: Row, nodes: dict[str, _Node]
     ) -> Iterator[_Record | LeftOut]:
         for place, cells in known.unnested(*row):
+            inherited: Fields = {}
             if not (tree := known.tree):
-                row_type, inherited = known.type_of(cells), {}
+                row_type = known.type_of(cells)
             elif cells is not row.cells and id_of(tree.row.read(cells)) in nodes:
                 continue  # Joined levels repeat a post beside each of its comments.
             else:
@@ -133,7 +136,7 @@ class _TableReader:
         text, url = self._text(fields.get("text"), quotes=False), url_of(fields.get("url"))
         text = "" if is_placeholder(text) else text
         url = unescape(url) if self._markup == "escaped" else url
-        if not text and not url:
+        if not text and not url and not fields.get("is_exported"):
             raise RowError("The article has neither text nor a web address.")
         article_id = id_of(fields.get("id"))
         published = self._times.read(place, fields.get("published"), fields.get("time"))

@@ -166,6 +166,15 @@ def test_reddit_comments_wait_for_their_submission(run_import):
     assert (article.outlet.name, article.text, article.comments.count()) == ("r/marlow", POST, 2)
 
 
+@pytest.mark.django_db(transaction=True)
+def test_a_post_known_only_by_its_comments_is_shown_and_exported(run_import, capsys, admin_client):
+    run_import(REDDIT.partition("\n")[2])
+    page = admin_client.get(f"/articles/{Article.objects.get().pk}/")
+    assert "Import the post itself" in page.text
+    call_command("export", "articles", "--format", "csv")
+    assert "articles: 1 known" in run_import(capsys.readouterr().out).out
+
+
 @pytest.mark.parametrize(
     ("url", "stored"),
     [
