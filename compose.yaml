@@ -17,6 +17,11 @@ x-topicsite: &topicsite
     TOPICSITE_URL: ${TOPICSITE_URL:-}
     TOPICSITE_PUBLIC: ${TOPICSITE_PUBLIC:-false}
     TOPICSITE_DISQUS_KEY: ${TOPICSITE_DISQUS_KEY:-}
+    TOPICSITE_LLM_URL: ${TOPICSITE_LLM_URL:-}
+    TOPICSITE_LLM_MODEL: ${TOPICSITE_LLM_MODEL:-}
+    TOPICSITE_LLM_KEY: ${TOPICSITE_LLM_KEY:-}
+    TOPICSITE_LLM_DAILY_TOKENS: ${TOPICSITE_LLM_DAILY_TOKENS:-}
+    TOPICSITE_LLM_TIMEOUT: ${TOPICSITE_LLM_TIMEOUT:-}
     # The proxy's requests come from Docker's gateway, whose address varies. Trusting any is safe
     # only while the port below is published on loopback alone.
     TOPICSITE_PROXY: ${TOPICSITE_PROXY:-${TOPICSITE_URL:+*}}

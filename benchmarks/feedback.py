@@ -98,7 +98,7 @@ def shown_verdicts(labelled: list[Labelled]) -> Iterator[Shown]:
     analyses = Linker(fit_background(threads), Encoder()).link(threads)
     for number, ((article, answer), analysis) in enumerate(zip(labelled, analyses, strict=True)):
         assert analysis.comment_vectors is not None
-        for at, (label, relevance, _, _, links, _) in enumerate(analysis.verdicts):
+        for at, (label, relevance, _, _, links, *_) in enumerate(analysis.verdicts):
             scores: dict[str, float] = {label: links[0].score if links else relevance}
             for kind, highlight in analysis.highlights[at].items() if analysis.highlights else ():
                 scores |= {kind: highlight.score} if highlight.phrase else {}

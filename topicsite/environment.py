@@ -9,6 +9,7 @@ from platformdirs import user_data_path
 
 from topicsite.support.errors import UserError
 
+_HOST = r"([\w.-]+|\[[0-9a-f:]+\])(:\d+)?"
 _FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 
 
@@ -27,6 +28,12 @@ def flag(name: str) -> bool:
     return _FLAGS[choice(name, list(_FLAGS), "false")]
 
 
+def number(name: str, default: int) -> int:
+    if not re.fullmatch(r"[1-9][0-9]{0,11}", value := text(name, str(default))):
+        raise UserError(f"TOPICSITE_{name} is {value!r}, but must be a whole number above 0.")
+    return int(value)
+
+
 def items(name: str) -> list[str]:
     return [item.strip() for item in text(name).split(",") if item.strip()]
 
@@ -41,13 +48,25 @@ def url(name: str, schemes: Sequence[str]) -> str:
 
 def site_url() -> str:
     value = url("URL", ["https", "http"]).lower().rstrip("/")
-    if value and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d+)?", value):
+    if value and not re.fullmatch(f"https?://{_HOST}", value):
         raise UserError("TOPICSITE_URL must be a host without a path, like https://example.org.")
     return value
 
 
 def encoder() -> str:
     return text("ENCODER", "Xenova/all-MiniLM-L6-v2")
+
+
+def language_model() -> tuple[str, str, str]:
+    """Its address, name and key. The first is empty if there is none."""
+    address, model, key = url("LLM_URL", ["https", "http"]), text("LLM_MODEL"), text("LLM_KEY")
+    if bool(address) != bool(model):
+        raise UserError("Set both TOPICSITE_LLM_URL and TOPICSITE_LLM_MODEL, or neither.")
+    if address and not re.fullmatch(rf"https?://{_HOST}(/[\w./~%-]*)?", address, re.IGNORECASE):
+        raise UserError("TOPICSITE_LLM_URL must be a plain address, like http://localhost:8080/v1.")
+    if not re.fullmatch(r"[!-~]*", key):
+        raise UserError("TOPICSITE_LLM_KEY has a space or a character that no key can have.")
+    return address, model, key
 
 
 def data_dir() -> Path:

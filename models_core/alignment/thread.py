@@ -57,6 +57,8 @@ class Verdict(NamedTuple):
     near: Link | None = None
     """The sentence that it is shown beside, and the probability that it belongs within one sentence
     of there. For a specific comment, its first link's. None if it has no place in the margin."""
+    stance: str | None = None
+    """Towards the article's claim: "for", "against" or "neither". Only a language model tells."""
 
 
 class Subject(NamedTuple):

@@ -67,3 +67,5 @@ class Point(NamedTuple):
     """The passage that it concerns. None if it is not in the article."""
     members: tuple[int, ...]
     """The comments like it, the quoted one first and then the closest."""
+    text: str = ""
+    """The point as a plain sentence. Only a language model writes one."""

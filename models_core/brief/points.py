@@ -158,18 +158,18 @@ def _point(discussion: Discussion, views: Views, members: list[int]) -> Point:
     shared = unit_rows(views.vectors[members[1:]].mean(axis=0) - discussion.centre)
     typical = unit_rows(post.sentence_vectors - discussion.centre) @ shared
     start, end = post.spans[(views.merits[members[0]] + _TYPICAL_WEIGHT * typical).argmax()]
-    passage = _passage([discussion.posts[number] for number in members])
+    passage = shared_passage([discussion.posts[number].place for number in members])
     return Point(members[0], (start, end), passage, tuple(members))
 
 
-def _passage(members: Sequence[Post]) -> int | None:
+def shared_passage(places: Sequence[tuple[int, float] | None]) -> int | None:
     """The sentence that the members gather around, if enough of them do."""
     votes: defaultdict[int, float] = defaultdict(float)
-    for sentence, probability in filter(None, (post.place for post in members)):
+    for sentence, probability in filter(None, places):
         votes[sentence] += probability
     around = {at: sum(votes.get(at + step, 0) for step in (-1, 0, 1)) for at in votes}
     best = max(around, key=lambda at: around[at] + votes[at], default=None)
-    return best if best is not None and around[best] >= _PLACED_SHARE * len(members) else None
+    return best if best is not None and around[best] >= _PLACED_SHARE * len(places) else None
 
 
 def _word_vectors(posts: Sequence[Post]) -> csr_array:

@@ -41,6 +41,7 @@ _NAMES = {
     STAFF: """
         overview:job overview:dismiss_job overview:dismiss_outlet
         reader:rescrape reader:correct reader:ask_sctm reader:learning reader:mark
+        reader:read_closely reader:discard_reading reader:llm reader:examine_llm reader:remove_rule
         themes:lab themes:experiment themes:resume themes:delete
         topics:rename topics:stop_words compare:add_pin compare:remove_pin
         sources:index sources:add sources:scrape_all sources:fetch_texts sources:outlet

@@ -141,7 +141,8 @@ def _calls(analysis: ArticleAnalysis) -> tuple[list[Call], list[Call]]:
             reversed_labels[reversal.comment_id] = reversal
         else:
             reversed_entries.append((reversal.comment_id, reversal.group, reversal.score, reversal))
-    verdicts = Verdict.objects.filter(article=analysis.pk)
+    # The layers learn the shipped model's mistakes, not a language model's.
+    verdicts = Verdict.objects.filter(article=analysis.pk, stance=None)
     if analysis.encoder:
         verdicts = verdicts.filter(comment__vector__isnull=False)
     labels = {}

@@ -52,3 +52,14 @@ def finish(progress: Progress = silent, guard: Guard = _unguarded) -> int:
     feedback.refit_layers()
     feedback.apply_layers(progress, guard)
     return linked
+
+
+def analyze_one(article_id: int, progress: Progress = silent, guard: Guard = _unguarded) -> None:
+    """Publishes one article's verdicts, and leaves topics and stories as they are."""
+    fit_due_backgrounds(progress, False, guard)
+    link_batch([article_id], progress, guard)
+    with transaction.atomic():
+        lock_outlets()
+        publish_analyses(pk=article_id)
+        feedback.apply_layers(progress, _unguarded)
+        guard()

@@ -1,16 +1,21 @@
 """The analysis's kinds of job."""
 
+from datetime import timedelta
 from typing import Any
+
+from django.db.models import F, Q
+from django.utils import timezone
 
 from topicsite.analysis.results import JOB_KIND, Result
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
-from topicsite.jobs.registry import VIEWS, task
+from topicsite.jobs.registry import INTAKE, VIEWS, periodic, task
 from topicsite.jobs.runner import Attempt, fan_out, run_job
 from topicsite.support.errors import UserError
 
+_MODEL_LOCK = "language model"  # One request at a time keeps the budget exact.
 RESULTS_LOCK = "results"
 """Held by every job that publishes results or deletes what they are made from."""
 _ENCODER_MISSING = (
@@ -80,3 +85,51 @@ def sctm_analysis(attempt: Attempt, article_id: int) -> None:
     from topicsite.analysis.sctm import analyze_with_sctm
 
     analyze_with_sctm(article_id, attempt.progress, attempt.guard)
+
+
+# Like a scrape, it waits on another server, and must not hold up an analysis meanwhile.
+@task("Close reading", queue=INTAKE, lock=_MODEL_LOCK)
+def read_closely(attempt: Attempt, article_id: int) -> str:
+    from topicsite.analysis.llm import reading
+
+    summary = reading.read_closely(article_id, attempt.progress)
+    [part] = fan_out(attempt, "Updating the brief", "analyze_article", [{"article_id": article_id}])
+    if part.state != Job.State.DONE:
+        raise UserError(part.error or "The reading is kept, and the next analysis shows it.")
+    return summary
+
+
+@task("Analysis of an article", lock=RESULTS_LOCK, joins_running=False)
+def analyze_article(attempt: Attempt, article_id: int) -> None:
+    from topicsite.analysis import pipeline
+
+    pipeline.analyze_one(article_id, attempt.progress, attempt.guard)
+
+
+@task("Examination of the language model", queue=INTAKE, lock=_MODEL_LOCK)
+def examine_model(attempt: Attempt) -> None:
+    from topicsite.analysis.llm import access
+
+    access.examine(attempt.progress)
+
+
+@periodic
+def enqueue_readings() -> None:
+    """The newest threads that an outlet's rule covers and that have changed: each once an hour."""
+    from topicsite.analysis.llm.access import is_ready
+
+    if not is_ready():
+        return
+    jobs, now = Job.objects.filter(kind="read_closely"), timezone.now()
+    has_just_failed = Q(state=Job.State.FAILED, finished_at__gt=now - timedelta(minutes=30))
+    if jobs.filter(Q(finished_at=None) | has_just_failed).exists():
+        return
+    recent = jobs.filter(finished_at__gt=now - timedelta(hours=1))
+    due = (
+        Article.objects.filter(comment_count__gte=F("outlet__reading_rule__fewest_comments"))
+        .filter(analysis__isnull=False)
+        .filter(Q(close_reading__revision=None) | Q(close_reading__revision__lt=F("revision")))
+        .exclude(pk__in=[job.arguments["article_id"] for job in recent.only("arguments")])
+    )
+    for pk in due.order_by("-day", "-pk").values_list("pk", flat=True)[:3]:
+        enqueue("read_closely", article_id=pk)

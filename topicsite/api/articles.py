@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Router, Schema
 
-from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot, Kind
+from topicsite.analysis.models.linking import ArticleAnalysis, Hotspot, Kind, Stance
 from topicsite.api.parameters import Key, Page, Paging, ScopeFilters, SearchFilters
 from topicsite.corpus.cleaning import stored_url_key
 from topicsite.corpus.models import Article, Comment, Outlet, Sentence
@@ -82,7 +82,22 @@ class QuotedOut(Schema):
     text: str
 
 
+class TallyOut(Schema):
+    comments: int
+    readers: int | None
+    votes: int | None
+
+
+class CloseReadingOut(Schema):
+    model: str
+    claim: str
+    read_count: int = Field(description="How many of the comments it has read.")
+    stances: dict[Stance, TallyOut] = Field(description="Of the on-topic comments.")
+
+
 class ViewOut(Schema):
+    point: str | None = Field(description="In a language model's words, if one read the thread.")
+    tally: TallyOut | None
     quotation: str = Field(description="One reader's own sentence.")
     comment: QuotedOut
     passage: str | None = Field(description="Null if it is not in the article.")
@@ -101,6 +116,7 @@ class ListedOut(Schema):
 
 
 class BriefOut(Schema):
+    reading: CloseReadingOut | None = Field(description="Null unless a language model read it.")
     views: list[ViewOut]
     most_answered: list[TalliedOut]
     most_recommended: list[TalliedOut]
@@ -155,10 +171,15 @@ def brief(request: HttpRequest, pk: int) -> dict[str, Any]:
             **more,
         }
 
+    stances = {side.stance: side.tally._asdict() for side in found.sides}
+    counts = {"read_count": found.read_count, "stances": stances}
     return {
+        "reading": found.reading and {**found.reading, **counts},
         "views": [
             about(
                 view.comment,
+                point=view.point,
+                tally=view.tally and view.tally._asdict(),
                 quotation=view.quotation,
                 passage=view.passage.text if view.passage else None,
                 comments=list(found.members(view.number).values_list("pk", flat=True)),

@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from topicsite.analysis.models.linking import Kind, Label
+from topicsite.analysis.models.linking import Kind, Label, Stance
 from topicsite.api.parameters import Key, Page, SearchFilters
 from topicsite.queries.exports import comment_rows
 
@@ -42,6 +42,7 @@ class CommentOut(Schema):
     )
     kinds: list[Kind] = Field(description="The shortlists that it is on.")
     scores: dict[Kind, float] | None = Field(description="How well it fits each, from 0 to 1.")
+    stance: Stance | None = Field(description="Null unless a language model read it.")
 
 
 class CommentFilters(SearchFilters):

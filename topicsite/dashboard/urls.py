@@ -6,7 +6,7 @@ from topicsite.dashboard import articles, attention, experiments, overview, sear
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.compare import outlet_views, pair_views
 from topicsite.dashboard.compare import views as compare
-from topicsite.dashboard.reader import brief, editing, sctm
+from topicsite.dashboard.reader import brief, editing, llm, sctm
 from topicsite.dashboard.reader import views as reader
 from topicsite.dashboard.topics import graph_views
 from topicsite.dashboard.topics import views as topics
@@ -43,6 +43,11 @@ urlpatterns = [
         path("<int:pk>/panel/", reader.panel_part, name="panel"),
         path("<int:pk>/sctm/", sctm.page, name="sctm"),
         path("<int:pk>/sctm/ask/", sctm.ask, name="ask_sctm"),
+        path("<int:pk>/close-reading/", llm.read, name="read_closely"),
+        path("<int:pk>/close-reading/discard/", llm.discard, name="discard_reading"),
+        path("language-model/", llm.page, name="llm"),
+        path("language-model/examine/", llm.examine, name="examine_llm"),
+        path("language-model/rules/<int:pk>/remove/", llm.remove_rule, name="remove_rule"),
         path("learning/", editing.learning, name="learning"),
         path("<int:pk>/brief/", brief.brief_part, name="brief"),
         path("comments/<int:pk>/mark/", brief.mark, name="mark"),

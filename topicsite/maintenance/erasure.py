@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from topicsite.analysis.linking.store import refresh_hotspots
 from topicsite.analysis.models.corrections import Correction, ShortlistMark
+from topicsite.analysis.models.llm import CloseReading
 from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.models.scrapes import ScrapePlan, TrackedPage
@@ -67,6 +68,7 @@ def _erase(theirs: QuerySet[Comment], delete: Callable[[], int]) -> int:
     corrected = theirs.filter(article=OuterRef("article"), source_id=OuterRef("comment_source_id"))
     Correction.objects.filter(Exists(corrected)).delete()
     ShortlistMark.objects.filter(Exists(corrected)).delete()
+    CloseReading.objects.filter(article__in=theirs.values("article")).update(has_lost_comments=True)
     deleted = delete()
     refresh_hotspots(article_ids)
     return deleted

@@ -20,6 +20,7 @@ from models_core.text.tokens import terms, words
 from scraping.files.scratch import remove_abandoned
 from topicsite.analysis import pipeline
 from topicsite.analysis.linking.linkers import forget_unused_terms
+from topicsite.analysis.linking.overlay import forget_unmade_points
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.themes import ThemeExperiment
 from topicsite.analysis.models.topics import Topic, TopicPeriod, TopicSnapshot
@@ -73,6 +74,7 @@ def remove(
             _retitle_jobs()
         progress("Removing traces", 0, 0)
         forget_unused_terms()
+        forget_unmade_points()
         for pk in list(ThemeExperiment.objects.values_list("pk", flat=True)):
             _clean_experiment(ThemeExperiment.objects.get(pk=pk), of_articles)
         _clean_admin_history()

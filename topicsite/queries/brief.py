@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, F, Q, QuerySet, Sum
 
 from models_core.text.quotations import strip_quotations
 from models_core.text.tokens import sentences
-from topicsite.analysis.models.linking import Highlight, Kind, Label
+from topicsite.analysis.models.linking import Highlight, Kind, Label, Stance
 from topicsite.corpus.models import Article, Comment, Sentence
 from topicsite.queries import exports
 from topicsite.queries.shortlists import DISMISSED, STARRED, Listing, listings
@@ -24,6 +24,19 @@ _FEWEST_REPLIES = 2
 _MID_SENTENCE = re.compile(r"[\w,] \w")
 
 
+class Tally(NamedTuple):
+    comments: int = 0
+    readers: int | None = None
+    """A comment without a name counts as one. None if no comment has a name."""
+    votes: int | None = None
+
+
+class Side(NamedTuple):
+    stance: str
+    title: str
+    tally: Tally
+
+
 class View(NamedTuple):
     """A point, in one reader's own sentence."""
 
@@ -34,6 +47,10 @@ class View(NamedTuple):
     passage: Sentence | None
     is_outside: bool
     """Not in the article. A view whose passage has been edited away is neither this nor in it."""
+    point: str | None = None
+    """In a language model's words."""
+    tally: Tally | None = None
+    """Only a language model tells who makes a point well enough to count them."""
 
 
 class Tallied(NamedTuple):
@@ -88,6 +105,10 @@ VIEW_TABLE = exports.Table(
     "quotation",
     comment="comment.source_id",
     passage=lambda view: view.passage and view.passage.text,
+    point="point",
+    comments=lambda view: view.tally and view.tally.comments,
+    readers=lambda view: view.tally and view.tally.readers,
+    votes=lambda view: view.tally and view.tally.votes,
 )
 
 
@@ -117,12 +138,51 @@ class Brief:
         passages = Sentence.objects.in_bulk(filter(None, (each["sentence"] for each in points)))
         quotations = self.article.highlights.filter(kind=Highlight.POINT)
         quoted = {each.comment_id: each for each in quotations}
+        tallies = self._tallies("point") if any("text" in each for each in points) else {}
         views = []
         for number, point in enumerate(points, start=1):
-            if comment := self.members(number).first():
+            # An erasure blanks the text of a point that too few still make.
+            if point.get("text") != "" and (comment := self.members(number).first()):
                 quotation, pk = self._quotation(comment, quoted.get(comment.pk)), point["sentence"]
-                views.append(View(number, comment, quotation, passages.get(pk), pk is None))
-        return views
+                told = point.get("text"), tallies.get(number - 1)
+                views.append(View(number, comment, quotation, passages.get(pk), pk is None, *told))
+        return sorted(views, key=lambda view: -view.tally.comments if view.tally else 0)
+
+    @property
+    def reading(self) -> dict[str, str] | None:
+        """The `model` and the `claim`, if a language model has read the thread."""
+        return self.article.analysis.reading if hasattr(self.article, "analysis") else None
+
+    @cached_property
+    def read_count(self) -> int:
+        return self.article.verdicts.exclude(stance=None).count() if self.reading else 0
+
+    @cached_property
+    def sides(self) -> list[Side]:
+        if not (self.reading and self.reading["claim"]):
+            return []
+        tallies = self._tallies("stance")
+        return [Side(key, str(title), tallies.get(key, Tally())) for key, title in Stance.choices]
+
+    def taking(self, stance: str) -> QuerySet[Comment]:
+        """The on-topic comments on one side, those with most votes first."""
+        found = Comment.objects.filter(verdict__article=self.article, verdict__stance=stance)
+        on_topic = found.exclude(verdict__label=Label.IRRELEVANT)
+        return on_topic.order_by(F("votes").desc(nulls_last=True), "pk")
+
+    def _tallies(self, field: str) -> dict[Any, Tally]:
+        on_topic = self.article.verdicts.exclude(label=Label.IRRELEVANT).exclude(**{field: None})
+        is_nameless = Q(comment__author="")
+        groups = on_topic.values_list(field).annotate(
+            comments=Count("pk"),
+            named=Count("comment__author", distinct=True, filter=~is_nameless),
+            nameless=Count("pk", filter=is_nameless),
+            votes=Sum("comment__votes"),
+        )
+        return {
+            key: Tally(comments, named + nameless if named else None, votes)
+            for key, comments, named, nameless, votes in groups
+        }
 
     def members(self, number: int) -> QuerySet[Comment]:
         """A view's quoted comment, and then the closest to it."""

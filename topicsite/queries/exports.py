@@ -70,6 +70,7 @@ _COMMENTS = {
     "point": "quoted_for_point",
     "kinds": "article",  # With the key, to find editors' marks.
     "scores": "verdict__scores",
+    "stance": "verdict__stance",
 }
 _HOTSPOTS = {
     "outlet": "article__outlet__name",

@@ -20,7 +20,7 @@ _SECRET_PATTERNS = [
 
 
 def redact(text: str) -> str:
-    for secret in (settings.SECRET_KEY, settings.DISQUS_KEY):
+    for secret in (settings.SECRET_KEY, settings.DISQUS_KEY, settings.LLM_KEY):
         if secret:
             text = text.replace(secret, HIDDEN)
     for pattern in _SECRET_PATTERNS:

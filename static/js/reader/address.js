@@ -2,7 +2,7 @@
 // fetched again when they change, whether by a click or by Back and Forward.
 
 const PARTS = {
-  brief: ["view", "shortlist", "at"],
+  brief: ["view", "shortlist", "side", "at"],
   panel: ["sentence", "comment", "part"],
   discussion: ["label", "words", "theme", "subject", "strictness", "sort", "page", "start"],
 };

@@ -49,5 +49,5 @@ brief.addEventListener("htmx:afterSwap", () => {
 });
 
 if (!location.hash && performance.getEntriesByType("navigation")[0].type === "navigate") {
-  brief.querySelector(".views > .open, .shortlist.whole")?.scrollIntoView();
+  brief.querySelector(".views > .open, #sides:has(.alike), .shortlist.whole")?.scrollIntoView();
 }

@@ -13,6 +13,7 @@ from scraping.placeholders import DELETED
 from topicsite.analysis.encoding import is_missing, is_switched_off, pack
 from topicsite.analysis.linking.corrections import reattach
 from topicsite.analysis.linking.linkers import encoder_for, linker_for
+from topicsite.analysis.linking.overlay import lay_over
 from topicsite.analysis.linking.store import (
     Entry,
     StoredVerdict,
@@ -33,6 +34,7 @@ from topicsite.analysis.models.linking import (
     StagedAnalysis,
     Verdict,
 )
+from topicsite.analysis.models.llm import CloseReading
 from topicsite.corpus.models import Article, Comment, Sentence
 from topicsite.support.bulk import batched, insert_rows
 
@@ -113,6 +115,8 @@ def _is_current(relation: str, background_number: int, language: str) -> Q:
 def _stage(results: list[tuple[StoredThread, ThreadAnalysis]], number: int, encoder: str) -> None:
     article_ids = [stored.article_id for stored, _ in results]
     alive = set(lock_articles(article_ids))
+    finished = CloseReading.objects.filter(article__in=article_ids).exclude(revision=None)
+    readings = {reading.article_id: reading for reading in finished}
     StagedAnalysis.objects.filter(pk__in=article_ids).delete()
     StagedAnalysis.objects.bulk_create(
         StagedAnalysis(
@@ -120,7 +124,7 @@ def _stage(results: list[tuple[StoredThread, ThreadAnalysis]], number: int, enco
             revision=stored.revision,
             background_number=number,
             encoder=encoder,
-            result=_by_primary_key(stored, analysis),
+            result=_result(stored, analysis, readings.get(stored.article_id)),
         )
         for stored, analysis in results
         if stored.article_id in alive
@@ -139,6 +143,13 @@ def _stage(results: list[tuple[StoredThread, ThreadAnalysis]], number: int, enco
     insert_rows(CommentVector, ["comment", "data"], vectors)
 
 
+def _result(
+    stored: StoredThread, analysis: ThreadAnalysis, reading: CloseReading | None
+) -> dict[str, Any]:
+    analysis, about = lay_over(stored, analysis, reading) if reading else (analysis, None)
+    return _by_primary_key(stored, analysis) | {"reading": about}
+
+
 def _by_primary_key(stored: StoredThread, analysis: ThreadAnalysis) -> dict[str, Any]:
     sentence_ids = stored.sentence_ids
     subject_of = {
@@ -154,6 +165,7 @@ def _by_primary_key(stored: StoredThread, analysis: ThreadAnalysis) -> dict[str,
         "model": analysis.model,
         "points": [
             {"sentence": None if point.sentence is None else sentence_ids[point.sentence]}
+            | ({"text": point.text} if point.text else {})
             for point in analysis.points
         ],
         "highlights": list(_highlight_rows(stored, analysis)),
@@ -175,6 +187,7 @@ def _by_primary_key(stored: StoredThread, analysis: ThreadAnalysis) -> dict[str,
                 point_of.get(position),
                 rank_of.get(position),
                 scores[position] if scores else (),
+                verdict.stance,
             )._asdict()
             for position, verdict in enumerate(analysis.verdicts)
         ],
@@ -201,9 +214,10 @@ def _highlight_rows(stored: StoredThread, analysis: ThreadAnalysis) -> Iterator[
         )
 
 
-def publish_analyses() -> int:
+def publish_analyses(**only: int) -> int:
     """Call it in a transaction. Gives the number of articles."""
-    staged = lock_articles(list(StagedAnalysis.objects.order_by("pk").values_list("pk", flat=True)))
+    waiting = StagedAnalysis.objects.filter(**only).order_by("pk")
+    staged = lock_articles(list(waiting.values_list("pk", flat=True)))
     for article_ids in batched(staged, _ARTICLES_AT_ONCE):
         _publish(article_ids)
         refresh_hotspots(article_ids)
@@ -225,6 +239,7 @@ def _publish(article_ids: list[int]) -> None:
             model=each.result["model"],
             subjects=each.result["subjects"],
             points=each.result["points"],
+            reading=each.result.get("reading"),
         )
         for each in staged
     )

@@ -16,6 +16,7 @@ from topicsite.analysis.models.linking import (
     Hotspot,
     Label,
     Link,
+    Stance,
     Verdict,
     pack_scores,
 )
@@ -55,6 +56,7 @@ class StoredVerdict(NamedTuple):
     point_rank: int | None = None
     scores: Sequence[float] = ()
     """One for each `Kind`, if the classifier has shortlists."""
+    stance: str | None = None
 
     def among(self, sentences: Container[int]) -> "StoredVerdict":
         """Without the sentences that an edit has removed since."""
@@ -101,9 +103,8 @@ def _corrected(own: StoredVerdict | None, correction: Correction) -> StoredVerdi
         label="general", relevance=1.0, reason=CORRECTED, links=[], near=None, near_score=None
     )
     if correction.label == Label.IRRELEVANT:
-        return shown._replace(
-            label="irrelevant", relevance=0.0, subject=None, point=None, point_rank=None
-        )
+        shown = shown._replace(point=None, point_rank=None, stance=shown.stance and Stance.NEITHER)
+        return shown._replace(label="irrelevant", relevance=0.0, subject=None)
     if (sentence := correction.sentence_id) is None:
         # If its sentence is gone, the editor still said that it is on topic.
         is_gone = correction.label == Label.SPECIFIC

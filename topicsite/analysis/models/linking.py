@@ -16,6 +16,12 @@ class Label(models.TextChoices):
     IRRELEVANT = "irrelevant", "Off-topic"
 
 
+class Stance(models.TextChoices):
+    FOR = "for", "For"
+    AGAINST = "against", "Against"
+    NEITHER = "neither", "Neither"
+
+
 class Kind(models.TextChoices):
     """The shortlists, in the order in which they are shown."""
 
@@ -99,6 +105,10 @@ class ArticleAnalysis(Provenance):
     points = models.JSONField(
         default=list, help_text='The views that recur: [{"sentence": a primary key or null}]'
     )
+    reading = models.JSONField(
+        null=True,
+        help_text='If a language model read it: {"model", "claim"}. Its points have a "text".',
+    )
 
     def __str__(self) -> str:
         return f"analysis of article {self.pk}"
@@ -128,6 +138,9 @@ class Verdict(models.Model):
     point = models.SmallIntegerField(null=True, help_text="A position in ArticleAnalysis.points.")
     point_rank = models.IntegerField(null=True, help_text="The lowest of a point is quoted for it.")
     scores = models.BinaryField(null=True, help_text="See pack_scores.")
+    stance = models.CharField(  # noqa: DJ001
+        max_length=7, choices=Stance, null=True, help_text="If a language model read it."
+    )
     corrected = models.BooleanField(db_default=False)
     overruled = models.JSONField(null=True, help_text="If corrected: the linker's own verdict.")
 

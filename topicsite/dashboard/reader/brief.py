@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
+from django.conf import settings
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,7 +16,8 @@ from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
 from topicsite.analysis.linking import corrections
-from topicsite.analysis.models.linking import Kind
+from topicsite.analysis.models.linking import Kind, Stance
+from topicsite.analysis.models.llm import CloseReading
 from topicsite.corpus.models import Article, Comment
 from topicsite.dashboard.common import forms
 from topicsite.queries.brief import (
@@ -40,6 +42,7 @@ MOST_COMMENTS_INLINE = 5000
 class BriefForm(forms.QueryForm):
     view = forms.NumberField()
     shortlist = forms.OptionField(["", *Kind.values])
+    side = forms.OptionField(["", *Stance.values])
     at = forms.TextField()
     """The page of whichever is open."""
 
@@ -63,7 +66,12 @@ def brief_context(request: HttpRequest, brief: Brief, marked: int | None = None)
         "note": note(request, brief),
         "brief_query": urlencode({name: value for name, value in state.items() if value}),
         "has_picks": any(each.listings for each in brief.shortlists),
+        "has_llm": bool(settings.LLM_URL),
     }
+    if request.user.is_staff:
+        context["stored_reading"] = (
+            CloseReading.objects.filter(article=brief.article).only("revision").first()
+        )
     if shortlist := shortlists.get(state["shortlist"]):
         shown = list(filter(is_shown, shortlist.listings))
         page = Paginator(shown, ENTRIES_A_PAGE).get_page(state["at"])
@@ -80,6 +88,9 @@ def brief_context(request: HttpRequest, brief: Brief, marked: int | None = None)
     if state["view"] in [view.number for view in brief.views]:
         alike = Paginator(brief.members(state["view"]), ALIKE_A_PAGE)
         context |= {"open_view": state["view"], "opened": alike.get_page(state["at"])}
+    elif state["side"] and brief.sides:
+        taking = Paginator(brief.taking(state["side"]), ALIKE_A_PAGE)
+        context |= {"open_side": state["side"], "opened": taking.get_page(state["at"])}
     return context
 
 

@@ -138,12 +138,15 @@ def _listing(request: HttpRequest, discussion: Discussion) -> dict[str, Any]:
 
 
 def _active_job(article: Article, discussion: Discussion) -> Job | None:
-    """The scrape of this article, or the analysis that some of its comments wait for."""
-    active = Job.objects.active()
-    scrape = active.filter(kind="scrape_article", arguments__article_id=article.pk).first()
-    if scrape or not discussion.waiting_count:
-        return scrape
-    return active.filter(kind="analyze").first()
+    """What runs for this article, the analysis that it waits for, or its failed close reading."""
+    kinds = ["scrape_article", "read_closely", "analyze_article"]
+    own = Job.objects.filter(kind__in=kinds, arguments__article_id=article.pk).order_by("pk")
+    if job := own.active().first():
+        return job
+    if discussion.waiting_count and (job := Job.objects.active().filter(kind="analyze").first()):
+        return job
+    job = own.exclude(kind="scrape_article").last()
+    return job if job and job.state == Job.State.FAILED else None
 
 
 def _report(request: HttpRequest, article: Article, strictness: str) -> HttpResponse:

@@ -10,7 +10,7 @@ from django.utils.html import format_html, format_html_join
 from models_core.text.quotations import split_paragraphs, strip_opening_repeat, strip_quotations
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models.published import Published
-from topicsite.queries.brief import Excerpt
+from topicsite.queries.brief import Excerpt, Tally
 
 register = template.Library()
 
@@ -24,6 +24,13 @@ def counted(count: int | None, noun: str) -> str:
     """`1200|counted:"comment"` is "1,200 comments"; give an odd plural as "story,stories"."""
     singular, _, plural = noun.partition(",")
     return f"{count or 0:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+@register.filter
+def tallied(tally: Tally) -> str:
+    """Such as "9 comments, 7 readers, 120 votes", as far as the outlet gives names and votes."""
+    counts = zip(tally, ("comment", "reader", "vote"), strict=True)
+    return ", ".join(counted(count, noun) for count, noun in counts if count is not None)
 
 
 @register.filter

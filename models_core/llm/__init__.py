@@ -1,0 +1,1 @@
+"""A close reading of a thread by a language model that the user brings."""

@@ -1,0 +1,1 @@
+from tests.loopback import lookups, new_site, site  # noqa: F401

@@ -1,0 +1,127 @@
+"""Lays a stored close reading over the built-in analysis, before editors' corrections go on top."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, cast
+
+from django.db import transaction
+
+from models_core.alignment.thread import Label, Link, ThreadAnalysis, Verdict
+from models_core.brief import discussion
+from models_core.brief.points import shared_passage
+from models_core.llm.reading import Judgement, members_of
+from topicsite.analysis.linking.threads import StoredThread, load_threads
+from topicsite.analysis.models.linking import ArticleAnalysis, Highlight, StagedAnalysis
+from topicsite.analysis.models.llm import CloseReading, CommentReading
+
+# The model gives no probabilities. These rank its verdicts among the built-in ones.
+_ON_TOPIC, _OFF_TOPIC, _LINK, _NEAR = 0.95, 0.05, 0.9, 0.75
+_REASONS = {
+    "specific": "the language model read it as an answer to this sentence",
+    "general": "the language model read it as on the subject",
+    "irrelevant": "the language model read it as off-topic",
+}
+
+
+def current_rows(stored: StoredThread, reading: CloseReading) -> dict[int, CommentReading]:
+    """By position, without the comments that have been edited since they were read."""
+    rows = {row.pk: row for row in reading.comments.all()}
+    return {
+        at: rows[pk]
+        for at, pk in enumerate(stored.comment_ids)
+        if pk in rows
+        and rows[pk].checksum == Highlight.checksum_of(stored.thread.comments[at].text)
+    }
+
+
+def judgement_of(row: CommentReading, positions: Mapping[int, int]) -> Judgement:
+    sentences = [positions[pk] for pk in row.sentences if pk in positions]
+    label = "general" if row.label == "specific" and not sentences else cast(Label, row.label)
+    return Judgement(label, sentences, row.point, row.stance, row.kinds)
+
+
+def lay_over(
+    stored: StoredThread, analysis: ThreadAnalysis, reading: CloseReading
+) -> tuple[ThreadAnalysis, dict[str, Any] | None]:
+    """The analysis as the model would have it, and what `ArticleAnalysis.reading` is to hold."""
+    rows = {at: row for at, row in current_rows(stored, reading).items() if row.label}
+    if not rows:
+        return analysis, None
+    positions = {pk: at for at, pk in enumerate(stored.sentence_ids)}
+    judgements = {at: judgement_of(row, positions) for at, row in rows.items()}
+    verdicts = list(analysis.verdicts)
+    unscored = dict.fromkeys(discussion.KINDS, discussion.Highlight(0.0))
+    highlights = list(analysis.highlights) or [unscored] * len(verdicts)
+    for at, said in judgements.items():
+        verdicts[at] = _verdict(said, verdicts[at], has_claim=bool(reading.claim))
+        # The model decides what is listed, and the built-in scores put each list in order.
+        highlights[at] = {
+            kind: discussion.Highlight(
+                (each.score + (kind in said.kinds)) / 2, said.kinds.get(kind)
+            )
+            for kind, each in highlights[at].items()
+        }
+    points = []
+    for number, members in members_of(stored.thread, judgements).items():
+        if text := (reading.points or [])[number]:
+            members.sort(key=lambda at: (not rows[at].quotation, "abuse" in rows[at].kinds))
+            points.append(_point(text, members, rows[members[0]].quotation, verdicts))
+    laid = replace(analysis, verdicts=verdicts, highlights=highlights)
+    about = {
+        "model": ", ".join(sorted({row.model for row in rows.values()})),
+        "claim": reading.claim,
+    }
+    return replace(laid, points=points) if points else laid, about
+
+
+def _verdict(said: Judgement, own: Verdict, has_claim: bool) -> Verdict:
+    is_specific = said.label == "specific"
+    places = [Link(sentence, _LINK if is_specific else _NEAR) for sentence in said.sentences]
+    return Verdict(
+        said.label,
+        _OFF_TOPIC if said.label == "irrelevant" else _ON_TOPIC,
+        _REASONS[said.label],
+        places[0].sentence if places else own.nearest,
+        tuple(places) if is_specific else (),
+        places[0] if places else None,
+        stance=said.stance if has_claim else "neither",
+    )
+
+
+def _point(
+    text: str, members: list[int], quotation: tuple[int, int] | None, verdicts: Sequence[Verdict]
+) -> discussion.Point:
+    places = [verdicts[at].near for at in members]
+    return discussion.Point(
+        members[0], quotation or (0, 0), shared_passage(places), tuple(members), text
+    )
+
+
+def outdate_analysis(article_id: int) -> None:
+    """No background has the number 0, so the next analysis takes the article up again."""
+    StagedAnalysis.objects.filter(pk=article_id).delete()
+    ArticleAnalysis.objects.filter(pk=article_id).update(background_number=0)
+
+
+def forget_unmade_points() -> None:
+    """After an erasure: a point that too few still make may be the gist of a deleted comment."""
+    for reading in CloseReading.objects.filter(has_lost_comments=True):
+        kept = None
+        for stored in load_threads([reading.article_id]) if reading.revision else ():
+            judgements = {
+                at: judgement_of(r, {}) for at, r in current_rows(stored, reading).items()
+            }
+            made = members_of(stored.thread, judgements)
+            kept = [text if n in made else "" for n, text in enumerate(reading.points or [])]
+        with transaction.atomic():
+            outdate_analysis(reading.article_id)
+            row = CloseReading.objects.filter(pk=reading.pk)
+            if kept is None:  # Unfinished, so nothing tells whose words its points came from.
+                row.delete()
+                continue
+            row.update(points=kept, has_lost_comments=False)
+            for analysis in ArticleAnalysis.objects.filter(pk=reading.article_id):
+                for point in analysis.points:
+                    if point.get("text") not in (None, *kept):
+                        point["text"] = ""
+                analysis.save(update_fields=["points"])

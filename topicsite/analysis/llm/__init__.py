@@ -1,0 +1,1 @@
+"""Close readings: the language model’s verdicts, laid over the built-in ones."""
