@@ -10,7 +10,7 @@ import numpy as np
 from models_core.text import tokens
 
 # Raise it when `term_weights` or `opening_of` changes, so that what is stored is made again.
-VERSION = 2
+VERSION = 1
 
 _HEADLINE_WEIGHT = 3.0
 # News puts the event first and the background after: a term this far in counts half.

@@ -49,9 +49,9 @@ def general_idf(word: str, language: str) -> float:
 
 
 def zipf_frequency(phrase: str, language: str) -> float:
-    """The log10 of uses in a billion words, for a word or phrase as it is written.
-
-    Raises ImportError for Chinese, Japanese and Korean, which wordfreq needs an extra to split.
-    """
-    parts = wordfreq.lossy_tokenize(phrase, language) or [phrase]
+    """The log10 of uses in a billion words, for a word or phrase as it is written."""
+    # wordfreq would need segmenters of its own for these.
+    is_unsplit = language in ("ja", "ko", "zh")
+    parts = phrase.lower().split() if is_unsplit else wordfreq.lossy_tokenize(phrase, language)
+    parts = parts or [phrase]
     return round(9 - math.log10(sum(1 / word_frequency(part, language) for part in parts)), 2)

@@ -2,6 +2,8 @@
 
 import re
 import threading
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache
 
 import stopwordsiso
@@ -32,6 +34,8 @@ _ENGLISH_STOP_WORDS = _DISTINCTLY_ENGLISH | frozenset(
 )
 # The ISO lists were made from formal prose, and lack what comments are full of.
 _MORE_STOP_WORDS = {
+    "ar": "اللي ده دي دا مش مو بس عشان علشان كده كدا ايه إيه ليه ليش شو ايش يعني بقى برضه كمان"
+    " احنا إحنا انا انت هاد هيك فين وين دلوقتي لسه زي طب طيب والله",
     "ja": "場合 今回 本当 自分 以上 以下 思う 思い 思っ 言う 言っ 言い 言わ 出来 出来る 同じ 感じ",
     "ko": "정말 진짜 너무 이제 지금 다시 많이 계속 제발 이게 그게 이건 그건 이거 그거 무슨 모든"
     " 다른 가장 근데 먼저 빨리 도대체 아주 절대 이미 아직 역시 같이 없이 통해 따라 대해서 위해서"
@@ -44,8 +48,14 @@ _MORE_STOP_WORDS = {
 }
 
 UNKNOWN = "und"
+LANGUAGE_CODE = "^(?:[a-z]{2,3})?$"
 _SAMPLE_CHARACTERS = 1000
 _PLAINLY_ENGLISH_SHARE = 0.15
+_LINK = re.compile(r"https?://\S+")
+# A log-likelihood ratio. Some 30 letters of another language nearly always reach it.
+_GOOD_EVIDENCE = 10
+_LONG_ENOUGH = 200  # characters
+_MOST_VOTERS = 9
 # Threads that start together would each load the classifier.
 _classifying = threading.Lock()
 _WIDELY_WRITTEN = frozenset(
@@ -96,22 +106,45 @@ def language_code(name: str) -> str:
     return code if len(code) == 2 else ""
 
 
-def detect_language(text: str) -> str:
-    """A language code such as "en", or UNKNOWN for a text without letters."""
-    sample = text[:_SAMPLE_CHARACTERS]
+def language_name(code: str) -> str:
+    """In English, or the code itself for a rare language."""
+    return _NAMES[code].split()[0].title() if code in _NAMES else code
+
+
+def detect_language(text: str, usual: str = UNKNOWN) -> str:
+    """A language code such as "en". It takes good evidence to overrule `usual`, which is the
+    language of the text's outlet or article, and the answer for a text without letters.
+    """
+    sample = _LINK.sub(" ", text[:_SAMPLE_CHARACTERS])
     if not any(character.isalpha() for character in sample):
-        return UNKNOWN
+        return usual
     # The classifier takes half a second to load, which English prose need not wait for.
     words = sample.lower().split()
     english = sum(word in _DISTINCTLY_ENGLISH for word in words)
     if english >= max(2, _PLAINLY_ENGLISH_SHARE * len(words)):
+        return "en"
+    if usual == "en" and 3 * sum(word in _ENGLISH_STOP_WORDS for word in words) >= len(words):
         return "en"
 
     import py3langid
 
     with _classifying:
         ranking = py3langid.rank(sample)
-    return max(ranking, key=lambda pair: pair[1] + _log_prior(pair[0]))[0]
+    scores = {code: score + _log_prior(code) for code, score in ranking}
+    if usual in scores:
+        scores[usual] += _GOOD_EVIDENCE
+    elif usual != UNKNOWN and len(sample) < _LONG_ENOUGH:  # The classifier does not know it.
+        return usual
+    return max(scores, key=scores.__getitem__)
+
+
+def usual_language(texts: Sequence[str]) -> str:
+    """The language of most texts. One short text is hard to tell, so samples of many vote."""
+    voters = min(_MOST_VOTERS, len(texts) // 3 + 1)
+    samples = (texts[first::voters][:20] for first in range(voters))
+    votes = Counter(detect_language(" ".join(text[:200] for text in each)) for each in samples)
+    del votes[UNKNOWN]
+    return max(votes, key=votes.__getitem__, default=UNKNOWN)
 
 
 @cache

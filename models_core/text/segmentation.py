@@ -50,9 +50,12 @@ _KOREAN_FUNCTION_WORD = regex.compile(
 )
 # Endings that are in the word list. Others there that look like one are nouns: 도로 (road), 한국.
 _LISTED_GRAMMAR = regex.compile(
-    rf"{_PARTICLE}|에[도는]|(?:이[라다며]|"
+    rf"{_PARTICLE}|[에과와로][도는의]|(?:이[라다며]|"
     r"(?:이[야지]|라도|하네|해라|면서)$|라[고는면]|다[고는면]|[입합됩]니|[했됐]|[한된]다|해[서야요도]$|아[니닌닐닙]|"
     r"[그이저][렇런러래냥]|어[떻떤]|때문|[위대][해한]$|인[데가지]$|[네세예]요|니까|하[고는지다면게]$)[가-힣]*"
+)
+_PREDICATE = regex.compile(
+    r"\p{Han}\p{Hiragana}*[うくぐすつぬぶむるいたてっ]$|(?<=[가-힣]{2})(?:[다요냐네죠면며고게던]|[는은]데|[어아해]서)$"
 )
 _LONGEST_KOREAN_WORD = 20
 # How much rarer a stem may be than one that is a syllable shorter, and still be preferred.
@@ -97,6 +100,15 @@ def is_grammar(word: str) -> bool:
     return False
 
 
+def is_noun(word: str, language: str) -> bool:
+    """By jieba's dictionary for Chinese, and for the others unless it ends like a verb."""
+    if language == "zh" and _HAN.fullmatch(word):
+        import rjieba
+
+        return rjieba.tag(word)[-1][1].startswith(("n", "vn", "j", "s"))
+    return not _PREDICATE.search(word)
+
+
 def simplified(chinese: str) -> str:
     """Character for character. Dictionaries and stop lists hold the simplified forms."""
     return chinese.translate(_simplified_characters())
@@ -128,8 +140,16 @@ def _korean(word: str) -> tuple[str, ...]:
     # A stem that ends in ㅆ is a verb's past tense, and no word by itself.
     cuts = [cut for cut in range(2, len(word)) if not normalize("NFD", word[:cut]).endswith("ᆻ")]
     known = [cut for cut in cuts if word[:cut] in listed and _ENDING.fullmatch(word, cut)]
+    compounds = [cut for cut in cuts if _is_compound(word[:cut]) and _ENDING.fullmatch(word, cut)]
     if known:
         cut = max(known, key=lambda cut: listed[word[:cut]] * _LONGER_STEM_ODDS**cut)
+    elif compounds and not _is_compound(word):
+        cut = compounds[-1]
     else:
         cut = next((cut for cut in cuts if _SURE_ENDING.fullmatch(word, cut)), 0)
     return (word[:cut], word[cut:]) if cut else (word,)
+
+
+def _is_compound(korean: str) -> bool:
+    listed = word_list("ko")
+    return any(korean[:at] in listed and korean[at:] in listed for at in range(2, len(korean) - 1))

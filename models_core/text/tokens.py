@@ -13,6 +13,9 @@ import sentencex
 
 from models_core.text.language import stop_words
 
+# Raise it when terms change in languages other than English, so that stored ones are made again.
+OTHER_LANGUAGES_VERSION = 2
+
 _LINE = regex.compile(r"[^\n]+")
 
 URL = regex.compile(r"(?:https?://|www\.)\S+", regex.IGNORECASE)
@@ -33,6 +36,16 @@ _ENGLISH_CLITIC = regex.compile(r"'(?:s|re|ve|ll|d|m)$", regex.IGNORECASE)
 _LONGEST_TERM = 40
 # Threads that start together would each load the dictionary.
 _lemmatizing = threading.Lock()
+
+_HAN_NUMBER = re.compile("[〇零一二两兩三四五六七八九十百千万萬亿億几幾]{2,}.?")
+# Endings of an infinitive, each with those that a verb's imperfect has in its place.
+_IMPERFECTS = {
+    "es": {"ar": ["aba"], "er": ["ía"], "ir": ["ía"]},
+    "fr": {"er": ["ait", "eait"], "ir": ["ait", "issait"], "re": ["ait"]},
+    "it": {"are": ["ava"], "ere": ["eva"], "ire": ["iva"]},
+    "pt": {"ar": ["ava"], "er": ["ia"], "ir": ["ia"]},
+}
+_RUSSIAN_NON_NOUN = re.compile("(?:[аеиыуя]ть|ться|[йс]ти|ый|[кнчшщ]ий|ской)$")
 
 NOUN, ADJECTIVE, OTHER = range(3)
 
@@ -132,6 +145,39 @@ def _lemma(word: str, language: str) -> str:
             return simplemma.lemmatize(word, lang=language)
     except ValueError:  # No dictionary for this language.
         return word
+
+
+def _is_known(word: str, language: str) -> bool:
+    import simplemma
+
+    with _lemmatizing:
+        return simplemma.is_known(word, lang=language)
+
+
+def is_number(word: str) -> bool:
+    return word[0].isdigit() or bool(_HAN_NUMBER.fullmatch(word))
+
+
+def is_noun(word: str, language: str) -> bool:
+    """Only English and Chinese have a tagger. Elsewhere a word passes unless its form says no."""
+    if language == "en":
+        return word_class(word) == NOUN
+    if _RUN.match(word):
+        from models_core.text import segmentation
+
+        return segmentation.is_noun(word, language)
+    if language == "de":  # A noun keeps its capital. An infinitive does too, but has a participle.
+        is_verb = word.islower() and word.endswith("n") and _is_known(word + "d", language)
+        return _lemma(word.capitalize(), language)[0].isupper() and not is_verb
+    lemma = _lemma(word, language)
+    if language == "ru":
+        return not _RUSSIAN_NON_NOUN.search(lemma)
+    return not any(
+        _is_known(lemma.removesuffix(infinitive) + ending, language)
+        for infinitive, endings in _IMPERFECTS.get(language, {}).items()
+        if lemma.endswith(infinitive)
+        for ending in endings
+    )
 
 
 def word_class(word: str) -> int:

@@ -9,6 +9,7 @@ from models_core.sctm import lda as sampler
 from models_core.sctm.corpus import ThreadWords
 from models_core.sctm.estimator import SCTM
 from models_core.sctm.settings import Settings
+from models_core.text.language import detect_language
 from models_core.text.tokens import sentences, terms
 from models_core.text.vocabulary import Documents, Vocabulary
 from models_core.themes.model import Fit, SweepProgress, ThemeModel, main_themes
@@ -42,10 +43,11 @@ def thread_topics(
     progress: SweepProgress | None = None,
 ) -> tuple[list[list[str]], list[int]]:
     """Each topic's best words, and the main topic of each (article, comments)."""
-    articles = [
-        [terms(each, language) for each in sentences(text, language)] for text, _ in threads
-    ]
-    comments = [[terms(each, language) for each in texts] for _, texts in threads]
+    articles, comments = [], []
+    for text, said in threads:
+        own = detect_language(text, language)
+        articles.append([terms(each, own) for each in sentences(text, own)])
+        comments.append([terms(each, detect_language(each, own)) for each in said])
     vocabulary = Vocabulary.of(chain(*articles, *comments), limit=ThemeModel.max_terms)
 
     def ids(texts: list[list[str]]) -> list[list[int]]:

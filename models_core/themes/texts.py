@@ -1,12 +1,14 @@
 """Texts, preprocessed once for any number of models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from statistics import mode
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from models_core.text import tokens
+from models_core.text.language import detect_language
 from models_core.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -28,8 +30,13 @@ class Texts:
         language: str = "en",
         encoder: "Encoder | None" = None,
         vectors: np.ndarray | None = None,
+        likely_languages: Sequence[str] | None = None,
     ) -> None:
-        """`vectors`, (texts, dimensions), spares the encoder's work where they are known."""
+        """`vectors`, (texts, dimensions), spares the encoder's work where they are known.
+
+        A text is taken to be in `language`, or in its own of `likely_languages`, unless it is
+        clearly in another.
+        """
         if isinstance(texts, str):
             raise ValueError("Give a list of texts, not one text.")
         self.texts = list(texts)
@@ -39,13 +46,22 @@ class Texts:
         self.encoder = encoder if encoder and encoder.language == language else None
         self.shared: dict[tuple[object, ...], Any] = {}
         self._vectors = vectors
+        self._likely_languages = likely_languages or [language] * len(self.texts)
 
     def __len__(self) -> int:
         return len(self.texts)
 
     @cached_property
+    def languages(self) -> list[str]:
+        return list(map(detect_language, self.texts, self._likely_languages))
+
+    def language_of(self, rows: Iterable[int]) -> str:
+        """That of most of these texts."""
+        return mode([self.languages[row] for row in rows] or [self.language])
+
+    @cached_property
     def terms(self) -> list[list[str]]:
-        return [tokens.terms(text, self.language) for text in self.texts]
+        return list(map(tokens.terms, self.texts, self.languages))
 
     @property
     def vectors(self) -> np.ndarray | None:

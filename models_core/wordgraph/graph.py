@@ -116,10 +116,7 @@ def _term_weights(corpus: Corpus, labels: list[str], frequency: np.ndarray) -> n
     in_corpus = idf(frequency, corpus.article_count)
     if corpus.article_count >= _FEW_ARTICLES or not word_list(corpus.language):
         return in_corpus
-    try:
-        zipf = np.array([zipf_frequency(label, corpus.language) for label in labels])
-    except ImportError:
-        return in_corpus
+    zipf = np.array([zipf_frequency(label, corpus.language) for label in labels])
     in_general = np.interp(zipf, [_RAREST_ZIPF, _COMMONEST_ZIPF], [1, 0.05])
     # The fewer the articles, the more a word that they share is a subject and not a commonplace.
     trust = min(1, corpus.article_count / _ARTICLES_TO_TRUST)

@@ -81,7 +81,7 @@ def _noun_phrases(corpus: Corpus) -> Nodes:
             end -= 1
         if 2 <= end - start <= _LONGEST_PHRASE:
             node = numbers.setdefault(tuple(term[start:end]), len(numbers))
-            uses.append((node, " ".join(corpus.spellings[n] for n in spellings[start:end]), 1))
+            uses.append((node, tokens.joined(corpus.spellings[n] for n in spellings[start:end]), 1))
             occurrences.append((node, start))
 
     labels = list(display_spellings(uses).values())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models_core.text.tokens import joined
 from models_core.wordgraph.corpus import Corpus
 
 _LONGEST_PHRASE = 3
@@ -61,7 +62,7 @@ class Collocations:
                     phrase.insert(len(phrase) if side == _AFTER else 0, partner.spelling)
                     shown.add(partner.term)
             if len(phrase) > 1:
-                found.append(" ".join(phrase))
+                found.append(joined(phrase))
             elif earlier := self._bound_to(label, alone):  # "Supreme" after "court"
                 found[alone.pop(earlier[0])] = earlier[1]
             else:
@@ -77,7 +78,7 @@ class Collocations:
             for partner in self._partners.get((label, side), ()):
                 if partner.share >= _BOUND and partner.term in terms:
                     pair = (label, partner.spelling)
-                    return partner.term, " ".join(pair if side == _AFTER else pair[::-1])
+                    return partner.term, joined(pair if side == _AFTER else pair[::-1])
         return None
 
     def _next(

@@ -9,12 +9,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from models_core.text.spelling import without_possessive
-from models_core.text.tokens import is_unspaced, sentences, term, words
+from models_core.text.tokens import is_number, is_unspaced, sentences, term, words
 
 BREAK = "|"
 STOP = "."
 # Raise it when tokenize changes, so that stored tokens are made again.
-VERSION = 2
+VERSION = 1
 
 _BREAKS = re.compile(r"\|(?: \|)+")
 _ADDRESS = re.compile(r"@|\w\.(?:com|org|net)/")
@@ -66,7 +66,7 @@ def _chunk(chunk: str, language: str) -> str:
 
 
 def _token(word: str, language: str) -> str:
-    lemma = None if word[0].isdigit() else term(word, language)
+    lemma = None if is_number(word) else term(word, language)
     return f"{without_possessive(word)}/{lemma.replace(' ', '_')}" if lemma else BREAK
 
 

@@ -26,8 +26,6 @@ _LEAST_COSINE = 0.06
 # How much stronger an edge counts when an earlier run had its two words in one topic.
 _CONTINUITY_BOOST = 2.0
 
-_SHORTEST_TEXT_WITH_ITS_OWN_LANGUAGE = 300
-
 
 class Topic(NamedTuple):
     """A community's words, by falling PageRank."""
@@ -197,18 +195,14 @@ def topics_of_texts(
     """Each topic's `top` words as they are written, and each text's topic (-1 for none).
 
     `k` asks for that many topics; there are fewer where the graph does not hold so many. Without
-    `language` it is detected for each text, and a short one is taken to be in `usual_language`.
+    `language` a text is taken to be in `usual_language`, unless it is clearly in another.
     `outlets`, one a text, keeps their names out.
     """
     if not texts:
         return [], []
 
-    def language_of(text: str) -> str:
-        too_short_to_tell = len(text) < _SHORTEST_TEXT_WITH_ITS_OWN_LANGUAGE
-        return language or (usual_language if too_short_to_tell else detect_language(text))
-
     articles = [
-        tokenize(text, language_of(text), outlet)
+        tokenize(text, language or detect_language(text, usual_language), outlet)
         for text, outlet in zip(texts, outlets or [""] * len(texts), strict=True)
     ]
     found = find_topics(articles, Settings(method=method, seed=seed, topic_count=k))

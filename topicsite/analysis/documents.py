@@ -17,6 +17,7 @@ class Document(NamedTuple):
     outlet: str = ""
     comments: Sequence[str] = ()
     source: dict[str, str] | None = None  # what identifies it in an export of the corpus
+    language: str = ""  # of its article, where that is stored
 
 
 def file_documents(path: Path) -> list[Document]:
@@ -42,21 +43,21 @@ def corpus_articles(with_comments: bool) -> list[Document]:
         ):
             comments[article_id].append(text)
     rows = Article.objects.order_by("outlet__name", "source_id").values_list(
-        "pk", "outlet__name", "source_id", "title", "text"
+        "pk", "outlet__name", "source_id", "title", "text", "language"
     )
     return [
-        Document(_headed(title, text), outlet, comments[pk], {"outlet": outlet, "id": source_id})
-        for pk, outlet, source_id, title, text in rows.iterator()
+        Document(_headed(title, text), outlet, comments[pk], {"outlet": outlet, "id": key}, code)
+        for pk, outlet, key, title, text, code in rows.iterator()
     ]
 
 
 def corpus_comments() -> list[Document]:
     """In the order of `topicsite export comments`."""
     identity = "article__outlet__name", "article__source_id", "source_id"
-    rows = Comment.objects.order_by(*identity).values_list(*identity, "text")
+    rows = Comment.objects.order_by(*identity).values_list(*identity, "text", "article__language")
     return [
-        Document(text, source={"outlet": outlet, "article": article, "id": source_id})
-        for outlet, article, source_id, text in rows.iterator()
+        Document(text, source={"outlet": outlet, "article": article, "id": key}, language=code)
+        for outlet, article, key, text, code in rows.iterator()
     ]
 
 

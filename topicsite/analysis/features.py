@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet, TextField, Value
+from django.db.models import Case, Exists, OuterRef, QuerySet, TextField, Value, When
 from django.db.models.functions import Concat
 
 from models_core.stories import terms
+from models_core.text.tokens import OTHER_LANGUAGES_VERSION
 from models_core.wordgraph import tokens
 from topicsite.analysis.encoding import current_encoder, pack, unpack
 from topicsite.analysis.models.features import ArticleFeature
@@ -75,7 +76,11 @@ class Feature(NamedTuple):
 
     def _made_from(self) -> Concat:
         inputs = (part for field in self.inputs for part in (Value(" "), field))
-        return Concat(Value(str(self.version)), *inputs, output_field=TextField())
+        version = Case(
+            When(language="en", then=Value(str(self.version))),
+            default=Value(f"{self.version}.{OTHER_LANGUAGES_VERSION}"),
+        )
+        return Concat(version, *inputs, output_field=TextField())
 
 
 def _tokenize(articles: list[Article]) -> Iterable[bytes]:

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from models_core.text.language import UNKNOWN
 from topicsite.corpus.models import Article, Comment, Outlet
 
 # A default range reaches further back when it would hold fewer articles than this.
@@ -17,7 +18,7 @@ ENOUGH_FOR_TOPICS = 150
 
 @dataclass(frozen=True)
 class Scope:
-    """The articles that meet every limit given. Limits are primary keys and days."""
+    """The articles that meet every limit given. Limits are primary keys, days and a code."""
 
     outlets: tuple[int, ...] = ()
     """Empty for every outlet."""
@@ -27,6 +28,8 @@ class Scope:
     topic: int | None = None
     story: int | None = None
     article: int | None = None
+    language: str = ""
+    """The code of the articles' language, which their comments go by. Empty for every one."""
 
     def __post_init__(self) -> None:
         # So that scopes of the same outlets are equal, and share their stored results.
@@ -53,7 +56,8 @@ class Scope:
     def query(self) -> str:
         """The query string for this scope. Empty dates are kept: they mean all dates."""
         values = {"outlet": self.outlets, "from": self.start or "", "to": self.end or ""}
-        return urlencode(self.subjects | values, doseq=True)
+        language = {"language": self.language} if self.language else {}
+        return urlencode(self.subjects | values | language, doseq=True)
 
     def latest(self, days: int) -> "Scope":
         """The last days that have articles, so that an old archive is never an empty page."""
@@ -83,6 +87,7 @@ class Scope:
             "main_topic__topic": self.topic,
             "in_story__story": self.story,
             "pk": self.article,
+            "language": self.language or None,
         }
         return Q(**{prefix + name: value for name, value in limits.items() if value is not None})
 
@@ -103,3 +108,9 @@ class Scope:
     def covered_outlets(self) -> QuerySet[Outlet]:
         outlets = Outlet.objects.only("name")
         return outlets.filter(pk__in=self.outlets) if self.outlets else outlets
+
+
+def stored_languages() -> list[str]:
+    """The codes of the languages that articles are written in."""
+    codes = Article.objects.order_by("language").values_list("language", flat=True).distinct()
+    return [code for code in codes if code not in ("", UNKNOWN)]

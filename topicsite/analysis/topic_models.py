@@ -8,7 +8,8 @@ from itertools import chain
 from statistics import median
 from typing import NamedTuple
 
-from models_core.text.language import UNKNOWN, detect_language
+from models_core.text import tokens
+from models_core.text.language import UNKNOWN, usual_language
 from models_core.themes import catalogue
 from models_core.themes.model import check_settings
 from topicsite.analysis.documents import Document
@@ -23,7 +24,6 @@ METHODS = (*catalogue.METHODS, *GRAPH_METHODS, *THREAD_METHODS)
 _WORDS = 20
 _ARTICLE_WORDS = 200  # `auto` takes texts that are usually longer than this for articles
 _THREAD_TOPICS = 20
-_LANGUAGE_SAMPLES = 9
 
 SweepProgress = Callable[[int, int], None]
 
@@ -83,6 +83,7 @@ def _fit_themes(
     texts = Texts(
         [document.text for document in documents],
         language=language,
+        likely_languages=[options.language or each.language or language for each in documents],
         encoder=current_encoder() if wants_encoder else None,
     )
     model = catalogue.model_class(options.method)(
@@ -140,16 +141,14 @@ def _fit_threads(
 
 
 def _are_articles(documents: Sequence[Document]) -> bool:
-    return median(len(document.text.split()) for document in documents) > _ARTICLE_WORDS
+    return median(_length(document.text) for document in documents) > _ARTICLE_WORDS
+
+
+def _length(text: str) -> int:
+    """In words, also where no spaces part them."""
+    return len(text.split() if text.isascii() else tokens.words(text))
 
 
 def _language(documents: Sequence[Document], options: Options) -> str:
-    """One short text cannot be told reliably, so samples of many vote."""
-    if options.language:
-        return options.language
-    samples = (documents[first::_LANGUAGE_SAMPLES][:20] for first in range(_LANGUAGE_SAMPLES))
-    votes = Counter(
-        detect_language(" ".join(document.text[:200] for document in sample)) for sample in samples
-    )
-    del votes[UNKNOWN]
-    return max(votes, key=votes.__getitem__, default="en")
+    found = options.language or usual_language([document.text for document in documents])
+    return "en" if found == UNKNOWN else found

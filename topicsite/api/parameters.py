@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from ninja import Field, Schema
 from pydantic import ValidationInfo, field_validator
 
+from models_core.text.language import LANGUAGE_CODE
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.search import search
 from topicsite.queries.exports import Row, rows_by_id
@@ -58,6 +59,7 @@ class ScopeFilters(Paging):
     outlet: list[Key] = Field([], description="Primary keys; repeat it for several.")
     start: date | None = Field(None, alias="from", description="Of the article's publication.")
     end: date | None = Field(None, alias="to", description="The last day, itself included.")
+    language: str = Field("", pattern=LANGUAGE_CODE, description="Of the article, such as de.")
 
     @field_validator("end")
     @classmethod
@@ -69,7 +71,7 @@ class ScopeFilters(Paging):
     @property
     def scope(self) -> Scope:
         subjects = self.model_dump(include={"topic", "story", "article"})
-        return Scope(tuple(self.outlet), self.start, self.end, **subjects)
+        return Scope(tuple(self.outlet), self.start, self.end, language=self.language, **subjects)
 
 
 class SearchFilters(ScopeFilters):

@@ -8,7 +8,7 @@ from django.shortcuts import render
 
 from topicsite.analysis.models.linking import Label
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.search import MOST_RANKED, Matches, Query, search
+from topicsite.corpus.search import BY_LETTER, MOST_RANKED, Matches, Query, search
 from topicsite.dashboard.common import forms
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.queries import exports
@@ -16,6 +16,10 @@ from topicsite.queries.topics import topics_in_use
 
 _SNIPPET_LENGTH = 280
 _LEAD_IN = 80
+_LONGEST_WORD = 40
+_CUT_WORD = re.compile(rf" \S{{0,{_LONGEST_WORD}}}$")
+# A letter of a script in which words have edges.
+_LETTER = rf"[^\W{BY_LETTER}]"
 _ENDING = re.compile(r"(?<=\w{4})(?:ies|ing|ed|es|[esy])$", re.IGNORECASE)
 
 
@@ -81,17 +85,23 @@ class Piece(NamedTuple):
 def snippet(text: str, query: Query) -> list[Piece]:
     """The words around the first match, in pieces that the template escapes and marks."""
     text = " ".join(text.split())
-    pattern = re.compile(rf"\b({'|'.join(map(_any_form, query.wanted))})\b", re.IGNORECASE)
+    pattern = re.compile(f"({'|'.join(map(_any_form, query.wanted))})", re.IGNORECASE)
     first = pattern.search(text)
-    start = text.rfind(" ", 0, max(0, first.start() - _LEAD_IN)) + 1 if first else 0
+    start = max(0, first.start() - _LEAD_IN) if first else 0
+    # Back to the start of a word, unless the script has no spaces.
+    if start - (space := text.rfind(" ", 0, start)) < _LONGEST_WORD:
+        start = space + 1
     shown = text[start : start + _SNIPPET_LENGTH]
     if start + _SNIPPET_LENGTH < len(text):
-        shown = shown.rsplit(" ", 1)[0] + " …"
+        shown = _CUT_WORD.sub("", shown) + " …"
     pieces = pattern.split("… " + shown if start else shown)
     return [Piece(piece, bool(at % 2)) for at, piece in enumerate(pieces) if piece]
 
 
 def _any_form(phrase: str) -> str:
     """Roughly what the database's stemmer matches. It only decides what is marked."""
+    if re.search(f"[{BY_LETTER}]", phrase):
+        return phrase.replace(" ", r"\W*")
     stems = (re.escape(_ENDING.sub("", word)) for word in phrase.split())
-    return r"\W+".join(rf"{stem}(?:ies|ied|ing|e[ds]?|[dsy])?" for stem in stems)
+    forms = r"\W+".join(rf"{stem}(?:ies|ied|ing|e[ds]?|[dsy])?" for stem in stems)
+    return rf"(?<!{_LETTER}){forms}(?!{_LETTER})"

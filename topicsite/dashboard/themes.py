@@ -3,6 +3,7 @@
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
+from models_core.text.language import language_name
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.scope import Scope
@@ -75,6 +76,8 @@ def describe(scope: Scope) -> str:
         parts.append(f"at {', '.join(names) or 'a deleted outlet'}")
     elif len(parts) == 1:
         parts.append("at all outlets")
+    if scope.language:
+        parts.append(f"in {language_name(scope.language)}")
     if scope.start:
         parts.append(f"from {day(scope.start)}")
     if scope.end:

@@ -16,6 +16,7 @@ from django.db.models import CharField, Q
 from django.db.models.functions import Cast
 from django.utils import timezone
 
+from models_core.text.language import detect_language
 from models_core.text.tokens import terms, words
 from scraping.files.scratch import remove_abandoned
 from topicsite.analysis import pipeline
@@ -132,7 +133,7 @@ def _clean_experiment(experiment: ThemeExperiment, of_articles: bool) -> None:
     unused = {word for run in runs for theme in run.themes for word in theme["words"]}
     for batch in batched(experiment.comment_ids):
         for text in Comment.objects.filter(pk__in=batch).values_list("text", flat=True):
-            unused.difference_update(terms(text, experiment.language))
+            unused.difference_update(terms(text, detect_language(text, experiment.language)))
         if not unused:
             return
     for run in runs:

@@ -12,6 +12,7 @@ from django.db.models import CharField, F, Max, Min, QuerySet, Sum
 from django.db.models.functions import Cast
 
 from models_core.comparison import FEWEST_ARTICLES, s_similarity
+from models_core.text.language import language_name
 from models_core.wordgraph.settings import Settings
 from topicsite import __version__
 from topicsite.analysis.comparison import (
@@ -174,7 +175,7 @@ class Current(_Comparison):
         return StoryArticle.objects.filter(story__in=self._stories())
 
     def _of(self, outlet_ids: Collection[int]) -> Scope:
-        return Scope(tuple(outlet_ids), self.scope.start, self.scope.end)
+        return replace(self.scope, outlets=tuple(outlet_ids))
 
 
 class Pinned(_Comparison):
@@ -219,8 +220,9 @@ def capture(source: Current, title: str) -> PinnedComparison:
     scores = {measure: source.scores(measure, ids) for measure in (source.word_measure, COVERAGE)}
     articles = source.articles(ids)
     topic_ids = {article.topic_id for article in articles}
+    language = f" in {language_name(source.scope.language)}" if source.scope.language else ""
     return PinnedComparison(
-        title=title or f"{len(ids)} outlets, {source.start} to {source.end}",
+        title=title or f"{len(ids)} outlets{language}, {source.start} to {source.end}",
         version=source.version,
         settings=asdict(replace(source.settings, stop_words=stop_words())),
         matrix={

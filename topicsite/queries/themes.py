@@ -60,7 +60,8 @@ def _narrowed(scope: Scope, theme: Theme) -> Theme:
 def still_shown(comment_ids: list[int]) -> list[Comment]:
     """In the order given, without those that have since been removed or found off-topic."""
     on_topic = Comment.objects.filter(verdict__label__in=ON_TOPIC)
-    found = on_topic.annotate(article_title=F("article__title")).in_bulk(comment_ids)
+    of_article = {"article_title": F("article__title"), "language": F("article__language")}
+    found = on_topic.annotate(**of_article).in_bulk(comment_ids)
     return [found[pk] for pk in comment_ids if pk in found]
 
 

@@ -13,7 +13,7 @@ from models_core.themes.model import Fit, ThemeModel, main_themes
 from models_core.themes.texts import Texts
 
 _MOST_NEIGHBOURS = 12
-_TEXTS_PER_THEME = 5  # a chosen count leaves at least this many, on average
+_TEXTS_PER_THEME = 4  # a chosen count leaves at least this many, on average
 _BATCH_SIZE = 5000
 _INVERSE_TEMPERATURE = 20  # of the softmax that turns cosines into shares
 _TFIDF_WEIGHT = np.float32(0.3)

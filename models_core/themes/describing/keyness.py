@@ -6,12 +6,12 @@ from math import log
 from typing import NamedTuple
 
 from models_core.text import tokens
+from models_core.text.tokens import is_noun
 from models_core.themes.describing.phrases import (
     WORDS_PER_TERM,
     Phrase,
     display_phrase,
     general_frequency,
-    is_noun,
 )
 from models_core.themes.texts import Texts
 
@@ -37,6 +37,8 @@ def raised_by_readers(
         article_terms = (tokens.term(word, comments.language) for word in set(tokens.words(text)))
         covered = {tokens.stem(term) for term in article_terms if term}
         for position in positions:
+            if comments.languages[position] != comments.language:
+                continue  # Any word of another language is new to the article.
             for term in set(comments.terms[position]):
                 mentions[term] += 1
                 if tokens.stem(term) not in covered:

@@ -4,13 +4,13 @@ from itertools import chain, islice
 
 import numpy as np
 
+from models_core.text.tokens import is_noun
 from models_core.themes.algorithms import greedy_cover
 from models_core.themes.describing.phrases import (
     WORDS_PER_TERM,
     Phrase,
     display_phrase,
     general_frequency,
-    is_noun,
 )
 from models_core.themes.model import ThemeModel
 from models_core.themes.texts import Texts
@@ -35,21 +35,20 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
     lengths = np.array([len(terms) for terms in texts.terms])
     labels = []
     for weights, members in zip(model.word_weights_, model.typical_texts(len(texts)), strict=True):
+        language = texts.language_of(members)
         candidates = np.argsort(-weights, kind="stable")[:_CANDIDATES]
         terms = [model.vocabulary_.terms[word] for word in candidates]
         covers = presence[members][:, candidates]
         frequency = covers.sum(axis=0)
         # A word scores higher if it is distinctive, a rare noun, and from the theme's core.
-        score = weights[candidates] * [
-            _label_value(term, texts.language, len(members)) for term in terms
-        ]
+        score = weights[candidates] * [_label_value(term, language, len(members)) for term in terms]
         score *= np.maximum(typicality[members] @ covers, 0.01) * (frequency - 1).clip(0)
         score /= np.maximum(frequency, 1) ** 2
         # What the whole set is about, such as its article's subject, names no single theme.
         elsewhere = (corpus_frequency[candidates] - frequency) / max(1, len(texts) - len(members))
         score *= frequency >= _LEAST_LIFT * elsewhere * len(members)
         score *= elsewhere < _MOST_ELSEWHERE
-        usual = np.array([general_frequency(term, texts.language) for term in terms])
+        usual = np.array([general_frequency(term, language) for term in terms])
         expected = usual * WORDS_PER_TERM * max(1, lengths[members].sum())
         score *= _log_likelihood_ratio(frequency, expected) >= _LEAST_LIKELIHOOD_RATIO
         cover = greedy_cover(covers, _UNCOVERED_SHARE, score / np.maximum(frequency, 1))
@@ -62,7 +61,7 @@ def theme_labels(model: ThemeModel, texts: Texts) -> list[list[str]]:
                 break
             if not any(part.has(terms[choice]) for part in parts):
                 having = [texts.texts[members[row]] for row in covers[:, [choice]].nonzero()[0]]
-                phrase = display_phrase(terms[choice], having, texts.language)
+                phrase = display_phrase(terms[choice], having, language)
                 if not any(part.has(term) for part in parts for term in phrase.terms):
                     parts.append(phrase)
         labels.append([part.written for part in parts])

@@ -9,14 +9,16 @@ import regex
 from models_core.text import tokens
 from models_core.text.frequency import word_frequency, word_list
 from models_core.text.spelling import display_spellings
-from models_core.text.tokens import stem
+from models_core.text.tokens import is_noun, stem
 
 # Stop words, which the terms leave out, are about half of what people write.
 WORDS_PER_TERM = 2
 _RAREST = 1e-6  # where wordfreq's small lists end
 _TEXTS_READ = 30
 _LONGEST_PHRASE = 3
-_CLAUSE_END = regex.compile(r"[,;:!?()\"“”/\n]|\.(?=\s|\p{Lu}\p{Ll})|\s[-–—]\s|—")
+_CLAUSE_END = regex.compile(
+    r"[,;:!?()\"“”/\n、。「」，！？：；（）،؛؟]|\.(?=\s|\p{Lu}\p{Ll})|\s[-–—]\s|—"
+)
 _FILLER_WORDS = frozenset(
     """afaik ago aka btw cheers damn dude edit folk folks fwiw guy stuff
     haha hah hey hmm huh iirc imho imo kinda lmao lol nah nope omg op sorta
@@ -32,14 +34,9 @@ class Phrase(NamedTuple):
         return any(stem(term) == stem(own) for own in self.terms)
 
 
-def is_noun(word: str, language: str) -> bool:
-    """Only English has a tagger; in other languages any word passes."""
-    return language != "en" or tokens.word_class(word) == tokens.NOUN
-
-
 def general_frequency(term: str, language: str) -> float:
     """The term's share of all words in general use. Numbers and fillers count as very common."""
-    if not term[0].isalpha() or term in _FILLER_WORDS:
+    if not term[0].isalpha() or tokens.is_number(term) or term in _FILLER_WORDS:
         return 1.0
     return max(word_frequency(term, language), _RAREST) if word_list(language) else _RAREST
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, seed
 from hypothesis import strategies as st
 
-from models_core.text.tokens import joined, terms, words
+from models_core.text.tokens import is_noun, joined, terms, words
 from models_core.wordgraph.tokens import tokenize
 
 
@@ -30,6 +30,21 @@ def test_terms_are_whole_words_without_their_grammar(language, text, expected):
 @given(st.text("图书馆館𠮷的はをワクチンーโรงพยาบาล도서관에는했다ab", max_size=30))
 def test_segmenting_loses_no_letter(text):
     assert "".join(words(text)) == text
+
+
+@pytest.mark.parametrize(
+    ("language", "noun", "verb"),
+    [
+        ("de", "haus", "rechnen"),
+        ("es", "mujer", "cobrar"),
+        ("ru", "часть", "вернуть"),
+        ("zh", "电梯", "加装"),
+        ("ko", "도서관", "올렸다"),
+    ],
+)
+def test_labels_can_tell_nouns_from_verbs(language, noun, verb):
+    assert is_noun(noun, language)
+    assert not is_noun(verb, language)
 
 
 def test_a_phrase_has_spaces_only_where_its_script_does():

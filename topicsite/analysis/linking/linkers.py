@@ -13,7 +13,7 @@ from django.db.models import Count, Sum
 from models_core import weights_version
 from models_core.alignment.thread import Thread, ThreadAnalysis
 from models_core.text.language import detect_language
-from models_core.text.tokens import sentences
+from models_core.text.tokens import OTHER_LANGUAGES_VERSION, sentences
 from models_core.text.vocabulary import Vocabulary
 from topicsite import __version__
 from topicsite.analysis.encoding import current_encoder
@@ -36,11 +36,12 @@ SAMPLE_COMMENTS = 40_000
 
 
 def fit_due_backgrounds(progress: Progress, refit: bool, guard: Callable[[], None]) -> None:
-    recipe = f"{settings.LINKER} {__version__} {weights_version()}"
+    release = f"{settings.LINKER} {__version__} {weights_version()}"
     fitted = {each.language: each for each in FittedBackground.objects.defer("data")}
     sizes = analysable_articles().values_list("language")
     for language, size in sizes.annotate(size=Count("pk") + Sum("comment_count")):
         old = fitted.get(language)
+        recipe = release if language == "en" else f"{release} {OTHER_LANGUAGES_VERSION}"
         if old and old.recipe == recipe and size < REFIT_GROWTH * old.corpus_size and not refit:
             continue
         progress(f"Learning the corpus's vocabulary and topics ({language})", 0, 0)

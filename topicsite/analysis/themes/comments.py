@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import Count, F, Max, QuerySet, Sum
 
-from models_core.text.language import UNKNOWN
 from models_core.text.quotations import strip_quotations
 from models_core.themes.texts import Texts
 from topicsite.analysis.encoding import unpack
@@ -52,19 +51,19 @@ def _analyses(scope: Scope) -> QuerySet[ArticleAnalysis]:
     return ArticleAnalysis.objects.filter(scope.condition("article"))
 
 
-def choose_comments(scope: Scope, limit: int, seed: int = 0) -> tuple[list[int], str]:
-    """The ids of the comments in the set's main language, sampled down to `limit`; that language.
+def comments_by_language(scope: Scope) -> dict[str, int]:
+    """How many on-topic comments each language has, the largest first."""
+    sizes = _analyses(scope).values_list("article__language").annotate(size=Sum(_ON_TOPIC_COUNT))
+    return dict(sizes.filter(size__gt=0).order_by("-size", "article__language"))
 
-    Mixed languages would only give one theme for each.
-    """
-    by_language = _analyses(scope).values_list("article__language")
-    main = by_language.annotate(size=Sum(_ON_TOPIC_COUNT)).order_by("-size", "article__language")
-    language = next((row[0] for row in main[:1]), UNKNOWN)
+
+def choose_comments(scope: Scope, language: str, limit: int, seed: int = 0) -> list[int]:
+    """The ids of the comments on articles in one language, sampled down to `limit`."""
     verdicts = on_topic_verdicts(scope).filter(article__language=language)
     ids = sorted(verdicts.values_list("pk", flat=True))
     if len(ids) > limit:
         ids = np.sort(np.random.default_rng(seed).choice(ids, limit, replace=False)).tolist()
-    return ids, language
+    return ids
 
 
 def load_comments(comment_ids: list[int], language: str) -> LoadedComments:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from math import isqrt
+from math import ceil, isqrt
 from typing import NamedTuple
 
 from topicsite.analysis.results import digest, stored_result
@@ -10,6 +10,7 @@ from topicsite.analysis.scope import Scope
 from topicsite.analysis.themes.comments import (
     LoadedComments,
     choose_comments,
+    comments_by_language,
     comments_version,
     load_comments,
     on_topic_count,
@@ -23,6 +24,7 @@ _MOST_PREPARED = 500  # articles, after one analysis
 _QUICK_TO_FIT = 2000  # comments
 _SMALLEST_THEME = 3
 _MOST_THEMES = 16
+_MOST_RAISED = 8
 _MOST_CLUSTERED = 8000  # ample for so few themes
 
 
@@ -59,14 +61,26 @@ def _members(found: ThemeSet) -> dict[str, list[int]]:
 def comment_themes(scope: Scope) -> ThemeSet:
     from models_core.themes.describing.keyness import raised_by_readers
 
-    comments = load_comments(*choose_comments(scope, MOST_COMMENTS))
-    raised = [
-        Theme(_key("raised", phrase.lower()), phrase, [comments.ids[row] for row in rows])
-        for phrase, rows in raised_by_readers(comments.texts, _articles(comments))
-    ]
-    themes = _keeping_keys(_themes(comments), comment_themes(scope).recall() or {})
-    by_meaning = comments.texts.vectors is not None
-    return ThemeSet(on_topic_count(scope), len(comments.ids), by_meaning, themes, raised)
+    sizes = comments_by_language(scope)
+    total = sum(sizes.values())
+    themes: list[Theme] = []
+    raised: list[Theme] = []
+    read_count, by_meaning = 0, bool(sizes)
+    # Each language by itself: together they would give little more than one theme for each.
+    for language, size in sizes.items():
+        chosen = choose_comments(scope, language, ceil(MOST_COMMENTS * size / total))
+        comments = load_comments(chosen, language)
+        themes += _themes(comments)
+        count = ceil(_MOST_RAISED * size / total)
+        for phrase, rows in raised_by_readers(comments.texts, _articles(comments), count):
+            ids = [comments.ids[row] for row in rows]
+            raised.append(Theme(_key("raised", language, phrase.lower()), phrase, ids))
+        read_count += len(comments.ids)
+        by_meaning &= comments.texts.vectors is not None
+    themes.sort(key=lambda theme: -theme.size)
+    raised.sort(key=lambda theme: -theme.size)
+    themes = _keeping_keys(themes, comment_themes(scope).recall() or {})
+    return ThemeSet(total, read_count, by_meaning, themes, raised)
 
 
 def usual_scopes() -> Iterator[Scope]:
@@ -103,7 +117,7 @@ def _themes(comments: LoadedComments) -> list[Theme]:
         if parts and len(rows) >= _SMALLEST_THEME:
             ids = [comments.ids[row] for row in rows]
             themes.append(Theme(_key(sorted(ids)), " · ".join(parts), ids))
-    return sorted(themes, key=lambda theme: -theme.size)
+    return themes
 
 
 def _keeping_keys(themes: list[Theme], earlier: dict[str, list[int]]) -> list[Theme]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from django.utils import timezone
 
+from models_core.text.language import UNKNOWN, language_name
 from models_core.themes import catalogue
 from topicsite import __version__
 from topicsite.analysis.models.themes import ThemeExperiment, ThemeRun
@@ -16,6 +17,7 @@ from topicsite.analysis.scope import Scope
 from topicsite.analysis.themes.comments import (
     LoadedComments,
     choose_comments,
+    comments_by_language,
     comments_version,
     load_comments,
 )
@@ -60,7 +62,11 @@ def plan_experiment(
     ]
     if len(planned) > MOST_RUNS:
         raise UserError(f"That makes {len(planned)} runs; the most at a time is {MOST_RUNS}.")
-    comment_ids, language = choose_comments(scope, limit, seed)
+    # The measures of a model mean nothing across languages, so it gets the main one.
+    language, *others = comments_by_language(scope) or [UNKNOWN]
+    if others:
+        description += f", only those in {language_name(language)}"
+    comment_ids = choose_comments(scope, language, limit, seed)
     if len(comment_ids) < FEWEST_COMMENTS:
         raise UserError(
             f"A comparison needs at least {FEWEST_COMMENTS} analysed, on-topic comments, "

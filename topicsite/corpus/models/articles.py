@@ -65,6 +65,7 @@ class Article(Published):
         indexes = [
             models.Index(fields=["day", "outlet", "comment_count"], name="articles_by_day"),
             models.Index(fields=["outlet", "day"], name="articles_by_outlet"),
+            models.Index(fields=["language", "day"], name="articles_by_language"),
         ]
 
     def __str__(self) -> str:

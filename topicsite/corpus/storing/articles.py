@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
+from statistics import mode
 
 from django.db import transaction
 from django.utils import timezone
 
-from models_core.text.language import detect_language, language_code
+from models_core.text.language import UNKNOWN, detect_language, language_code, usual_language
 from models_core.text.similarity import match_sentences
 from models_core.text.tokens import sentence_spans
 from scraping import records
@@ -27,6 +28,8 @@ from topicsite.support.bulk import batched, insert_rows
 
 _ANALYSED_FIELDS = {"title", "text", "language", "published", "precision"}
 _IDENTIFYING_FIELDS = {"source_id", "url_key", "text"}
+
+_LATEST = 50
 
 State = ArticleVersion.State
 _SENTENCE_FIELDS = ["number", "paragraph", "text"]
@@ -54,8 +57,9 @@ def store_articles(outlet: Outlet, articles: Iterable[records.Article]) -> Store
     for batch in batched(enumerate(articles), 100):
         given = [fields_of(record) for _, record in batch]
         known = KnownArticles(outlet, given)
+        usual = _outlet_language(outlet, given)
         for (position, record), fields in zip(batch, given, strict=True):
-            if (article := _store_article(outlet, fields, known, stored)) is None:
+            if (article := _store_article(outlet, fields, known, stored, usual)) is None:
                 stored.refused.append(position)
                 continue
             stored.article_ids.append(article.pk)
@@ -101,7 +105,7 @@ def update_article(article: Article, fields: Fields) -> bool:
     for name in changed:
         setattr(article, name, fields[name])
     if "text" in changed and "language" not in fields:
-        article.language = detect_language(article.text)
+        article.language = detect_language(article.text, article.language or UNKNOWN)
     if changed & _ANALYSED_FIELDS:
         article.revision += 1
         article.text_revision += 1
@@ -137,8 +141,17 @@ def keep_version(article: Article, title: str, text: str, state: ArticleVersion.
         article.versions.create(title=title, text=text, state=state)
 
 
+def _outlet_language(outlet: Outlet, arriving: list[Fields]) -> str:
+    """That of most of its latest articles or, for its first ones, of those that are arriving."""
+    latest = outlet.articles.order_by("-day").values_list("language", flat=True)[:_LATEST]
+    codes = [*latest, *(fields.get("language") for fields in arriving)]
+    if known := [code for code in codes if code and code != UNKNOWN]:
+        return mode(known)
+    return usual_language([each.get("text") or each.get("title", "") for each in arriving])
+
+
 def _store_article(
-    outlet: Outlet, fields: Fields, known: KnownArticles, stored: Stored
+    outlet: Outlet, fields: Fields, known: KnownArticles, stored: Stored, usual: str
 ) -> Article | None:
     article = known.find(fields)
     is_id_taken = known.has_id(source_id_of(fields))
@@ -146,7 +159,7 @@ def _store_article(
         if is_id_taken:
             return None
         article = Article(outlet=outlet, **fields | {"source_id": source_id_of(fields)})
-        article.language = article.language or detect_language(article.text or article.title)
+        article.language = article.language or detect_language(article.text or article.title, usual)
         article.save()
         known.add(article)
         _store_sentences(article, is_new=True)

@@ -8,6 +8,7 @@ from django import forms
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, QueryDict
 
+from models_core.text.language import LANGUAGE_CODE
 from topicsite.analysis.scope import Scope
 from topicsite.support.errors import UserError
 
@@ -34,6 +35,12 @@ class DayField(forms.DateField):
     def __init__(self) -> None:
         messages = {"invalid": "a date such as 2026-03-31"}
         super().__init__(required=False, input_formats=["%Y-%m-%d"], error_messages=messages)
+
+
+class LanguageField(forms.RegexField):
+    def __init__(self) -> None:
+        messages = {"invalid": "a language’s code, such as de"}
+        super().__init__(LANGUAGE_CODE, required=False, error_messages=messages)
 
 
 class OptionField(forms.TypedChoiceField):
@@ -83,12 +90,13 @@ class QueryForm(forms.Form):
 
 
 class ScopeForm(QueryForm):
-    """`?outlet=1&outlet=2&from=2026-03-01&to=…`. Subclasses may add topic, story and article."""
+    """`?outlet=1&outlet=2&from=2026-03-01&to=…&language=de`. Subclasses may add subjects."""
 
     parameters: ClassVar[dict[str, str]] = {"outlets": "outlet", "start": "from", "end": "to"}
     outlets = NumbersField()
     start = DayField()
     end = DayField()
+    language = LanguageField()
 
     @property
     def has_dates(self) -> bool:
@@ -111,7 +119,7 @@ class FullScopeForm(ScopeForm):
 
 
 def requested_scope(request: HttpRequest, default_days: int | None = None) -> Scope:
-    """For a page whose only parameters are outlets and dates."""
+    """For a page whose only parameters are outlets, dates and language."""
     return ScopeForm.read(request.GET).scope(default_days)
 
 

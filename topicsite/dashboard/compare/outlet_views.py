@@ -1,12 +1,12 @@
 """The outlets, and one outlet's page."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from models_core.periods import Timeline
-from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Outlet
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.common.downloads import first_requested, requested_download
@@ -77,8 +77,7 @@ def own_topics(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 
 def _alone(request: HttpRequest, pk: int) -> Current:
-    days = requested_scope(request)
-    return Current(Scope((pk,), days.start, days.end))
+    return Current(replace(requested_scope(request), outlets=(pk,)))
 
 
 def _activity_chart(timeline: Timeline, activity: list[dict[str, Any]]) -> dict[str, Any]:

@@ -110,7 +110,7 @@ def discussion_part(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def panel_part(request: HttpRequest, pk: int) -> HttpResponse:
-    article = get_object_or_404(Article.objects.only("pk"), pk=pk)
+    article = get_object_or_404(Article.objects.only("language"), pk=pk)
     context = {"article": article, "panel": ReaderForm.read(request.GET).panel(article)}
     return render(request, "reader/panel.html", context)
 
@@ -118,8 +118,9 @@ def panel_part(request: HttpRequest, pk: int) -> HttpResponse:
 def related_part(request: HttpRequest, pk: int) -> HttpResponse:
     from topicsite.analysis.related import related_articles
 
-    related = related_articles(get_object_or_404(Comment, pk=pk), limit=RELATED_ARTICLES)
-    return render(request, "reader/related.html", {"related": related})
+    comment = get_object_or_404(Comment, pk=pk)
+    related = related_articles(comment, limit=RELATED_ARTICLES)
+    return render(request, "reader/related.html", {"related": related, "comment": comment})
 
 
 def _listing(request: HttpRequest, discussion: Discussion) -> dict[str, Any]:

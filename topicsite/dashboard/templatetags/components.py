@@ -10,12 +10,14 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join, json_script
 
-from topicsite.analysis.scope import Scope
+from models_core.text.language import language_name
+from topicsite.analysis.scope import Scope, stored_languages
 from topicsite.corpus.models import Outlet
 from topicsite.dashboard.common import charts
 
 register = template.Library()
 register.filter("series", charts.series_name)
+register.filter(language_name)
 
 
 @register.simple_tag
@@ -37,6 +39,13 @@ def site_notice() -> str:
 def outlet_menu(scope: Scope) -> dict[str, list[Outlet]]:
     outlets = list(Outlet.objects.only("name"))
     return {"all": outlets, "chosen": [each for each in outlets if each.pk in scope.outlets]}
+
+
+@register.simple_tag
+def language_menu(chosen: str = "") -> list[str]:
+    """Empty where there is no choice to make or to undo."""
+    codes = {*stored_languages(), chosen} - {""}
+    return sorted(codes, key=language_name) if len(codes) > 1 or chosen else []
 
 
 @register.simple_block_tag

@@ -3,7 +3,9 @@
 import re
 from datetime import date, datetime, timedelta
 
+import regex
 from django import template
+from django.conf import settings
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
@@ -16,6 +18,12 @@ register = template.Library()
 
 _LONGEST_PHRASE = 140
 _QUOTED_PARAGRAPH = re.compile(r"(?:^|(?<=\n\n))> .*?(?:\n\n|$)", re.DOTALL)
+_RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_LEFT_TO_RIGHT = regex.compile(r"\p{Bidi_Class=L}")
+_ADDRESS = re.compile(r"(?:@|https?://|www\.)\S+")
+# Where no space is this near, the script has none.
+_CUT_WORD = re.compile(r" \S{0,30}$")
+_CUT_OPENING = re.compile(r"^\S{0,30} ")
 _SPACES = re.compile(r"\s+")
 
 
@@ -87,11 +95,37 @@ def later(delay: timedelta | int | None) -> str:
     return f"{delay.days:,} days later"
 
 
+def _is_right_to_left(text: str) -> bool:
+    """By most letters. A browser goes by the first, which may be that of a name or a link."""
+    if text.isascii() or not _RIGHT_TO_LEFT.search(text):
+        return False
+    text = _ADDRESS.sub("", text)
+    return len(_RIGHT_TO_LEFT.findall(text)) >= len(_LEFT_TO_RIGHT.findall(text))
+
+
+@register.simple_tag
+def text_attributes(text: object, language: str = "") -> str:
+    """`dir` and `lang` for the element around a text, given its article's language."""
+    is_rtl = _is_right_to_left(str(text))
+    if not language or is_rtl != (language in settings.LANGUAGES_BIDI):
+        return format_html('dir="{}"', "rtl" if is_rtl else "auto")
+    return format_html('dir="{}" lang="{}"', "rtl" if is_rtl else "auto", language)
+
+
 @register.filter
-def paragraphs(text: str) -> str:
+def isolated(text: object) -> str:
+    """For plain text: keeps right-to-left words from reordering the line around them."""
+    return f"\u2067{text}\u2069" if _is_right_to_left(str(text)) else str(text)
+
+
+@register.filter
+def paragraphs(text: str, language: str = "") -> str:
     """A comment's plain text as paragraphs and quotations, each in its own direction."""
-    blocks = (("blockquote" if quoted else "p", words) for quoted, words in split_paragraphs(text))
-    return format_html_join("", '<{0} dir="auto">{1}</{0}>', blocks)
+    blocks = (
+        ("blockquote" if quoted else "p", text_attributes(words, language), words)
+        for quoted, words in split_paragraphs(text)
+    )
+    return format_html_join("", "<{0} {1}>{2}</{0}>", blocks)
 
 
 @register.filter
@@ -100,7 +134,7 @@ def excerpt(text: str, length: int = 240) -> str:
     words = strip_quotations(text, " ")
     if len(words) <= length:
         return words
-    return words[:length].rsplit(" ", 1)[0].rstrip(",.;:") + "…"
+    return _CUT_WORD.sub("", words[:length]).rstrip(",.;:") + "…"
 
 
 @register.filter
@@ -117,7 +151,7 @@ def _in_context(entry: Excerpt, around: int) -> tuple[str, str, str]:
     after = _QUOTED_PARAGRAPH.sub("", f".{entry.after}")[1:]
     before, phrase, after = (_SPACES.sub(" ", part) for part in (before, entry.phrase, after))
     if len(before) > around:
-        before = "…" + before[-around:].split(" ", 1)[-1]
+        before = "…" + _CUT_OPENING.sub("", before[-around:])
     if len(phrase) > _LONGEST_PHRASE + around:
         return before, excerpt(phrase, _LONGEST_PHRASE + around), ""
     return before, phrase, excerpt(after, around)

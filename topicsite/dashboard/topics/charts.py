@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from django.urls import reverse
@@ -36,12 +37,17 @@ def share_over_time(topic: Topic, series: Series, scope: Scope) -> dict[str, Any
     )
 
 
-def share_by_outlet(topic: Topic, outlets: Sequence[Series]) -> dict[str, Any]:
+def share_by_outlet(topic: Topic, outlets: Sequence[Series], scope: Scope) -> dict[str, Any]:
     timeline = outlets[0].timeline
     days = sorted({day for outlet in outlets for day in outlet.steps})
     spans = [(day, timeline.last_day(day)) for day in days]
     page = reverse("topics:detail", args=[topic.pk])
     grid = [[outlet.steps.get(day) for day in days] for outlet in outlets]
+
+    def link(outlet: Series, start: date, end: date) -> str:
+        cell = replace(scope, outlets=(outlet.outlet_id or 0,), start=start, end=end)
+        return f"{page}?{cell.query}#articles"
+
     cells = {
         "type": "heatmap",
         "x": [timeline.label(day) for day in days],
@@ -57,10 +63,7 @@ def share_by_outlet(topic: Topic, outlets: Sequence[Series]) -> dict[str, Any]:
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
-        "links": [
-            [f"{page}?{Scope((outlet.outlet_id or 0,), *span).query}#articles" for span in spans]
-            for outlet in outlets
-        ],
+        "links": [[link(outlet, *span) for span in spans] for outlet in outlets],
     }
     return charts.figure(
         [cells],

@@ -95,7 +95,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
         "snapshots": snapshots,
         "history": history,
         "share_chart": history and charts.share_over_time(topic, history.total, scope),
-        "outlet_chart": history and charts.share_by_outlet(topic, history.outlets),
+        "outlet_chart": history and charts.share_by_outlet(topic, history.outlets, scope),
         "page": paginate(request, articles, 15),
         "orders": ORDERS,
         "order": order,
