@@ -74,7 +74,8 @@ def comment_themes(scope: Scope) -> ThemeSet:
         count = ceil(_MOST_RAISED * size / total)
         for phrase, rows in raised_by_readers(comments.texts, _articles(comments), count):
             ids = [comments.ids[row] for row in rows]
-            raised.append(Theme(_key("raised", language, phrase.lower()), phrase, ids))
+            key = _key("raised", phrase.lower(), *([language] if len(sizes) > 1 else []))
+            raised.append(Theme(key, phrase, ids))
         read_count += len(comments.ids)
         by_meaning &= comments.texts.vectors is not None
     themes.sort(key=lambda theme: -theme.size)
