@@ -173,7 +173,7 @@ def test_the_admin_re_scrapes_and_reads_a_new_comment(page, demo):
 
     page.locator(".hot-spots a").first.click()
     expect(page.locator(".panel .badge.specific").first).to_be_visible()
-    page.get_by_role("link", name="Close").click()
+    page.get_by_role("link", name="Close", exact=True).click()
 
     choose_label(page, "Off-topic")
     listed = page.locator(".listing .comment")

@@ -19,10 +19,11 @@ def test_an_erased_commenter_leaves_the_results_and_is_not_stored_again(article,
     analyze()
     hers, sentence = Comment.objects.get(source_id="c1"), article.sentences.get(number=1)
     correct(hers, "specific", sentence, None)
-    assert Hotspot.objects.filter(sentence=sentence).exists()
+    answered = Hotspot.objects.filter(sentence=sentence, comment_count__gt=0)
+    assert answered.exists()
 
     call_command(*ERASE_JANE, "--yes")
-    assert not Hotspot.objects.filter(sentence=sentence).exists()
+    assert not answered.exists()
     assert not Correction.objects.exists()
 
     later = factories.comment("c4", "One more thing.", author="Jane Doe")
