@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
+from models_core import weights_version
 from tests.dashboard.labelled import general, labelled_article, off_topic, parsed, specific, texts
 from tests.factories import analyze, article, comment, store
-from topicsite import __version__
 from topicsite.analysis import pipeline
 from topicsite.analysis.encoding import pack
 from topicsite.analysis.linking.corrections import correct, mark, undo
@@ -127,7 +127,12 @@ def test_a_layer_in_use_is_applied_again_after_a_new_analysis():
     analyze()
     correct(stored.comments.get(source_id="c1"), "general", None, None)
     FeedbackLayer.objects.create(
-        group="irrelevant", seen=1, corrections=1, weights=[5, 0], judgements=1, release=__version__
+        group="irrelevant",
+        seen=1,
+        corrections=1,
+        weights=[5, 0],
+        judgements=1,
+        release=weights_version(),
     )
     for refit in (False, True):
         analyze(refit)

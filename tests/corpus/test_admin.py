@@ -6,6 +6,7 @@ from django.urls import reverse
 from tests import factories
 from tests.workers import run_pending
 from topicsite.analysis.linking.corrections import correct
+from topicsite.analysis.models.llm import ReadingRule
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan
 from topicsite.jobs import leases
@@ -157,11 +158,13 @@ def test_staff_see_what_changed_in_an_article_and_go_back(editor, article):
 def test_merging_asks_which_outlet_stays_and_keeps_corrections(editor, article, thread):
     copy = factories.store(factories.article(comments=thread), "Copy")
     correct(copy.comments.get(source_id="c2"), "specific", copy.sentences.last(), None)
+    ReadingRule.objects.create(outlet=copy.outlet, fewest_comments=50)
     both = [article.outlet_id, copy.outlet_id]
     assert "cannot be undone" in act(editor, "corpus/outlet", "merge", both).text
     act(editor, "corpus/outlet", "merge", both, into=article.outlet_id)
     run_pending()
     assert (Outlet.objects.get(), Comment.objects.count()) == (article.outlet, 3)
+    assert ReadingRule.objects.get().outlet == article.outlet
     assert Comment.objects.get(source_id="c2").links.get().sentence == article.sentences.last()
 
 

@@ -122,11 +122,12 @@ def test_a_job_that_was_running_is_taken_up_after_a_restore(article, tmp_path):
     [
         lambda data: b"",
         lambda data: data[: len(data) // 2],
-        lambda data: data[:3000] + bytes([data[3000] ^ 1]) + data[3001:],
+        # One bit can point a copy at another run of zeros, which unpacks to the same file.
+        lambda data: data[:3000] + bytes(byte ^ 1 for byte in data[3000:3032]) + data[3032:],
         lambda data: gzip.compress(b'{"id": "a1"}'),
         gzip.decompress,
     ],
-    ids=["empty", "cut short", "one bit", "an export", "a bare database"],
+    ids=["empty", "cut short", "flipped bits", "an export", "a bare database"],
 )
 def test_a_damaged_or_foreign_file_is_refused_and_nothing_is_lost(backup, damage):
     backup.write_bytes(damage(backup.read_bytes()))

@@ -13,8 +13,8 @@ import numpy as np
 from django.db import transaction
 from django.db.models import F, Max
 
+from models_core import weights_version
 from models_core.feedback import try_layer, would_overrule
-from topicsite import __version__
 from topicsite.analysis.encoding import unpack
 from topicsite.analysis.linking.corrections import linkers_verdict
 from topicsite.analysis.linking.store import (
@@ -53,7 +53,7 @@ class Call(NamedTuple):
 
 def refit_layers() -> None:
     judgements = Correction.objects.count() + ShortlistMark.objects.count()
-    used = FeedbackLayer.objects.filter(weights__isnull=False, release=__version__).first()
+    used = FeedbackLayer.objects.filter(weights__isnull=False, release=weights_version()).first()
     if used and used.judgements <= judgements < REFIT_GROWTH * used.judgements:
         return
     examples = defaultdict(list)
@@ -64,7 +64,7 @@ def refit_layers() -> None:
     for (encoder, group), rows in examples.items():
         calls, overruled, articles = zip(*rows, strict=True)
         trial = try_layer(*_inputs(list(calls)), np.array(overruled), np.array(articles))
-        origin = {"judgements": judgements, "release": __version__}
+        origin = {"judgements": judgements, "release": weights_version()}
         layers.append(FeedbackLayer(encoder=encoder, group=group, **trial._asdict(), **origin))
     with transaction.atomic():
         FeedbackLayer.objects.all().delete()

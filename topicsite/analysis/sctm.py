@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 from django.db import transaction
 
+from models_core import weights_version
 from models_core.alignment.background import fit_background
 from models_core.alignment.linker import Linker
 from models_core.alignment.thread import Thread, ThreadAnalysis
 from models_core.alignment.topic_view import TopicView, topic_view
-from topicsite import __version__
 from topicsite.analysis.linking.linkers import SEED, sample_articles
 from topicsite.analysis.linking.store import lock_articles
 from topicsite.analysis.linking.threads import StoredThread, load_threads
@@ -51,7 +51,7 @@ def _store(stored: StoredThread, analysis: ThreadAnalysis, view: TopicView, corp
     SctmAnalysis.objects.create(
         pk=pk,
         revision=stored.revision,
-        release=__version__,
+        release=weights_version(),
         corpus_articles=corpus,
         irrelevant_share=view.irrelevant_share,
         topics=[

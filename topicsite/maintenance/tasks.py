@@ -25,11 +25,14 @@ def delete_outlet(attempt: Attempt, outlet_id: int) -> str:
 )
 def merge_outlets(attempt: Attempt, source_id: int, target_id: int) -> str:
     from topicsite.analysis.linking.corrections import move_corrections
+    from topicsite.analysis.models.llm import ReadingRule
     from topicsite.corpus.models import Article
     from topicsite.corpus.storing.outlets import merge_outlet
 
     both = Article.objects.filter(outlet__in=[source_id, target_id])
     before = both.count()
+    if not ReadingRule.objects.filter(outlet=target_id).exists():
+        ReadingRule.objects.filter(outlet=source_id).update(outlet=target_id)
     merge_outlet(source_id, target_id, move_corrections, attempt.progress)
     return f"articles: {both.count():,}, of which both outlets had {before - both.count():,}"
 

@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from topicsite import __version__
+from models_core import weights_version
 from topicsite.analysis.models.linking import Label
 from topicsite.corpus.models import Article, Comment, Sentence
 
@@ -21,7 +21,7 @@ class SctmAnalysis(models.Model):
 
     @property
     def is_outdated(self) -> bool:
-        return (self.revision, self.release) != (self.article.revision, __version__)
+        return (self.revision, self.release) != (self.article.revision, weights_version())
 
 
 class SctmVerdict(models.Model):
