@@ -50,12 +50,14 @@ _SAYS = re.compile(
     re.IGNORECASE,
 )
 _BY = re.compile(
-    r"\W*(?:(?:posted|submitted|written|comment|kommentar|geschrieben|verfasst|publié|publicado) )?"
-    r"(?:by|von|par|por|door):? ",
+    r"\W*(?:(?:posted|submitted|written|comment|kommentar|geschrieben|verfasst|publié|écrit|posté"
+    r"|publicado) )?"
+    r"(?:by|von|par|por|door)(?: ?:)? ",
     re.IGNORECASE,
 )
 _AROUND_NAME = re.compile(
-    rf"^{_BY.pattern}|(?:[\s,|·•–—-]+(?:on|am|le|el|op|at|um|il|em))?[\s:,|·•–—(-]*$", re.IGNORECASE
+    rf"^{_BY.pattern}|^\d+\. |(?:[\s,|·•–—-]+(?:on|am|le|el|op|at|um|il|em))?[\s:,|·•–—(-]*$",
+    re.IGNORECASE,
 )
 _NAME = re.compile(r"(?=.*[^\W\d])\S{1,40}(?: \S{1,40}){0,4}")
 _REPLYING_TO = re.compile(
@@ -69,10 +71,17 @@ _REPLY_WORDS = (
     "|odpowiedz|odpovědět|válasz|răspunde|yanıtla|cevapla|ответить|відповісти|απάντηση|balas"
     "|trả lời|回复|回覆|返信|답글|رد|הגב"
 )
-REPLY = re.compile(rf"\W*(?:{_REPLY_WORDS})\W*", re.IGNORECASE)
+_TO_THIS = r"(?: (?:to this|à ce|a este|a questo|auf diesen) [ck]omm?ent\w*)?"
+REPLY = re.compile(rf"\W*(?:{_REPLY_WORDS}){_TO_THIS}\W*", re.IGNORECASE)
 _BUTTON = re.compile(
     rf"\W*(?:{_REPLY_WORDS}|like|report|share|edit|delete|quote|permalink|link|melden|zitieren"
     r"|signaler|(?:log|sign) in to reply|zum antworten anmelden)\W*",
+    re.IGNORECASE,
+)
+_QUOTED_FROM = re.compile(r"(?:originally posted by|zitat von|envoyé par) ", re.IGNORECASE)
+_JOINED = re.compile(
+    r"\b(?:joined|join date|registered|member since|dabei seit|mitglied seit|registriert(?: seit)?"
+    r"|inscrit le|inscription|registrado|iscritto il|lid sinds)\W*(?:[^\W\d]{3,9}\W+){0,2}\d",
     re.IGNORECASE,
 )
 _PARENT_LINK = re.compile(r"#comment-(\d+)$")
@@ -112,6 +121,21 @@ def _role_by_names(*attributes: str | None) -> Role | None:
 def _is_named_text(*attributes: str | None) -> bool:
     names = "|".join(map(name_words, filter(None, attributes)))
     return bool(re.search(rf"({_ROLE_NAMES[None]}) ?($|\|)", names))
+
+
+def drop_quoted_names(comment: HtmlElement) -> None:
+    """Cuts out the "NAME wrote:" that a quote button puts first, and marks what it quotes."""
+    for quote in list(comment.iterdescendants("blockquote", "div")):
+        if quote.tag == "div" and not re.search(r"quote($|\|)", name_words(quote.get("class", ""))):
+            continue
+        for line in reversed(list(quote.iterdescendants("cite", "div", "header"))):
+            words = words_of(line)
+            name = _QUOTED_FROM.sub("", _SAYS.split(words)[0], count=1)
+            opens_it = words_of(quote).startswith(words) and words_of(quote) != words
+            if name != words and _NAME.fullmatch(name) and opens_it:
+                line.drop_tree()
+                quote.tag = "blockquote"
+                break
 
 
 def find_bodies(comments: Sequence[HtmlElement]) -> list[list[HtmlElement]]:
@@ -211,7 +235,7 @@ class CommentElement:
         self._around.update(self.bodies)
 
     def take_time(self, times: TimeReader) -> Time | None:
-        parts = self.candidates()
+        parts = self._without_join_date(self.candidates())
         likely = [e for e in parts if e.tag == "time"]
         marked = [e for e in parts if role_of(e) is Role.TIME]
         # A day and its clock time may stand in two elements.
@@ -228,6 +252,12 @@ class CommentElement:
         for element in [e for e in bare if e.getparent().tag != "p"][:1]:
             element.drop_tree()
         return None
+
+    def _without_join_date(self, parts: list[HtmlElement]) -> list[HtmlElement]:
+        """Forums print beside each post when its author joined."""
+        holders = [e for e in parts if _JOINED.search(" ".join(e.itertext())) and self._is_apart(e)]
+        skipped = {*holders, *holders[-1].iter()} if holders else set()
+        return [e for e in parts if e not in skipped]
 
     def take_votes(self) -> int | None:
         for element in reversed(self.candidates()):

@@ -11,6 +11,7 @@ from lxml.html import HtmlElement
 
 from scraping.comments.boilerplate import (
     CommentElement,
+    drop_quoted_names,
     drop_repeated_labels,
     find_bodies,
     words_of,
@@ -121,6 +122,8 @@ def read_elements(
     for element in elements:
         if not matched.isdisjoint(element.iterancestors()):
             element.drop_tree()
+    for element in elements:
+        drop_quoted_names(element)
     source_ids = list(map(identify, elements))
     # Some templates give every comment the same id.
     uses = Counter(source_ids)

@@ -34,9 +34,10 @@ _ONE_COMMENT = re.compile(
     r"(^|\|)(?!add|new|write|leave)(\w+ )?([ck]omm?ent(ar|aire|ario|arz|o)?|reactie|yorum|cmt)"
     r"( ?(item|entry|single|row|card))?($|\|)"
 )
-# Lists of other articles' comments, and links back from other blogs.
+# Lists of other articles' comments, a reporter's live commentary, and links back from blogs.
 _ELSEWHERE = re.compile(
     r"\b(recent|latest|most|popular|letzte|neueste|derniers) ?[ck]omm?ent|last ?comments"
+    r"|\blive[ -]?(commentary|kommentar\b)"
     r"|\b(ping ?backs?|track ?backs?|pinglist|pings)\b"
 )
 _NAME_ATTRIBUTES = frozenset({"class", "id", "itemtype", "typeof", "data-testid"})
@@ -125,12 +126,19 @@ def find_comments(tree: HtmlElement) -> list[HtmlElement]:
             for key in _template_keys(element):
                 templates[key].append(element)
     distinct = dict.fromkeys(map(tuple, templates.values()))
-    candidates = [_comments_among(members, contents) for members in distinct]
-    candidates.sort(key=_score, reverse=True)
+    chosen = _chosen([_comments_among(members, contents) for members in distinct])
+    if not chosen:
+        # Where the markup names nothing, the heading's count may still vouch for a template.
+        counts = re.findall(r"\d+", " ".join(map(words_of, comments_headings(root))))
+        counted = (members for members in distinct if str(len(members)) in counts)
+        chosen = _chosen([_comments_among(each, contents, is_counted=True) for each in counted])
+    return [element for element in root.iter() if element in chosen]
 
+
+def _chosen(candidates: list[dict[HtmlElement, _Content]]) -> dict[HtmlElement, _Content]:
     chosen: dict[HtmlElement, _Content] = {}
     around: set[HtmlElement] = set()
-    for candidate in candidates:
+    for candidate in sorted(candidates, key=_score, reverse=True):
         # Replies and featured comments may have a template of their own.
         new = {
             element: own
@@ -140,7 +148,7 @@ def find_comments(tree: HtmlElement) -> list[HtmlElement]:
         if len(new) > 1 or any(map(_is_item, new)):
             chosen |= new
             around.update(holder for e in new for holder in (e, *e.iterancestors()))
-    return [element for element in root.iter() if element in chosen]
+    return chosen
 
 
 def _score(comments: dict[HtmlElement, _Content]) -> float:
@@ -163,7 +171,10 @@ def _is_another(element: HtmlElement, own: _Content, chosen: dict[HtmlElement, _
 
 
 def _comments_among(
-    members: tuple[HtmlElement, ...], contents: dict[HtmlElement, _Content]
+    members: tuple[HtmlElement, ...],
+    contents: dict[HtmlElement, _Content],
+    *,
+    is_counted: bool = False,
 ) -> dict[HtmlElement, _Content]:
     """Those that look like comments, each with what it holds apart from its replies."""
     own = {element: _Content() for element in members}
@@ -173,11 +184,13 @@ def _comments_among(
             own[outer].add(contents[element], -1)
     if 2 * sum(bool(c.headlines) for c in own.values()) > len(own) or _lead_elsewhere(members):
         return {}
+    least = 1 if is_counted else 2
     found = {
         element: c
         for element, c in own.items()
         if c.characters
-        and bool(c.times) + bool(c.authors or c.avatars) + (bool(c.signs) or _is_item(element)) >= 2
+        and bool(c.times) + bool(c.authors or c.avatars) + (bool(c.signs) or _is_item(element))
+        >= least
     }
     # The controls of a comment form have an avatar and a name too, but no time.
     is_dated = any(c.times for c in found.values())
@@ -187,12 +200,25 @@ def _comments_among(
 
 
 def _lead_elsewhere(members: tuple[HtmlElement, ...]) -> bool:
-    """Whether they link to comments of several articles, as a list of the latest comments does."""
+    """Whether they link to several articles, as teasers and lists of the latest comments do."""
+    entries = (members if len(members) > 1 else members[0])[:20]  # One may be the list itself.
+    if len(set(map(_opening_title, entries)) - {""}) > max(1, len(entries) / 2):
+        return True
     links = (
         next(filter(None, map(_PERMALINK.match, e.xpath(".//a/@href"))), None) for e in members[:20]
     )
     articles = {re.sub(r"comment-page|[\W\d]", "", link[1]) for link in links if link}
     return len(articles) > max(1, len(members[:20]) / 2)
+
+
+def _opening_title(element: HtmlElement) -> str:
+    """The words of a link to another page that it opens with, if they are too many for a name."""
+    for link in islice(element.iter("a"), 2):
+        words = words_of(link)
+        is_title = len(words.split()) > 3 and not looks_like_time(words) and not role_of(link)
+        if is_title and "#" not in link.get("href", "#") and words_of(element).startswith(words):
+            return words
+    return ""
 
 
 def _contents(root: HtmlElement) -> dict[HtmlElement, _Content]:

@@ -16,6 +16,7 @@ DAY = re.compile(
     r"|(?P<d0>\d\d?) [Tt]háng (?P<m0>\d\d?)(?:,| năm)? (?P<y0>\d{4})"
     r"|(?P<y1>\d{4}) ?[年년] ?(?P<m1>\d\d?) ?[月월] ?(?P<d1>\d\d?) ?[日일]"
     rf"|(?P<d2>\d\d?)(?:st|nd|rd|th|er|º|\.)?[ -]?{_OF}(?P<m2>{_WORD})\.?[ ,-]+{_OF}(?P<y2>\d{{4}})"
+    r"(?! ?[年년]|[./-]\d\d?[./-]\d)"  # In "1. Ada 2026-03-01" the year opens another date.
     rf"|\b(?P<m3>{_WORD})\.? (?P<d3>\d\d?)(?:st|nd|rd|th|\.)?,? (?P<y3>\d{{4}})"
     rf"|(?P<y4>\d{{4}})\.? (?P<m4>{_WORD})\.? (?P<d4>\d\d?)(?!:))(?!\d)"
 )

@@ -69,6 +69,24 @@ TEMPLATES = {
         '<div class="comment"><p property="schema:name"><a href="#comment-NUM">Fares</a></p>'
         '<p>TEXT</p><div>– <a class="user">NAME</a></div><time>2026-03-01 10:05</time></div>',
     ),
+    "a forum's table, with the day that each member joined": (
+        "<h2>Replies</h2><table>ITEMS</table>",
+        '<tr><td><b class="name">NAME</b><span>Posts: 4<br>Joined: 3 Jan 2019</span></td><td>'
+        '<div>Posted: Mar 1, 2026 10:05 am</div><div class="postbody">TEXT</div></td></tr>',
+    ),
+    "no names in the markup, but a count": (
+        "<h2>3 comments</h2><table>ITEMS</table>",
+        "<tr><td><b>NAME</b><br>01.03.2026 10:05</td><td>TEXT</td></tr>",
+    ),
+    "a number before the name": (
+        '<div id="comments"><dl>ITEMS</dl></div>',
+        "<dt>NUM. NAME 2026年3月1日 10:05</dt><dd>TEXT</dd>",
+    ),
+    "a wordy button": (
+        "<h3>Commentaires</h3>ITEMS",
+        '<div><p>TEXT</p><p class="pied">Écrit par : NAME | 1 mars 2026 à 10h05</p>'
+        '<a href="#">Répondre à ce commentaire</a></div>',
+    ),
     "the post's author": (
         '<ol class="commentlist">ITEMS</ol>',
         '<li class="comment bypostauthor comment-author-7" id="comment-NUM"><b class="fn">NAME</b>'
@@ -105,6 +123,18 @@ def test_a_single_comment_is_found_by_its_markup(template):
 @pytest.mark.parametrize("name", ['<a href="#c">Ada Quill</a>', '<span class="to">@ada</span>,'])
 def test_the_name_that_a_reply_button_wrote_is_cut(name):
     assert found_in(thread([SAID[0], ("Bo", f"{name} Agreed")]))[1].text == "Agreed"
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "<blockquote><div><cite>Ada Quill wrote:</cite>More cars</div></blockquote>",
+        '<div class="quote"><div>Originally Posted by <b>Ada Quill</b></div><p>More cars</p></div>',
+    ],
+)
+def test_the_name_that_a_quote_button_wrote_is_cut(quote):
+    comments = found_in(thread([SAID[0], ("Bo", f"</p>{quote}<p>Agreed")]))
+    assert (comments[1].author, comments[1].text) == ("Bo", "> More cars\n\nAgreed")
 
 
 def test_a_forums_opening_post_is_its_article_and_no_comment():
@@ -152,6 +182,14 @@ def test_any_tree_of_replies_is_read_as_it_was_written(seed):
         '<div id="comments"><img class="avatar"><p>Please be civil.</p><a>Sign in</a></div>',
         '<li class="comment"><img class="avatar"><b class="name"></b><time></time>Show more</li>',
         '<ol id="comments"><li class="pingback" id="comment-12">1 March 2026<p>[…]</p></li></ol>',
+        thread().replace('id="comments"', 'class="live-commentary"'),
+        '<section class="comment">'
+        + "".join(
+            f'<div class="card"><a href="/{name}">Why {name} wants a ferry</a>'
+            f'<b class="author">{name}</b><time>2026-03-01</time><p>{text}</p></div>'
+            for name, text in SAID
+        )
+        + "</section>",
     ],
     ids=[
         "latest",
@@ -161,6 +199,8 @@ def test_any_tree_of_replies_is_read_as_it_was_written(seed):
         "form",
         "blank",
         "pingback",
+        "live commentary",
+        "teasers without headings",
     ],
 )
 def test_what_only_looks_like_comments_is_left(markup):
