@@ -51,7 +51,8 @@ UNKNOWN = "und"
 LANGUAGE_CODE = "^(?:[a-z]{2,3})?$"
 _SAMPLE_CHARACTERS = 1000
 _PLAINLY_ENGLISH_SHARE = 0.15
-_LINK = re.compile(r"https?://\S+")
+# Links and codes are in no language, and the classifier would guess one all the same.
+_NO_LANGUAGE = re.compile(r"https?://\S+|\b[a-z]*\d\w*", re.ASCII | re.IGNORECASE)
 # A log-likelihood ratio. Some 30 letters of another language nearly always reach it.
 _GOOD_EVIDENCE = 10
 _LONG_ENOUGH = 200  # characters
@@ -115,9 +116,7 @@ def detect_language(text: str, usual: str = UNKNOWN) -> str:
     """A language code such as "en". It takes good evidence to overrule `usual`, which is the
     language of the text's outlet or article, and the answer for a text without letters.
     """
-    sample = _LINK.sub(" ", text[:_SAMPLE_CHARACTERS])
-    if not any(character.isalpha() for character in sample):
-        return usual
+    sample = text[:_SAMPLE_CHARACTERS]
     # The classifier takes half a second to load, which English prose need not wait for.
     words = sample.lower().split()
     english = sum(word in _DISTINCTLY_ENGLISH for word in words)
@@ -125,6 +124,10 @@ def detect_language(text: str, usual: str = UNKNOWN) -> str:
         return "en"
     if usual == "en" and 3 * sum(word in _ENGLISH_STOP_WORDS for word in words) >= len(words):
         return "en"
+
+    sample = _NO_LANGUAGE.sub(" ", sample)
+    if not any(character.isalpha() for character in sample):
+        return usual
 
     import py3langid
 
