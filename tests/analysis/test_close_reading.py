@@ -258,6 +258,23 @@ def test_an_erasure_takes_a_point_that_too_few_still_make(model, admin_client):
     assert texts(page_of(admin_client, article), "h3.view") == POINTS[:1]
 
 
+def test_a_merge_keeps_the_reading_of_a_copy_and_asks_nothing_again(model):
+    kept = analysed()
+    copy = factories.store(factories.article("a1", records()), "copy.example")
+    read(copy)
+
+    def said(article):
+        fields = ("label", "near", "point", "stance", "kinds")
+        return {key: [row[name] for name in fields] for key, row in exported(article).items()}
+
+    before, asked = said(copy), len(model.requests)
+    run_here("merge_outlets", silent, source_id=copy.outlet_id, target_id=kept.outlet_id)
+    factories.analyze()
+    assert said(kept) == before
+    read(kept)
+    assert len(model.requests) == asked
+
+
 def test_without_a_model_nothing_offers_one(admin_client):
     page = page_of(admin_client, article := analysed())
     assert "Read closely" not in texts(page, "#brief button")

@@ -25,15 +25,20 @@ def delete_outlet(attempt: Attempt, outlet_id: int) -> str:
 )
 def merge_outlets(attempt: Attempt, source_id: int, target_id: int) -> str:
     from topicsite.analysis.linking.corrections import move_corrections
+    from topicsite.analysis.linking.overlay import move_reading
     from topicsite.analysis.models.llm import ReadingRule
     from topicsite.corpus.models import Article
     from topicsite.corpus.storing.outlets import merge_outlet
+
+    def on_duplicate(duplicate: Article, kept: Article, comment_ids: dict[str, str]) -> None:
+        move_corrections(duplicate, kept, comment_ids)
+        move_reading(duplicate, kept, comment_ids)
 
     both = Article.objects.filter(outlet__in=[source_id, target_id])
     before = both.count()
     if not ReadingRule.objects.filter(outlet=target_id).exists():
         ReadingRule.objects.filter(outlet=source_id).update(outlet=target_id)
-    merge_outlet(source_id, target_id, move_corrections, attempt.progress)
+    merge_outlet(source_id, target_id, on_duplicate, attempt.progress)
     return f"articles: {both.count():,}, of which both outlets had {before - both.count():,}"
 
 

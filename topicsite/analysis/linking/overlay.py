@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from django.db import transaction
+from django.db.models import F
 
 from models_core.alignment.thread import Label, Link, ThreadAnalysis, Verdict
 from models_core.brief import discussion
@@ -13,6 +14,7 @@ from models_core.llm.reading import Judgement, members_of
 from topicsite.analysis.linking.threads import StoredThread, load_threads
 from topicsite.analysis.models.linking import ArticleAnalysis, Highlight, StagedAnalysis
 from topicsite.analysis.models.llm import CloseReading, CommentReading
+from topicsite.corpus.models import Article
 
 # The model gives no probabilities. These rank its verdicts among the built-in ones.
 _ON_TOPIC, _OFF_TOPIC, _LINK, _NEAR = 0.95, 0.05, 0.9, 0.75
@@ -101,6 +103,31 @@ def outdate_analysis(article_id: int) -> None:
     """No background has the number 0, so the next analysis takes the article up again."""
     StagedAnalysis.objects.filter(pk=article_id).delete()
     ArticleAnalysis.objects.filter(pk=article_id).update(background_number=0)
+
+
+def move_reading(duplicate: Article, kept: Article, comment_ids: dict[str, str]) -> None:
+    """A copy's finished reading was paid for, so it goes to the article that stays without one."""
+    finished = CloseReading.objects.exclude(revision=None)
+    reading = finished.filter(article=duplicate).first()
+    if reading is None or finished.filter(article=kept).exists():
+        return
+    comments = dict(kept.comments.values_list("source_id", "pk"))
+    by_text = dict(kept.sentences.values_list("text", "pk"))
+    sentences = {
+        pk: by_text.get(text) for pk, text in duplicate.sentences.values_list("pk", "text")
+    }
+    rows = {}
+    for row in reading.comments.select_related("comment"):
+        if pk := comments.get(comment_ids.get(row.comment.source_id, "")):
+            row.comment_id = pk
+            row.sentences = list(filter(None, map(sentences.get, row.sentences)))
+            rows[pk] = row
+    CloseReading.objects.filter(article=kept).delete()
+    reading.comments.all().delete()
+    CommentReading.objects.bulk_create(rows.values())
+    # It is left a revision behind, since the article that stays may have comments of its own.
+    finished.filter(pk=reading.pk).update(article=kept, revision=kept.revision)
+    Article.objects.filter(pk=kept.pk).update(revision=F("revision") + 1)
 
 
 def forget_unmade_points() -> None:
