@@ -8,6 +8,8 @@ from tests.factories import FERRY, QUOTING, analyze, article, comment, store
 from topicsite.access.accounts import issue_token
 from topicsite.api.linking import MOST_COMMENTS
 from topicsite.corpus.models import Article
+from topicsite.demo.sample import sample_outlets
+from topicsite.queries.exports import comment_rows
 
 pytestmark = pytest.mark.django_db
 
@@ -117,6 +119,29 @@ def test_the_documented_example_is_linked(api, request, judge, copies):
     reading = link(api, **sent).json()
     assert reading["model"] == judge
     assert [round(sentence["heat"]) for sentence in reading["sentences"]] == [0, copies]
+
+
+def test_a_sent_thread_gets_the_brief_that_it_has_when_stored(api, with_encoder):
+    sample = (each for outlet in sample_outlets() for each in outlet.articles if each.threads)
+    longest = max(sample, key=lambda each: len(each.threads[0].comments))
+    stored = store(longest)
+    analyze()
+    sent = [
+        {"id": c.source_id, "parent": c.parent_source_id, "author": c.author, "text": c.text}
+        for c in stored.comments.order_by("source_id")
+    ]
+    reading = link(api, title=stored.title, text=stored.text, comments=sent).json()
+    rows = {row["id"]: row for row in comment_rows(stored.comments.all())}
+    for field in ("near", "point", "kinds"):
+        given = {each["id"]: each[field] for each in reading["comments"]}
+        assert any(given.values())
+        assert given == {key: row[field] for key, row in rows.items()}
+    for each in reading["comments"]:
+        assert each["scores"] == pytest.approx(rows[each["id"]]["scores"], abs=0.001)
+    views = api.get(f"/api/articles/{stored.pk}/brief").json()["views"]
+    assert [(each["comment"], each["quotation"]) for each in reading["views"]] == [
+        (each["comment"]["id"], each["quotation"]) for each in views
+    ]
 
 
 def test_linking_needs_a_token_even_for_staff_on_a_public_site(admin_client, settings):

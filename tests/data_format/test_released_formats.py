@@ -17,13 +17,16 @@ from topicsite.analysis.features import TERMS, TOKENS
 from topicsite.analysis.linking.corrections import undo
 from topicsite.analysis.linking.stage import publish_analyses
 from topicsite.analysis.models.corrections import Correction
-from topicsite.analysis.models.linking import Verdict
+from topicsite.analysis.models.linking import Highlight, Verdict, pack_scores
 from topicsite.analysis.models.topics import PinnedComparison, StopWord
 from topicsite.analysis.topics import fit as topics
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search import search
 from topicsite.demo.sample import sample_outlets
+from topicsite.jobs.models import Job
+from topicsite.jobs.runner import run_job
 from topicsite.maintenance.backups import restore
+from topicsite.queries.brief import Brief
 from topicsite.storage import SQLITE_FILE
 
 RELEASES = [path.parent for path in Path(__file__).parent.glob("*/contents.json")]
@@ -111,6 +114,20 @@ def test_verdicts_that_were_stored_as_lists_are_still_restored_and_published(
     with transaction.atomic():
         publish_analyses()
     assert shown.get() == ("general", 0.25, "was staged")
+
+
+@pytest.mark.parametrize("stored", [stored_backup, stored_database])
+def test_threads_from_before_the_brief_get_one_unasked(
+    transactional_db, with_encoder, tmp_path, stored
+):
+    restore(stored(Path(__file__).parent / "first", tmp_path))
+    assert not Highlight.objects.exists()
+    run_job(Job.objects.ready().get(kind="analyze").pk)
+    assert not Verdict.objects.filter(scores=pack_scores(())).exists()
+    briefs = list(map(Brief, Article.objects.all()))
+    assert any(brief.views for brief in briefs)
+    assert any(each.listed for brief in briefs for each in brief.shortlists)
+    assert Verdict.objects.get(corrected=True).near == Correction.objects.get().sentence
 
 
 def test_stored_features_stories_and_topics_are_still_current(transactional_db, with_encoder):
