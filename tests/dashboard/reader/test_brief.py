@@ -236,6 +236,18 @@ def test_a_star_leads_the_note_and_outlives_analysis_and_removal(admin_client, a
     assert (row["id"], row["starred"], row["kinds"]) == ("tax2", True, ["question"])
 
 
+def test_staff_can_star_a_comment_that_the_model_put_on_no_shortlist(
+    admin_client, client, settings, article
+):
+    settings.PUBLIC, missed = True, the("tax").pk
+    assert not parsed(read(client, article, comment=missed)).cssselect(".starring")
+    [form] = parsed(read(admin_client, article, comment=missed)).cssselect(".starring form")
+    sent = dict(form.fields) | {"kind": form.cssselect("button")[0].get("value")}
+    page = parsed(admin_client.post(form.action, sent, follow=True))
+    assert texts(page, ".entry.starred summary") == [COMMENTS["tax"][3]]
+    assert "* Criticism and possible errors: “Taxes are the real trouble.”" in note_of(page)
+
+
 def test_a_dismissal_offers_undo_and_outlives_analysis(admin_client, article):
     answer = parsed(post_mark(admin_client, "ask", "dismissed"))
     assert texts(answer, ".entry.dismissed button") == ["Undo"]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.core.paginator import Paginator
 from django.db.models import Count
 
-from topicsite.analysis.models.linking import Label, Link, Verdict
+from topicsite.analysis.models.linking import Kind, Label, Link, Verdict
 from topicsite.corpus.models import Article, Comment, Sentence
 from topicsite.queries.discussion import Discussion, Entry, Filters, Outcome, Thread
 from topicsite.queries.hotspots import comments_on
@@ -138,6 +138,7 @@ def comment_panel(comment: Comment | None, part: str, filters: Filters) -> dict[
         card.shows_reason |= card.comment == comment
     return {
         "comment": comment,
+        "shortlists": Kind.choices,
         "marked": [link.sentence for link in comment.links.select_related("sentence")],
         "query": f"comment={comment.pk}",
         "page": page,
