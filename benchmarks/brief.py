@@ -44,10 +44,13 @@ def read_discussion(article: Row, encoder: Encoder | None) -> Discussion:
         Comment(c["text"], places.get(c.get("parent")), bool(c.get("parent")), c.get("author", ""))
         for c in article["comments"]
     ]
-    thread = Thread(article.get("title") or "", sentences(article["text"]), comments)
-    classifier = load_classifier("encoder" if encoder else "words")
-    features = extract_features(thread, Background("en"), classifier.shortlist, encoder)
-    return discussion_of(thread, features, predict_verdicts(classifier, features, "en"))
+    language = article.get("language") or "en"
+    body = sentences(article["text"], language)
+    thread = Thread(article.get("title") or "", body, comments, language)
+    weights = "words" if not encoder else "multilingual" if encoder.multilingual else "encoder"
+    classifier = load_classifier(weights)
+    features = extract_features(thread, Background(language), classifier.shortlist, encoder)
+    return discussion_of(thread, features, predict_verdicts(classifier, features, language))
 
 
 def read_example(article: Row, answer: Row, source: int, encoder: Encoder) -> Example:

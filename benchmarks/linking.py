@@ -1,7 +1,7 @@
 """The linker's accuracy, leaving out one newspaper thread and a seventh of the others at a time."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.common import argument_parser, print_table, write_rows
 from benchmarks.labelled_threads import HELD_OUT, Labelled, Row, given_threads, labelled_sets
 from benchmarks.linking_figures import FIGURES, Tally, figures, tally, with_intervals
-from models_core.alignment.classifier import load_classifier
+from models_core.alignment.classifier import Classifier, load_classifier
 from models_core.alignment.thread import Verdict
 from models_core.alignment.training import feature_sets as parts
 from models_core.alignment.training.cues import with_cues
@@ -40,14 +40,21 @@ class Case(NamedTuple):
     examples: list[TrainingExample]
     """The first is the thread as it came, and is only ever tested on."""
 
+    def verdicts(self, model: Classifier) -> list[Verdict]:
+        language = self.labelled[0].get("language") or "en"
+        return predict_verdicts(model, self.examples[0].features, language)
+
 
 def read_cases(
-    sets: Mapping[str, list[Labelled]], specs: Mapping[str, FeatureSet], encoder: Encoder
+    sets: Mapping[str, list[Labelled]],
+    specs: Mapping[str, FeatureSet],
+    encoder: Encoder,
+    typical: Container[str] = ("newspapers",),
 ) -> dict[str, list[Case]]:
     cases: dict[str, list[Case]] = defaultdict(list)
     for source, threads in sets.items():
         annotated = [annotated_thread(*each) for each in threads]
-        found = extract_examples(annotated, specs, encoder, source == "newspapers", _versions)
+        found = extract_examples(annotated, specs, encoder, source in typical, _versions)
         for name, groups in found.items():
             cases[name] += [Case(source, *each) for each in zip(threads, groups, strict=True)]
     return cases
@@ -58,10 +65,10 @@ def _versions(annotated: AnnotatedThread) -> list[AnnotatedThread]:
 
 
 def out_of_fold(
-    cases: Sequence[Case], specs: Mapping[str, FeatureSet]
+    cases: Sequence[Case], specs: Mapping[str, FeatureSet], source: str = "newspapers"
 ) -> dict[str, list[tuple[Case, list[Verdict]]]]:
     """The verdicts of each feature set, by weights and thresholds that never saw the article."""
-    own = [case.examples[0].article for case in cases if case.source == "newspapers"]
+    own = [case.examples[0].article for case in cases if case.source == source]
     articles = [case.examples[0].article for case in cases]
     folds = [own.index(each) if each in own else each % len(own) for each in articles]
     found: dict[str, list[tuple[Case, list[Verdict]]]] = defaultdict(list)
@@ -71,9 +78,7 @@ def out_of_fold(
         cues, examples = with_cues([example for case in seen for example in case.examples[1:]])
         for name, spec in specs.items():
             model = fit_classifier(spec, cues, examples)
-            found[name] += [
-                (case, predict_verdicts(model, case.examples[0].features, "en")) for case in unseen
-            ]
+            found[name] += [(case, case.verdicts(model)) for case in unseen]
     return found
 
 
@@ -118,7 +123,8 @@ def print_figures(results: Mapping[str, list[tuple[Case, list[Verdict]]]], whole
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--models", nargs="+", choices=FEATURE_SETS, default=["encoder", "words"])
+    english = [name for name, spec in FEATURE_SETS.items() if not spec.multilingual]
+    parser.add_argument("--models", nargs="+", choices=english, default=["encoder", "words"])
     parser.add_argument("--ablation", action="store_true", help="show what each part earns")
     parser.add_argument("--held-out", action="store_true", help="only the threads set aside")
     parser.add_argument("--export", type=Path, help="write the first model's verdicts here")
@@ -129,10 +135,7 @@ def main() -> None:
     if options.held_out:
         sets = {"held out": [each for each in newspapers if each[0]["id"] in HELD_OUT]}
         results = {
-            name: [
-                (case, predict_verdicts(load_classifier(name), case.examples[0].features, "en"))
-                for case in cases
-            ]
+            name: [(case, case.verdicts(load_classifier(name))) for case in cases]
             for name, cases in read_cases(sets, specs, encoder).items()
         }
     else:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 from benchmarks.labelled_threads import Row
 from models_core.alignment.thread import Verdict
@@ -17,6 +18,7 @@ FIGURES = (
     "heat_top3",
     "link_f1",
     "removed_quote_top1",
+    "relevance_auc",
     "irrelevant_precision",
     "irrelevant_recall",
     "wrongly_hidden",
@@ -27,15 +29,17 @@ _RESAMPLES = 300
 _HOTTEST = 3
 
 Tally = dict[str, np.ndarray]
-"""One article's part in each figure: what it adds above the line, and below."""
+"""One article's part in each figure: what it adds above the line, and below. Under
+"relevances" is a row for each comment: whether it is off-topic, and its relevance."""
 
 
 def tally(article: Row, key: Row, verdicts: Sequence[Verdict]) -> Tally:
     """Sentences are compared in the numbering of `key`, the article's row of answers."""
     ends = [end for _, end in key["sentences"]]
-    spans = sentence_spans(article["text"])
+    spans = sentence_spans(article["text"], article.get("language") or "en")
     numbers = [bisect.bisect_right(ends, (start + end) // 2) for start, end in spans]
     counts: Tally = defaultdict(lambda: np.zeros(2))
+    relevances: list[tuple[bool, float]] = []
     heat: Counter[int] = Counter()
     true_heat: dict[int, float] = defaultdict(float)
     for comment, verdict in zip(article["comments"], verdicts, strict=True):
@@ -49,6 +53,7 @@ def tally(article: Row, key: Row, verdicts: Sequence[Verdict]) -> Tally:
         links, true_links = {numbers[at] for at, _ in verdict.links}, set(truth["sentences"])
         counts["link_f1"] += 2 * len(links & true_links), len(links) + len(true_links)
         is_off_topic = truth["label"] == "irrelevant"
+        relevances.append((is_off_topic, verdict.relevance))
         counts["irrelevant_recall" if is_off_topic else "wrongly_hidden"] += hidden, 1
         counts["irrelevant_precision"] += hidden and is_off_topic, hidden
         if "near" not in truth:
@@ -65,7 +70,7 @@ def tally(article: Row, key: Row, verdicts: Sequence[Verdict]) -> Tally:
     if true_heat:
         found, most = (sum(true_heat.get(n, 0) for n in _hottest(h)) for h in (heat, true_heat))
         counts["heat_top3"] += min(found / most, 1), 1
-    return counts
+    return counts | {"relevances": np.array(relevances).reshape(-1, 2)}
 
 
 def _hottest(heat: Mapping[int, float]) -> set[int]:
@@ -85,6 +90,9 @@ def figures(tallies: Sequence[Tally]) -> dict[str, float]:
         above, below = sum((each[name] for each in tallies if name in each), np.zeros(2))
         if below:
             found[name] = above / below
+    is_off_topic, relevance = np.concatenate([each["relevances"] for each in tallies]).T
+    if 0 < is_off_topic.mean() < 1:
+        found["relevance_auc"] = roc_auc_score(is_off_topic, -relevance)
     return found
 
 

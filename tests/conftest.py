@@ -15,17 +15,27 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
-def encoder():
-    """The real default encoder. Offline its tests are skipped, but never in CI."""
+def _real_encoder(multilingual):
+    """Offline its tests are skipped, but never in CI."""
     from models_core.encoder import Encoder, EncoderUnavailable
 
     try:
-        return Encoder()
+        return Encoder(multilingual=multilingual)
     except EncoderUnavailable as error:
         if os.environ.get("CI"):
             raise
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    return _real_encoder(multilingual=False)
+
+
+@pytest.fixture(scope="session")
+def multilingual_encoder():
+    """A download of 480 MB, so its tests are marked slow."""
+    return _real_encoder(multilingual=True)
 
 
 @pytest.fixture

@@ -11,9 +11,8 @@ for _name in list(os.environ):
         del os.environ[_name]
 _folder = tempfile.mkdtemp(prefix="topicsite-test-")
 atexit.register(shutil.rmtree, _folder, ignore_errors=True)
-os.environ.update(
-    TOPICSITE_DATA_DIR=_folder, TOPICSITE_DATABASE_URL=_database_url, TOPICSITE_ENCODER="none"
-)
+os.environ.update(TOPICSITE_DATA_DIR=_folder, TOPICSITE_DATABASE_URL=_database_url)
+os.environ.update(TOPICSITE_ENCODER="none", TOPICSITE_MULTILINGUAL_ENCODER="none")
 
 from topicsite.settings import *  # noqa: E402, F403
 from topicsite.settings import DATABASES  # noqa: E402

@@ -13,6 +13,9 @@ FETCH_ALLOW = environment.items("FETCH_ALLOW")
 FETCH_UNTHROTTLED = environment.items("FETCH_UNTHROTTLED")
 DISQUS_KEY = environment.text("DISQUS_KEY")
 ENCODER = environment.encoder()
+MULTILINGUAL_ENCODER = environment.text(
+    "MULTILINGUAL_ENCODER", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+)
 LINKER = environment.choice("LINKER", ["default", "sctm", "corrlda"], "default")
 LLM_URL, LLM_MODEL, LLM_KEY = environment.language_model()
 LLM_DAILY_TOKENS = environment.number("LLM_DAILY_TOKENS", 1_000_000)

@@ -71,23 +71,24 @@ class Linker:
 
     def _analyze(self, thread: Thread, mapper: Mapper) -> ThreadAnalysis:
         language = thread.language
-        encoder = self.encoder if self.encoder and self.encoder.language == language else None
+        encoder = self.encoder if self.encoder and self.encoder.reads(language) else None
         background = self._background(language)
-        model = self._model(background, encoder)
+        weights = "multilingual" if encoder and encoder.multilingual else "encoder"
+        model = self._model(background, encoder, weights)
         if not thread.sentences or not thread.comments:
             sentences = [Tokenized.of(sentence, language) for sentence in thread.sentences]
             subjects = find_subjects(sentences, [], language)
             return ThreadAnalysis([_NO_ARTICLE] * len(thread.comments), subjects, model)
 
-        classifier = load_classifier(model, self.coefficients)
         used_encoder = encoder if model == "encoder" else None
+        classifier = load_classifier(weights if used_encoder else model, self.coefficients)
         features = extract_features(thread, background, classifier.shortlist, used_encoder, mapper)
         verdicts = predict_verdicts(classifier, features, language)
         vectors = features.vectors.comments if features.vectors else None
         if encoder and not used_encoder and self.method == "default":
             vectors = encoder.encode([comment.text for comment in thread.comments])
         subjects = find_subjects(features.sentences, verdicts, language)
-        brief = load_model("encoder")
+        brief = load_model(weights)
         if not (used_encoder and _is_fitted_on(brief.encoder_fingerprint, used_encoder)):
             brief, features = load_model("words"), replace(features, vectors=None)
         points, highlights = brief.brief(discussion_of(thread, features, verdicts))
@@ -100,13 +101,13 @@ class Linker:
             return replace(self.background, topic_arrays={})
         return self.background
 
-    def _model(self, background: Background, encoder: "Encoder | None") -> str:
+    def _model(self, background: Background, encoder: "Encoder | None", weights: str) -> str:
         if self.method != "default":
             return self.method if background.topic_arrays else "words"
         if encoder is None:
             return "words"
         # Another encoder's cosines are on another scale, and would hide good comments.
-        fitted = load_classifier("encoder", self.coefficients).encoder_fingerprint
+        fitted = load_classifier(weights, self.coefficients).encoder_fingerprint
         return "encoder" if _is_fitted_on(np.array(fitted), encoder) else "words"
 
 

@@ -39,7 +39,7 @@ _COMMON_WORD = 2e-5  # as a share of running text
 def predict_verdicts(model: Classifier, features: ThreadFeatures, language: str) -> list[Verdict]:
     features = model.cues.add_features(features)
     overall, thresholds, comments = features.overall, model.thresholds, features.comments
-    doubt = _OTHER_LANGUAGE_DOUBT * (language != _FITTED_LANGUAGE)
+    doubt = _OTHER_LANGUAGE_DOUBT * (language != _FITTED_LANGUAGE and not features.is_multilingual)
     drift, stray, spam = (
         sigmoid(score(weights, overall) - doubt)
         for weights in (model.drift, model.stray, model.spam)
@@ -152,7 +152,7 @@ def choose_links(model: Classifier, features: ThreadFeatures, barred: np.ndarray
     # To answer the headline is to answer the whole article, even if the text repeats it.
     allowed = ~barred & (of_best["sentence_is_title"] == 0)
     # The fitted features grow with each shared word, so they miss a short restatement.
-    restates = (of_best["is_restated"] > 0) & ("copy_route" in model.rank)
+    restates = (of_best["is_restated"] > 0) & _reads_words(model)
     at_least = np.maximum(_QUOTED_PROBABILITY * quoted.any(1), _RESTATED_PROBABILITY * restates)
     specific = np.maximum(sigmoid(score(model.specific, of_best)), at_least) * allowed
     # What other comments lean to cannot place one that has no tie of its own to the passage.
@@ -170,9 +170,13 @@ def choose_links(model: Classifier, features: ThreadFeatures, barred: np.ndarray
     return Links(ranking.best, placed, scores, made)
 
 
+def _reads_words(model: Classifier) -> bool:
+    return any(name.endswith("copy_route") for name in model.rank)
+
+
 def _why_specific(model: Classifier, features: ThreadFeatures, number: int, candidate: int) -> str:
     pairs = features.by_candidate
-    if "copy_route" not in model.rank:  # It goes by topics alone.
+    if not _reads_words(model):  # It goes by topics alone.
         return "shares its topics with this sentence"
     if pairs["is_quoted"][number, candidate]:
         return "quotes this sentence"

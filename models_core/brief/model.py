@@ -1,10 +1,11 @@
 """The brief's weights, and the brief that they give."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -53,11 +54,13 @@ class BriefModel:
     """Log-odds of making the same point, for a unit of each of `Pairs.features`."""
     encoder_fingerprint: np.ndarray
     """Tells the encoder that was fitted on. Empty for the model that goes by words."""
-    language: ClassVar = "en"
+    shortlists: Collection[str] | None = None
+    """For a multilingual model, those that held up when they were measured, as "de question".
+    None for an English one."""
 
     def brief(self, discussion: Discussion) -> tuple[list[Point], list[dict[Kind, Highlight]]]:
-        """The points and each comment's highlights, or neither in another language."""
-        if discussion.language != self.language:
+        """The points and each comment's highlights, or neither in a language that it lacks."""
+        if self.shortlists is None and discussion.language != "en":
             # Points would be of little use too, with no telling a view from an insult.
             return [], []
         scores = score_comments(discussion, self.sentences)
@@ -67,7 +70,9 @@ class BriefModel:
             dict(zip(KINDS, map(Highlight, row), strict=True))
             for row in probabilities.astype(float).round(4).tolist()
         ]
-        for number, column in np.argwhere(probabilities >= self.thresholds):
+        names = [f"{discussion.language} {kind}" for kind in KINDS]
+        is_shown = [self.shortlists is None or name in self.shortlists for name in names]
+        for number, column in np.argwhere((probabilities >= self.thresholds) & is_shown):
             post, kind = discussion.posts[number], KINDS[column]
             start, end = post.spans[scores.telling[number, column]]
             highlights[number][kind] = Highlight(highlights[number][kind].score, (start, end))
@@ -76,7 +81,9 @@ class BriefModel:
 
     def save(self, name: str, folder: Path = WEIGHTS) -> None:
         arrays = vars(self) | self.sentences._asdict()
-        del arrays["sentences"]
+        del arrays["sentences"], arrays["shortlists"]
+        if self.shortlists is not None:
+            arrays["shortlists"] = np.array(sorted(self.shortlists), str)
         # Coarse steps make the file several times smaller.
         arrays["ngrams"] = ((arrays["ngrams"] * _STEPS).round() / _STEPS + 0).astype(np.float16)
         np.savez_compressed(folder / f"{name}.npz", **arrays)
@@ -85,8 +92,10 @@ class BriefModel:
 @cache
 def load_model(name: str, folder: Path = WEIGHTS) -> BriefModel:
     with np.load(folder / f"{name}.npz") as stored:
-        arrays = {key: stored[key].astype(np.float32) for key in stored}
-    return BriefModel(SentenceWeights(*map(arrays.pop, SentenceWeights._fields)), **arrays)
+        arrays = {key: stored[key].astype(np.float32) for key in stored if key != "shortlists"}
+        shortlists = stored["shortlists"].tolist() if "shortlists" in stored else None
+    sentences = SentenceWeights(*map(arrays.pop, SentenceWeights._fields))
+    return BriefModel(sentences, **arrays, shortlists=shortlists)
 
 
 def score_comments(discussion: Discussion, weights: SentenceWeights) -> Scores:

@@ -54,10 +54,11 @@ class Example(NamedTuple):
 class Trainer:
     """Cross-validates the sentence model, since the rest is fitted on its held-out scores.
 
-    Fold n leaves out the nth thread of source 0, and a share of the others.
+    Fold n leaves out the nth thread of source 0, and a share of the others. The chance of making
+    the same point is calibrated on `long_source`, since short threads have too few such pairs.
     """
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Sequence[Example], long_source: int = 0) -> None:
         self.examples = sorted(examples, key=lambda example: example.source)
         self.folds = sum(example.source == 0 for example in examples)
         bags = _Bags(self.examples)
@@ -68,7 +69,10 @@ class Trainer:
             score_comments(example.discussion, self.by_fold[fold])
             for example, fold in zip(self.examples, fold_of, strict=True)
         ]
-        self.pairs = list(map(_sampled_pairs, self.examples, self.scores))
+        self.pairs = [
+            _sampled_pairs(example, scores, example.source != long_source)
+            for example, scores in zip(self.examples, self.scores, strict=True)
+        ]
 
     def model(self, without: int | None = None, fingerprint: Sequence[float] = ()) -> BriefModel:
         """Fitted on every thread, or without that of one fold."""
@@ -192,7 +196,7 @@ def _calibrate(log_odds: np.ndarray, is_right: np.ndarray) -> tuple[float, float
     return slope, intercept, probabilities[is_enough].min(initial=_LEAST_PRECISION)
 
 
-def _sampled_pairs(example: Example, scores: Scores) -> tuple[np.ndarray, ...]:
+def _sampled_pairs(example: Example, scores: Scores, is_short: bool) -> tuple[np.ndarray, ...]:
     """For some pairs of comments: features, whether they make the same point, and sample weights.
 
     The last feature marks the other sources, which mostly tell how short threads behave.
@@ -202,8 +206,8 @@ def _sampled_pairs(example: Example, scores: Scores) -> tuple[np.ndarray, ...]:
         return ()
     rows, columns = np.random.default_rng(0).integers(count, size=(2, _PAIRS_PER_COMMENT * count))
     rows, columns = rows[rows != columns], columns[rows != columns]
-    tables = np.broadcast_arrays(*pairs.features(pairs.sample, pairs.sample), example.source > 0)
+    tables = np.broadcast_arrays(*pairs.features(pairs.sample, pairs.sample), is_short)
     points = np.array([example.labels[number].point for number in pairs.posts])
     same = (points[rows] == points[columns]) & (points[rows] > 0)
-    counted = np.full(len(same), _OTHER_PAIRS_WEIGHT if example.source else 1)
+    counted = np.full(len(same), _OTHER_PAIRS_WEIGHT if is_short else 1)
     return np.stack([table[rows, columns] for table in tables], axis=1), same, counted

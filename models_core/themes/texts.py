@@ -43,7 +43,7 @@ class Texts:
         if vectors is not None and len(vectors) != len(self.texts):
             raise ValueError(f"There are {len(self.texts)} texts but {len(vectors)} vectors.")
         self.language = language
-        self.encoder = encoder if encoder and encoder.language == language else None
+        self.encoder = encoder if encoder and encoder.reads(language) else None
         self.shared: dict[tuple[object, ...], Any] = {}
         self._vectors = vectors
         self._likely_languages = likely_languages or [language] * len(self.texts)

@@ -1,15 +1,23 @@
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from threading import Event
 
 import pytest
 from django.db import connection, transaction
+from django.urls import reverse
+from django.utils import timezone
 
 from scraping.records import Thread
 from tests.factories import FERRY, analyze, article, comment, store, store_thread
 from tests.workers import wait_until
 from topicsite.analysis import pipeline
 from topicsite.analysis.models.linking import ArticleAnalysis, FittedBackground, Hotspot, Verdict
+from topicsite.analysis.tasks import retry_without_encoder
+from topicsite.analysis.themes.comments import load_comments
 from topicsite.corpus.models import Article, Comment
+from topicsite.jobs.models import Job
+from topicsite.jobs.queue import enqueue
+from topicsite.jobs.runner import run_job
 from topicsite.queries.exports import comment_rows
 
 pytestmark = pytest.mark.django_db
@@ -111,6 +119,56 @@ def test_the_encoder_classifies_english_once_it_is_there_and_never_german(
     assert analyze() == 3
     classifiers = set(ArticleAnalysis.objects.values_list("article__language", "model"))
     assert classifiers == {("en", "encoder"), ("de", "words")}
+
+
+@pytest.fixture
+def german_thread(with_encoder, settings, tmp_path):
+    """With the multilingual encoder out of reach."""
+    settings.MULTILINGUAL_ENCODER = str(tmp_path)
+    said = comment(text="Die Fahrkarten sind jetzt schon zu teuer.")
+    store(article("de", [said], text=GERMAN))
+    return ArticleAnalysis.objects.filter(article__language="de")
+
+
+def test_without_its_encoder_a_thread_goes_by_words_says_so_and_is_tried_again(
+    corpus, german_thread, admin_client
+):
+    run_job(enqueue("analyze").pk)
+    assert (german_thread.get().model, ArticleAnalysis.objects.filter(model="encoder").count()) == (
+        "words",
+        3,
+    )
+    page = admin_client.get(reverse("reader:article", args=[german_thread.get().pk]))
+    assert "by shared words alone" in page.text
+    assert "need the multilingual text encoder" in page.text
+
+    analyses = Job.objects.filter(kind="analyze")
+    retry_without_encoder()
+    assert analyses.get().is_incomplete
+    analyses.update(finished_at=timezone.now() - timedelta(hours=2))
+    retry_without_encoder()
+    assert analyses.count() == 2
+
+
+@pytest.mark.slow
+def test_a_thread_is_redone_once_its_encoder_arrives_and_kept_if_it_goes(
+    corpus, german_thread, multilingual_encoder, settings
+):
+    analyze()
+    absent, settings.MULTILINGUAL_ENCODER = settings.MULTILINGUAL_ENCODER, multilingual_encoder.name
+    assert analyze() == 1
+    assert german_thread.values_list("model", "encoder").get() == (
+        "encoder",
+        multilingual_encoder.name,
+    )
+    english = ArticleAnalysis.objects.exclude(article__language="de")
+    assert {each.encoder for each in english} == {settings.ENCODER}
+    both = load_comments(list(Comment.objects.values_list("pk", flat=True)), "en")
+    assert both.encoder == ""
+
+    settings.MULTILINGUAL_ENCODER = absent
+    assert analyze(refit=True) == 3
+    assert german_thread.get().model == "encoder"
 
 
 def test_an_encoder_out_of_reach_leaves_its_results_alone(corpus, with_encoder, settings, tmp_path):

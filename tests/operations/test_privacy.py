@@ -1,5 +1,6 @@
 """What an analysis sends and writes, for a user whose home is empty or cannot be written."""
 
+import json
 import os
 import re
 import shutil
@@ -13,9 +14,10 @@ from pathlib import Path
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
-from models_core.encoder import DEFAULT_MODEL, DEFAULT_REVISION
+from models_core.encoder import DEFAULT_MODEL, REVISIONS
 from tests.operations.newsroom import sample_as_jsonl
 
+DEFAULT_REVISION = REVISIONS[DEFAULT_MODEL]
 FILES = ["tokenizer.json", "onnx/model_quantized.onnx"]
 LOAD = "from models_core.encoder import Encoder; Encoder().encode(['Fares will rise.'])"
 # The calls that open a connection, or make or change a file.
@@ -80,6 +82,23 @@ def test_the_library_asks_for_the_pinned_files_alone_and_leaves_nothing_else(run
     assert {path for _, path, _ in hub.seen} == hub.files
     assert not any("agent/" in agent or "torch/" in agent for *_, agent in hub.seen)
     assert [path.name for path in tmp_path.glob("home/*/*")] == ["huggingface"]
+
+
+def test_an_english_corpus_asks_for_no_other_model_and_shows_its_download(run, hub, tmp_path):
+    thread = {"outlet": "fictional.example", "id": "a", "title": "Fares", "language": "en"}
+    thread |= {"text": "Fares will rise in May.", "comments": [{"id": "c", "text": "Too dear."}]}
+    german = thread | {
+        "id": "b",
+        "language": "de",
+        "text": "Die Preise steigen.",
+        "comments": [],
+    }
+    (tmp_path / "corpus.jsonl").write_text(f"{json.dumps(thread)}\n{json.dumps(german)}\n")
+    run("-m", "topicsite", "import", tmp_path / "corpus.jsonl")
+    code = "from topicsite.analysis import pipeline; pipeline.begin(print)"
+    shown = run("-m", "topicsite", "shell", "--no-imports", "--command", code)
+    assert "Downloading the English text encoder, in MB 22 22" in shown
+    assert {path for _, path, _ in hub.seen} == hub.files
 
 
 def test_truncated_files_are_fetched_again(run, model, tmp_path):

@@ -1,13 +1,17 @@
-"""The one encoder of this process, and the form in which its vectors are stored."""
+"""The encoder of each language, and the form in which vectors are stored."""
 
 import logging
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 from django.conf import settings
+
+from models_core.text.language import UNKNOWN
+from topicsite.support.progress import Progress, silent
 
 if TYPE_CHECKING:
     from models_core.encoder import Encoder
@@ -17,41 +21,49 @@ logger = logging.getLogger(__name__)
 _SECONDS_BEFORE_RETRY = 600
 _MEANWHILE = (
     "Until it is back, articles and stories that it has analysed are not updated, and others are "
-    "analysed by words alone. TOPICSITE_ENCODER=none uses words for all."
+    "analysed by words alone. Set %s=none to do without it."
 )
 
-_lock = threading.Lock()
+_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 _loaded: dict[str, "Encoder"] = {}
 _retry_at: dict[str, float] = {}
 
 _STORED = np.dtype("<f2")  # Half precision is still finer than the int8 model itself.
 
 
-def current_encoder() -> "Encoder | None":
-    """None if it is switched off, or cannot be downloaded just now."""
-    name = settings.ENCODER
-    if is_switched_off():
+def current_encoder(language: str = "en", progress: Progress = silent) -> "Encoder | None":
+    """Downloads it if need be. None if it is switched off, or cannot be loaded just now."""
+    if not (name := encoder_name(language)):
         return None
 
     from models_core.encoder import Encoder, EncoderUnavailable
 
-    with _lock:
+    def downloading(done: int, size: int) -> None:
+        which = "English" if language == "en" else "multilingual"
+        progress(f"Downloading the {which} text encoder, in MB", done // 10**6, size // 10**6)
+
+    multilingual = name == settings.MULTILINGUAL_ENCODER
+    with _locks[name]:
         if name not in _loaded and time.monotonic() >= _retry_at.get(name, 0):
             try:
-                _loaded[name] = Encoder(name)
+                _loaded[name] = Encoder(name, multilingual=multilingual, downloading=downloading)
             except EncoderUnavailable as error:
-                logger.warning("%s %s", error, _MEANWHILE)
+                setting = "ENCODER" if language == "en" else "MULTILINGUAL_ENCODER"
+                logger.warning(f"%s {_MEANWHILE}", error, f"TOPICSITE_{setting}")
                 _retry_at[name] = time.monotonic() + _SECONDS_BEFORE_RETRY
         return _loaded.get(name)
 
 
-def is_switched_off() -> bool:
-    return settings.ENCODER.lower() == "none"
+def encoder_name(language: str = "en") -> str:
+    """Empty if words alone are to be used. Switching the English one off switches both off."""
+    name = settings.ENCODER if language == "en" else settings.MULTILINGUAL_ENCODER
+    is_off = "none" in (name.lower(), settings.ENCODER.lower())
+    return "" if is_off or language in ("", UNKNOWN) else name
 
 
-def is_missing() -> bool:
+def is_missing(language: str) -> bool:
     """Configured but unavailable. Its stored results are then kept, not redone by words alone."""
-    return not is_switched_off() and current_encoder() is None
+    return bool(encoder_name(language)) and current_encoder(language) is None
 
 
 def pack(vector: np.ndarray) -> bytes:

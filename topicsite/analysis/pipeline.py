@@ -11,7 +11,7 @@ from itertools import count
 from django.db import transaction
 
 from topicsite.analysis import feedback, stories
-from topicsite.analysis.linking.linkers import fit_due_backgrounds
+from topicsite.analysis.linking.linkers import fit_due_backgrounds, load_encoders
 from topicsite.analysis.linking.stage import outdated_batches, publish_analyses, stage_analyses
 from topicsite.analysis.linking.store import lock_outlets
 from topicsite.analysis.topics import fit as topics
@@ -30,6 +30,7 @@ def begin(
 ) -> list[list[int]]:
     """Fits what is due, and gives the articles that need linking, in batches."""
     fit_due_backgrounds(progress, refit, guard)
+    load_encoders(progress)
     return outdated_batches()
 
 

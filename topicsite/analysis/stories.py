@@ -12,7 +12,7 @@ from django.db.models import OuterRef, Subquery, TextField, Value
 from django.db.models.functions import Coalesce
 
 from models_core.stories.terms import boilerplate_terms, without_boilerplate
-from topicsite.analysis.encoding import current_encoder, is_switched_off
+from topicsite.analysis.encoding import current_encoder, encoder_name
 from topicsite.analysis.features import ENCODER_LANGUAGE, OPENINGS, TERMS, load_terms
 from topicsite.analysis.models.stories import Story, StoryArticle, StoryGrouping
 from topicsite.corpus.models import Article
@@ -56,9 +56,9 @@ def prepare(progress: Progress) -> Callable[[], None]:
 def _update_features(progress: Progress) -> None:
     articles = Article.objects.all()
     unencoded = OPENINGS.due(articles.filter(language=ENCODER_LANGUAGE))
-    if is_switched_off():
+    if not encoder_name(ENCODER_LANGUAGE):
         OPENINGS.stored().delete()
-    elif unencoded.exists() and current_encoder():  # In this order, since it is slow to load.
+    elif unencoded.exists() and current_encoder(ENCODER_LANGUAGE, progress):  # Slow, so asked last.
         OPENINGS.update(articles.filter(language=ENCODER_LANGUAGE), progress)
     # Once an encoder has been used, new and changed articles wait for it: one article without a
     # vector would have all stories grouped by words alone.

@@ -10,7 +10,7 @@ from topicsite.analysis.results import JOB_KIND, Result
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article
 from topicsite.jobs.models import Job
-from topicsite.jobs.queue import enqueue
+from topicsite.jobs.queue import enqueue, enqueue_unless_recent
 from topicsite.jobs.registry import INTAKE, VIEWS, periodic, task
 from topicsite.jobs.runner import Attempt, fan_out, run_job
 from topicsite.support.errors import UserError
@@ -27,7 +27,8 @@ _ENCODER_MISSING = (
 # A running analysis has already chosen its articles, so newer ones need another.
 @task("Analysis", lock=RESULTS_LOCK, joins_running=False)
 def analyze(attempt: Attempt, refit: bool = False) -> str:
-    from topicsite.analysis import encoding, pipeline
+    from topicsite.analysis import pipeline
+    from topicsite.analysis.linking.linkers import lacks_encoder
 
     batches = pipeline.begin(attempt.progress, refit, attempt.guard)
     stage = "Tying comments to sentences, in batches"
@@ -36,8 +37,16 @@ def analyze(attempt: Attempt, refit: bool = False) -> str:
             raise UserError(part.error or "A part of the analysis was cancelled.")
     summary = f"articles analysed: {pipeline.finish(attempt.progress, attempt.guard):,}"
     enqueue("prepare_results")
-    attempt.job.is_incomplete = Article.objects.exists() and encoding.is_missing()
+    attempt.job.is_incomplete = lacks_encoder()
     return f"{summary}. {_ENCODER_MISSING}" if attempt.job.is_incomplete else summary
+
+
+@periodic
+def retry_without_encoder() -> None:
+    """So that an encoder is used once it can be had, even if nothing new arrives."""
+    last = Job.objects.filter(kind="analyze").order_by("pk").last()
+    if last and last.is_incomplete:
+        enqueue_unless_recent("analyze", timedelta(hours=1))
 
 
 @task("Tie a batch of comments to sentences")

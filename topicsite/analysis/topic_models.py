@@ -79,12 +79,12 @@ def _fit_themes(
     from models_core.themes.texts import Texts
 
     language = _language(documents, options)
-    wants_encoder = catalogue.METHODS[options.method].reads_vectors and language == "en"
+    wants_encoder = catalogue.METHODS[options.method].reads_vectors
     texts = Texts(
         [document.text for document in documents],
         language=language,
         likely_languages=[options.language or each.language or language for each in documents],
-        encoder=current_encoder() if wants_encoder else None,
+        encoder=current_encoder(language) if wants_encoder else None,
     )
     model = catalogue.model_class(options.method)(
         options.k, seed=options.seed, sweeps=options.sweeps

@@ -231,6 +231,11 @@ class Brief:
         ]
 
     @cached_property
+    def shown_shortlists(self) -> list[Shortlist]:
+        """Outside English not every kind is looked for, so "none found" could mislead."""
+        return [each for each in self.shortlists if each.listings or self.article.language == "en"]
+
+    @cached_property
     def starred(self) -> list[Excerpt]:
         by_kind = (each for shortlist in self.shortlists for each in shortlist.listings)
         return excerpts([each for each in by_kind if each.state == STARRED])

@@ -21,7 +21,8 @@ _ARTICLE_WEIGHT, _ARTICLE_DISCOUNT = 0.6, 0.8
 _USUAL_SENTENCES, _USUAL_PEERS = 15, 12
 # A peer counts as similar from about this cosine. Below it, nobody's opinion is taken.
 _SIMILAR_COSINE, _SIMILARITY_SHARPNESS = 0.3, 15
-_FEW_PEERS = 8
+_FEW_PEERS, _FEW_FOR_STANDARD = 8, 3
+_LEAST_SPREAD = 0.02
 
 
 class Replies(NamedTuple):
@@ -91,6 +92,16 @@ class Context:
             found[f"relative_{name}"] = relative
             found[f"parent_{name}"] = self._of_parent(relative)
             found[f"similar_{name}"] = self._similar @ relative[self.peers]
+        return found
+
+    def standardised(self, features: Features) -> Features:
+        """Standard scores among the peers, drawn towards zero where those are few."""
+        trust = len(self.peers) / (len(self.peers) + _FEW_FOR_STANDARD)
+        found = {}
+        for name, values in features.items():
+            usual = values[self.peers]
+            spread = usual.std() + _LEAST_SPREAD
+            found[f"standard_{name}"] = (values - usual.mean()) * (trust / spread)
         return found
 
     def _of_parent(self, values: np.ndarray) -> np.ndarray:

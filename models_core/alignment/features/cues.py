@@ -20,6 +20,20 @@ COMPARED = (
     *("words_in_article", "thread_log_ratio_per_term", "best_word_cosine", "drift_words"),
     *("top_cosines", "with_peers", "subject_with_article", "drift_direction"),
 )
+# These have another scale in each language: in Korean every cosine is high, and in Vietnamese
+# every comment shares syllables with the article.
+_SCALED = """
+    cosine passage_cosine stretch_cosine best_part_cosine first_part_cosine centred_cosine
+    usual_cosine sentence_centrality sentence_title_cosine sentence_tokens_used article_cosine
+    title_cosine best_part_in_article log_with_peers with_nearest_peers subject_log_with_peers
+    subject_with_nearest_peers top_cosines with_peers subject_with_article subject_with_peers
+    tokens_in_article spam_direction placed_direction specific_direction drift_direction
+    topical_direction word_cosine word_votes word_votes_opening novel_word_votes stem_votes
+    first_mentions copy_route passage_votes word_share discussed_word_votes phrase_votes token_votes
+    exact_token_votes token_votes_opening token_votes_first token_votes_beyond_title piece_votes
+    previous_sentence_score next_sentence_score sentence_length
+"""
+SCALED = frozenset(_SCALED.split())
 
 
 def cue_words(features: ThreadFeatures) -> Iterator[list[str]]:
@@ -86,4 +100,8 @@ class Cues:
         if self.projections:
             overall |= self.projections.features(features)
         overall |= features.context.around({n: overall[n] for n in COMPARED if n in overall})
-        return replace(features, overall=overall)
+        pairs = dict(features.by_candidate)
+        if features.is_multilingual:
+            for table in pairs, overall:
+                table |= features.context.standardised({n: table[n] for n in SCALED & table.keys()})
+        return replace(features, by_candidate=pairs, overall=overall)

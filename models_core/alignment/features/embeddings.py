@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from models_core.alignment.features import CommentFeatures
-from models_core.encoder import Encoded, Encoder, Passages
+from models_core.alignment.tokenized import InvertedIndex
+from models_core.encoder import WORD_START, Encoded, Encoder, Passages
 from models_core.text.frequency import general_idf
 from models_core.text.tfidf import unit_rows
 
@@ -23,8 +24,10 @@ _LEAST_WEIGHT = 1.0
 
 
 class EmbeddingFeatures:
-    def __init__(self, encoder: Encoder, title: Encoded, sentences: Sequence[Encoded]) -> None:
-        self.encoder = encoder
+    def __init__(
+        self, encoder: Encoder, language: str, title: Encoded, sentences: Sequence[Encoded]
+    ) -> None:
+        self.weight_of = partial(_weight, encoder.tokenizer, language)
         self.title = title.pooled
         self.sentences = np.array([sentence.pooled for sentence in sentences])
         self.article = unit_rows(self.sentences.mean(axis=0))
@@ -40,6 +43,9 @@ class EmbeddingFeatures:
         self.tokens = np.concatenate(vectors)
         self.weights = np.concatenate(weights)
         self.starts = np.cumsum([0, *map(len, weights[:-1])])
+        self.pieces = None
+        if encoder.multilingual:
+            self.pieces = InvertedIndex([self._pieces(sentence) for sentence in sentences])
         self.masses = np.add.reduceat(self.weights, self.starts) + 5
 
     def compare(self, comment: Encoded, passages: Passages) -> CommentFeatures:
@@ -78,7 +84,18 @@ class EmbeddingFeatures:
             "top_cosines": np.sort(cosines)[-4:].mean(),
             "tokens_in_article": best @ weights / (weights.sum() + 5),
         }
+        if self.pieces:
+            own = self._pieces(comment)
+            shared, idfs = self.pieces.incidence(list(own)), np.array(list(own.values()))
+            counts = shared.sum(axis=1)
+            by_sentence["piece_votes"] = np.log1p(idfs / np.maximum(counts, 1) @ shared)
+            overall["pieces_in_article"] = idfs @ np.log1p(counts) / (idfs.sum() + 10)
         return CommentFeatures(by_sentence, overall)
+
+    def _pieces(self, text: Encoded) -> dict[int, float]:
+        """Its telling tokens. Compounds and inflected words share these where terms differ."""
+        weights = {token: self.weight_of(token) for token in text.token_ids.tolist()}
+        return {token: weight for token, weight in weights.items() if weight >= _LEAST_WEIGHT}
 
     def _windows(self, comment: Encoded) -> np.ndarray:
         """Vectors of overlapping windows: a long comment may answer a sentence in one of them."""
@@ -93,8 +110,7 @@ class EmbeddingFeatures:
 
     def _content_tokens(self, text: Encoded) -> tuple[np.ndarray, np.ndarray]:
         """The vectors and weights of the tokens that carry meaning, or one blank token."""
-        weight_of = partial(_weight, self.encoder.tokenizer, self.encoder.language)
-        weights = np.array(list(map(weight_of, text.token_ids.tolist())), np.float32)
+        weights = np.array(list(map(self.weight_of, text.token_ids.tolist())), np.float32)
         kept = weights >= _LEAST_WEIGHT
         if not kept.any():
             return np.zeros((1, len(text.pooled)), np.float32), np.zeros(1, np.float32)
@@ -109,7 +125,7 @@ def _softmax_votes(votes: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 @lru_cache(maxsize=1 << 16)
 def _weight(tokenizer: Any, language: str, token_id: int) -> float:
-    token = tokenizer.id_to_token(token_id) or ""
+    token = (tokenizer.id_to_token(token_id) or "").removeprefix(WORD_START).lower()
     if token.startswith("##"):
         return _WORD_PIECE_WEIGHT
-    return general_idf(token, language) if token.isalnum() else 0.0
+    return general_idf(token, language) if token.isalnum() or token[:1].isalpha() else 0.0

@@ -43,6 +43,7 @@ class ThreadFeatures:
     comments: list[Tokenized]
     passages: "Sequence[Passages]" = ()
     """Each comment's own sentences with their vectors. Empty without an encoder."""
+    is_multilingual: bool = False
 
 
 class _Row(NamedTuple):
@@ -92,7 +93,7 @@ def extract_features(
 
         texts = [thread.title or thread.sentences[0], *thread.sentences]
         headline, *body = in_blocks(encode, texts)
-        embeddings = EmbeddingFeatures(encoder, headline, body)
+        embeddings = EmbeddingFeatures(encoder, language, headline, body)
 
     def extract_row(number: int, encoded: "Encoded | None") -> _Row:
         comment = comments[number]
@@ -105,7 +106,7 @@ def extract_features(
         ]
         if not (encoder and embeddings and encoded):
             return _shortlisted(groups, shortlist)
-        passages = encoder.passages(comment.text, encoded)
+        passages = encoder.passages(comment.text, encoded, language)
         row = _shortlisted([*groups, embeddings.compare(encoded, passages)], shortlist)
         return row._replace(vector=encoded.pooled, passages=passages)
 
@@ -135,7 +136,8 @@ def extract_features(
     overall |= context.find_similar(to_peers) | context.scarcity(len(sentences))
     pairs |= context.attention(candidates, pairs)
     own = [row.passages for row in rows if row.passages]
-    return ThreadFeatures(candidates, pairs, overall, vectors, context, sentences, comments, own)
+    read = sentences, comments, own, bool(encoder and encoder.multilingual)
+    return ThreadFeatures(candidates, pairs, overall, vectors, context, *read)
 
 
 def _shortlisted(groups: list[CommentFeatures], shortlist: Mapping[str, float]) -> _Row:

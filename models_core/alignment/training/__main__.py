@@ -13,7 +13,7 @@ from models_core.alignment.training.data import read_training_set
 from models_core.alignment.training.examples import TrainingExample, extract_examples
 from models_core.alignment.training.feature_sets import FEATURE_SETS
 from models_core.alignment.training.fit import fit_classifier
-from models_core.encoder import DEFAULT_MODEL, Encoder, EncoderUnavailable
+from models_core.encoder import Encoder, EncoderUnavailable
 
 
 def refit(
@@ -33,12 +33,18 @@ def refit(
             threads, specs, encoder, folder == folders[0]
         ).items():
             examples[model] += [example for group in groups for example in group]
-    out.mkdir(parents=True, exist_ok=True)
     for model in models:
-        classifier = fit_classifier(FEATURE_SETS[model], *with_cues(examples[model]))
-        if encoder and FEATURE_SETS[model].encoder:
-            classifier = replace(classifier, encoder_fingerprint=encoder_fingerprint(encoder))
-        classifier.save(out / f"{model}.json")
+        fit_and_save(model, examples[model], encoder, out)
+
+
+def fit_and_save(
+    model: str, examples: list[TrainingExample], encoder: Encoder | None, out: Path = COEFFICIENTS
+) -> None:
+    classifier = fit_classifier(FEATURE_SETS[model], *with_cues(examples))
+    if encoder and FEATURE_SETS[model].encoder:
+        classifier = replace(classifier, encoder_fingerprint=encoder_fingerprint(encoder))
+    out.mkdir(parents=True, exist_ok=True)
+    classifier.save(out / f"{model}.json")
 
 
 def main() -> None:
@@ -47,12 +53,16 @@ def main() -> None:
         "folders", type=Path, nargs="+", help="threads with answers; the first sets the thresholds"
     )
     parser.add_argument("--leave-out", nargs="+", default=[], metavar="ID", help="of articles")
-    parser.add_argument("--models", nargs="+", choices=FEATURE_SETS, default=list(FEATURE_SETS))
-    parser.add_argument("--encoder", default=DEFAULT_MODEL, help="a model's name or folder")
+    english = [name for name, spec in FEATURE_SETS.items() if not spec.multilingual]
+    parser.add_argument("--models", nargs="+", choices=FEATURE_SETS, default=english)
+    parser.add_argument("--encoder", help="a model's name or folder")
     parser.add_argument("--out", type=Path, default=COEFFICIENTS, help="default: the package's own")
     options = parser.parse_args()
+    encoders = {FEATURE_SETS[n].multilingual for n in options.models if FEATURE_SETS[n].encoder}
+    if len(encoders) > 1:
+        parser.error("encoder and multilingual have an encoder each: fit them one at a time.")
     try:
-        encoder = Encoder(options.encoder) if "encoder" in options.models else None
+        encoder = Encoder(options.encoder, multilingual=any(encoders)) if encoders else None
         refit(options.folders, options.models, encoder, options.out, options.leave_out)
     except (EncoderUnavailable, OSError, ValueError) as error:
         sys.exit(str(error))

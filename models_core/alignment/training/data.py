@@ -53,14 +53,15 @@ def _rows(path: Path) -> list[dict[str, Any]]:
 
 
 def annotated_thread(article: dict[str, Any], key: dict[str, Any]) -> AnnotatedThread:
-    spans = sentence_spans(article["text"])
+    language = article.get("language") or "en"
+    spans = sentence_spans(article["text"], language)
     places = {comment["id"]: place for place, comment in enumerate(article["comments"])}
     comments = [
         Comment(comment["text"], places.get(comment.get("parent")), bool(comment.get("parent")))
         for comment in article["comments"]
     ]
     texts = [article["text"][start:end] for start, end in spans]
-    thread = Thread(article.get("title") or "", texts, comments)
+    thread = Thread(article.get("title") or "", texts, comments, language)
     middles = [(start + end) // 2 for start, end in spans]
 
     def ours(numbers: list[int]) -> frozenset[int]:

@@ -82,15 +82,18 @@ def extract_examples(
 ) -> dict[str, list[list[TrainingExample]]]:
     """For each feature set and thread, an example of each of its `versions`."""
     methods = {spec.method for spec in feature_sets.values()}
-    corpus = [each.thread for each in threads]
-    backgrounds = {method: fit_background(corpus, method=method) for method in methods}
+    backgrounds = {}
+    for language, method in product({each.thread.language for each in threads}, methods):
+        corpus = [each.thread for each in threads if each.thread.language == language]
+        backgrounds[language, method] = fit_background(corpus, language=language, method=method)
 
     def extract_group(annotated: AnnotatedThread) -> dict[str, list[TrainingExample]]:
         memoized = encoder and _memoized(encoder)
         article = zlib.crc32(str(annotated.article["id"]).encode())
         examples: dict[str, list[TrainingExample]] = {name: [] for name in feature_sets}
         for (name, spec), each in product(feature_sets.items(), versions(annotated)):
-            background, used = backgrounds[spec.method], memoized if spec.encoder else None
+            background = backgrounds[each.thread.language, spec.method]
+            used = memoized if spec.encoder else None
             features = extract_features(each.thread, background, spec.shortlist, used)
             flags = is_typical and not each.is_cut_down, each.is_cut_down
             examples[name].append(TrainingExample(features, each.answers, article, *flags))

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from models_core.alignment.classifier import Weights
-from models_core.alignment.features.cues import COMPARED
+from models_core.alignment.features.cues import COMPARED, CUES, SCALED
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class FeatureSet:
     method: str = "default"
     """The method of the background that the features are extracted with."""
     encoder: bool = False
+    multilingual: bool = False
 
     def __add__(self, other: Self) -> Self:
         outputs = {
@@ -35,6 +36,16 @@ class FeatureSet:
             for output, names in self.outputs.items()
         }
         return replace(self, outputs=kept)
+
+    def across_languages(self) -> Self:
+        """With standard scores for what differs between languages, and without the cue words."""
+
+        def standard(name: str) -> str:
+            return "*".join(f"standard_{n}" if n in SCALED else n for n in name.split("*"))
+
+        kept = self.without("mean_with_peers", *(f"{cue}_words" for cue in CUES)).outputs
+        outputs = {output: list(map(standard, names)) for output, names in kept.items()}
+        return replace(self, outputs=outputs, multilingual=True)
 
 
 def _group(
@@ -117,6 +128,7 @@ POOLED_VECTORS = _group(
     " topical_direction",
     encoder=True,
 )
+PIECES = _group({}, "piece_votes", "pieces_in_article", encoder=True)
 TOPICS = _group(
     {"topic_cosine": 1.0},
     "topic_cosine topic_product",
@@ -129,6 +141,7 @@ IRRELEVANT_SHARE = _group({}, comment="irrelevant_share", method="sctm")
 _WORDS = BASE + QUOTATIONS + COPY_ROUTE + SHARED_WORDS + SENTENCE_CONTEXT + OTHER_COMMENTS + STYLE
 FEATURE_SETS = {
     "encoder": _WORDS + TOKEN_VOTES + POOLED_VECTORS,
+    "multilingual": (_WORDS + TOKEN_VOTES + POOLED_VECTORS + PIECES).across_languages(),
     "words": _WORDS,
     "sctm": BASE + TOPICS + SELECTORS + IRRELEVANT_SHARE + COPY_ROUTE + QUOTATIONS,
     "corrlda": BASE + replace(TOPICS, method="corrlda"),

@@ -18,6 +18,8 @@ from models_core.alignment.verdicts import choose_links
 _PENALTIES = {"rank": 30, "placed": 100, "specific": 100, "secondary": 30}
 _PENALTIES |= {"drift": 50, "stray": 5, "spam": 5}
 _TYPICAL_WEIGHT = 2
+# Real threads in other languages are few beside the English and the fictional ones.
+_OTHER_LANGUAGE_WEIGHT = 4
 
 # The aim is 0.7: the rest is room for a new sample to differ.
 _PLACED_PRECISION = 0.74
@@ -33,6 +35,7 @@ def fit_classifier(spec: FeatureSet, cues: Cues, examples: Sequence[TrainingExam
     """`cues` and `examples` are as `with_cues` gives them."""
     known = Answers.of(examples)
     weight = np.where(known.is_typical, _TYPICAL_WEIGHT, 1)
+    place_weight = np.where(known.is_typical & spec.multilingual, _OTHER_LANGUAGE_WEIGHT, 1)
     labelled, is_specific = known.of_kind(*LABELS), known.of_kind("specific")
     # Thresholds are set on the typical threads, or on all if none is marked so.
     typical = labelled & (known.is_typical | ~known.is_typical.any())
@@ -56,14 +59,14 @@ def fit_classifier(spec: FeatureSet, cues: Cues, examples: Sequence[TrainingExam
     pairs = stack([each.features.by_candidate for each in examples])
     # Where one quotation was cut out and another is left, the one left is not a wrong answer.
     rows = near.any(axis=1) & ~(known.of_kind("quoted") & pairs["is_quoted"].any(axis=1))
-    loss = softmax_loss(near[rows], np.ones(rows.sum()), np.where(candidates < 0, -np.inf, 0)[rows])
+    loss = softmax_loss(near[rows], place_weight[rows], np.where(candidates < 0, -np.inf, 0)[rows])
     rank = fit_weights(pairs, spec.names("rank"), rows, loss, _PENALTIES["rank"])
 
     rankings = [Ranking.of(rank, each.features) for each in examples]
     of_best = stack([each.of_best for each in rankings])
     best = np.concatenate([each.best for each in rankings])
     is_best = np.arange(candidates.shape[1]) == best[:, None]
-    placed = fit("placed", of_best, beside[is_best], known.is_place_known)
+    placed = fit("placed", of_best, beside[is_best], known.is_place_known * place_weight)
     specific = fit("specific", of_best, linked[is_best], labelled * weight)
     others = (linked[is_best] & is_specific)[:, None] & ~is_best & (candidates >= 0)
     secondary = fit("secondary", stack([each.of_rest for each in rankings]), linked, others)
@@ -79,9 +82,15 @@ def fit_classifier(spec: FeatureSet, cues: Cues, examples: Sequence[TrainingExam
     def of_on_topic(values: np.ndarray, share_above: float) -> float:
         return float(np.quantile(values[on_topic], 1 - share_above))
 
+    chances, is_beside = sigmoid(score(placed, of_best)), beside[is_best]
     rows = typical & known.is_place_known
+    placed_from = precise_from(chances[rows], is_beside[rows])
+    if spec.multilingual:
+        # Outside English that precision would leave the margin almost empty.
+        rows = known.is_place_known
+        placed_from = _link_threshold(chances[rows], is_beside[rows], known.is_placed.sum())
     thresholds = {
-        "placed": precise_from(sigmoid(score(placed, of_best))[rows], beside[is_best][rows]),
+        "placed": placed_from,
         "specific": 0.0,
         "secondary": 0.0,
         "drift": _HIDDEN_FROM,

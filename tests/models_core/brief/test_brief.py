@@ -1,5 +1,7 @@
 """Every text here is fictional and model-written."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -119,6 +121,21 @@ def test_a_language_without_weights_gets_no_brief():
     analysis = analyze(Thread("Fähre", GERMAN_SENTENCES, comments, "de"))
     assert not analysis.points
     assert not analysis.highlights
+
+
+@pytest.mark.slow
+def test_a_shortlist_is_given_only_in_the_languages_where_it_held_up(multilingual_encoder):
+    model = load_model("multilingual")
+    article, answer = next(fictional_threads("de"))
+    discussion = read_example(article, answer, 0, multilingual_encoder).discussion
+
+    def listed(language):
+        found, highlights = model.brief(replace(discussion, language=language))
+        assert found
+        return {f"{language} {k}" for each in highlights for k in KINDS if each[k].phrase}
+
+    assert set() < listed("de") <= set(model.shortlists)
+    assert not listed("nl")
 
 
 texts = st.sampled_from([*CYCLISTS, *CREW, INSULT, "", "> quoted", "🙂"]) | st.text(max_size=30)

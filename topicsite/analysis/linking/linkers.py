@@ -16,11 +16,11 @@ from models_core.text.language import detect_language
 from models_core.text.tokens import OTHER_LANGUAGES_VERSION, sentences
 from models_core.text.vocabulary import Vocabulary
 from topicsite import __version__
-from topicsite.analysis.encoding import current_encoder
+from topicsite.analysis.encoding import current_encoder, encoder_name, is_missing
 from topicsite.analysis.linking.threads import analysable_articles, linker_comments, load_threads
 from topicsite.analysis.models.linking import FittedBackground
 from topicsite.corpus.cleaning import clean_line, clean_text
-from topicsite.support.progress import Progress
+from topicsite.support.progress import Progress, silent
 
 if TYPE_CHECKING:
     from models_core.alignment.background import Background
@@ -78,11 +78,28 @@ def forget_unused_terms() -> None:
             fitted.save(update_fields=["data"])
 
 
-def encoder_for(language: str) -> "Encoder | None":
-    if settings.LINKER != "default":
-        return None
-    encoder = current_encoder()
-    return encoder if encoder and encoder.language == language else None
+def uses_encoder(language: str) -> bool:
+    """The multilingual one is a large download, which articles without comments do not need."""
+    if settings.LINKER != "default" or not encoder_name(language):
+        return False
+    threads = analysable_articles().filter(language=language, comment_count__gt=0)
+    return language == "en" or threads.exists()
+
+
+def encoder_for(language: str, progress: Progress = silent) -> "Encoder | None":
+    return current_encoder(language, progress) if uses_encoder(language) else None
+
+
+def load_encoders(progress: Progress) -> None:
+    """Fetches those that the threads need, where the progress can be shown."""
+    for language in FittedBackground.objects.values_list("language", flat=True):
+        encoder_for(language, progress)
+
+
+def lacks_encoder() -> bool:
+    """Whether one that the corpus needs is missing. English stories need theirs with any linker."""
+    languages = FittedBackground.objects.values_list("language", flat=True)
+    return any(is_missing(each) for each in languages if each == "en" or uses_encoder(each))
 
 
 def linker_for(language: str) -> "tuple[int, Linker] | None":
@@ -139,9 +156,8 @@ def link_unstored(
     thread = Thread(
         clean_line(title), sentences(text, language), linker_comments(cleaned), language
     )
-    if found := linker_for(language):
-        _, linker = found
-    else:
-        linker = Linker(_fit([thread], language), encoder_for(language), settings.LINKER)
-    [analysis] = linker.link([thread])
+    fitted = FittedBackground.objects.filter(language=language).first()
+    background = _decoded(bytes(fitted.data)) if fitted else _fit([thread], language)
+    encoder = current_encoder(language) if settings.LINKER == "default" else None
+    [analysis] = Linker(background, encoder, settings.LINKER).link([thread])
     return thread, analysis

@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from models_core.alignment.thread import ThreadAnalysis
 from scraping.placeholders import DELETED
-from topicsite.analysis.encoding import is_missing, is_switched_off, pack
+from topicsite.analysis.encoding import encoder_name, is_missing, pack
 from topicsite.analysis.linking.corrections import reattach
-from topicsite.analysis.linking.linkers import encoder_for, linker_for
+from topicsite.analysis.linking.linkers import encoder_for, linker_for, uses_encoder
 from topicsite.analysis.linking.overlay import lay_over
 from topicsite.analysis.linking.store import (
     Entry,
@@ -66,7 +65,10 @@ def stage_analyses(
 ) -> None:
     by_language = defaultdict(list)
     # Asked again, since this worker may lack an encoder that the one who made the batch has.
-    linkable = set(_linkable().filter(pk__in=article_ids).values_list("pk", flat=True))
+    linkable: set[int] = set()
+    batch = Article.objects.filter(pk__in=article_ids)
+    for language in set(batch.values_list("language", flat=True)):
+        linkable.update((_linkable(language) & batch).values_list("pk", flat=True))
     for stored in load_threads([pk for pk in article_ids if pk in linkable]):
         by_language[stored.thread.language].append(stored)
     for language, threads in by_language.items():
@@ -84,18 +86,19 @@ def stage_analyses(
             guard()
 
 
-def _linkable() -> QuerySet[Article]:
+def _linkable(language: str) -> QuerySet[Article]:
     """While the encoder is missing, threads that it has encoded wait for it."""
-    if settings.LINKER == "default" and is_missing():
+    articles = analysable_articles().filter(language=language)
+    if uses_encoder(language) and is_missing(language):
         encoded = CommentVector.objects.filter(comment__article=OuterRef("pk"))
-        return analysable_articles().exclude(Exists(encoded))
-    return analysable_articles()
+        return articles.exclude(Exists(encoded))
+    return articles
 
 
 def _outdated() -> Iterator[tuple[int, int]]:
     """Each article with neither a current analysis nor a staged one, and its comment count."""
     for number, language in FittedBackground.objects.values_list("pk", "language"):
-        articles = _linkable().filter(language=language)
+        articles = _linkable(language)
         current = _is_current("analysis", number, language)
         current |= _is_current("stagedanalysis", number, language)
         outdated = articles.exclude(pk__in=Article.objects.filter(current).values("pk"))
@@ -109,7 +112,7 @@ def _is_current(relation: str, background_number: int, language: str) -> Q:
     current = having(revision=F("revision"), background_number=background_number)
     if encoder := encoder_for(language):
         return current & (having(encoder=encoder.name) | Q(comment_count=0))
-    return current & having(encoder="") if is_switched_off() else current
+    return current if encoder_name(language) else current & having(encoder="")
 
 
 def _stage(results: list[tuple[StoredThread, ThreadAnalysis]], number: int, encoder: str) -> None:

@@ -41,8 +41,8 @@ def comments_version(scope: Scope) -> object:
         analysed=Sum("revision"),
         stored=Sum("article__revision"),
         backgrounds=Sum("background_number"),
-        encoder=Max("encoder"),
     )
+    totals["encoders"] = sorted(_analyses(scope).values_list("encoder").annotate(Count("pk")))
     corrections = Correction.objects.filter(scope.condition("article"))
     return totals, corrections.aggregate(Count("pk"), Max("made"))
 

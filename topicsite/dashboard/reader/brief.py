@@ -84,6 +84,7 @@ def brief_context(request: HttpRequest, brief: Brief, marked: int | None = None)
     context["columns"] = [
         Column(each, excerpts(list(filter(is_shown, each.listings))[:LEADERS]))
         for each in shortlists.values()
+        if each in brief.shown_shortlists
     ]
     if state["view"] in [view.number for view in brief.views]:
         alike = Paginator(brief.members(state["view"]), ALIKE_A_PAGE)
