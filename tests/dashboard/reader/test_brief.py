@@ -13,9 +13,10 @@ from tests import factories
 from tests.dashboard.labelled import downloaded, parsed, texts
 from topicsite.analysis.linking import stage
 from topicsite.analysis.linking.corrections import correct, mark, move_corrections, undo
+from topicsite.analysis.linking.store import refresh_hotspots
 from topicsite.analysis.linking.threads import load_threads
 from topicsite.analysis.models.corrections import ShortlistMark
-from topicsite.analysis.models.linking import Kind
+from topicsite.analysis.models.linking import Kind, Link
 from topicsite.corpus.models import Comment
 from topicsite.corpus.storing.outlets import merge_outlet
 from topicsite.maintenance.erasure import erase_commenters
@@ -264,6 +265,15 @@ def test_a_dismissal_offers_undo_and_outlives_analysis(admin_client, article):
 def test_an_unknown_list_or_mark_is_refused(admin_client, article, kind, state):
     assert post_mark(admin_client, "ask", state, kind).status_code == 400
     assert not ShortlistMark.objects.exists()
+
+
+def test_a_comment_on_two_sentences_is_typical_only_of_the_hotter(article):
+    hotter, other = article.sentences.all()[1], article.sentences.all()[3]
+    Link.objects.create(comment=the("dear"), sentence=other, score=0.7)
+    refresh_hotspots([article.pk])
+    typical = dict(article.hotspots.values_list("sentence", "representatives"))
+    assert typical[hotter.pk][0] == the("dear").pk
+    assert typical[other.pk] == [the("tax2").pk]
 
 
 def test_the_later_mark_stands_when_outlets_are_merged(article):

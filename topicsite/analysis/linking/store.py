@@ -170,8 +170,9 @@ def _hotspots(places: list[_Place], sentence_count: int) -> Iterator[tuple[Any, 
         by_comment[place.comment, place.author].append((place.number, place.score))
         by_sentence[place.number].append(place)
     found = heat(((each, author) for (_, author), each in by_comment.items()), sentence_count)
-    heats, typical = found.heat.round(4), _representatives(by_sentence)
+    heats = found.heat.round(4)
     hottest_first = sorted(by_sentence, key=lambda number: (-heats[number], number))
+    typical = _representatives({number: by_sentence[number] for number in hottest_first})
     for rank, number in enumerate(hottest_first, start=1):
         here = by_sentence[number]
         answers = sum(place.answers for place in here)
@@ -183,7 +184,10 @@ def _hotspots(places: list[_Place], sentence_count: int) -> Iterator[tuple[Any, 
 
 
 def _representatives(by_sentence: dict[int, list[_Place]]) -> dict[int, list[int]]:
-    """One comment a reader. Those that answer the sentence come before those that are near it."""
+    """One comment a reader. Those that answer the sentence come before those that are near it.
+
+    A comment that stands for one sentence stands for a later one only if no other can.
+    """
     from models_core.alignment.hotspots import representatives
     from topicsite.analysis.encoding import unpack
 
@@ -202,8 +206,10 @@ def _representatives(by_sentence: dict[int, list[_Place]]) -> dict[int, list[int
         ):
             texts[pk], vectors[pk] = text, vector
 
-    typical = {}
-    for number, places in candidates.items():
+    typical: dict[int, list[int]] = {}
+    taken: set[int] = set()
+    for number, offered in candidates.items():
+        places = [place for place in offered if place.comment not in taken] or offered
         packed = [vectors[place.comment] for place in places]
         picked = representatives(
             [texts[place.comment] for place in places],
@@ -212,6 +218,7 @@ def _representatives(by_sentence: dict[int, list[_Place]]) -> dict[int, list[int
         )
         picked.sort(key=lambda at: not places[at].answers)
         typical[number] = [places[at].comment for at in picked]
+        taken.update(typical[number])
     return typical
 
 
