@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from tests.browser.chromium import chromium
-from tests.browser.demo import STORM, address_of, settle
+from tests.browser.demo import BINS, address_of, settle
 
 HERE = Path(__file__).parent
 
@@ -16,7 +16,7 @@ def main() -> None:
     with chromium() as browser:
         page = browser.new_page(base_url=url, device_scale_factor=1.5)
         for name, address, height in [
-            ("reader", address_of(page, STORM), 1270),
+            ("reader", address_of(page, BINS), 1700),
             ("compare", "/compare/", 1190),
         ]:
             page.set_viewport_size({"width": 1280, "height": height})
