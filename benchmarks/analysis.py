@@ -22,7 +22,7 @@ Row = dict[str, Any]
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--threads", default="news", choices=["news", "blogs"])
+    parser.add_argument("--threads", default="news", choices=["news", "blogs", "languages"])
     parser.add_argument("--long", action="store_true", help="time one very long thread instead")
     options = parser.parse_args()
     articles = read_rows(options.data / "threads" / options.threads / "articles.jsonl.xz")
@@ -34,7 +34,7 @@ def main() -> None:
 def _corpus(folder: Path, articles: list[Row]) -> None:
     texts = [text for row in articles for text in (row["title"], *sentences(row["text"]))]
     texts += [comment["text"] for row in articles for comment in row["comments"]]
-    encoder = Encoder()
+    encoder = Encoder(multilingual=articles[0].get("language", "en") != "en")
     # Before and after, because a shared machine's speed drifts from one minute to the next.
     _, before = timed(lambda: encoder.encode(texts))
     first = _analyze(folder, articles)
