@@ -2,9 +2,10 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 _CONTRIB = "com.microsoft"
 # With all eight bits, sums of products overflow on processors that lack VNNI.
@@ -37,9 +38,12 @@ def embed(tensors: Tensors, ids: np.ndarray) -> np.ndarray:
 
 def build_graph(tensors: Tensors, config: dict) -> bytes:
     """From "embeddings" to the last layer's states, for one text at a time."""
-    nodes, constants = [], []
+    nodes: list[NodeProto] = []
+    constants: list[TensorProto] = []
 
-    def node(operator: str, *inputs: str | np.ndarray, domain: str = _CONTRIB, **settings) -> str:
+    def node(
+        operator: str, *inputs: str | np.ndarray, domain: str = _CONTRIB, **settings: Any
+    ) -> str:
         names = []
         for each in inputs:
             if not isinstance(each, str):
@@ -74,7 +78,7 @@ def build_graph(tensors: Tensors, config: dict) -> bytes:
         inner = node("FastGelu", dense(states, f"{layer}.intermediate.dense"))
         states = added(states, inner, f"{layer}.output")
 
-    shape = [1, "tokens", config["hidden_size"]]
+    shape: list[str | int] = [1, "tokens", config["hidden_size"]]
     first, last = (
         helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
         for name in ("embeddings", states)

@@ -17,7 +17,7 @@ from topicsite.analysis.linking.store import refresh_hotspots
 from topicsite.analysis.linking.threads import load_threads
 from topicsite.analysis.models.corrections import ShortlistMark
 from topicsite.analysis.models.linking import Kind, Link
-from topicsite.corpus.models import Comment
+from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.storing.outlets import merge_outlet
 from topicsite.maintenance.erasure import erase_commenters
 from topicsite.queries.exports import comment_rows
@@ -301,3 +301,13 @@ def test_the_brief_and_the_export_agree_after_any_edits(client, article, seed):
         }
         assert listed == {(key, kind) for key, kinds in exported("kinds").items() for kind in kinds}
         assert {view["comment"]["id"] for view in brief["views"]} == set(exported("point").values())
+
+
+@pytest.mark.parametrize(("language", "says_none"), [("en", True), ("ko", False)])
+def test_only_in_english_is_an_empty_shortlist_said_to_be_so(
+    article, admin_client, language, says_none
+):
+    Article.objects.update(language=language)
+    page = admin_client.get(reverse("reader:article", args=[article.pk])).text
+    assert "Where does it go?" in page
+    assert ("None found" in page) == says_none
