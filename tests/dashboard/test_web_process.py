@@ -37,6 +37,8 @@ def crawl():
     addresses = ["/", "/search/?q=ferry", "/compare/?measure=words&download=pairs.csv"]
     addresses += [f"/api/{path}" for path in [*lists, f"articles/{article}"]]
     addresses += [f"/articles/{article}/discussion/", f"/articles/{article}/panel/"]
+    addresses += [f"/articles/{article}/{part}/" for part in ("brief", "sctm")]
+    addresses += [f"/api/articles/{article}/brief"]
     addresses += [f"/articles/comments/{comment}/related/"]
     shapes, views = set(), set()
     for address in addresses:
