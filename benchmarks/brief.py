@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import argument_parser, print_table, read_rows
+from benchmarks.common import argument_parser, bootstrap, print_table, read_rows
 from benchmarks.labelled_threads import HELD_OUT, Row, given_threads, labelled_sets
 from models_core.alignment.background import Background
 from models_core.alignment.classifier import load_classifier
@@ -118,14 +118,9 @@ def figures(tallies: Sequence[Tally]) -> dict[str, float]:
 
 def with_intervals(tallies: Sequence[Tally]) -> dict[str, str]:
     """95% intervals, from resampling threads."""
-    draws = np.random.default_rng(0).integers(len(tallies), size=(_RESAMPLES, len(tallies)))
-    resampled = [figures([tallies[number] for number in draw]) for draw in draws]
-    cells = {}
-    for name, value in figures(tallies).items():
-        cells[name] = "none listed"
-        if not np.isnan(value):
-            low, high = np.nanpercentile([each[name] for each in resampled], [2.5, 97.5])
-            cells[name] = f"{value:.2f} ({low:.2f} to {high:.2f})"
+    cells = dict.fromkeys(figures(tallies), "none listed")
+    for name, (value, low, high) in bootstrap(tallies, figures, _RESAMPLES).items():
+        cells[name] = f"{value:.2f} ({low:.2f} to {high:.2f})"
     return cells
 
 

@@ -11,7 +11,10 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 Result = TypeVar("Result")
+Tally = TypeVar("Tally")
 
 # A process's peak memory starts at its parent's, so a small one stands in between.
 _MEASURE = """
@@ -31,6 +34,22 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
 def read_rows(path: Path) -> list[dict[str, Any]]:
     with lzma.open(path, "rt", encoding="utf8") as lines:
         return [json.loads(line) for line in lines if line.strip()]
+
+
+def bootstrap(
+    tallies: Sequence[Tally], figures: Callable[[Sequence[Tally]], dict[str, float]], resamples: int
+) -> dict[str, tuple[float, float, float]]:
+    """Each figure that is defined, with its 95% interval from resampling the tallies."""
+    draws = np.random.default_rng(0).integers(len(tallies), size=(resamples, len(tallies)))
+    resampled = [figures([tallies[number] for number in draw]) for draw in draws]
+    found = {}
+    for name, value in figures(tallies).items():
+        if not np.isnan(value):
+            low, high = np.nanpercentile(
+                [each.get(name, np.nan) for each in resampled], [2.5, 97.5]
+            )
+            found[name] = value, low, high
+    return found
 
 
 def timed(work: Callable[[], Result]) -> tuple[Result, float]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from benchmarks.common import bootstrap
 from benchmarks.labelled_threads import Row
 from models_core.alignment.thread import Verdict
 from models_core.text.tokens import sentence_spans
@@ -98,10 +99,5 @@ def figures(tallies: Sequence[Tally]) -> dict[str, float]:
 
 def with_intervals(tallies: Sequence[Tally]) -> dict[str, str]:
     """Each figure with its 95% bootstrap interval."""
-    draws = np.random.default_rng(0).integers(len(tallies), size=(_RESAMPLES, len(tallies)))
-    resampled = [figures([tallies[number] for number in draw]) for draw in draws]
-    cells = {}
-    for name, value in figures(tallies).items():
-        low, high = np.percentile([each[name] for each in resampled if name in each], [2.5, 97.5])
-        cells[name] = f"{value:.3f} ({low:.2f}–{high:.2f})"
-    return cells
+    found = bootstrap(tallies, figures, _RESAMPLES).items()
+    return {name: f"{value:.3f} ({low:.2f}–{high:.2f})" for name, (value, low, high) in found}
