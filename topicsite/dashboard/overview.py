@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from topicsite.corpus.models import Article
-from topicsite.dashboard import attention
+from topicsite.dashboard import alerts
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.forms import ScopeForm, paginate
 from topicsite.jobs.models import Job
@@ -55,7 +55,7 @@ def index(request: HttpRequest) -> HttpResponseBase:
         "newest": newest,
     }
     if request.user.is_staff:
-        context["alerts"] = attention.alerts()
+        context["alerts"] = alerts.alerts()
         running = Job.objects.top_level().running().exclude(queue=VIEWS)
-        context["jobs"] = running[: attention.MAX_PER_KIND]
+        context["jobs"] = running[: alerts.MAX_PER_KIND]
     return render(request, "overview/index.html", context)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.urls import include, path
 
-from topicsite.dashboard import articles, attention, experiments, overview, search, stories, themes
+from topicsite.dashboard import alerts, articles, experiments, overview, search, stories, themes
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.compare import outlet_views, pair_views
 from topicsite.dashboard.compare import views as compare
@@ -30,8 +30,8 @@ urlpatterns = [
         "overview",
         path("", overview.index, name="index"),
         path("jobs/<int:pk>/progress/", job_progress, name="job"),
-        path("jobs/<int:pk>/dismiss/", attention.dismiss_job, name="dismiss_job"),
-        path("sources/outlets/<int:pk>/dismiss/", attention.dismiss_outlet, name="dismiss_outlet"),
+        path("jobs/<int:pk>/dismiss/", alerts.dismiss_job, name="dismiss_job"),
+        path("sources/outlets/<int:pk>/dismiss/", alerts.dismiss_outlet, name="dismiss_outlet"),
         path("plotly.js", charts.serve_plotly, name="plotly"),
     ),
     _section("articles/", "articles", path("", articles.index, name="index")),
