@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scraping.records import Thread
 from tests.factories import article, comment, store, store_thread
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.search import install_index, search
+from topicsite.corpus.search import install_index, matching, search
 
 pytestmark = pytest.mark.django_db
 
@@ -35,6 +35,12 @@ def test_quotes_keep_words_together_and_a_minus_rules_a_word_out(stored):
 def test_articles_match_by_title_or_text_within_the_given_filter(stored):
     assert search(Article.objects.all(), "lose hospital").total == 1
     assert search(Article.objects.filter(outlet__name="other"), "hospital").total == 0
+
+
+def test_matching_articles_serve_as_a_subquery(stored):
+    for typed, count in ("hospital", len(TEXTS)), ("lighthouse", 0):
+        articles = matching(Article.objects.all(), typed).values("pk")
+        assert Comment.objects.filter(article__in=articles).count() == count
 
 
 def test_the_index_follows_edits_and_removals(stored):

@@ -20,6 +20,7 @@ from django.db.models.expressions import RawSQL
 
 from models_core.text.tokens import term, words
 from topicsite.corpus.models import Article, Comment
+from topicsite.support.errors import UserError
 
 _PART = regex.compile(r'(-?)(?:["“„«]([^"“”»]*)["“”»]|(\S+))')
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
@@ -103,6 +104,24 @@ class Matches(NamedTuple, Generic[Record]):
     records: QuerySet[Record]
     total: int | None
     """None if there are more than MOST_RANKED. Then the latest stored come first, not the best."""
+
+
+def matching(records: QuerySet[Record], text: str) -> QuerySet[Record]:
+    """A plain filter, fit for a subquery. An empty search leaves every record."""
+    if not text.strip():
+        return records
+    query = Query.parse(text)
+    if not query.wanted:
+        raise UserError("Give at least one word to search for.")
+    table = records.model._meta.db_table
+    if connection.vendor == "sqlite":
+        sql = f"SELECT rowid FROM {table}_search WHERE {table}_search MATCH %s"
+        wanted = query.to_syntax("NOT ")
+    else:
+        document = _postgresql_document(table)
+        sql = f"SELECT id FROM {table} WHERE {document} @@ websearch_to_tsquery('english', %s)"
+        wanted = query.to_syntax("-", between_letters='" "')
+    return records.filter(query.condition(INDEXED[table]), pk__in=RawSQL(sql, [wanted]))
 
 
 def search(records: QuerySet[Record], text: str) -> Matches[Record]:
