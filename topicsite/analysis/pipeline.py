@@ -1,6 +1,6 @@
 """An analysis: `begin`, then `link_batch` for each batch on any worker, then `finish`.
 
-Nothing that pages show changes until the one transaction in `finish`. Every step can be killed
+Verdicts, topics and stories are each published for themselves. Every step can be killed
 and run again, and work that was staged is not repeated. `guard` is called last in each
 transaction, and raises if the caller has lost the right to store results.
 """
@@ -40,18 +40,19 @@ def link_batch(batch: list[int], progress: Progress = silent, guard: Guard = _un
 
 
 def finish(progress: Progress = silent, guard: Guard = _unguarded) -> int:
-    """Finds topics and stories, and publishes everything. Gives the number of articles linked."""
-    publishers = [topics.prepare(progress), stories.prepare(progress)]
+    """Publishes verdicts, then topics and stories. Gives the number of articles linked."""
     progress("Publishing the results", 0, 0)
     with transaction.atomic():
         lock_outlets()
         linked = publish_analyses()
         feedback.apply_layers(progress, _unguarded)
-        for publish in publishers:
-            publish()
         guard()
     feedback.refit_layers()
     feedback.apply_layers(progress, guard)
+    try:
+        topics.update(progress, guard)
+    finally:
+        stories.update(progress, guard)
     return linked
 
 

@@ -8,12 +8,14 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from django.db import transaction
 from django.db.models import OuterRef, Subquery, TextField, Value
 from django.db.models.functions import Coalesce
 
 from models_core.stories.terms import boilerplate_terms, without_boilerplate
 from topicsite.analysis.encoding import current_encoder, encoder_name
 from topicsite.analysis.features import ENCODER_LANGUAGE, OPENINGS, TERMS, load_terms
+from topicsite.analysis.linking.store import lock_outlets
 from topicsite.analysis.models.stories import Story, StoryArticle, StoryGrouping
 from topicsite.corpus.models import Article
 from topicsite.support.bulk import batched, insert_rows
@@ -36,6 +38,14 @@ class ArticleState(NamedTuple):
 class FoundStory(NamedTuple):
     story: Story  # not saved, and with only its fingerprint if `members` is empty
     members: dict[int, int | None]  # wire groups by article id; empty if it is stored just so
+
+
+def update(progress: Progress, guard: Callable[[], None]) -> None:
+    publish = prepare(progress)
+    with transaction.atomic():
+        lock_outlets()
+        publish()
+        guard()
 
 
 def prepare(progress: Progress) -> Callable[[], None]:

@@ -6,10 +6,13 @@ from datetime import date
 from functools import partial
 from typing import NamedTuple
 
+from django.db import transaction
+
 from models_core.comparison import leading_mix
 from models_core.wordgraph.corpus import split_into_periods
 from models_core.wordgraph.settings import Settings
 from topicsite.analysis.features import TOKENS, load_tokens
+from topicsite.analysis.linking.store import lock_outlets
 from topicsite.analysis.models.topics import TopicPeriod, TopicSnapshot
 from topicsite.analysis.topics.labels import site_settings
 from topicsite.analysis.topics.store import FoundPeriod, publish_topics
@@ -23,6 +26,14 @@ class ArticleState(NamedTuple):
     pk: int
     day: date
     made_from: str
+
+
+def update(progress: Progress, guard: Callable[[], None]) -> None:
+    publish = prepare(progress)
+    with transaction.atomic():
+        lock_outlets()
+        publish()
+        guard()
 
 
 def prepare(progress: Progress) -> Callable[[], None]:
