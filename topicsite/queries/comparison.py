@@ -1,6 +1,5 @@
 """A comparison of outlets, from the database or from a pin. Its parts are plain data to pin."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, replace
 from datetime import date
@@ -8,7 +7,7 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from django.db.models import CharField, F, Max, Min, QuerySet, Sum
+from django.db.models import CharField, Max, Min
 from django.db.models.functions import Cast
 
 from models_core.comparison import FEWEST_ARTICLES, s_similarity
@@ -24,12 +23,13 @@ from topicsite.analysis.comparison import (
     outlet_sizes,
     own_topics,
 )
-from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import PinnedComparison, Topic
 from topicsite.analysis.results import all_current, digest
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics.labels import name_among, stop_words
 from topicsite.analysis.topics.word_graphs import topics_version
+from topicsite.queries import blind_spots
+from topicsite.queries.blind_spots import StoryReach
 from topicsite.queries.topics import words_between
 from topicsite.support.errors import UserError
 
@@ -62,14 +62,6 @@ class TopicLabel(NamedTuple):
     colour: int
     words: str
     """Its words in the days compared."""
-
-
-class StoryReach(NamedTuple):
-    id: int
-    title: str
-    outlet_ids: list[int]
-    """All that cover it, on any day."""
-    articles: int
 
 
 class _Comparison:
@@ -118,7 +110,7 @@ class Current(_Comparison):
         return digest(
             (topics_version(self.scope), self.version, self.settings),
             (self.start, self.end, self.outlets),
-            self._story_members().aggregate(reach=Sum(F("story") * F("article__outlet"))),
+            blind_spots.version(self.scope),
             sorted(Topic.objects.exclude(name="").values_list("pk", "name")),
         )
 
@@ -152,27 +144,13 @@ class Current(_Comparison):
         return labels
 
     def stories(self) -> list[StoryReach]:
-        """Those with an article in these days, from any outlet."""
-        outlets = defaultdict(list)
-        for story_id, outlet_id in self._story_members().values_list("story", "article__outlet"):
-            outlets[story_id].append(outlet_id)
-        return [
-            StoryReach(pk, title, sorted(set(outlets[pk])), len(outlets[pk]))
-            for pk, title in self._stories().order_by("pk").values_list("pk", "title")
-        ]
+        return blind_spots.stories_of(self.scope)
 
     def own_topics(self, outlet_ids: Collection[int]) -> dict[int, list[OwnTopic]]:
         """For each outlet, the topics of a word graph of it alone."""
         ids = [outlet.id for outlet in self.outlets if outlet.id in outlet_ids and outlet.articles]
         topics = all_current([own_topics(self._of([pk]), self.settings) for pk in ids])
         return {pk: [] for pk in outlet_ids} | dict(zip(ids, topics, strict=True))
-
-    def _stories(self) -> QuerySet[Story]:
-        in_these_days = StoryArticle.objects.filter(self._of(()).condition("article"))
-        return Story.objects.filter(pk__in=in_these_days.values("story"))
-
-    def _story_members(self) -> QuerySet[StoryArticle]:
-        return StoryArticle.objects.filter(story__in=self._stories())
 
     def _of(self, outlet_ids: Collection[int]) -> Scope:
         return replace(self.scope, outlets=tuple(outlet_ids))

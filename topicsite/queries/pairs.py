@@ -1,4 +1,4 @@
-"""Pairs of outlets: their ranking, their topics and words side by side, and their blind spots."""
+"""Pairs of outlets: their ranking, and their topics and words side by side."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from models_core.comparison import Estimate, best_match, share_difference
 from topicsite.analysis.comparison import OutletSize, OwnTopic, Score
-from topicsite.queries.comparison import Comparison, StoryReach, TopicLabel
+from topicsite.queries.comparison import Comparison, TopicLabel
 from topicsite.queries.exports import Table
 from topicsite.support.tables import Row
 
@@ -20,7 +20,6 @@ DIFFERENCE_COLUMNS = [
     *("difference", "low", "high", "from", "to"),
 ]
 MATCH_COLUMNS = ["outlet", "words", "articles", "likest_words", "shared_words", "s_score"]
-BLIND_SPOT_COLUMNS = ["not_covered_by", "story", "outlets", "articles"]
 
 
 class Pair(NamedTuple):
@@ -126,25 +125,6 @@ def match_rows(outlet: OutletSize, found: Iterable[Match]) -> Iterator[Row]:
         words, closest_words = ", ".join(topic.words), ", ".join(closest.words if closest else ())
         values = outlet.name, words, len(topic.article_ids), closest_words, ", ".join(shared)
         yield dict(zip(MATCH_COLUMNS, (*values, round(score, 4)), strict=True))
-
-
-def blind_spots(
-    stories: Iterable[StoryReach], outlet_id: int, rival_id: int | None = None
-) -> list[StoryReach]:
-    """Stories that the outlet has no article on: the rival's, else those of two or more others."""
-    missed = (
-        story
-        for story in stories
-        if outlet_id not in story.outlet_ids
-        and (len(story.outlet_ids) > 1 if rival_id is None else rival_id in story.outlet_ids)
-    )
-    return sorted(missed, key=lambda story: (-len(story.outlet_ids), -story.articles, story.id))
-
-
-def blind_spot_rows(outlet: OutletSize, stories: Iterable[StoryReach]) -> Iterator[Row]:
-    for story in stories:
-        values = outlet.name, story.title, len(story.outlet_ids), story.articles
-        yield dict(zip(BLIND_SPOT_COLUMNS, values, strict=True))
 
 
 def own_topic_table(of_articles: int) -> Table:

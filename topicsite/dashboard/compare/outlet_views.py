@@ -12,7 +12,7 @@ from topicsite.dashboard.common import charts
 from topicsite.dashboard.common.downloads import first_requested, requested_download
 from topicsite.dashboard.common.forms import paginate, requested_scope
 from topicsite.dashboard.compare.views import page_url
-from topicsite.queries import pairs
+from topicsite.queries import blind_spots, pairs
 from topicsite.queries.articles import (
     ACTIVITY_TABLE,
     STEP_COLUMNS,
@@ -40,11 +40,15 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
     timeline, activity = activity_over_time(source.scope, _ACTIVITY_STEPS)
     coverage = topic_coverage(source.scope)
     trends = coverage.trends[:SHOWN_TOPICS]
-    missed = pairs.blind_spots(source.stories(), pk)[:SHOWN_BLIND_SPOTS]
+    missed = blind_spots.blind_spots(source.stories(), pk)[:SHOWN_BLIND_SPOTS]
     tables = (
         ("activity", STEP_COLUMNS, activity),
         ("topics", *TOPIC_TABLE.of(trends)),
-        ("blind-spots", pairs.BLIND_SPOT_COLUMNS, pairs.blind_spot_rows(source.outlets[0], missed)),
+        (
+            "blind-spots",
+            blind_spots.BLIND_SPOT_COLUMNS,
+            blind_spots.blind_spot_rows(source.outlets[0], missed),
+        ),
     )
     if file := first_requested(request, tables):
         return file

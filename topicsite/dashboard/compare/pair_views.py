@@ -12,7 +12,7 @@ from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import NumberField, OptionField, QueryForm, paginate
 from topicsite.dashboard.compare.views import ComparisonForm, page_url
-from topicsite.queries import pairs
+from topicsite.queries import blind_spots, pairs
 from topicsite.queries.comparison import COVERAGE, Comparison, Current
 from topicsite.support.errors import UserError
 
@@ -48,11 +48,11 @@ def detail(
 
     stories = source.stories()
     sides = [
-        (outlet, rival, pairs.blind_spots(stories, outlet.id, rival.id))
+        (outlet, rival, blind_spots.blind_spots(stories, outlet.id, rival.id))
         for outlet, rival in (outlets, outlets[::-1])
     ]
-    rows = chain(*(pairs.blind_spot_rows(outlet, missed) for outlet, _, missed in sides))
-    if file := requested_download(request, "blind-spots", pairs.BLIND_SPOT_COLUMNS, rows):
+    rows = chain(*(blind_spots.blind_spot_rows(outlet, missed) for outlet, _, missed in sides))
+    if file := requested_download(request, "blind-spots", blind_spots.BLIND_SPOT_COLUMNS, rows):
         return file
 
     groups = {"": "All", "both": "Shared"}
