@@ -31,12 +31,12 @@ _NAMES = {
         stories:index stories:detail
         topics:index topics:detail topics:graph topics:drawing topics:word
         compare:index compare:pair compare:words compare:articles compare:pins
-        compare:outlets compare:outlet compare:own_topics
+        compare:outlets compare:outlet compare:own_topics compare:groups
     """,
     API: """
         api:api-root api:openapi-json api:openapi-view
         api:outlets api:articles api:article api:comments api:hotspots api:link
-        api:brief api:topics api:stories api:comparison
+        api:brief api:topics api:stories api:comparison api:groups
     """,
     STAFF: """
         overview:job overview:dismiss_job overview:dismiss_outlet
@@ -44,6 +44,7 @@ _NAMES = {
         reader:read_closely reader:discard_reading reader:llm reader:examine_llm reader:remove_rule
         themes:lab themes:experiment themes:resume themes:delete
         topics:rename topics:stop_words compare:add_pin compare:remove_pin
+        compare:save_group compare:remove_group
         sources:index sources:add sources:scrape_all sources:fetch_texts sources:outlet
         sources:scrape_outlet sources:receive sources:upload sources:discard
         sources:progress sources:stop

@@ -1,24 +1,46 @@
 """Which articles a page, an API call or a stored result covers."""
 
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date, timedelta
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlencode
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from pydantic import Field
 
 from models_core.text.language import UNKNOWN
-from topicsite.corpus.models import Article, Comment, Outlet
+from topicsite.corpus.models import Article, Comment, Outlet, OutletGroup
+from topicsite.corpus.search import matching
+from topicsite.support.errors import UserError
 
 # A default range reaches further back when it would hold fewer articles than this.
 FEWEST_ARTICLES = 40
 ENOUGH_FOR_TOPICS = 150
 
 
+class Group(NamedTuple):
+    id: int
+    name: str
+    outlets: tuple[int, ...]
+
+    def total(self, by_outlet: Mapping[int, int]) -> int:
+        """Its outlets' counts together, for a table that lists by group."""
+        return sum(by_outlet.get(pk, 0) for pk in self.outlets)
+
+
+def outlet_groups() -> list[Group]:
+    """By name. One whose outlets have all been deleted is empty."""
+    members: dict[tuple[int, str], list[int]] = {}
+    for pk, name, outlet_id in OutletGroup.objects.values_list("pk", "name", "outlets"):
+        members.setdefault((pk, name), []).extend([] if outlet_id is None else [outlet_id])
+    return [Group(*group, tuple(sorted(outlets))) for group, outlets in members.items()]
+
+
 @dataclass(frozen=True)
 class Scope:
-    """The articles that meet every limit given. Limits are primary keys, days and a code."""
+    """The articles that meet every limit given."""
 
     outlets: tuple[int, ...] = ()
     """Empty for every outlet."""
@@ -30,15 +52,39 @@ class Scope:
     article: int | None = None
     language: str = ""
     """The code of the articles' language, which their comments go by. Empty for every one."""
+    words: Annotated[str, Field(exclude_if=lambda words: not words)] = ""
+    """A search that the articles match. Without one, it is no part of a stored result's key."""
+    groups: Annotated[tuple[Group, ...], Field(exclude=True)] = field(default=(), compare=False)
+    """Those by which some of `outlets` were chosen. They are only for forms and addresses."""
 
     def __post_init__(self) -> None:
         # So that scopes of the same outlets are equal, and share their stored results.
         object.__setattr__(self, "outlets", tuple(sorted(set(self.outlets))))
+        whole = (group for group in self.groups if set(group.outlets) <= set(self.outlets))
+        object.__setattr__(self, "groups", tuple(whole))
+
+    def with_groups(self, group_ids: Collection[int]) -> "Scope":
+        """With the outlets of these groups added to its own."""
+        groups = [group for group in outlet_groups() if group.id in group_ids] if group_ids else []
+        if len(groups) < len(set(group_ids)):
+            raise UserError("That group of outlets does not exist, or has been deleted.")
+        outlets = self.outlets
+        for group in groups:
+            if not group.outlets:  # No outlets would mean all of them.
+                raise UserError(f"The group “{group.name}” has no outlets left.")
+            outlets += group.outlets
+        return replace(self, outlets=outlets, groups=tuple(groups))
+
+    @property
+    def single_outlets(self) -> list[int]:
+        """Those that were not chosen as part of a group."""
+        return sorted(set(self.outlets).difference(*(group.outlets for group in self.groups)))
 
     def to_json(self) -> dict[str, Any]:
         days = {"start": self.start, "end": self.end}
         written = {name: day.isoformat() for name, day in days.items() if day}
-        return asdict(self) | written | {"outlets": list(self.outlets)}
+        limits = {name: limit for name, limit in asdict(self).items() if name != "groups"}
+        return limits | written | {"outlets": list(self.outlets)}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Scope":
@@ -55,9 +101,10 @@ class Scope:
     @property
     def query(self) -> str:
         """The query string for this scope. Empty dates are kept: they mean all dates."""
-        values = {"outlet": self.outlets, "from": self.start or "", "to": self.end or ""}
-        language = {"language": self.language} if self.language else {}
-        return urlencode(self.subjects | values | language, doseq=True)
+        outlets = {"group": [group.id for group in self.groups], "outlet": self.single_outlets}
+        days = {"from": self.start or "", "to": self.end or ""}
+        texts = {"language": self.language or [], "q": self.words or []}
+        return urlencode(self.subjects | outlets | days | texts, doseq=True)
 
     def latest(self, days: int) -> "Scope":
         """The last days that have articles, so that an old archive is never an empty page."""
@@ -88,6 +135,7 @@ class Scope:
             "in_story__story": self.story,
             "pk": self.article,
             "language": self.language or None,
+            "pk__in": matching(Article.objects.values("pk"), self.words) if self.words else None,
         }
         return Q(**{prefix + name: value for name, value in limits.items() if value is not None})
 

@@ -6,7 +6,8 @@ from typing import Any, Literal
 from django.http import HttpRequest
 from ninja import Field, Query, Router, Schema
 
-from topicsite.api.parameters import Page, ScopeFilters
+from topicsite.analysis.scope import outlet_groups
+from topicsite.api.parameters import Page, Paging, ScopeFilters
 from topicsite.queries import pairs
 from topicsite.queries.comparison import Current
 from topicsite.queries.stories import ranked_stories, story_summaries
@@ -47,8 +48,20 @@ class PairOut(Schema):
     high: float | None
 
 
+class GroupOut(Schema):
+    pk: int
+    name: str
+    outlets: list[int] = Field(description="Primary keys.")
+
+
 class ComparisonFilters(ScopeFilters):
     measure: Literal["coverage", "words", "overlapping"] = "coverage"
+
+
+@router.get("/groups", response=Page[GroupOut])
+def groups(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
+    """Groups of outlets, by name."""
+    return paging.slice(request, [{"pk": each.id, **each._asdict()} for each in outlet_groups()])
 
 
 @router.get("/topics", response=Page[TopicOut])

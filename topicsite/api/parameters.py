@@ -1,6 +1,7 @@
 """The query parameters that lists share, and the page that they answer with."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date
 from typing import Annotated, Any, Generic, TypeVar
 
@@ -57,9 +58,11 @@ class Paging(Schema):
 
 class ScopeFilters(Paging):
     outlet: list[Key] = Field([], description="Primary keys; repeat it for several.")
+    group: list[Key] = Field([], description="Primary keys of groups, whose outlets are added.")
     start: date | None = Field(None, alias="from", description="Of the article's publication.")
     end: date | None = Field(None, alias="to", description="The last day, itself included.")
     language: str = Field("", pattern=LANGUAGE_CODE, description="Of the article, such as de.")
+    q: str = Field("", description="A search that the articles match.")
 
     @field_validator("end")
     @classmethod
@@ -71,9 +74,15 @@ class ScopeFilters(Paging):
     @property
     def scope(self) -> Scope:
         subjects = self.model_dump(include={"topic", "story", "article"})
-        return Scope(tuple(self.outlet), self.start, self.end, language=self.language, **subjects)
+        scope = Scope(tuple(self.outlet), self.start, self.end, language=self.language, **subjects)
+        return replace(scope, words=self.q).with_groups(self.group)
 
 
 class SearchFilters(ScopeFilters):
     q: str = Field("", description='Words that must all occur; "a phrase"; -not.')
     topic: Key | None = None
+
+    @property
+    def scope(self) -> Scope:
+        """Here `q` searches the listed records themselves, which may be comments."""
+        return replace(super().scope, words="")

@@ -76,6 +76,8 @@ def describe(scope: Scope) -> str:
         parts.append(f"at {', '.join(names) or 'a deleted outlet'}")
     elif len(parts) == 1:
         parts.append("at all outlets")
+    if scope.words:
+        parts.append(f"under articles with “{scope.words}”")
     if scope.language:
         parts.append(f"in {language_name(scope.language)}")
     if scope.start:

@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from scraping.urls import is_front_page, outlet_name
 from topicsite.corpus.cleaning import clean_line
-from topicsite.corpus.models import FormerName, Outlet
+from topicsite.corpus.models import FormerName, Outlet, OutletGroup
 from topicsite.support.errors import UserError
 
 
@@ -34,6 +34,17 @@ def existing_outlet(name: str) -> Outlet:
         return outlet
     known = ", ".join(Outlet.objects.values_list("name", flat=True)[:20]) or "none yet"
     raise UserError(f"There is no outlet named {name!r} (outlets: {known}).")
+
+
+def find_group(name: str) -> OutletGroup | None:
+    return next((g for g in OutletGroup.objects.all() if name_key(g.name) == name_key(name)), None)
+
+
+def existing_group(name: str) -> OutletGroup:
+    if group := find_group(name):
+        return group
+    known = ", ".join(OutletGroup.objects.values_list("name", flat=True)[:20]) or "none yet"
+    raise UserError(f"There is no group named {name!r} (groups: {known}).")
 
 
 def outlet_named(name: str) -> Outlet:

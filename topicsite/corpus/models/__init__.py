@@ -1,4 +1,11 @@
-from topicsite.corpus.models.articles import Article, ArticleVersion, FormerName, Outlet, Sentence
+from topicsite.corpus.models.articles import (
+    Article,
+    ArticleVersion,
+    FormerName,
+    Outlet,
+    OutletGroup,
+    Sentence,
+)
 from topicsite.corpus.models.comments import (
     Comment,
     CommentAlias,
@@ -19,6 +26,7 @@ __all__ = [
     "HostTurn",
     "Listing",
     "Outlet",
+    "OutletGroup",
     "PseudonymSalt",
     "ScrapePlan",
     "ScrapeReport",

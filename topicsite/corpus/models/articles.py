@@ -23,6 +23,19 @@ class Outlet(models.Model):
         return self.pseudonym_keys or [self.name]
 
 
+class OutletGroup(models.Model):
+    """Outlets that users have named together, such as "Regional papers". Groups may overlap."""
+
+    name = models.CharField(max_length=100, unique=True)
+    outlets = models.ManyToManyField(Outlet, related_name="groups")
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class FormerName(models.Model):
     """A name that files may still use for an outlet that was renamed, merged or deleted."""
 

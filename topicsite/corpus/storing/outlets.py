@@ -1,20 +1,28 @@
-"""Renames, merges and deletes outlets. Pseudonyms stay as they are, and erasures hold."""
+"""Renames, groups, merges and deletes outlets. Pseudonyms stay as they are, and erasures hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import count
 
 from django.db import transaction
 
 from topicsite.corpus.identity.articles import KnownArticles, merged_id
-from topicsite.corpus.identity.outlets import clean_name, inherited_keys, name_key
+from topicsite.corpus.identity.outlets import clean_name, find_group, inherited_keys, name_key
 from topicsite.corpus.identity.tombstones import Tombstones
-from topicsite.corpus.models import Article, ArticleVersion, FormerName, Outlet, ScrapePlan
+from topicsite.corpus.models import (
+    Article,
+    ArticleVersion,
+    FormerName,
+    Outlet,
+    OutletGroup,
+    ScrapePlan,
+)
 from topicsite.corpus.models.published import StoredTime
 from topicsite.corpus.storing.articles import gaps_filled, keep_version, update_article
 from topicsite.corpus.storing.comments import ThreadWriter
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress, silent
 
+LONGEST_GROUP_NAME = 100
 _ARTICLES_AT_ONCE = 50
 _MERGED_FIELDS = ["url", "url_key", "title", "byline", "text", "day", *StoredTime._fields]
 
@@ -40,6 +48,26 @@ def rename_outlet(outlet_id: int, name: str) -> None:
     FormerName.objects.filter(name=name_key(name)).delete()
     outlet.name = clean_name(name)
     outlet.save()
+
+
+@transaction.atomic
+def save_group(name: str, outlet_ids: Collection[int], pk: int | None = None) -> OutletGroup:
+    """Changes the group `pk`, or adds one. Adding the same group again changes nothing."""
+    name, members = clean_name(name), set(Outlet.objects.filter(pk__in=outlet_ids))
+    if not 0 < len(name) <= LONGEST_GROUP_NAME:
+        raise UserError(f"A group needs a name of at most {LONGEST_GROUP_NAME} characters.")
+    if not members:
+        raise UserError("A group needs at least one outlet.")
+    if pk is not None and not OutletGroup.objects.filter(pk=pk).exists():
+        raise UserError("This group has been deleted.")
+    if (namesake := find_group(name)) and namesake.pk != pk:
+        if pk is None and set(namesake.outlets.all()) == members:
+            return namesake
+        raise UserError(f"There is already a group named “{namesake}”.")
+    group = OutletGroup(pk=pk, name=name)
+    group.save()
+    group.outlets.set(members)
+    return group
 
 
 @transaction.atomic
@@ -71,6 +99,7 @@ def merge_outlet(
                 _move_article(article, target, on_duplicate)
             if not articles:
                 _move_scraping(source, target)
+                target.groups.add(*source.groups.all())
                 source.former_names.update(outlet=target)
                 _remember_name(source.name, target)
                 source.delete()

@@ -90,13 +90,20 @@ class QueryForm(forms.Form):
 
 
 class ScopeForm(QueryForm):
-    """`?outlet=1&outlet=2&from=2026-03-01&to=…&language=de`. Subclasses may add subjects."""
+    """`?outlet=1&group=2&from=2026-03-01&to=…&language=de&q=…`. Subclasses may add subjects."""
 
-    parameters: ClassVar[dict[str, str]] = {"outlets": "outlet", "start": "from", "end": "to"}
+    parameters: ClassVar[dict[str, str]] = {
+        "outlets": "outlet",
+        "start": "from",
+        "end": "to",
+        "words": "q",
+    }
     outlets = NumbersField()
+    group = NumbersField()
     start = DayField()
     end = DayField()
     language = LanguageField()
+    words = TextField()
 
     @property
     def has_dates(self) -> bool:
@@ -108,7 +115,9 @@ class ScopeForm(QueryForm):
         limits = self.values_for(Scope)
         if limits["start"] and limits["end"]:
             limits["start"], limits["end"] = sorted([limits["start"], limits["end"]])
-        scope = Scope(**limits)
+        if "q" in self.fields:  # The page searches by itself, perhaps among comments.
+            limits["words"] = ""
+        scope = Scope(**limits).with_groups(self.cleaned_data["group"])
         return scope.latest(default_days) if default_days and not self.has_dates else scope
 
 
@@ -119,7 +128,7 @@ class FullScopeForm(ScopeForm):
 
 
 def requested_scope(request: HttpRequest, default_days: int | None = None) -> Scope:
-    """For a page whose only parameters are outlets, dates and language."""
+    """For a page whose only parameters are outlets, dates, language and words."""
     return ScopeForm.read(request.GET).scope(default_days)
 
 

@@ -1,16 +1,28 @@
-"""The outlets, and one outlet's page."""
+"""The outlets, their groups, and one outlet's page."""
 
 from dataclasses import replace
 from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
 
 from models_core.periods import Timeline
-from topicsite.corpus.models import Outlet
+from topicsite.access.decorators import staff_required
+from topicsite.analysis.scope import outlet_groups
+from topicsite.corpus.models import Outlet, OutletGroup
+from topicsite.corpus.storing import outlets as storing
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.common.downloads import first_requested, requested_download
-from topicsite.dashboard.common.forms import paginate, requested_scope
+from topicsite.dashboard.common.forms import (
+    NumberField,
+    NumbersField,
+    QueryForm,
+    TextField,
+    paginate,
+    requested_scope,
+)
 from topicsite.dashboard.compare.views import page_url
 from topicsite.queries import blind_spots, pairs
 from topicsite.queries.articles import (
@@ -21,6 +33,7 @@ from topicsite.queries.articles import (
 )
 from topicsite.queries.comparison import Current
 from topicsite.queries.topics import TOPIC_TABLE, topic_coverage
+from topicsite.support.errors import UserError
 
 SHOWN_TOPICS, SHOWN_BLIND_SPOTS, _ACTIVITY_STEPS = 10, 10, 60
 _ACTIVITY_HOVER = "%{customdata[0]}<br>Articles: %{y}<br>Comments: %{customdata[1]}<extra></extra>"
@@ -33,6 +46,37 @@ def outlets(request: HttpRequest) -> HttpResponseBase:
         return file
     context = {"scope": scope, "page": paginate(request, rows, 50), "largest": rows and rows[0]}
     return render(request, "compare/outlets.html", context)
+
+
+class GroupForm(QueryForm):
+    name = TextField()
+    outlet = NumbersField()
+    group = NumberField()
+
+
+def groups(request: HttpRequest, refused: dict[str, Any] | None = None) -> HttpResponse:
+    """`refused` is a form that was sent, with its error, to be shown again as it was filled in."""
+    context = {"groups": outlet_groups(), "outlets": Outlet.objects.only("name"), "sent": refused}
+    return render(request, "compare/groups.html", context, status=400 if refused else 200)
+
+
+@staff_required
+@require_POST
+def save_group(request: HttpRequest) -> HttpResponse:
+    sent = GroupForm.read(request.POST).cleaned_data
+    try:
+        group = storing.save_group(sent["name"], sent["outlet"], sent["group"])
+    except UserError as error:
+        return groups(request, sent | {"error": error})
+    messages.success(request, f"Saved. “{group}” can be chosen wherever an outlet can.")
+    return redirect("compare:groups")
+
+
+@staff_required
+@require_POST
+def remove_group(request: HttpRequest, pk: int) -> HttpResponse:
+    OutletGroup.objects.filter(pk=pk).delete()
+    return redirect("compare:groups")
 
 
 def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join, json_script
 
 from models_core.text.language import language_name
-from topicsite.analysis.scope import Scope, stored_languages
+from topicsite.analysis.scope import Scope, outlet_groups, stored_languages
 from topicsite.corpus.models import Outlet
 from topicsite.dashboard.common import charts
 
@@ -36,9 +36,13 @@ def site_notice() -> str:
 
 
 @register.simple_tag
-def outlet_menu(scope: Scope) -> dict[str, list[Outlet]]:
-    outlets = list(Outlet.objects.only("name"))
-    return {"all": outlets, "chosen": [each for each in outlets if each.pk in scope.outlets]}
+def outlet_menu(scope: Scope) -> dict[str, Any]:
+    outlets, single = list(Outlet.objects.only("name")), scope.single_outlets
+    return {
+        "all": outlets,
+        "groups": [group for group in outlet_groups() if group.outlets],
+        "chosen": [*scope.groups, *(each for each in outlets if each.pk in single)],
+    }
 
 
 @register.simple_tag

@@ -6,6 +6,8 @@ from typing import Any
 
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import Hotspot
+from topicsite.analysis.scope import Scope
+from topicsite.corpus.identity.outlets import existing_group, existing_outlet
 from topicsite.corpus.models import Article, Comment
 from topicsite.management import base
 from topicsite.queries import exports
@@ -43,10 +45,18 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("kind", choices=_KINDS)
         parser.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
+        for name, of in (("--outlet", "this outlet"), ("--group", "this group of outlets")):
+            parser.add_argument(
+                name, action="append", default=[], metavar="NAME", help=f"only {of}; repeatable"
+            )
 
     def handle(self, *args: Any, **options: Any) -> None:
         columns, rows_of, records = _KINDS[options["kind"]]
-        rows = rows_of(records)
+        scope = Scope(tuple(existing_outlet(name).pk for name in options["outlet"]))
+        scope = scope.with_groups([existing_group(name).pk for name in options["group"]])
+        rows = rows_of(
+            records.filter(scope.condition("" if records.model is Article else "article"))
+        )
         as_csv = options["format"] == "csv"
         # As bytes, so that the file is UTF-8 with its own line ends whatever the terminal uses.
         lines = tables.csv_lines(columns, rows) if as_csv else tables.jsonl_lines(rows)

@@ -1,10 +1,10 @@
-"""Rename an outlet, or merge one into another."""
+"""Rename an outlet, merge one into another, or name a group of outlets."""
 
 from argparse import ArgumentParser
 from typing import Any
 
-from topicsite.corpus.identity.outlets import existing_outlet
-from topicsite.corpus.storing.outlets import rename_outlet
+from topicsite.corpus.identity.outlets import existing_outlet, find_group
+from topicsite.corpus.storing.outlets import rename_outlet, save_group
 from topicsite.jobs.runner import run_here
 from topicsite.management import base
 from topicsite.support.errors import UserError
@@ -18,9 +18,17 @@ class Command(base.Command):
         for each, other in ((rename, "NEW_NAME"), (merge, "INTO")):
             each.add_argument("name", metavar="NAME")
             each.add_argument("other", metavar=other)
+        group = action.add_parser("group", help="add a group, or replace its outlets")
+        group.add_argument("name", metavar="GROUP")
+        group.add_argument("members", metavar="NAME", nargs="+")
 
-    def handle(self, *, action: str, name: str, other: str, **options: Any) -> None:
-        outlet = existing_outlet(name)
+    def handle(self, *, action: str, name: str, **options: Any) -> None:
+        if action == "group":
+            members = {existing_outlet(member).pk for member in options["members"]}
+            group = save_group(name, members, getattr(find_group(name), "pk", None))
+            self.stderr.write(f"{group} (group {group.pk}); outlets: {len(members)}.")
+            return
+        outlet, other = existing_outlet(name), options["other"]
         if action == "rename":
             rename_outlet(outlet.pk, other)
             self.stderr.write(f"{outlet} is now {other}.")
