@@ -7,14 +7,17 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 Result = TypeVar("Result")
 Tally = TypeVar("Tally")
+ARCHIVE_HELP = "a generated archive's data folder, or the URL of its PostgreSQL database"
 
 # A process's peak memory starts at its parent's, so a small one stands in between.
 _MEASURE = """
@@ -29,6 +32,25 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("data", type=Path, help="the folder of evaluation data")
     return parser
+
+
+@contextmanager
+def open_archive(place: str, create: bool = False) -> Iterator[None]:
+    """Sets Django up on a folder or a database URL, for this process and those that it starts."""
+    import django
+
+    with TemporaryDirectory() as scratch:
+        folder, url = (scratch, place) if "://" in place else (place, "")
+        os.environ.update(
+            DJANGO_SETTINGS_MODULE="topicsite.settings",
+            TOPICSITE_DATA_DIR=folder,
+            TOPICSITE_DATABASE_URL=url,
+        )
+        django.setup()
+        from topicsite.management.base import open_database
+
+        with open_database(create=create or bool(url)):
+            yield
 
 
 def read_rows(path: Path) -> list[dict[str, Any]]:
