@@ -2,6 +2,7 @@ from datetime import date
 
 import pytest
 
+import topicsite
 from models_core.wordgraph.settings import Settings
 from tests import factories
 from tests.dashboard.covered import cover
@@ -132,3 +133,13 @@ def test_what_a_visitor_asks_for_goes_before_the_views_that_are_being_prepared(m
     run_pending()
     assert order.index(asked) == 1 < len(order) - 1
     assert not Job.objects.active().filter(kind=JOB_KIND).exists()
+
+
+def test_a_result_is_outdated_by_its_own_version_and_not_by_a_release(monkeypatch):
+    cover()
+    (scores := coverage_scores(Scope())).refresh()
+    for module in (topicsite, results):
+        monkeypatch.setattr(module, "__version__", "99.0", raising=False)
+    assert not scores.is_due()
+    monkeypatch.setattr(coverage_scores, "version", coverage_scores.version + 1)
+    assert scores.is_due()

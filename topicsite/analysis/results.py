@@ -18,7 +18,6 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from pydantic import TypeAdapter, ValidationError
 
-from topicsite import __version__
 from topicsite.analysis.models.results import StoredResult
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import cancel, enqueue, lock_of
@@ -47,10 +46,12 @@ class ResultKind(Generic[Value]):
         self,
         compute: Callable[..., Value],
         title: str,
-        version: Callable[..., object],
+        inputs: Callable[..., object],
         memory: Callable[[Value], object] | None,
+        version: int,
     ) -> None:
-        self.compute, self.title, self.version, self.memory = compute, title, version, memory
+        self.compute, self.title, self.inputs = compute, title, inputs
+        self.memory, self.version = memory, version
         *parameters, returned = get_type_hints(compute).values()
         self.arguments: TypeAdapter[Any] = TypeAdapter(tuple[*parameters])  # type: ignore[valid-type]
         self.value: TypeAdapter[Value] = TypeAdapter(returned)
@@ -60,15 +61,19 @@ class ResultKind(Generic[Value]):
 
 
 def stored_result(
-    title: str, version: Callable[..., object], memory: Callable[[Any], object] | None = None
+    title: str,
+    inputs: Callable[..., object],
+    memory: Callable[[Any], object] | None = None,
+    version: int = 1,
 ) -> Callable[[Callable[..., Value]], ResultKind[Value]]:
     """The function's arguments and value are stored as JSON, by their type annotations.
 
-    `version` takes the same arguments, is quick, and changes whenever the value would. `memory`
-    picks from a value what the next computation can `recall`. It outlasts erasures: keep no words.
-    A `UserError` from the function is stored and shown until the version changes.
+    `inputs` takes the same arguments, is quick, and changes whenever new data would change the
+    value. Raise `version` when new code would. A `UserError` from the function is stored and shown
+    until either changes. `memory` picks from a value what the next computation can `recall`. It
+    outlasts erasures: keep no words.
     """
-    return lambda compute: ResultKind(compute, title, version, memory)
+    return lambda compute: ResultKind(compute, title, inputs, memory, version)
 
 
 @dataclass(frozen=True)
@@ -143,7 +148,7 @@ class Result(Generic[Value]):
             _drop_oldest()
 
     def _version(self) -> str:
-        return digest(__version__, self.kind.version(*self.arguments))
+        return digest(self.kind.version, self.kind.inputs(*self.arguments))
 
 
 def all_current(results: Sequence[Result[Value]]) -> list[Value]:
