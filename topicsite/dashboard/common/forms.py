@@ -5,12 +5,13 @@ from dataclasses import fields
 from typing import Any, ClassVar, Self
 
 from django import forms
-from django.core.paginator import Page, Paginator
+from django.core.paginator import Page
 from django.http import HttpRequest, QueryDict
 
 from models_core.text.language import LANGUAGE_CODE
 from topicsite.analysis.scope import Scope
 from topicsite.support.errors import UserError
+from topicsite.support.paging import Paginator
 
 
 class NumberField(forms.IntegerField):
@@ -132,6 +133,8 @@ def requested_scope(request: HttpRequest, default_days: int | None = None) -> Sc
     return ScopeForm.read(request.GET).scope(default_days)
 
 
-def paginate(request: HttpRequest, items: Any, per_page: int = 30) -> Page:
+def paginate(
+    request: HttpRequest, items: Any, per_page: int = 30, count: int | None = None
+) -> Page:
     """By `?page=`, of a list or an ordered query set. A page past the end gives the last one."""
-    return Paginator(items, per_page).get_page(request.GET.get("page"))
+    return Paginator(items, per_page, count=count).get_page(request.GET.get("page"))

@@ -1,0 +1,36 @@
+import pytest
+from django.db import connection
+from django.db.models import F
+from django.test.utils import CaptureQueriesContext
+
+from topicsite.corpus.models import Article, Outlet
+from topicsite.support.paging import Paginator
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def articles():
+    outlet = Outlet.objects.create(name="Ledger")
+    times = [None, "2026-03-01T09:00Z", "2026-03-02T09:00Z"]
+    Article.objects.bulk_create(
+        Article(outlet=outlet, source_id=n, published=times[n % 3], comment_count=n % 4)
+        for n in range(23)
+    )
+    return Article.objects.all()
+
+
+@pytest.mark.parametrize("length", [1, 5, 12, 23, 30])
+@pytest.mark.parametrize(
+    "order", [["pk"], ["-comment_count", "-pk"], [F("published").desc(nulls_last=True), "pk"]]
+)
+def test_the_pages_make_up_the_list(articles, order, length):
+    ordered = articles.order_by(*order)
+    assert [each for page in Paginator(ordered, length) for each in page] == list(ordered)
+
+
+def test_the_last_page_skips_no_rows_and_a_known_count_is_not_counted_again(articles):
+    with CaptureQueriesContext(connection) as queries:
+        assert len(Paginator(articles.order_by("pk"), 5, count=23).get_page(99)) == 3
+    [query] = queries
+    assert "OFFSET" not in query["sql"]
