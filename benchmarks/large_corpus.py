@@ -20,7 +20,7 @@ from topicsite.analysis.linking.store import Entry, StoredVerdict, insert_verdic
 from topicsite.analysis.models.linking import ArticleAnalysis
 from topicsite.analysis.pipeline import finish
 from topicsite.corpus.models import Article, Comment, Outlet, Sentence
-from topicsite.corpus.search import install_index
+from topicsite.corpus.search.index import install_index
 from topicsite.support.bulk import insert_rows
 
 ARTICLES, COMMENTS, LONG_THREAD = 10_000, 300_000, 20_000

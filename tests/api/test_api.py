@@ -52,7 +52,7 @@ def test_lists_filter_by_outlet_date_words_url_and_label(api, stored):
     assert ids(api, f"/api/articles?outlet={stored.outlet_id}") == ["a1"]
     assert ids(api, "/api/articles?from=2026-04-01") == ["a2"]
     assert ids(api, "/api/articles?url=http://www.ledger.example/a1%23comments") == ["a1"]
-    assert ids(api, "/api/comments?q=lighthouse+3") == ["c3"]
+    assert ids(api, "/api/comments?q=lighthouse*+3") == ["c3"]
     assert ids(api, "/api/comments?label=specific&to=2026-03-31") == ["c1"]
 
 

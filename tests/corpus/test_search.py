@@ -1,4 +1,12 @@
+"""All text here is fictional and model-written."""
+
+import random
+import sqlite3
+import unicodedata
+from contextlib import closing, suppress
+
 import pytest
+from django.core.management import call_command
 from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
@@ -6,25 +14,138 @@ from hypothesis import strategies as st
 from scraping.records import Thread
 from tests.factories import article, comment, store, store_thread
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.search import install_index, matching, search
+from topicsite.corpus.search import Query, forget_deleted_text, index, matching, search
+from topicsite.management.base import prepare_database
+from topicsite.support.errors import UserError
 
 pytestmark = pytest.mark.django_db
+sqlite_only = pytest.mark.skipif(connection.vendor != "sqlite", reason="It looks into SQLite.")
 
 TEXTS = ["The night ferry is late", "Ferry after ferry, all night", "Cyclists"]
 
 
 @pytest.fixture
 def stored():
-    return store(article(comments=[comment(str(n), text) for n, text in enumerate(TEXTS)]))
+    return with_texts(TEXTS)
 
 
 def found(typed):
     return [each.source_id for each in search(Comment.objects.all(), typed).records]
 
 
-def test_words_match_in_any_form_and_the_best_comes_first(stored):
-    assert found("FERRIES") == ["1", "0"]
-    assert found("cyclist") == ["2"]
+def with_texts(texts):
+    return store(article(comments=[comment(str(n), text) for n, text in enumerate(texts)]))
+
+
+def test_the_text_with_most_of_the_words_comes_first(stored):
+    assert found("FERRY") == ["1", "0"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "holder", "other"),
+    [
+        ("news", "The news is bad", "A new boat"),
+        ("communism", "Communism fell", "Our community"),
+        ("covid-19", "COVID-19 cases", "Covid killed 19"),
+        ("U.S.", "The U.S. said", "Tell us"),
+        ("3.5", "Up 3.5%", "3 or 5"),
+        ("F-35", "The F-35's engine", "F for 35"),
+        ("9/11", "After 9/11,", "911"),
+        ("amazon.com", "See https://www.amazon.com/x", "The Amazon"),
+        ("Gaza", "Israel/Gaza", "Gazans"),
+        ("cafe", "Le cafe\u0301", "Cafes"),
+        ("STRASSE", "Die Straße", "Strass"),
+        ("couldn’t", "I couldn't", "I could"),
+        ("won", "She won’t say who won", "She won't"),
+        ("Trump", "Trump’s plan", "A trumpet"),
+        ("vaccin*", "Vaccinated", "Unvaccinated"),
+        ("the", "The end", "Then"),
+        ("мой", "МОЙ дом", "мои дома"),
+        ("काम", "काम करो", "कम करो"),
+        ("كتب", "كَتَبَ", "كتاب"),
+    ],
+)
+def test_a_word_is_found_as_it_is_written_and_marked(typed, holder, other):
+    with_texts([holder, other])
+    assert (found(typed), found(f"-{typed}")) == (["0"], ["1"])
+    [marked] = [piece.text for piece in Query.parse(typed).pieces(holder) if piece.is_match]
+    assert Query.parse(typed).pieces(marked) == [(marked, True)]
+    assert marked == marked.strip(" ,%/")
+
+
+def test_a_phrase_is_found_late_in_a_long_text_but_not_from_the_title_into_it():
+    store(article(title="Night", text="ferry " * 20_000 + "x" * 3000 + " ferry sinks"))
+    assert matching(Article.objects.all(), '"ferry sinks" xx*').exists()
+    assert not matching(Article.objects.all(), '"night ferry"').exists()
+
+
+WORDS = {
+    "news": "news", "New": "new", "NEWER": "newer", "café": "cafe", "Cafe": "cafe", "or": "or",
+    "U.S.": "u s", "us": "us", "covid-19": "covid 19", "19": "19", "Israel/Gaza": "israel gaza",
+    "Gaza’s": "gaza s", "Fähre": "fahre", "the": "the", "Паром": "паром", "near": "near",
+}  # fmt: skip
+
+
+def random_query(chance, depth=0):
+    """What is typed, and the plain test of a text's tokens that it stands for."""
+    kind = chance.choice(["word", "phrase", "prefix", *["or", "and", "not"] * (3 - depth)])
+    if kind == "prefix":
+        start = chance.choice(["ne", "new", "caf", "ga", "па"])
+        return f"{start}*", lambda tokens: f" {start}" in tokens
+    if kind in ("word", "phrase"):
+        words = chance.choices(list(WORDS), k=1 if kind == "word" else 2)
+        phrase = f" {' '.join(WORDS[word] for word in words)} "
+        typed = words[0] if kind == "word" else f'"{" ".join(words)}"'
+        return typed, lambda tokens: phrase in tokens
+    (one, first), (other, second) = (random_query(chance, depth + 1) for _ in range(2))
+    if kind == "not":
+        return f"-{one}", lambda tokens: not first(tokens)
+    if kind == "or":
+        return f"({one} OR {other})", lambda tokens: first(tokens) or second(tokens)
+    return f"({one} {other})", lambda tokens: first(tokens) and second(tokens)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_random_queries_find_what_a_plain_reading_finds(seed):
+    chance = random.Random(seed)
+    said = [chance.choices(list(WORDS), k=chance.randint(1, 9)) for _ in range(60)]
+    texts = [chance.choice([" ", ", ", " — ", "\n"]).join(words) for words in said]
+    tokens = [f" {' '.join(WORDS[word] for word in words)} " for words in said]
+    store(article(comments=[comment(str(n), t, author=f"R{n}") for n, t in enumerate(texts)]))
+    for _ in range(100):
+        typed, holds = random_query(chance)
+        expected = {str(n) for n, each in enumerate(tokens) if holds(each)}
+        assert set(found(typed)) == expected, typed
+
+
+def test_or_binds_last_and_capital_and_and_not_are_understood(stored):
+    assert sorted(found("ferry late OR cyclists")) == ["0", "2"]
+    assert found("ferry AND NOT late") == found("ferry - after & all") == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ('"night ferry', "quotation mark"),
+        ("(night", "opens a bracket"),
+        ("night)", "closes a bracket"),
+        ("night ()", "word inside"),
+        ("night OR", "each side"),
+        ("AND night", "each side"),
+        ("night NOT", "after it"),
+        ("*ight", "only end a word"),
+        ("n*ght", "only end a word"),
+        ("n*", "at least 2"),
+        ("?!", "Give a word"),
+        ("night " * 200, "1,000 characters"),
+        ("a " * 101, "100 words"),
+        ("a" * 101, "100 letters"),
+        ("(" * 11 + "a" + ")" * 11, "10 deep"),
+    ],
+)
+def test_a_query_that_cannot_be_read_is_explained(typed, message):
+    with pytest.raises(UserError, match=message):
+        found(typed)
 
 
 def test_quotes_keep_words_together_and_a_minus_rules_a_word_out(stored):
@@ -56,14 +177,22 @@ def test_too_many_matches_come_latest_first_without_a_total(stored, monkeypatch)
     assert found("night") == ["1", "0"]
 
 
-@given(st.lists(st.sampled_from([*"\"'*^:(){}-+\\%\0 ", "NEAR", "OR", "NOT", "text"])))
-def test_operators_are_only_text(pieces):
-    assert found("".join(pieces)) == []
+@given(st.lists(st.sampled_from([*"\"'*^:(){}-+\\%&|!\0 ¶码\ud800", "NEAR", "OR", "NOT", "text"])))
+def test_no_query_reaches_the_database_as_syntax(pieces):
+    with suppress(UserError):
+        assert found("".join(pieces)) == []
+
+
+@given(st.text())
+def test_marking_keeps_any_text_whole(text):
+    text = unicodedata.normalize("NFC", f"{text} ferry {text}")
+    pieces = Query.parse("ferry").pieces(text)
+    assert "".join(piece.text for piece in pieces) == text
+    assert ("ferry", True) in pieces
 
 
 @pytest.fixture
 def unspaced():
-    """Fictional and model-written."""
     texts = [
         "新码头工人说iPhone太贵，渡轮停航。",
         "号码，头一个。渡轮",
@@ -73,7 +202,7 @@ def unspaced():
         "ข่าวดี",
         "的" * 20_000 + "疫苗",
     ]
-    store(article(comments=[comment(str(n), text) for n, text in enumerate(texts)]))
+    with_texts(texts)
 
 
 @pytest.mark.parametrize(
@@ -97,16 +226,50 @@ def test_words_are_found_in_scripts_without_spaces_and_before_particles(unspaced
     assert found(typed) == list(expected)
 
 
-def test_an_index_without_spaced_letters_is_made_again(unspaced):
-    if connection.vendor != "sqlite":
-        pytest.skip("PostgreSQL computes its index from the table.")
+@sqlite_only
+def test_an_earlier_index_is_replaced_on_upgrade(transactional_db, stored):
     with connection.cursor() as cursor:
-        index = "corpus_comment_search"
-        cursor.execute(f"INSERT INTO {index} ({index}) VALUES ('delete-all')")
-        cursor.execute(f"DROP TRIGGER {index}_insert")
+        for event in ("insert", "delete", "update"):
+            cursor.execute(f"DROP TRIGGER corpus_comment_unindexed_{event}")
+        cursor.execute("UPDATE corpus_comment SET text = 'Walkers' WHERE source_id = '2'")
         cursor.execute(
-            f"CREATE TRIGGER {index}_insert AFTER INSERT ON corpus_comment "
-            f"BEGIN INSERT INTO {index} (rowid, text) VALUES (new.id, new.text); END"
+            "CREATE TRIGGER corpus_comment_search_update AFTER UPDATE ON corpus_comment "
+            "BEGIN SELECT spaced_letters(new.text); END"
         )
-    install_index("default")
-    assert found("码头") == ["0"]
+    call_command("migrate", verbosity=0)
+    assert (found("walkers"), found("cyclists")) == (["2"], [])
+    assert Comment.objects.update(votes=1) == len(TEXTS)
+
+
+@sqlite_only
+def test_changes_made_by_another_program_are_indexed_at_the_next_start(transactional_db, stored):
+    with closing(sqlite3.connect(connection.settings_dict["NAME"])) as shell, shell:
+        shell.execute("UPDATE corpus_comment SET text = 'Riders' WHERE source_id = '2'")
+        shell.execute("UPDATE corpus_comment SET text = '码头 walkers' WHERE source_id = '2'")
+    prepare_database()
+    assert (found("码头 walkers"), found("cyclists OR riders")) == (["2"], [])
+
+
+@sqlite_only
+def test_forgetting_a_commenter_leaves_the_shards_of_others_alone(transactional_db, monkeypatch):
+    monkeypatch.setattr(index, "_BATCHES_TO_REBUILD", 0)
+    monkeypatch.setattr(index, "_PAGES_A_MERGE", 1)
+    filler = [comment(f"c{n}", f"word{n} " * 40, author=f"R{n}") for n in range(3000)]
+    hers = [comment("1", "quokkazump", author="Jane"), comment("2", "wombatzump")]
+    store(article(comments=[*filler, *hers]))
+    jane = Comment.objects.get(source_id="1").author
+    Comment.objects.filter(source_id="2").update(author=jane)
+    Comment.objects.filter(source_id__startswith="c1").delete()
+    Comment.objects.filter(author=jane).delete()
+
+    def shards():
+        with connection.cursor() as cursor:
+            names = index.indexes(connection)["corpus_comment"].shards
+            return [str(cursor.execute(f"SELECT * FROM {n}_data").fetchall()) for n in names]
+
+    before = shards()
+    forget_deleted_text([jane])
+    assert "zump" in "".join(before)
+    assert "zump" not in "".join(shards())
+    assert sum(map(str.__ne__, before, shards())) <= 2
+    assert matching(Comment.objects.all(), "word*").count() == Comment.objects.count()

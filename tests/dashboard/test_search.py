@@ -32,13 +32,13 @@ def test_results_follow_the_filters_and_the_download_holds_the_same(admin_client
 
 
 def test_comments_are_shown_when_only_they_match_and_their_markup_stays_text(admin_client, stored):
-    page = admin_client.get("/search/?q=lighthouse").text
+    page = admin_client.get("/search/?q=lighthouses").text
     assert "&lt;b&gt;<mark>Lighthouses</mark>&lt;/b&gt;" in page
 
 
 def test_a_snippet_starts_near_the_match_in_a_long_text():
     pieces = snippet(
-        "filler " * 200 + "two ferries sailed " + "filler " * 200, Query.parse("ferry")
+        "filler " * 200 + "two ferries sailed " + "filler " * 200, Query.parse("ferr*")
     )
     assert [piece.text for piece in pieces if piece.is_match] == ["ferries"]
     assert len(pieces[0].text) < 100

@@ -1,13 +1,14 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, pre_migrate
 
 
 class CorpusConfig(AppConfig):
     name = "topicsite.corpus"
 
     def ready(self) -> None:
-        from topicsite.corpus.search import add_functions, install_index
+        from topicsite.corpus.search.index import drop_earlier_index, install_index, watch_writes
 
-        connection_created.connect(add_functions)
+        connection_created.connect(watch_writes)
+        pre_migrate.connect(drop_earlier_index, sender=self)
         post_migrate.connect(install_index, sender=self)

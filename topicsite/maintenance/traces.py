@@ -29,7 +29,7 @@ from topicsite.analysis.results import forget_results
 from topicsite.analysis.topics.labels import leading_phrases
 from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models import Article, Comment, UploadPiece
-from topicsite.corpus.search import forget_deleted_text, search
+from topicsite.corpus.search import forget_deleted_text, is_in_an_article
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job
 from topicsite.jobs.registry import KINDS
@@ -103,7 +103,7 @@ def _renew_topics_and_stories(progress: Progress) -> None:
     if TopicPeriod.objects.exists() or Story.objects.exists():
         pipeline.finish(progress)
     # A named topic that has lost its articles keeps words by which to recognise it.
-    is_used = cache(_is_in_an_article)
+    is_used = cache(is_in_an_article)
     for snapshot in TopicSnapshot.objects.filter(period=None):
         snapshot.phrases = list(filter(is_used, snapshot.phrases))
         snapshot.terms = list(filter(is_used, snapshot.terms))
@@ -111,10 +111,6 @@ def _renew_topics_and_stories(progress: Progress) -> None:
         snapshot.save() if snapshot.signature else snapshot.delete()
         left = TopicSnapshot.objects.filter(topic=snapshot.topic_id).order_by("pk")
         Topic.objects.filter(pk=snapshot.topic_id).update(words=leading_phrases(left))
-
-
-def _is_in_an_article(phrase: str) -> bool:
-    return search(Article.objects.all(), " ".join(words(phrase))).total != 0
 
 
 def _retitle_jobs() -> None:
@@ -145,7 +141,7 @@ def _clean_experiment(experiment: ThemeExperiment, of_articles: bool) -> None:
 def _is_still_a_name(name: str, selection: dict[str, object]) -> bool:
     if "article" in selection or "story" in selection:
         return Article.objects.filter(Q(pk=selection.get("article")) | Q(title=name)).exists()
-    return Topic.objects.filter(name=name).exists() or all(map(_is_in_an_article, words(name)))
+    return Topic.objects.filter(name=name).exists() or all(map(is_in_an_article, words(name)))
 
 
 def _clean_admin_history() -> None:

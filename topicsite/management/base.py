@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from scraping.files.scratch import remove_abandoned
 from topicsite import storage
+from topicsite.corpus.search.index import update_index
 from topicsite.maintenance.usage_lock import using_database
 from topicsite.support.errors import UserError
 from topicsite.support.logs import redact
@@ -81,6 +82,7 @@ def open_database(*, create: bool, alone: bool = False) -> Iterator[None]:
         is_local = database.vendor == "sqlite"
         with FileLock(settings.DATA_DIR / "migrate.lock") if is_local else nullcontext():
             upgrade(database)
+            update_index()  # After a crash, or a change made in the database's own shell.
         try:
             yield
         finally:

@@ -30,7 +30,6 @@ def insert_rows(
     names = ", ".join(quote(columns[field]) for field in fields)
     marks = f"({', '.join(['%s'] * len(fields))})"
     opening = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES "
-    # Many rows a statement, because SQLite writes its search index out after each statement.
     with connection.cursor() as cursor:
         for batch in batched(rows, _VALUES_A_STATEMENT // len(fields)):
             values = [value for row in batch for value in row]
