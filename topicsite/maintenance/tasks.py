@@ -27,6 +27,7 @@ def merge_outlets(attempt: Attempt, source_id: int, target_id: int) -> str:
     from topicsite.analysis.linking.corrections import move_corrections
     from topicsite.analysis.linking.overlay import move_reading
     from topicsite.analysis.models.llm import ReadingRule
+    from topicsite.analysis.searches import follow_merged_outlet
     from topicsite.corpus.models import Article
     from topicsite.corpus.storing.outlets import merge_outlet
 
@@ -39,6 +40,7 @@ def merge_outlets(attempt: Attempt, source_id: int, target_id: int) -> str:
     if not ReadingRule.objects.filter(outlet=target_id).exists():
         ReadingRule.objects.filter(outlet=source_id).update(outlet=target_id)
     merge_outlet(source_id, target_id, on_duplicate, attempt.progress)
+    follow_merged_outlet(source_id, target_id)
     return f"articles: {both.count():,}, of which both outlets had {before - both.count():,}"
 
 
