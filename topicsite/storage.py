@@ -21,6 +21,8 @@ _SQLITE_OPTIONS = {
     "timeout": 120,
     "init_command": (
         "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
+        # Only some builds overwrite deleted rows by default. See maintenance/sweeping.py.
+        "PRAGMA secure_delete=ON;"
         # Without a limit, the write-ahead log stays as large as the largest transaction.
         f"PRAGMA journal_size_limit={64 * 2**20}"
     ),

@@ -112,16 +112,21 @@ def language_name(code: str) -> str:
     return _NAMES[code].split()[0].title() if code in _NAMES else code
 
 
+def is_plainly_english(text: str) -> bool:
+    """Whatever is usual for its outlet. English prose need not wait for the classifier to load."""
+    words = text[:_SAMPLE_CHARACTERS].lower().split()
+    english = sum(word in _DISTINCTLY_ENGLISH for word in words)
+    return english >= max(2, _PLAINLY_ENGLISH_SHARE * len(words))
+
+
 def detect_language(text: str, usual: str = UNKNOWN) -> str:
     """A language code such as "en". It takes good evidence to overrule `usual`, which is the
     language of the text's outlet or article, and the answer for a text without letters.
     """
-    sample = text[:_SAMPLE_CHARACTERS]
-    # The classifier takes half a second to load, which English prose need not wait for.
-    words = sample.lower().split()
-    english = sum(word in _DISTINCTLY_ENGLISH for word in words)
-    if english >= max(2, _PLAINLY_ENGLISH_SHARE * len(words)):
+    if is_plainly_english(text):
         return "en"
+    sample = text[:_SAMPLE_CHARACTERS]
+    words = sample.lower().split()
     if usual == "en" and 3 * sum(word in _ENGLISH_STOP_WORDS for word in words) >= len(words):
         return "en"
 

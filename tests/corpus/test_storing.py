@@ -1,3 +1,4 @@
+import sys
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
@@ -9,8 +10,8 @@ from hypothesis import strategies as st
 from scraping.records import Thread
 from tests.factories import FERRY, QUOTING, article, comment, store, store_thread
 from topicsite.corpus.identity.outlets import outlet_named
-from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.storing.articles import store_articles
+from topicsite.corpus.models import Article, Comment, Sentence
+from topicsite.corpus.storing.articles import store_articles, store_in_outlets
 from topicsite.corpus.storing.erasure import erase_commenter
 
 pytestmark = pytest.mark.django_db
@@ -135,3 +136,53 @@ def test_an_erased_commenter_does_not_come_back():
 def test_only_web_addresses_are_stored_as_links():
     stored = store(article(url="javascript:alert(1)", comments=[comment(url="data:text/html,x")]))
     assert stored.url == stored.comments.get().url == ""
+
+
+arrivals = st.tuples(
+    st.sampled_from(["Ledger", "Gazette"]),
+    st.builds(
+        article,
+        id=st.sampled_from(["a1", "a2"]),
+        comments=st.lists(comments, max_size=3),
+        text=st.sampled_from([FERRY, f"{FERRY} The pier is to be painted."]),
+    ),
+)
+
+
+@given(st.lists(arrivals, max_size=4))
+def test_records_stored_together_give_what_they_give_one_by_one(arriving):
+    def outcome(parts):
+        with transaction.atomic():
+            for part in parts:
+                store_in_outlets([(outlet_named(name), record) for name, record in part])
+            where = ["article__outlet__name", "article__source_id"]
+            found = (
+                Article.objects.values_list("source_id", "text", "revision", "comment_count"),
+                Sentence.objects.values_list(*where, "number", "text"),
+                Comment.objects.values_list(*where, "source_id", "parent_source_id", "text"),
+            )
+            rows = list(map(sorted, found))
+            transaction.set_rollback(True)
+        return rows
+
+    assert outcome([arriving]) == outcome([each] for each in arriving)
+
+
+def test_the_queries_for_new_articles_do_not_grow_with_their_number_or_their_outlets():
+    def queries(numbers):
+        arriving = [(outlet_named(f"Paper {n}"), article(f"a{n}", [comment()])) for n in numbers]
+        with CaptureQueriesContext(connection) as made:
+            store_in_outlets(arriving)
+        return len(made)
+
+    store(article(comments=[comment(author="Jane Doe")], text=MEETING))
+    erase_commenter(Comment.objects.get().author)
+    assert queries(range(2, 4)) == queries(range(4, 40))
+
+
+def test_plain_english_does_not_load_the_language_classifier(monkeypatch):
+    monkeypatch.setitem(sys.modules, "py3langid", None)
+    names = "Ferry, Pier, Harbour, Lighthouse, Quay, Slipway, Boathouse, Breakwater. " * 3
+    arriving = [article(f"a{n}", text=f"{names}\n\n{FERRY * 3}") for n in range(2)]
+    store_articles(outlet_named("Ledger"), [*arriving, article("a3", text="", title="")])
+    assert {each.language for each in Article.objects.all()} == {"en"}

@@ -25,10 +25,10 @@ def corpus(tmp_path):
 
 @pytest.fixture
 def small_disk(tmp_path):
-    """A file system in memory, with room for the language classifier to unpack its model."""
+    """A file system of 24 MB in memory."""
     disk = tmp_path / "disk"
     disk.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", "size=128m", "tmpfs", disk]
+    mount = ["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", disk]
     if subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("needs the right to mount a tmpfs")
     yield disk
@@ -38,7 +38,7 @@ def small_disk(tmp_path):
 def fill(disk):
     assert disk.is_mount()
     with pytest.raises(OSError) as refusal:
-        (disk / "filler").write_bytes(bytes(129 * 2**20))
+        (disk / "filler").write_bytes(bytes(25 * 2**20))
     assert refusal.value.errno == errno.ENOSPC
 
 

@@ -5,19 +5,23 @@ import re
 
 from scraping.urls import url_key
 
-# PostgreSQL refuses NUL, and no encoding has half a surrogate pair.
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _WEB_URL = re.compile(r"https?://\S", re.IGNORECASE)
 # PostgreSQL cannot index a value of more than about 2,700 bytes.
 _LONGEST_KEY = 600
 
 
 def clean_text(text: str) -> str:
-    return _UNSTORABLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n").strip()
+    text = _storable(text)
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).strip()
 
 
 def clean_line(text: str) -> str:
-    return " ".join(_UNSTORABLE.sub("", text).split())
+    return " ".join(_storable(text).split())
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL refuses NUL, and no encoding has half a surrogate pair."""
+    return (text if text.isascii() else text.encode(errors="ignore").decode()).replace("\0", "")
 
 
 def clean_key(text: str) -> str:

@@ -1,5 +1,6 @@
 """Writing and reading many rows at once."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
@@ -8,7 +9,7 @@ from django.db import connection, models
 
 Item = TypeVar("Item")
 
-_VALUES_A_STATEMENT = 5000
+_VALUES_A_STATEMENT = 30_000  # SQLite takes 32,766.
 
 
 def batched(items: Iterable[Item], size: int = 500) -> Iterator[list[Item]]:
@@ -16,6 +17,19 @@ def batched(items: Iterable[Item], size: int = 500) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def taking_turns(items: Iterable[Item]) -> Iterator[Item]:
+    """For a loop with a transaction for each item: it lets other writers in every second.
+
+    SQLite has no queue. A writer that waits tries every 0.1 s, and would never find the lock free.
+    """
+    since = time.monotonic()
+    for item in items:
+        if connection.vendor == "sqlite" and time.monotonic() - since > 1:
+            time.sleep(0.11)
+            since = time.monotonic()
+        yield item
 
 
 def insert_rows(
@@ -34,3 +48,16 @@ def insert_rows(
         for batch in batched(rows, _VALUES_A_STATEMENT // len(fields)):
             values = [value for row in batch for value in row]
             cursor.execute(opening + ", ".join([marks] * len(batch)), values)
+
+
+def update_rows(
+    model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Like `insert_rows`, for `bulk_update`. Each row's last value is its primary key."""
+    quote, meta = connection.ops.quote_name, model._meta
+    columns = {field.name: quote(str(field.column)) for field in meta.concrete_fields}
+    changes = ", ".join(f"{columns[field]} = %s" for field in fields)
+    statement = f"UPDATE {quote(meta.db_table)} SET {changes} WHERE {columns[meta.pk.name]} = %s"
+    with connection.cursor() as cursor:
+        for batch in batched(rows):
+            cursor.executemany(statement, batch)

@@ -1,9 +1,10 @@
 """Which stored article a record is, and whether its text is an edit or only an excerpt."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
-from typing import Any
+from typing import Any, Self
 
 from django.db.models import Q, QuerySet
 
@@ -23,16 +24,25 @@ _BRIEF = 100
 
 
 class KnownArticles:
-    """The outlet's articles that a small batch of records may be, read at once and locked."""
+    """An outlet's articles that a small batch of records may be."""
 
-    def __init__(self, outlet: Outlet, batch: list[Fields]) -> None:
-        self._outlet = outlet
-        ids = [each for fields in batch for each in stored_ids(source_id_of(fields), outlet)]
+    def __init__(self, outlet: Outlet, articles: list[Article]) -> None:
+        self._outlet, self._articles = outlet, articles
+
+    @classmethod
+    def read(cls, batch: Mapping[Outlet, list[Fields]]) -> dict[Outlet, Self]:
+        """In one query, which locks them."""
+        given = [(outlet, fields) for outlet in batch for fields in batch[outlet]]
+        ids = [
+            each for outlet, fields in given for each in stored_ids(source_id_of(fields), outlet)
+        ]
         # With the outlet in this condition too, SQLite would go through all of its articles.
-        by_url = Q(url_key__in=[fields["url_key"] for fields in batch if "url_key" in fields])
-        matches = Article.objects.filter(Q(outlet=outlet, source_id__in=ids) | by_url)
-        locked = matches.select_for_update().order_by("pk")
-        self._articles = [article for article in locked if article.outlet_id == outlet.pk]
+        by_url = Q(url_key__in=[fields["url_key"] for _, fields in given if "url_key" in fields])
+        matches = Article.objects.filter(Q(outlet__in=batch, source_id__in=ids) | by_url)
+        found = defaultdict(list)
+        for article in matches.select_for_update().order_by("pk"):
+            found[article.outlet_id].append(article)
+        return {outlet: cls(outlet, found[outlet.pk]) for outlet in batch}
 
     def add(self, article: Article) -> None:
         self._articles.append(article)

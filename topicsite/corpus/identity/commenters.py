@@ -19,8 +19,8 @@ def salt() -> str:
 class Pseudonyms:
     """Names to pseudonyms for one outlet: the same name elsewhere is likely someone else."""
 
-    def __init__(self, outlet: Outlet) -> None:
-        secret = salt()
+    def __init__(self, outlet: Outlet, secret: str = "") -> None:
+        secret = secret or salt()
         # An outlet that was deleted without leaving its key may be back in another letter case.
         spellings = (form for key in outlet.keys for form in (key, key.lower(), key.title()))
         self._keys = [f"{secret}\n{key}".encode() for key in dict.fromkeys(spellings)]

@@ -10,6 +10,7 @@ from topicsite.corpus.identity.commenters import salt
 from topicsite.corpus.identity.comments import DISTINCTIVE, Candidate
 from topicsite.corpus.models import Article, Tombstone
 from topicsite.corpus.models.published import Precision
+from topicsite.support.bulk import batched
 
 _ANYONE = "*"
 # In letters. Two readers do not write this many alike under the same id.
@@ -19,9 +20,16 @@ _TELLING = 15
 class Tombstones:
     """One article's. They are found by its URL, id or text, so they outlast it and its outlet."""
 
-    def __init__(self, article: Article) -> None:
+    def __init__(self, article: Article, secret: str = "") -> None:
         self._article = article
-        self._salt = salt().encode()
+        self._salt = (secret or salt()).encode()
+
+    @classmethod
+    def exist_for(cls, articles: Iterable[Article], secret: str) -> bool:
+        hashes = (each for article in articles for each in cls(article, secret)._article_hashes())
+        return Tombstone.objects.exists() and any(
+            Tombstone.objects.filter(article_hash__in=batch).exists() for batch in batched(hashes)
+        )
 
     @cached_property
     def _hashes(self) -> set[str]:

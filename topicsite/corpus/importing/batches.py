@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Q
 
 from scraping import records
 from scraping.files.entries import Feed, Found, Rejected
+from topicsite.corpus.cleaning import clean_key, stored_url_key
 from topicsite.corpus.crawling.sources import add_source
 from topicsite.corpus.importing.destinations import (
     ArticleResolver,
@@ -18,10 +19,11 @@ from topicsite.corpus.importing.destinations import (
     UnknownArticleError,
 )
 from topicsite.corpus.importing.report import ImportReport
-from topicsite.corpus.models import Listing, Outlet
-from topicsite.corpus.storing.articles import store_articles
+from topicsite.corpus.models import Article, Listing, Outlet
+from topicsite.corpus.storing.articles import store_in_outlets
 from topicsite.corpus.storing.comments import Counts
 from topicsite.jobs.runner import Attempt
+from topicsite.support.bulk import batched
 from topicsite.support.errors import UserError
 
 # Storing an article costs about as much as storing this many comments.
@@ -109,12 +111,13 @@ class BatchStore:
     ) -> None:
         self._outlets, self._report, self._attempt = outlets, report, attempt
         self._steps = 0
+        self._saved = (attempt.job.checkpoint if attempt else None) or {"steps": 0}
         self.article_ids: set[int] = set()
 
     def store(self, batch: Batch) -> Iterator[int]:
         """Yields how many of the batch's items each transaction has stored."""
         for feed in batch.feeds:
-            with self._step():
+            with self._step(1):
                 self._follow(feed)
             yield 1
         self._outlets.refresh()
@@ -122,31 +125,45 @@ class BatchStore:
         resolved = [
             Resolved(self._outlets.of(e.article), e.article, [e.place]) for e in batch.articles
         ]
-        for part in _transactions(resolved):
-            with self._step():
+        for part in self._transactions(resolved):
+            with self._step(len(part)):
                 self._report.articles += self._store_together(part)
             yield sum(1 + comment_count(each.article) for each in part)
-        for part in _transactions(list(self._resolve_comments(batch.discussions))):
+        for part in self._transactions(list(self._resolve_comments(batch.discussions))):
             # An article that comments only refer to counts if it had to be created or changed.
-            with self._step():
+            with self._step(len(part)):
                 self._report.articles += replace(self._store_together(part), known=0)
             yield sum(comment_count(each.article) for each in part)
 
+    def _transactions(self, resolved: list[Resolved]) -> Iterator[list[Resolved]]:
+        part, weight = [], 0
+        long_threads = _long_threads(resolved)
+        for each in sorted(resolved, key=lambda each: each.outlet.pk):
+            part.append(each)
+            weight += ARTICLE_WEIGHT + comment_count(each.article)
+            if long_threads and each.article.threads:
+                # They are all read and compared, which takes about half as long as storing them.
+                weight += max(long_threads.get(name, 0) for name in _names(each.article)) // 2
+            if weight >= _TRANSACTION_WEIGHT or self._steps + len(part) == self._saved["steps"]:
+                yield part
+                part, weight = [], 0
+        if part:
+            yield part
+
     @contextmanager
-    def _step(self) -> Iterator[None]:
+    def _step(self, size: int) -> Iterator[None]:
         """One transaction, which also saves the counts so far as the job's checkpoint.
 
         A restarted job repeats its steps and finds their rows known, so it takes the saved counts.
         """
         with transaction.atomic():
             yield
-            self._steps += 1
+            self._steps += size
             if self._attempt is None:
                 return
-            saved = self._attempt.job.checkpoint or {"steps": 0}
-            if self._steps == saved["steps"]:
-                self._report.set_totals(saved["totals"])
-            elif self._steps > saved["steps"]:
+            if self._steps == self._saved["steps"]:
+                self._report.set_totals(self._saved["totals"])
+            elif self._steps > self._saved["steps"]:
                 self._attempt.guard(
                     checkpoint={"steps": self._steps, "totals": self._report.totals()}
                 )
@@ -179,33 +196,31 @@ class BatchStore:
 
     def _store_together(self, resolved: list[Resolved]) -> Counts:
         """Returns the counts of articles."""
-        counts = Counts()
-        for outlet, group in groupby(resolved, key=lambda each: each.outlet):
-            together = list(group)
-            stored = store_articles(outlet, [each.article for each in together])
-            for refused in (together[position] for position in stored.refused):
-                cause = (
-                    f"The outlet has another article with the id “{refused.article.id[:60]}”. If "
-                    "the ids are only row numbers, leave their column out."
-                )
-                for place in refused.places:
-                    self._report.reject(Rejected(place, cause))
-            self._report.texts_replaced += stored.texts_replaced
-            self._report.texts_set_aside += stored.texts_set_aside
-            counts += stored.articles
-            self._report.comments += stored.comments
-            self.article_ids.update(stored.article_ids)
-        return counts
+        stored = store_in_outlets([(each.outlet, each.article) for each in resolved])
+        for refused in (resolved[position] for position in stored.refused):
+            cause = (
+                f"The outlet has another article with the id “{refused.article.id[:60]}”. If "
+                "the ids are only row numbers, leave their column out."
+            )
+            for place in refused.places:
+                self._report.reject(Rejected(place, cause))
+        self._report.texts_replaced += stored.texts_replaced
+        self._report.texts_set_aside += stored.texts_set_aside
+        self._report.comments += stored.comments
+        self.article_ids.update(stored.article_ids)
+        return stored.articles
 
 
-def _transactions(resolved: list[Resolved]) -> Iterator[list[Resolved]]:
-    part, weight = [], 0
-    # Outlets are locked in this order, so that two imports cannot wait for each other.
-    for each in sorted(resolved, key=lambda each: each.outlet.pk):
-        part.append(each)
-        weight += ARTICLE_WEIGHT + comment_count(each.article)
-        if weight >= _TRANSACTION_WEIGHT:
-            yield part
-            part, weight = [], 0
-    if part:
-        yield part
+def _long_threads(resolved: list[Resolved]) -> dict[str, int]:
+    """How many comments are stored, by each id and address that these articles have."""
+    counts = {}
+    long = Article.objects.filter(comment_count__gt=2 * ARTICLE_WEIGHT)
+    for names in batched(name for each in resolved for name in _names(each.article) if name):
+        named = long.filter(Q(source_id__in=names) | Q(url_key__in=names))
+        for source_id, url_key, count in named.values_list("source_id", "url_key", "comment_count"):
+            counts[source_id] = counts[url_key or source_id] = count
+    return counts
+
+
+def _names(article: records.Article) -> tuple[str, str]:
+    return clean_key(article.id), article.url and stored_url_key(article.url)

@@ -3,10 +3,9 @@
 import pickle
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
 
 from django.db.models import QuerySet
 
@@ -20,7 +19,7 @@ from topicsite.corpus.importing.destinations import OutletResolver
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Article
 from topicsite.jobs.runner import Attempt
-from topicsite.support.bulk import batched
+from topicsite.support.bulk import batched, taking_turns
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress, silent
 
@@ -50,15 +49,21 @@ def import_file(
     The articles that the file names are added to `article_ids`.
     """
     report = ImportReport()
-    # The checked batches wait on disk, so that a file need not fit in memory.
+    # All checked batches but the last wait on disk, so that a file need not fit in memory.
     with TemporaryFile() as spool:
-        batches = in_batches(_valid_entries(path, options, report, progress))
-        sizes = [_spool(batch, spool) for batch in batches]
+        last: list[Batch] = []
+        sizes = []
+        for batch in in_batches(_valid_entries(path, options, report, progress)):
+            if last:
+                pickle.dump(last.pop(), spool)
+            last.append(batch)
+            sizes.append(batch.size)
         spool.seek(0)
+        batches = chain((pickle.load(spool) for _ in sizes[:-1]), last)
         outlets = OutletResolver(outlet, path.name.partition(".")[0] or "Imported")
         store = BatchStore(outlets, report, attempt)
-        steps = (step for _ in sizes for step in store.store(pickle.load(spool)))
-        for done in accumulate(steps):
+        steps = (step for batch in batches for step in store.store(batch))
+        for done in accumulate(taking_turns(steps)):
             progress("Storing", done, sum(sizes))
     report.without_text = count_without_text(store.article_ids)
     report.absent = _count(Article.objects.filter(text="", url=""), store.article_ids)
@@ -73,11 +78,6 @@ def count_without_text(article_ids: set[int]) -> int:
 
 def _count(articles: QuerySet[Article], article_ids: set[int]) -> int:
     return sum(articles.filter(pk__in=ids).count() for ids in batched(article_ids))
-
-
-def _spool(batch: Batch, spool: IO[bytes]) -> int:
-    pickle.dump(batch, spool)
-    return batch.size
 
 
 def _valid_entries(

@@ -79,6 +79,7 @@ class Article(Published):
             models.Index(fields=["day", "outlet", "comment_count"], name="articles_by_day"),
             models.Index(fields=["outlet", "day"], name="articles_by_outlet"),
             models.Index(fields=["language", "day"], name="articles_by_language"),
+            models.Index(fields=["source_id"], name="articles_by_source_id"),
             models.Index(fields=["day", "outlet", "text_revision", "id"], name="article_changes"),
         ]
 

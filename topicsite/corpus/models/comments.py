@@ -25,8 +25,11 @@ class Comment(Published):
         constraints = [
             models.UniqueConstraint(fields=["article", "source_id"], name="one_comment_per_id")
         ]
-        # Reads a thread in order, and counts replies without touching their rows.
-        indexes = [models.Index(fields=["article", "published", "parent_source_id"], name="thread")]
+        indexes = [
+            # Reads a thread in order, and counts replies without touching their rows.
+            models.Index(fields=["article", "published", "parent_source_id"], name="thread"),
+            models.Index(fields=["author"], name="comments_by_author"),
+        ]
 
     def __str__(self) -> str:
         return self.text[:80]
@@ -45,6 +48,9 @@ class CommentAlias(Published):
     given_id = models.TextField()
     author = models.CharField(max_length=40, blank=True)
     fingerprint = models.CharField(max_length=24, help_text="A hash of the text.")
+
+    class Meta:
+        indexes = [models.Index(fields=["author"], name="aliases_by_author")]
 
     def __str__(self) -> str:
         return f"{self.given_id} is comment {self.comment_source_id}"

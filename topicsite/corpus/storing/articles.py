@@ -1,14 +1,22 @@
 """Stores articles, with their sentences and comments. A text that is replaced is kept."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
 from statistics import mode
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
-from models_core.text.language import UNKNOWN, detect_language, language_code, usual_language
+from models_core.text.language import (
+    UNKNOWN,
+    detect_language,
+    is_plainly_english,
+    language_code,
+    usual_language,
+)
 from models_core.text.similarity import match_sentences
 from models_core.text.tokens import sentence_spans
 from scraping import records
@@ -23,13 +31,14 @@ from topicsite.corpus.identity.articles import (
 from topicsite.corpus.identity.tombstones import Tombstones
 from topicsite.corpus.models import Article, ArticleVersion, Outlet, Sentence
 from topicsite.corpus.models.published import StoredTime
-from topicsite.corpus.storing.comments import Commenters, Counts, ThreadWriter
+from topicsite.corpus.storing.comments import Counts, store_threads
 from topicsite.support.bulk import batched, insert_rows
 
 _ANALYSED_FIELDS = {"title", "text", "language", "published", "precision"}
 _IDENTIFYING_FIELDS = {"source_id", "url_key", "text"}
 
 _LATEST = 50
+_ARTICLES_AT_ONCE = 200
 
 State = ArticleVersion.State
 _SENTENCE_FIELDS = ["number", "paragraph", "text"]
@@ -47,25 +56,31 @@ class Stored:
     texts_set_aside: int = 0
 
 
-@transaction.atomic
 def store_articles(outlet: Outlet, articles: Iterable[records.Article]) -> Stored:
+    return store_in_outlets([(outlet, record) for record in articles])
+
+
+@transaction.atomic
+def store_in_outlets(arriving: Sequence[tuple[Outlet, records.Article]]) -> Stored:
     """Stores all of the records or none. Pass a few hundred at most: other writers wait."""
-    # Two workers with the same new article take turns, so the second finds it.
-    outlet = Outlet.objects.select_for_update(no_key=True).get(pk=outlet.pk)
+    # Two workers with the same new article take turns, so the second finds it. The order keeps
+    # two imports from waiting for each other.
+    locking = Outlet.objects.select_for_update(no_key=True).order_by("pk")
+    outlets = locking.in_bulk({outlet.pk for outlet, _ in arriving})
+    if any(outlet.pk not in outlets for outlet, _ in arriving):
+        raise Outlet.DoesNotExist("An outlet was deleted while its articles were being stored.")
     stored = Stored()
-    commenters = Commenters(outlet)
-    for batch in batched(enumerate(articles), 100):
-        given = [fields_of(record) for _, record in batch]
-        known = KnownArticles(outlet, given)
-        usual = _outlet_language(outlet, given)
-        for (position, record), fields in zip(batch, given, strict=True):
-            if (article := _store_article(outlet, fields, known, stored, usual)) is None:
+    for batch in batched(enumerate(arriving), _ARTICLES_AT_ONCE):
+        given = [(outlets[outlet.pk], fields_of(record)) for _, (outlet, record) in batch]
+        discussed = []
+        for (position, (_, record)), article in zip(batch, _store_all(given, stored), strict=True):
+            if article is None:
                 stored.refused.append(position)
                 continue
             stored.article_ids.append(article.pk)
-            sources = {thread.source for thread in record.threads}
-            for thread in record.threads:
-                stored.comments += ThreadWriter(article, commenters).store(thread, sources)
+            if record.threads:
+                discussed.append((article, record.threads))
+        stored.comments += store_threads(discussed)
     return stored
 
 
@@ -111,7 +126,7 @@ def update_article(article: Article, fields: Fields) -> bool:
         article.text_revision += 1
     article.save()
     if changed & {"text", "language"}:
-        _store_sentences(article, is_new=False)
+        _update_sentences(article)
     if changed & {"title", "text"}:
         article.versions.filter(title=article.title, text=article.text).delete()
     if tombstones:
@@ -147,26 +162,54 @@ def _outlet_language(outlet: Outlet, arriving: list[Fields]) -> str:
     codes = [*latest, *(fields.get("language") for fields in arriving)]
     if known := [code for code in codes if code and code != UNKNOWN]:
         return mode(known)
-    return usual_language([each.get("text") or each.get("title", "") for each in arriving])
+    texts = [each.get("text") or each.get("title", "") for each in arriving]
+    return "en" if 2 * sum(map(is_plainly_english, texts)) > len(texts) else usual_language(texts)
 
 
-def _store_article(
-    outlet: Outlet, fields: Fields, known: KnownArticles, stored: Stored, usual: str
-) -> Article | None:
-    article = known.find(fields)
-    is_id_taken = known.has_id(source_id_of(fields))
-    if article is None:
-        if is_id_taken:
-            return None
-        article = Article(outlet=outlet, **fields | {"source_id": source_id_of(fields)})
-        article.language = article.language or detect_language(article.text or article.title, usual)
-        article.save()
-        known.add(article)
-        _store_sentences(article, is_new=True)
-        stored.articles.new += 1
-        return article
+def _store_all(given: list[tuple[Outlet, Fields]], stored: Stored) -> list[Article | None]:
+    """Each record's article, or None if its id is another article's."""
+    by_outlet = defaultdict(list)
+    for outlet, fields in given:
+        by_outlet[outlet].append(fields)
+    known = KnownArticles.read(by_outlet)
+    # Only when it is needed: it takes a query, and perhaps the classifier.
+    usual = cache(lambda outlet: _outlet_language(outlet, by_outlet[outlet]))
+    articles: list[Article | None] = []
+    unsaved: list[Article] = []
+    for outlet, fields in given:
+        source_id = source_id_of(fields)
+        is_id_taken = known[outlet].has_id(source_id)
+        if article := known[outlet].find(fields):
+            if article.pk is None:
+                _insert(unsaved)
+                unsaved.clear()
+            article.outlet = outlet
+            _store_again(article, fields, is_id_taken, stored)
+        elif not is_id_taken:
+            article = Article(outlet=outlet, **fields | {"source_id": source_id})
+            if not article.language:
+                text = article.text or article.title
+                is_english = is_plainly_english(text)
+                article.language = "en" if is_english else detect_language(text, usual(outlet))
+            known[outlet].add(article)
+            unsaved.append(article)
+            stored.articles.new += 1
+        articles.append(article)
+    _insert(unsaved)
+    return articles
 
-    article.outlet = outlet
+
+def _insert(articles: list[Article]) -> None:
+    if connection.features.can_return_rows_from_bulk_insert:
+        Article.objects.bulk_create(articles)
+    else:  # SQLite before 3.35 would not tell their primary keys.
+        for article in articles:
+            article.save()
+    rows = (row for article in articles for row in _sentence_rows(article))
+    insert_rows(Sentence, ["article", *_SENTENCE_FIELDS], rows)
+
+
+def _store_again(article: Article, fields: Fields, is_id_taken: bool, stored: Stored) -> None:
     has_its_id = fields.get("source_id") == article.source_id
     if is_id_taken or article.has_own_id:
         fields.pop("source_id", None)
@@ -175,7 +218,6 @@ def _store_article(
     if article.text and not _may_replace(article, fields, has_its_id, stored):
         fields = gaps_filled(article, fields)
     stored.articles += Counts(changed=1) if update_article(article, fields) else Counts(known=1)
-    return article
 
 
 def _may_replace(article: Article, fields: Fields, has_its_id: bool, stored: Stored) -> bool:
@@ -209,15 +251,17 @@ def _drop_what_is_better_known(article: Article, fields: Fields) -> None:
             del fields[name]
 
 
-def _store_sentences(article: Article, *, is_new: bool) -> None:
-    """A sentence that survives, or is slightly edited, keeps its row and so its links."""
-    rows, paragraph, previous_end = [], 0, 0
+def _sentence_rows(article: Article) -> Iterator[tuple[int, int, int, str]]:
+    paragraph, previous_end = 0, 0
     for number, (start, end) in enumerate(sentence_spans(article.text, article.language)):
         paragraph += "\n" in article.text[previous_end:start]
         previous_end = end
-        rows.append((article.pk, number, paragraph, article.text[start:end]))
+        yield article.pk, number, paragraph, article.text[start:end]
 
-    stored = [] if is_new else list(article.sentences.all())
+
+def _update_sentences(article: Article) -> None:
+    """A sentence that survives, or is slightly edited, keeps its row and so its links."""
+    rows, stored = list(_sentence_rows(article)), list(article.sentences.all())
     earlier = match_sentences([each.text for each in stored], [row[-1] for row in rows])
     kept = {stored[at].pk: rows[number] for number, at in earlier.items()}
     for gone in batched(sentence.pk for sentence in stored if sentence.pk not in kept):

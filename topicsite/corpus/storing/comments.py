@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, count, product
+from operator import itemgetter
 from typing import Any, Self
 
 from django.db import connection
@@ -12,7 +13,7 @@ from django.db import connection
 from scraping import records
 from scraping.placeholders import is_placeholder
 from topicsite.corpus.cleaning import clean_key, clean_text, clean_url
-from topicsite.corpus.identity.commenters import Pseudonyms
+from topicsite.corpus.identity.commenters import Pseudonyms, salt
 from topicsite.corpus.identity.comments import (
     FIELDS,
     Candidate,
@@ -29,11 +30,9 @@ from topicsite.corpus.models import (
     Comment,
     CommentAlias,
     ErasedCommenter,
-    Outlet,
-    Tombstone,
 )
 from topicsite.corpus.models.published import Precision, StoredTime
-from topicsite.support.bulk import batched, insert_rows
+from topicsite.support.bulk import batched, insert_rows, update_rows
 
 _ANALYSED_FIELDS = {"text", "parent_source_id", "author"}
 _ALIAS_FIELDS = [
@@ -66,20 +65,51 @@ class Counts:
         return self
 
 
-class Commenters:
-    """What storing needs to know of an outlet's commenters. Read it within the transaction."""
+class Threads:
+    """What the writers of one transaction's threads share, to spare each article its own queries.
 
-    def __init__(self, outlet: Outlet) -> None:
-        self.pseudonyms = Pseudonyms(outlet)
+    New comments and their counts wait for `flush`, because SQLite writes its search index out
+    after each statement.
+    """
+
+    def __init__(self, articles: list[Article]) -> None:
+        """The transaction has locked the articles, or created them."""
+        self.salt = salt()
+        self.pseudonyms = cache(lambda outlet: Pseudonyms(outlet, self.salt))
         self.erased = set(ErasedCommenter.objects.values_list("pk", flat=True))
-        self.has_tombstones = Tombstone.objects.exists()
+        self.has_tombstones = Tombstones.exist_for(articles, self.salt)
+        self.added: list[tuple[Any, ...]] = []
+        self.revised: set[Article] = set()
+
+    def flush(self) -> None:
+        insert_rows(Comment, ["article", *FIELDS], self.added)
+        counts = ((each.revision, each.comment_count, each.pk) for each in self.revised)
+        update_rows(Article, ["revision", "comment_count"], counts)
+        self.added, self.revised = [], set()
+
+
+def store_threads(discussed: list[tuple[Article, tuple[records.Thread, ...]]]) -> Counts:
+    """Each article comes with all the threads that were read together for it."""
+    counts = Counts()
+    if discussed:
+        shared = Threads([article for article, _ in discussed])
+        for article, threads in discussed:
+            sources = {thread.source for thread in threads}
+            for thread in threads:
+                counts += ThreadWriter(article, shared).store(thread, sources)
+        shared.flush()
+    return counts
 
 
 class ThreadWriter:
     """One change to the comments of an article that the transaction has locked, or created."""
 
-    def __init__(self, article: Article, commenters: Commenters) -> None:
-        self._article, self._commenters = article, commenters
+    def __init__(self, article: Article, shared: Threads | None = None) -> None:
+        """Whoever passes `shared` flushes it."""
+        self._article, self._is_alone = article, shared is None
+        self._shared = shared or Threads([article])
+        if article in self._shared.revised:
+            self._shared.flush()
         # Storing a comment raises the revision, so an article at its first has never had one.
         is_untouched = article.revision == 1 and not article.comment_count
         self.known = [] if is_untouched else known_comments(article)
@@ -90,7 +120,7 @@ class ThreadWriter:
     @classmethod
     def locking(cls, article: Article) -> "ThreadWriter":
         article.refresh_from_db(from_queryset=Article.objects.select_for_update())
-        return cls(article, Commenters(article.outlet))
+        return cls(article)
 
     def store(self, thread: records.Thread, sources: Collection[str]) -> Counts:
         """Adds and updates comments. It removes those that the source marks as removed and, only
@@ -102,9 +132,9 @@ class ThreadWriter:
         incoming = self._candidates(thread)
         pairs = match(incoming, self.known, complete=thread.complete)
         has_authors = any(comment.authors for comment in incoming)
-        erased = {new for new in incoming if self._commenters.erased.intersection(new.authors)}
+        erased = {new for new in incoming if not self._shared.erased.isdisjoint(new.authors)}
         stored = {new for new, old in pairs.items() if not old.is_removed}
-        unknown = [new for new in incoming if new not in stored and self._commenters.has_tombstones]
+        unknown = [new for new in incoming if new not in stored and self._shared.has_tombstones]
         buried = {new for new in unknown if self._tombstones.cover(new, has_authors=has_authors)}
         unwanted = erased | buried
         self._counts.withheld = len(unwanted)
@@ -135,16 +165,16 @@ class ThreadWriter:
 
     @cached_property
     def _tombstones(self) -> Tombstones:
-        return Tombstones(self._article)
+        return Tombstones(self._article, self._shared.salt)
 
     def _candidates(self, thread: records.Thread) -> list[Candidate]:
         in_use = {comment.fields["author"] for comment in self.known}
-        by_id = {}
+        pseudonyms, by_id = self._shared.pseudonyms(self._article.outlet), {}
         for comment in thread.comments:
             comment_id, parent = clean_key(comment.id), clean_key(comment.parent or "")
             text = "" if is_placeholder(comment.text) else clean_text(comment.text)
             is_named = text and not is_placeholder(comment.author)
-            authors = self._commenters.pseudonyms.all_of(comment.author if is_named else "")
+            authors = pseudonyms.all_of(comment.author if is_named else "")
             fields = {
                 "source_id": comment_id,
                 "source": thread.source,
@@ -186,7 +216,7 @@ class ThreadWriter:
                 added.append(fields)
             else:
                 self._update(old, _changes(old, replace(new, fields=fields), sources))
-        _insert(self._article, added)
+        self._shared.added += _rows(self._article, added)
         self._counts.new += len(added)
         return ids
 
@@ -234,7 +264,7 @@ class ThreadWriter:
     def _erase(self, comments: list[Candidate], also: Iterable[Candidate] = ()) -> None:
         if buried := [*comments, *also]:
             self._tombstones.add(buried)
-            self._commenters.has_tombstones = True
+            self._shared.has_tombstones = True
         for ids in batched(comment.fields["source_id"] for comment in comments):
             self._article.comment_aliases.filter(comment_source_id__in=ids).delete()
         self._delete([comment for comment in comments if not comment.is_removed])
@@ -256,7 +286,9 @@ class ThreadWriter:
         if counts.new or counts.removed or self._needs_analysis:
             article.revision += 1
             article.comment_count += counts.new - counts.removed
-            article.save(update_fields=["revision", "comment_count"])
+            self._shared.revised.add(article)
+        if self._is_alone:
+            self._shared.flush()
         return counts
 
 
@@ -321,9 +353,8 @@ def _is_from_before(comment: Candidate, moment: datetime | None) -> bool:
     return bool(published + timedelta(hours=_UNCERTAINTY.get(precision, 0)) < moment)
 
 
-def _insert(article: Article, comments: list[dict[str, Any]]) -> None:
-    adapt_time = connection.ops.adapt_datetimefield_value
+def _rows(article: Article, comments: list[dict[str, Any]]) -> list[tuple[Any, ...]]:
+    adapt_time, values = connection.ops.adapt_datetimefield_value, itemgetter(*FIELDS)
     for fields in comments:
         fields["published"] = adapt_time(fields["published"])
-    rows = ((article.pk, *(fields[name] for name in FIELDS)) for fields in comments)
-    insert_rows(Comment, ["article", *FIELDS], rows)
+    return [(article.pk, *values(fields)) for fields in comments]

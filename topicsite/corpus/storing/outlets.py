@@ -116,7 +116,7 @@ def _move_article(article: Article, target: Outlet, on_duplicate: OnDuplicate) -
         del fields["day"]
     if article.has_own_id or not article.url:
         fields |= {"source_id": article.source_id, "has_own_id": article.has_own_id}
-    known = KnownArticles(target, [fields])
+    known = KnownArticles.read({target: [fields]})[target]
     if (kept := known.find(fields)) is None:
         source_id = article.source_id
         if known.has_id(source_id):
