@@ -3,7 +3,9 @@
 import os
 import re
 from collections.abc import Sequence
+from datetime import datetime, time
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
 
@@ -32,6 +34,18 @@ def number(name: str, default: int) -> int:
     if not re.fullmatch(r"[1-9][0-9]{0,11}", value := text(name, str(default))):
         raise UserError(f"TOPICSITE_{name} is {value!r}, but must be a whole number above 0.")
     return int(value)
+
+
+def time_of_day(name: str, default: str) -> time:
+    """With its zone, which is UTC unless one is named."""
+    clock, _, place = (value := text(name, default)).partition(" ")
+    try:
+        zone = ZoneInfo(place.strip() or "UTC")
+        return datetime.strptime(clock, "%H:%M").time().replace(tzinfo=zone)
+    except (ValueError, KeyError, OSError):
+        raise UserError(
+            f"TOPICSITE_{name} is {value!r}, but must be like 07:00 or '07:00 Europe/Berlin'."
+        ) from None
 
 
 def items(name: str) -> list[str]:
@@ -81,7 +95,7 @@ def enter_demo() -> None:
         "The sample's outlets, stories and comments are fictional and model-written."
     )
     # These point at a real installation, which the demo must never touch.
-    for name in ("DATABASE_URL", "REDIS_URL", "URL", "PROXY", "FETCH_UNTHROTTLED"):
+    for name in ("DATABASE_URL", "REDIS_URL", "URL", "PROXY", "FETCH_UNTHROTTLED", "DIGEST_URLS"):
         os.environ.pop(f"TOPICSITE_{name}", None)
 
 

@@ -21,6 +21,8 @@ LLM_URL, LLM_MODEL, LLM_KEY = environment.language_model()
 LLM_DAILY_TOKENS = environment.number("LLM_DAILY_TOKENS", 1_000_000)
 LLM_TIMEOUT = environment.number("LLM_TIMEOUT", 600)
 REDIS_URL = storage.redis_url()
+DIGEST_URLS = environment.text("DIGEST_URLS").split()  # Not by commas, which an address may hold.
+DIGEST_AT = environment.time_of_day("DIGEST_AT", "07:00")
 SITE_URL = environment.site_url()
 TRUSTED_PROXY = environment.text("PROXY", "127.0.0.1" if SITE_URL else "")
 
@@ -40,6 +42,7 @@ INSTALLED_APPS = [
     "topicsite.analysis",
     "topicsite.jobs",
     "topicsite.maintenance",
+    "topicsite.digest",
     "topicsite.dashboard",
     "topicsite.access.apps.AdminConfig",
     "django.contrib.auth",

@@ -22,10 +22,10 @@ ADMIN_READS = (Role.ADMIN, Role.NOBODY)
 CLOSED = (Role.NOBODY, Role.NOBODY)
 
 _NAMES = {
-    OPEN: "health robots access:sign_in access:sign_out admin:login",
-    OWN_ACCOUNT: "access:password",
+    OPEN: "health robots access:sign_in access:sign_out admin:login digest:feed",
+    OWN_ACCOUNT: "access:password digest:subscribe",
     PAGE: """
-        overview:index overview:plotly articles:index search:index
+        overview:index overview:plotly digest:index articles:index search:index
         reader:article reader:discussion reader:panel reader:related reader:sctm reader:brief
         themes:index themes:panel themes:theme
         stories:index stories:detail

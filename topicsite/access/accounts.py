@@ -10,6 +10,7 @@ from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from django.db.models.signals import pre_save
 from django.dispatch import receiver
 from django.utils.crypto import get_random_string
@@ -111,17 +112,28 @@ def _new_password() -> str:
     return "-".join(get_random_string(5, _UNAMBIGUOUS_CHARACTERS) for _ in range(4))
 
 
-def issue_token(user: User, name: str) -> tuple[ApiToken, str]:
+def issue_token(user: User, name: str, for_feed: bool = False) -> tuple[ApiToken, str]:
     """Return the stored row and the token itself, which cannot be shown again."""
     if not user.is_active:
         raise UserError(f"{user} is deactivated, so a token would not work.")
     token = _TOKEN_PREFIX + secrets.token_hex(32)
-    return ApiToken.objects.create(user=user, name=name, digest=_token_digest(token)), token
+    digest = _token_digest(token)
+    return user.api_tokens.create(name=name, digest=digest, is_for_feed=for_feed), token
 
 
-def user_for_token(token: str) -> User | None:
+@transaction.atomic
+def issue_feed_token(user: User) -> str | None:
+    """None if the user has one already."""
+    User.objects.select_for_update().get(pk=user.pk)  # Two clicks take turns.
+    if user.api_tokens.filter(is_for_feed=True).exists():
+        return None
+    return issue_token(user, "Digest feed", for_feed=True)[1]
+
+
+def user_for_token(token: str, for_feed: bool = False) -> User | None:
     """The token's user, or None if it is unknown or revoked, or the user is deactivated."""
-    return User.objects.filter(api_tokens__digest=_token_digest(token), is_active=True).first()
+    tokens = ApiToken.objects.filter(digest=_token_digest(token), is_for_feed=for_feed)
+    return User.objects.filter(api_tokens__in=tokens, is_active=True).first()
 
 
 def _token_digest(token: str) -> str:

@@ -90,7 +90,7 @@ class ApiTokenAdmin(admin.ModelAdmin):
     """Deleting a token revokes it."""
 
     form = TokenForm
-    list_display = ["name", "user", "created_at"]
+    list_display = ["name", "user", "is_for_feed", "created_at"]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False

@@ -9,6 +9,9 @@ class ApiToken(models.Model):
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="api_tokens")
     name = models.CharField(max_length=100, help_text="What it is for.")
     digest = models.CharField(max_length=64, unique=True, editable=False)
+    is_for_feed = models.BooleanField(
+        "for the digest’s feed", default=False, editable=False, help_text="It opens nothing else."
+    )
     created_at = models.DateTimeField("issued", default=timezone.now, editable=False)
 
     class Meta:

@@ -28,7 +28,7 @@ from topicsite.support.snapshot import without_snapshot
 # Any address with a query (filters, searches, downloads), and pages that compute on request.
 _NOT_FOR_CRAWLERS = [
     *("/*?", "/articles/*/*/", "/compare/", "/search/", "/themes/", "/topics/graph/"),
-    *("/account/", "/admin/", "/api/", "/sources/"),
+    *("/account/", "/admin/", "/api/", "/digest/", "/sources/"),
 ]
 _UNEXPECTED = "Something went wrong. The server's log has the details."
 

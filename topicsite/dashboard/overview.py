@@ -7,9 +7,12 @@ from topicsite.corpus.models import Article
 from topicsite.dashboard import alerts
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.forms import ScopeForm, paginate
+from topicsite.dashboard.digest import digest_context
+from topicsite.digest import visits
 from topicsite.jobs.models import Job
 from topicsite.jobs.registry import VIEWS
 from topicsite.queries import articles, exports, hotspots, stories, topics
+from topicsite.support.snapshot import snapshot, without_snapshot
 
 DEFAULT_DAYS = 7
 OUTLETS_A_PAGE = 12
@@ -17,7 +20,17 @@ MAIN_LIST_LENGTH = 8
 SIDE_LIST_LENGTH = 5
 
 
+@without_snapshot  # It records the visit.
 def index(request: HttpRequest) -> HttpResponseBase:
+    user = request.user if request.user.is_authenticated else None
+    with snapshot():
+        response, seen = _overview(request), visits.seen_so_far()
+    if user and "download" not in request.GET:
+        visits.record_visit(user, seen)
+    return response
+
+
+def _overview(request: HttpRequest) -> HttpResponseBase:
     if not Article.objects.exists():
         if request.user.is_staff:
             return redirect("sources:index")
@@ -54,6 +67,7 @@ def index(request: HttpRequest) -> HttpResponseBase:
         "hottest": hottest,
         "newest": newest,
     }
+    context |= digest_context(request, scope)
     if request.user.is_staff:
         context["alerts"] = alerts.alerts()
         running = Job.objects.top_level().running().exclude(queue=VIEWS)

@@ -2,7 +2,16 @@ from typing import Any
 
 from django.urls import include, path
 
-from topicsite.dashboard import alerts, articles, experiments, overview, search, stories, themes
+from topicsite.dashboard import (
+    alerts,
+    articles,
+    digest,
+    experiments,
+    overview,
+    search,
+    stories,
+    themes,
+)
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.compare import outlet_views, pair_views
 from topicsite.dashboard.compare import views as compare
@@ -33,6 +42,13 @@ urlpatterns = [
         path("jobs/<int:pk>/dismiss/", alerts.dismiss_job, name="dismiss_job"),
         path("sources/outlets/<int:pk>/dismiss/", alerts.dismiss_outlet, name="dismiss_outlet"),
         path("plotly.js", charts.serve_plotly, name="plotly"),
+    ),
+    _section(
+        "digest/",
+        "digest",
+        path("", digest.index, name="index"),
+        path("subscribe/", digest.subscribe, name="subscribe"),
+        path("feed/", digest.feed, name="feed"),
     ),
     _section("articles/", "articles", path("", articles.index, name="index")),
     _section(

@@ -13,7 +13,7 @@ SECONDS_BETWEEN_REPEATS = 60
 
 _SECRET_PATTERNS = [
     re.compile(r"(://[^/\s:@]*:)[^\s/]+(?=@)"),  # a password in a URL
-    re.compile(r"(\b(?:\w+[_-])?(?:key|token|secret|password)=)[^&\s'\"]+", re.IGNORECASE),
+    re.compile(r"(\b(?:\w+[_-])?(?:key|token|secret|pass|password)=)[^&\s'\"]+", re.IGNORECASE),
     re.compile(r"(\bBearer )[^\s'\"]+"),
     re.compile(r"(\btopicsite_)[0-9a-f]{64}"),  # an API token
 ]

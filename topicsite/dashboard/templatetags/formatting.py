@@ -13,8 +13,11 @@ from models_core.text.quotations import split_paragraphs, strip_opening_repeat, 
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models.published import Published
 from topicsite.queries.brief import Excerpt, Tally
+from topicsite.queries.digest import Thread
+from topicsite.support.inert import inert
 
 register = template.Library()
+register.filter(inert)
 
 _LONGEST_PHRASE = 140
 _QUOTED_PARAGRAPH = re.compile(r"(?:^|(?<=\n\n))> .*?(?:\n\n|$)", re.DOTALL)
@@ -48,6 +51,20 @@ def crowd(hotspot: Hotspot) -> str:
     if 0 < hotspot.reader_count < hotspot.placed_count:
         return f"{comments} from {counted(hotspot.reader_count, 'reader')}"
     return comments
+
+
+@register.filter
+def surge(thread: Thread) -> str:
+    """Such as "90 new comments, 3 times a usual thread"."""
+    comments = counted(thread.new_comments, "new comment")
+    times = thread.times_usual or 0
+    return f"{comments}, {times:,.0f} times a usual thread" if times >= 2 else comments
+
+
+@register.simple_tag
+def markdown_link(text: object, site: str, path: str) -> str:
+    """Without the site's address, the text alone."""
+    return f"[{inert(text)}]({site}{path})" if site else inert(text)
 
 
 @register.filter
@@ -129,9 +146,9 @@ def paragraphs(text: str, language: str = "") -> str:
 
 
 @register.filter
-def excerpt(text: str, length: int = 240) -> str:
+def excerpt(text: object, length: int = 240) -> str:
     """The start of what a commenter says, leaving out what they quote."""
-    words = strip_quotations(text, " ")
+    words = strip_quotations(str(text), " ")
     if len(words) <= length:
         return words
     return _CUT_WORD.sub("", words[:length]).rstrip(",.;:") + "…"
