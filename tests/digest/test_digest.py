@@ -10,6 +10,7 @@ from django.db.models import F
 from tests.dashboard.labelled import parsed, texts
 from tests.digest.news import HOSTILE, add_comment, ago, remarks, shortlist, thread
 from topicsite.analysis.models.corrections import ShortlistMark
+from topicsite.analysis.models.searches import SavedSearch
 from topicsite.corpus.models import ScrapeReport
 from topicsite.digest.models import Visit
 
@@ -33,7 +34,8 @@ def test_a_thread_surges_against_its_own_outlets_usual_one(admin_client):
     for number in range(5):
         thread(f"big{number}", remarks(40, ago(days=9)), "big.example", published=ago(days=9))
         thread(f"small{number}", remarks(2, ago(days=9)), "small.example", published=ago(days=9))
-    thread("usual", remarks(30, ago(hours=1)), "big.example")
+    thread("usual", remarks(44, ago(hours=1)), "big.example")
+    thread("slow", remarks(30, ago(hours=1)), "big.example")
     thread("unusual", remarks(12, ago(hours=1)), "small.example")
     thread("quiet", remarks(4, ago(hours=1)), "other.example")
 
@@ -42,7 +44,7 @@ def test_a_thread_surges_against_its_own_outlets_usual_one(admin_client):
     assert texts(page, ".surging h4") == ["Story unusual", "Story usual"]
     assert texts(page, ".surging .meta b") == [
         "12 new comments, 6 times a usual thread",
-        "30 new comments",
+        "44 new comments",
     ]
 
 
@@ -128,3 +130,30 @@ def test_the_page_refuses_more_comments_than_it_can_read_in_time(admin_client, m
     thread("a", remarks(6, ago(hours=1)))
     monkeypatch.setattr("topicsite.dashboard.digest.MOST_COMMENTS", 5)
     assert admin_client.get("/digest/?since=2020-01-01").status_code == 400
+
+
+def test_one_thread_does_not_fill_a_shortlist(admin_client):
+    loud, other = thread("a", []), thread("b", [])
+    for number in range(4):
+        add_comment(loud, f"Question {number}?", ago(hours=1), "question")
+    add_comment(other, "Elsewhere?", ago(hours=1), "question")
+    assert listed(admin_client) == ["Question 0?", "Elsewhere?", "Question 1?"]
+    assert len(listed(admin_client, "/digest/")) == 5
+
+
+def test_a_saved_search_gives_its_new_hits_within_its_own_outlets(admin_client, capsysbinary):
+    old = thread("old", [], title="Otters are back", published=ago(days=9))
+    thread("new", [], title="Otters breed")
+    thread("foreign", [], "other.example", title="Otters elsewhere")
+    add_comment(old, "I saw otters last week.", ago(days=8))
+    add_comment(old, "Today I saw two otters by the weir.", ago(hours=1))
+    add_comment(old, "Only ducks here.", ago(hours=1))
+    limits = {"outlets": [old.outlet_id]}
+    SavedSearch.objects.create(name="Wildlife", queries=["otter*", "badger"], limits=limits)
+
+    page = parsed(admin_client.get("/"))
+    assert texts(page, ".hits .meta b") == ["1 new article and 1 new comment"]
+    assert texts(page, ".hits li a") == ["Otters breed", "Today I saw two otters by the weir."]
+    assert texts(page, ".hits mark") == ["otters"]
+    assert admin_client.get(page.cssselect(".hits h3 a")[0].get("href")).status_code == 200
+    assert "1 new article and 1 new comment" in printed(capsysbinary)

@@ -42,7 +42,7 @@ def digest_context(
     scope, occasion = replace(scope, start=None, end=None), ""
     if since is None:
         since, occasion = _start_for(request)
-    contents = find_contents(since, scope)
+    contents = find_contents(since, scope, most_queries=2 * most)
     digest = Digest(since.time, contents, min(most, MOST_THREADS), most, request.user.is_staff)
     return {"digest": digest, "occasion": occasion, "digest_scope": scope}
 

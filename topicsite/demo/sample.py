@@ -83,6 +83,7 @@ def _article(path: Path, number: int, last_day: date, held_back: bool) -> Articl
 def _comments(discussion: str, first_id: int, start: datetime) -> list[Comment]:
     pieces = _COMMENT_START.split(discussion)[1:]
     comments: list[Comment] = []
+    pace = 1 + len(pieces) // 200  # A long thread is a quick one, and is over within its day.
     # The latest comment at each depth, which is what a reply answers.
     chain: list[tuple[str, datetime]] = []
     for indent, author, votes, body in batched(pieces, 4):
@@ -90,7 +91,7 @@ def _comments(discussion: str, first_id: int, start: datetime) -> list[Comment]:
         parent = chain[depth - 1] if depth else None
         previous = chain[depth] if depth < len(chain) else parent
         # Uneven gaps that are the same on every run.
-        gap = timedelta(minutes=3 + zlib.crc32(body.strip().encode()) % 35)
+        gap = timedelta(minutes=3 + zlib.crc32(body.strip().encode()) % 35) / pace
         published = (previous[1] if previous else start) + gap
         comment_id = str(first_id + len(comments))
         chain[depth:] = [(comment_id, published)]

@@ -2,28 +2,35 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import islice
+from operator import or_
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Count, Exists, Max, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from topicsite.analysis.models.linking import Highlight, Hotspot, Kind
+from topicsite.analysis.models.searches import SavedSearch
 from topicsite.analysis.scope import Scope
+from topicsite.analysis.searches import address, scope_of
 from topicsite.corpus.models import Article, Comment, ScrapeReport
+from topicsite.corpus.search import Query, matching
 from topicsite.queries.brief import Brief, Excerpt, View, excerpts
 from topicsite.queries.hotspots import in_context
 from topicsite.queries.shortlists import DISMISSED, Listing, listings
 from topicsite.queries.sources import failed_scrapes
+from topicsite.support.bulk import batched
 
 KINDS = (Kind.CRITICISM, Kind.QUESTION, Kind.EXPERIENCE)
 FEWEST_NEW_COMMENTS = 5
 MOST_THREADS = 10
-VIEWS_A_THREAD = 3
+VIEWS_A_THREAD = HITS_SHOWN = 3
+LAST_KEY = 2**63 - 1
 _OPEN_FOR = timedelta(days=30)  # Threads under older articles are not looked at.
 # What arrives later than this after it was written is an archive being imported, and no news.
 _LATEST_ARRIVAL = timedelta(days=3)
@@ -75,17 +82,33 @@ class Surge(NamedTuple):
     """The comments that are quoted for its views."""
 
 
+class Hits(NamedTuple):
+    """What is new for one query of a saved search: the counts, and the latest few."""
+
+    search: int
+    query: str
+    article_count: int
+    comment_count: int
+    articles: list[int]
+    comments: list[int]
+
+
 @dataclass
 class Contents:
     """Ids and counts, best first. An edition stores it, so no text outlives its comment there."""
 
     threads: list[Surge] = field(default_factory=list)
     shortlists: dict[str, list[int]] = field(default_factory=dict)
+    hits: list[Hits] = field(default_factory=list)
+    unsearched: int = 0
+    """Queries of saved searches for which there was no time."""
     failing_outlets: list[int] = field(default_factory=list)
 
     def comment_ids(self) -> Iterator[int]:
         for ids in (*self.shortlists.values(), *(each.quoted for each in self.threads)):
             yield from ids
+        for each in self.hits:
+            yield from each.comments
 
 
 def find_contents(
@@ -93,6 +116,7 @@ def find_contents(
     scope: Scope = _EVERYTHING,
     earlier: Collection[Contents] = (),
     late_since: Moment | None = None,
+    most_queries: int | None = None,
 ) -> Contents:
     """Leaves out what `earlier` digests held. Shortlists reach back to `late_since` for comments
     that were not yet analysed when the last of those was made."""
@@ -100,61 +124,112 @@ def find_contents(
     told = {pk for each in earlier for pk in each.comment_ids()}
     failing = failed_scrapes().filter(outlet__in=scope.covered_outlets())
     known = {pk for each in earlier for pk in each.failing_outlets}
-    moments = [since, late_since] if late_since else [since]
-    shortlists = _shortlists(articles, moments, told)
+    active = _active_threads(articles, since)
+    late = _active_threads(articles, late_since) if late_since else {}
+    shortlists = _shortlists([*active, *late], [since, late_since or since], told)
     told.update(*shortlists.values())
+    queries = [(each, q) for each in SavedSearch.objects.order_by("-saved") for q in each.queries]
+    hits = (_hits(saved, query, articles, since, active, told) for saved, query in queries)
     return Contents(
-        _surges(articles, since, told),
+        _surges(articles, active, told),
         shortlists,
+        [each for each in islice(hits, most_queries) if each.article_count or each.comment_count],
+        len(queries) - len(queries[:most_queries]),
         [pk for pk in failing.values_list("outlet", flat=True) if pk not in known],
     )
 
 
-def _surges(articles: QuerySet[Article], since: Moment, told: Collection[int]) -> list[Surge]:
-    new: Counter[int] = Counter()
+class _Activity(NamedTuple):
+    """A thread's new comments."""
+
+    comments: int = 0
+    lowest_key: int = LAST_KEY
+
+
+def _active_threads(articles: QuerySet[Article], since: Moment) -> dict[int, _Activity]:
+    active: dict[int, _Activity] = {}
     comments = Comment.objects.filter(article__in=articles.filter(comment_count__gt=0).values("pk"))
     for is_new in since.new_comments():
-        new.update(dict(comments.filter(is_new).values_list("article").annotate(Count("pk"))))
-    if not (busy := {pk for pk, count in new.items() if count >= FEWEST_NEW_COMMENTS}):
-        return []
+        by_article = comments.filter(is_new).values_list("article")
+        for pk, count, lowest in by_article.annotate(Count("pk"), Min("pk")):
+            before = active.get(pk, _Activity())
+            active[pk] = _Activity(before.comments + count, min(before.lowest_key, lowest))
+    return active
 
+
+def _surges(
+    articles: QuerySet[Article], active: dict[int, _Activity], told: Collection[int]
+) -> list[Surge]:
+    """Threads that have gained at least a whole usual thread."""
+    new = {pk: count for pk, (count, _) in active.items() if count >= FEWEST_NEW_COMMENTS}
+    if not new:
+        return []
     sizes, outlet_of = defaultdict(list), {}
     threads = articles.filter(comment_count__gt=0).values_list("pk", "outlet", "comment_count")
     for pk, outlet, size in threads:
         sizes[outlet].append(size)
         outlet_of[pk] = outlet
-    usual = {outlet: median(each) for outlet, each in sizes.items()}
-    # By the square root, so that neither the largest outlet nor the quietest takes every place.
-    ranked = sorted(busy, key=lambda pk: (-new[pk] / usual[outlet_of[pk]] ** 0.5, -pk))
+    usual = {pk: median(each) for pk, each in sizes.items() if len(each) >= _FEWEST_FOR_USUAL}
+    times = {pk: new[pk] / usual[outlet_of[pk]] for pk in new if outlet_of[pk] in usual}
+    # Both count, so that neither the largest outlet nor the quietest takes every place.
+    scores = {pk: new[pk] * times.get(pk, 1) for pk in new if times.get(pk, 1) >= 1}
+    ranked = sorted(scores, key=lambda pk: (-scores[pk], -pk))[:MOST_THREADS]
+
     quoted = defaultdict(list)
-    quotations = Highlight.objects.filter(article__in=ranked[:MOST_THREADS], kind=Highlight.POINT)
+    quotations = Highlight.objects.filter(article__in=ranked, kind=Highlight.POINT)
     for article, comment in quotations.values_list("article", "comment").order_by("pk"):
         if comment not in told:
             quoted[article].append(comment)
-
-    def times_usual(pk: int) -> float | None:
-        outlet = outlet_of[pk]
-        return new[pk] / usual[outlet] if len(sizes[outlet]) >= _FEWEST_FOR_USUAL else None
-
-    return [Surge(pk, new[pk], times_usual(pk), quoted[pk]) for pk in ranked[:MOST_THREADS]]
+    return [Surge(pk, new[pk], times.get(pk), quoted[pk]) for pk in ranked]
 
 
 def _shortlists(
-    articles: QuerySet[Article], moments: list[Moment], told: Collection[int]
+    article_ids: list[int], moments: list[Moment], told: Collection[int]
 ) -> dict[str, list[int]]:
-    """A comment that is on several is given once, on the first."""
-    ids = articles.filter(comment_count__gt=0).values("pk")
-    comments = Comment.objects.filter(article__in=ids).values("pk")
-    first, *others = (comments.filter(is_new) for each in moments for is_new in each.new_comments())
-    new = first.union(*others, all=True)
-    picks = Highlight.objects.filter(kind__in=KINDS, comment__in=new)
-    picked = set(picks.values_list("comment", flat=True)).difference(told)
-    ranked = [each for each in listings(picks, ids) if each.state != DISMISSED]  # type: ignore[arg-type]
-    found = {}
+    """A comment that is on several is given once, on the first. Each article's best come first."""
+    is_new = reduce(or_, (each for moment in set(moments) for each in moment.new_comments()))
+    new = Comment.objects.filter(is_new, pk=OuterRef("comment"))
+    ranked, article_of = [], {}
+    for batch in batched(set(article_ids)):
+        picks = Highlight.objects.filter(Exists(new), article__in=batch, kind__in=KINDS)
+        rows = picks.values_list("comment", "kind", "article", "score")
+        scores = {(pk, kind): score for pk, kind, article_of[pk], score in rows if pk not in told}
+        for pk, kind, state in listings(picks, batch):
+            if state != DISMISSED and (pk, kind) in scores:
+                ranked.append((-scores[pk, kind], pk, kind))
+
+    found, turns = {}, Counter[tuple[str, int]]()
     for kind in KINDS:
-        found[kind.value] = [pk for pk, its, _ in ranked if its == kind and pk in picked]
-        picked.difference_update(found[kind])
+        turn = {}
+        for _, pk, its_kind in sorted(ranked):
+            if its_kind == kind and pk in article_of:
+                turns[key := (kind, article_of.pop(pk))] += 1
+                turn[pk] = turns[key]
+        found[kind.value] = sorted(turn, key=turn.__getitem__)
     return found
+
+
+def _hits(
+    saved: SavedSearch,
+    query: str,
+    articles: QuerySet[Article],
+    since: Moment,
+    active: dict[int, _Activity],
+    told: Collection[int],
+) -> Hits:
+    def latest(records: QuerySet[Any], lowest_key: int | None) -> list[int]:
+        found = matching(records, query, (lowest_key or LAST_KEY, LAST_KEY))
+        return sorted(found.values_list("pk", flat=True), reverse=True)
+
+    articles = articles.filter(scope_of(saved).condition())
+    new = articles.filter(since.new_articles())
+    article_ids = latest(new, new.aggregate(lowest=Min("pk"))["lowest"])
+    is_covered = Exists(articles.filter(pk=OuterRef("article")))
+    comments = Comment.objects.filter(or_(*since.new_comments()), is_covered)
+    comment_ids = latest(comments, min((each.lowest_key for each in active.values()), default=None))
+    untold = [pk for pk in comment_ids if pk not in told]
+    counts = len(article_ids), len(comment_ids)
+    return Hits(saved.pk, query, *counts, article_ids[:HITS_SHOWN], untold[:HITS_SHOWN])
 
 
 class Thread(NamedTuple):
@@ -176,6 +251,16 @@ class Shortlist(NamedTuple):
         return self.total - len(self.entries)
 
 
+class SearchNews(NamedTuple):
+    search: SavedSearch
+    hits: Hits
+    articles: list[Article]
+    comments: list[Excerpt]
+    """Their phrase is the first match."""
+    query_string: str
+    """Of the search page for these days."""
+
+
 @dataclass
 class Digest:
     """Contents with their texts as they are now. What has been deleted since is left out."""
@@ -191,7 +276,7 @@ class Digest:
 
     @property
     def has_news(self) -> bool:
-        return bool(self.threads or self.shortlists)
+        return bool(self.threads or self.shortlists or self.searches)
 
     @cached_property
     def threads(self) -> list[Thread]:
@@ -223,6 +308,28 @@ class Digest:
         return found
 
     @cached_property
+    def searches(self) -> list[SearchNews]:
+        every = self.contents.hits
+        saved = SavedSearch.objects.in_bulk([each.search for each in every])
+        articles = _articles([pk for each in every for pk in each.articles])
+        comments = Comment.objects.in_bulk([pk for each in every for pk in each.comments])
+        found = []
+        for hits in every:
+            if search := saved.get(hits.search):
+                scope = replace(scope_of(search), start=(self.since - _OPEN_FOR).date())
+                query = Query.parse(hits.query)
+                found.append(
+                    SearchNews(
+                        search,
+                        hits,
+                        [articles[pk] for pk in hits.articles if pk in articles],
+                        [_match(comments[pk], query) for pk in hits.comments if pk in comments],
+                        address([hits.query], scope),
+                    )
+                )
+        return found
+
+    @cached_property
     def failures(self) -> list[ScrapeReport]:
         outlets = self.contents.failing_outlets if self.for_staff else []
         return list(failed_scrapes().filter(outlet__in=outlets)) if outlets else []
@@ -230,3 +337,10 @@ class Digest:
 
 def _articles(ids: list[int]) -> dict[int, Article]:
     return Article.objects.defer("text").select_related("outlet", "analysis").in_bulk(ids)
+
+
+def _match(comment: Comment, query: Query) -> Excerpt:
+    pieces = query.pieces(comment.text)
+    text, start = "".join(words for words, _ in pieces), query.first_place(comment.text)
+    phrase = next((words for words, is_match in pieces if is_match), "")
+    return Excerpt(comment, "", "", text[:start], phrase, text[start + len(phrase) :])

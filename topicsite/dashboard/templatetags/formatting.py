@@ -13,7 +13,7 @@ from models_core.text.quotations import split_paragraphs, strip_opening_repeat, 
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models.published import Published
 from topicsite.queries.brief import Excerpt, Tally
-from topicsite.queries.digest import Thread
+from topicsite.queries.digest import Hits, Thread
 from topicsite.support.inert import inert
 
 register = template.Library()
@@ -59,6 +59,12 @@ def surge(thread: Thread) -> str:
     comments = counted(thread.new_comments, "new comment")
     times = thread.times_usual or 0
     return f"{comments}, {times:,.0f} times a usual thread" if times >= 2 else comments
+
+
+@register.filter
+def new_hits(hits: Hits) -> str:
+    counts = ((hits.article_count, "new article"), (hits.comment_count, "new comment"))
+    return " and ".join(counted(count, noun) for count, noun in counts if count)
 
 
 @register.simple_tag
