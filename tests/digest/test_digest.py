@@ -23,7 +23,7 @@ def printed(capsysbinary, *arguments):
 
 
 def listed(client, address="/"):
-    return texts(parsed(client.get(address)), ".digest-lists li > p:first-child")
+    return texts(parsed(client.get(address)), ".digest-lists li > p:last-child")
 
 
 def leave(hours):
