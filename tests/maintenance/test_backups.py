@@ -1,4 +1,5 @@
 import gzip
+import random
 import sqlite3
 import stat
 from contextlib import closing, contextmanager
@@ -7,12 +8,14 @@ import pytest
 from django.contrib.auth.models import User
 from django.contrib.sessions.models import Session
 from django.core.management import call_command
+from django.db import connection
 from django.utils import timezone
 
 from tests import factories
 from tests.factories import analyze
 from topicsite.access.accounts import issue_token
 from topicsite.analysis.linking.corrections import correct
+from topicsite.analysis.models.linking import FittedBackground
 from topicsite.analysis.models.topics import Topic
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search import search
@@ -22,6 +25,7 @@ from topicsite.jobs.queue import enqueue
 from topicsite.maintenance.backups import back_up, restore
 from topicsite.maintenance.copying import all_tables
 from topicsite.support.errors import UserError
+from topicsite.support.snapshot import busy_timeout
 
 
 @pytest.fixture
@@ -66,6 +70,25 @@ def test_a_backup_is_private_holds_no_session_and_leaves_nothing_behind(editor, 
     assert stat.S_IMODE(backup.stat().st_mode) == 0o600
     assert Session.objects.get().pk.encode() not in gzip.decompress(backup.read_bytes())
     assert list(tmp_path.iterdir()) == [backup]
+
+
+def test_a_backup_takes_no_more_room_than_one_copy(article, tmp_path):
+    def measure(stage, done, total):
+        sizes.append(sum(file.stat().st_size for file in tmp_path.rglob("*") if file.is_file()))
+
+    noise, sizes = random.Random(0).randbytes(5 * 2**20), []
+    FittedBackground.objects.create(language="en", corpus_size=1, data=noise)
+    back_up(tmp_path / "backup", measure)
+    assert max(sizes) == len(gzip.decompress((tmp_path / "backup").read_bytes()))
+    restore(tmp_path / "backup", replace=True)
+    assert bytes(FittedBackground.objects.get().data) == noise
+
+
+def test_a_backup_neither_needs_nor_waits_for_the_write_lock(article, tmp_path):
+    with closing(connection.copy()) as writer, busy_timeout(0):
+        writer.set_autocommit(False, force_begin_transaction_with_broken_autocommit=True)
+        writer.cursor().execute("UPDATE corpus_outlet SET url = 'https://ledger.example'")
+        assert back_up(tmp_path / "backup").comments == 3
 
 
 def test_neither_a_backup_nor_the_data_is_overwritten_unasked(backup):

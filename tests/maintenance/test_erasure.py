@@ -1,5 +1,7 @@
 import pytest
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from tests import factories
 from tests.factories import analyze
@@ -9,6 +11,8 @@ from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
+from topicsite.jobs.runner import Interrupted
+from topicsite.maintenance import erasure
 from topicsite.support.errors import UserError
 
 ERASE_JANE = ["erase", "commenter", "Jane Doe", "--outlet", "Ledger.example"]
@@ -70,3 +74,31 @@ def test_nothing_is_erased_unasked_or_by_a_guess(article, arguments, message):
     with pytest.raises(UserError, match=message):
         call_command(*arguments)
     assert Comment.objects.count() == 3
+
+
+def test_deleting_an_outlet_goes_on_after_a_stop_and_splits_a_long_thread(article, monkeypatch):
+    def stop_after_one(stage, done, total):
+        if done:
+            raise Interrupted
+
+    monkeypatch.setattr(erasure, "_DELETED_AT_ONCE", 4)
+    long = factories.store(
+        factories.article("a2", [factories.comment(f"c{n}", f"Remark {n}.") for n in range(11)])
+    )
+    analyze()
+    with pytest.raises(Interrupted):
+        erasure.delete_outlet(article.outlet_id, stop_after_one)
+    assert Article.objects.get() == long
+
+    with CaptureQueriesContext(connection) as made:
+        erasure.delete_outlet(article.outlet_id)
+    assert sum(query["sql"].startswith('DELETE FROM "corpus_comment" ') for query in made) == 3
+    assert not Outlet.objects.exists() and not Comment.objects.exists()
+
+
+def test_a_commenter_is_erased_from_articles_that_take_several_transactions(article, monkeypatch):
+    monkeypatch.setattr(erasure, "_RECOUNTED_AT_ONCE", 1)
+    factories.store(factories.article("a2", [factories.comment(author="Jane Doe")]))
+    summary = erasure.erase_commenters([article.comments.get(source_id="c1").author])
+    assert summary.startswith("comments deleted: 3")
+    assert list(Article.objects.order_by("pk").values_list("comment_count", flat=True)) == [1, 0]

@@ -16,6 +16,7 @@ from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth.models import User
 from django.core.management import call_command
 from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from scraping.discovery.entries import Entry
@@ -152,6 +153,50 @@ def test_an_erasure_during_a_download_says_so_and_finishes_later(discussed, fini
     finish()
     assert holders() == set()
     assert not Job.objects.active().filter(kind="remove_traces").exists()
+
+
+def test_in_a_large_database_the_words_go_at_once_and_jobs_check_the_rest(discussed, monkeypatch):
+    monkeypatch.setattr(compaction, "SMALL_BYTES", 0)
+    analyze()
+    run = experiment_on(Scope(article=discussed.pk))
+    assert holders() >= {"Comment", "FittedBackground", "ThemeRun"}
+
+    assert "Stray words may remain" in said(*ERASE_JANE)
+    assert holders() <= {"statistics"}
+    run.refresh_from_db()
+    assert any("hospital" in theme["words"] for theme in run.themes)
+    assert "no trace is left" in said("prune")
+    assert holders() == set()
+    assert [job.kind for job in Job.objects.active()] == ["analyze"]
+
+
+def test_in_a_large_database_workers_clear_what_an_outlet_leaves(discussed, monkeypatch):
+    monkeypatch.setattr(compaction, "SMALL_BYTES", 0)
+    analyze()
+    assert "Stray words may remain" in said("erase", "outlet", "ledger.example", "--yes")
+    run_workers()
+    assert holders() == set()
+    assert not Job.objects.active().exists()
+
+
+def test_a_file_from_before_secure_deletion_is_rewritten_once(discussed):
+    if connection.vendor != "sqlite":
+        pytest.skip("PostgreSQL's files are not cleared")
+    with connection.cursor() as cursor:
+        for statement in ("PRAGMA auto_vacuum = NONE", "VACUUM", "PRAGMA secure_delete = OFF"):
+            cursor.execute(statement)
+        cancel(add_job("scrape_url", {"url": WORD * 5000}))
+        Job.objects.all().delete()
+        cursor.execute("PRAGMA secure_delete = ON")
+
+    def rewrites(*command):
+        with CaptureQueriesContext(connection) as made:
+            said(*command)
+        return sum(query["sql"] == "VACUUM" for query in made)
+
+    assert rewrites(*ERASE_JANE) == 1
+    assert holders() == set()
+    assert rewrites("erase", "outlet", "ledger.example", "--yes") == 0
 
 
 def test_deleted_comments_leave_no_trace(discussed):

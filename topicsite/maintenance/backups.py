@@ -69,21 +69,15 @@ def back_up(path: Path, progress: Progress = silent, *, replace: bool = False) -
     if path.exists() and not (replace and path.is_file()):
         raise UserError(f"{path} already exists; choose another name, or add --replace.")
     with explaining_file_errors(path), scratch_folder(path.parent) as scratch:
-        copy, packed = scratch / "copy.sqlite3", scratch / "packed"
+        copy = scratch / "copy.sqlite3"
         if path.exists():
             progress("Checking the earlier backup", 0, 0)
             _check_replaceable(path, scratch / "earlier.sqlite3")
         progress("Copying the database", 0, 0)
         saved = _copy_out(copy, progress)
-        progress("Compressing", 0, 0)
-        packed.touch(mode=0o600)
-        with packed.open("wb") as file:
-            # The fastest level, since compressing is most of the time that a backup takes.
-            with copy.open("rb") as plain, gzip.GzipFile("", "wb", 1, file) as compressing:
-                shutil.copyfileobj(plain, compressing, 2**20)
-            file.flush()
-            os.fsync(file.fileno())
-        packed.replace(path)
+        copy.chmod(0o600)
+        _compress_in_place(copy, progress)
+        copy.replace(path)
     return saved
 
 
@@ -169,6 +163,21 @@ def _copy_in(backup: Any, progress: Progress) -> None:
 def _holds_data() -> bool:
     tables = (table for table in all_tables() if table not in _NOT_THE_USERS_DATA)
     return any(table._base_manager.exists() for table in tables)
+
+
+def _compress_in_place(path: Path, progress: Progress) -> None:
+    """It overwrites only what it has read, and so needs no room beside the file."""
+    # gzip's format, at the fastest level: compressing is most of the time that a backup takes.
+    compressor, waiting = zlib.compressobj(1, wbits=31), bytearray()
+    megabytes = path.stat().st_size >> 20
+    with path.open("rb") as plain, path.open("r+b") as packed:
+        while piece := plain.read(2**20):
+            progress("Compressing, in MiB", plain.tell() >> 20, megabytes)
+            waiting += compressor.compress(piece)
+            del waiting[: packed.write(waiting[: plain.tell() - packed.tell()])]
+        packed.write(waiting + compressor.flush())
+        packed.truncate()
+        os.fsync(packed.fileno())
 
 
 def _unpack(path: Path, copy: Path) -> None:

@@ -18,7 +18,8 @@ from topicsite.analysis.models.themes import ThemeExperiment
 from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models.scrapes import HostTurn
 from topicsite.jobs.models import Job, Worker
-from topicsite.maintenance.compaction import compact, is_worth_compacting
+from topicsite.maintenance.compaction import shrink
+from topicsite.support.bulk import delete_in_batches
 from topicsite.support.progress import Progress, silent
 
 HISTORY = timedelta(days=30)
@@ -31,10 +32,8 @@ def prune(progress: Progress = silent) -> int:
     """Gives the number of rows removed."""
     progress("Pruning", 0, 0)
     forget_old_uploads()
-    removed = sum(outdated.delete()[0] for outdated in _outdated(timezone.now()))
-    if is_worth_compacting():
-        progress("Compacting the database", 0, 0)
-        compact()
+    removed = sum(map(delete_in_batches, _outdated(timezone.now())))
+    shrink(progress)
     return removed
 
 
@@ -47,8 +46,4 @@ def _outdated(now: datetime) -> Iterator[QuerySet[Any]]:
     yield LogEntry.objects.filter(action_time__lt=now - LONG_HISTORY)
     yield HostTurn.objects.filter(opens_at__lt=now - DAY)
     latest = list(ThemeExperiment.objects.values_list("pk", flat=True)[:EXPERIMENTS_KEPT])
-    yield (
-        ThemeExperiment.objects.filter(made__lt=now - LONG_HISTORY)
-        .exclude(pk__in=latest)
-        .only("pk")
-    )
+    yield ThemeExperiment.objects.filter(made__lt=now - LONG_HISTORY).exclude(pk__in=latest)

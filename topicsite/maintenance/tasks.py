@@ -5,8 +5,9 @@ from functools import partial
 
 from topicsite.analysis.tasks import RESULTS_LOCK
 from topicsite.corpus.tasks import outlet_name
+from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue_unless_recent
-from topicsite.jobs.registry import periodic, task
+from topicsite.jobs.registry import INTAKE, periodic, task
 from topicsite.jobs.runner import Attempt, RetryLater
 
 # Under the analysis's lock, so that one under way cannot publish what was just deleted.
@@ -71,6 +72,17 @@ def remove_traces(attempt: Attempt, of_articles: bool) -> str:
 
     if left := traces.remove(attempt.job, of_articles, attempt.progress):
         raise RetryLater(left)
+    is_clearing = Job.objects.active().filter(kind=traces.CLEARING).exists()
+    return "the database’s files are cleared next" if is_clearing else "no trace is left"
+
+
+# It takes as long as reading the database, and no analysis need wait for that.
+@task("Clear deleted records from the database’s files", queue=INTAKE, joins_running=False)
+def clear_files(attempt: Attempt) -> str:
+    from topicsite.maintenance import traces
+
+    if not traces.clear_files(attempt.progress):
+        raise RetryLater(traces.READER_LEFT)
     return "no trace is left"
 
 

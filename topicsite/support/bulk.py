@@ -19,6 +19,20 @@ def batched(items: Iterable[Item], size: int = 500) -> Iterator[list[Item]]:
         yield batch
 
 
+def batched_by_weight(weighed: Iterable[tuple[Item, int]], most: int) -> Iterator[list[Item]]:
+    """An item that is too heavy comes alone."""
+    batch: list[Item] = []
+    total = 0
+    for item, weight in weighed:
+        if batch and total + weight > most:
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += weight
+    if batch:
+        yield batch
+
+
 def taking_turns(items: Iterable[Item]) -> Iterator[Item]:
     """For a loop with a transaction for each item: it lets other writers in every second.
 
@@ -61,3 +75,9 @@ def update_rows(
     with connection.cursor() as cursor:
         for batch in batched(rows):
             cursor.executemany(statement, batch)
+
+
+def delete_in_batches(rows: models.QuerySet[Any]) -> int:
+    """A transaction for each batch. Gives the number of rows deleted, with their dependants."""
+    batches = taking_turns(batched(list(rows.order_by().values_list("pk", flat=True))))
+    return sum(rows.filter(pk__in=batch).only("pk").delete()[0] for batch in batches)

@@ -39,7 +39,7 @@ def busy_timeout(seconds: float) -> Iterator[None]:
         return
     with connection.cursor() as cursor:
         [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute(f"PRAGMA busy_timeout = {int(1000 * seconds)}")
+        cursor.execute(f"PRAGMA busy_timeout = {int(1000 * seconds)}").fetchall()
         try:
             yield
         finally:

@@ -14,6 +14,8 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from django.db.models import Q
+
 from models_core.text.similarity import dice, normalized, shingles
 from topicsite.corpus.cleaning import digest
 from topicsite.corpus.models import Article
@@ -101,12 +103,19 @@ Pairs = dict[Candidate, Candidate]
 """From an incoming comment to the known one that it is."""
 
 
-def known_comments(article: Article) -> list[Candidate]:
-    """Those that are stored, and those that their source has removed."""
+def known_comments(article: Article, wanted: Q | None = None) -> list[Candidate]:
+    """Those that are stored, and those that their source has removed.
+
+    With `wanted`, only the stored ones that fit it or have an alias.
+    """
     aliases = defaultdict(list)
     for alias in article.comment_aliases.order_by("pk"):
         aliases[alias.comment_source_id].append(alias)
-    rows = {row["source_id"]: row for row in article.comments.order_by("pk").values("pk", *FIELDS)}
+    stored = article.comments.order_by("pk")
+    if wanted:
+        aliased = Q(source_id__in=article.comment_aliases.values("comment_source_id"))
+        stored = stored.filter(wanted | aliased if aliases else wanted)
+    rows = {row["source_id"]: row for row in stored.values("pk", *FIELDS)}
     known = []
     for source_id in rows | aliases:
         own = aliases.get(source_id, [])

@@ -2,6 +2,7 @@
 
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from django.db import connection
 from django.db.models import CharField, Count, Max, Min, QuerySet, Value
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast, Concat, Left, StrIndex
@@ -64,6 +65,15 @@ def is_in_an_article(phrase: str) -> bool:
     """Whether one has all of these words. They may be lemmas, so longer words count too."""
     starts = (f"{word[:LONGEST_WORD]}{'*' * (len(word) > 3)}" for word in fold(phrase).split())
     return matching(Article.objects.all(), " ".join(starts)).exists()
+
+
+def is_used(word: str, model: type[Article | Comment]) -> bool:
+    """Whether any record has it. It reads only the index, and on SQLite only its first match."""
+    if not (tokens := " ".join(fold(word)[:LONGEST_WORD].split()).strip("' ")):
+        return False
+    index, query = current_index(model._meta.db_table), Query.parse(f'"{tokens}"')
+    with connection.cursor() as cursor:
+        return cursor.execute(*index.select(query.root, *_EVERY_ID)).fetchone() is not None
 
 
 class Matches(NamedTuple, Generic[Record]):

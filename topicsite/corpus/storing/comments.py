@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any, Self
 
 from django.db import connection
+from django.db.models import Q
 
 from scraping import records
 from scraping.placeholders import is_placeholder
@@ -68,8 +69,7 @@ class Counts:
 class Threads:
     """What the writers of one transaction's threads share, to spare each article its own queries.
 
-    New comments and their counts wait for `flush`, because SQLite writes its search index out
-    after each statement.
+    New and deleted comments, and their articles' counts, wait for `flush`.
     """
 
     def __init__(self, articles: list[Article]) -> None:
@@ -77,15 +77,22 @@ class Threads:
         self.salt = salt()
         self.pseudonyms = cache(lambda outlet: Pseudonyms(outlet, self.salt))
         self.erased = set(ErasedCommenter.objects.values_list("pk", flat=True))
-        self.has_tombstones = Tombstones.exist_for(articles, self.salt)
+        self._articles = articles
         self.added: list[tuple[Any, ...]] = []
+        self.deleted: list[int] = []
         self.revised: set[Article] = set()
 
+    @cached_property
+    def has_tombstones(self) -> bool:
+        return Tombstones.exist_for(self._articles, self.salt)
+
     def flush(self) -> None:
+        for batch in batched(self.deleted):
+            Comment.objects.filter(pk__in=batch).only("pk").delete()
         insert_rows(Comment, ["article", *FIELDS], self.added)
         counts = ((each.revision, each.comment_count, each.pk) for each in self.revised)
         update_rows(Article, ["revision", "comment_count"], counts)
-        self.added, self.revised = [], set()
+        self.added, self.deleted, self.revised = [], [], set()
 
 
 def store_threads(discussed: list[tuple[Article, tuple[records.Thread, ...]]]) -> Counts:
@@ -104,15 +111,17 @@ def store_threads(discussed: list[tuple[Article, tuple[records.Thread, ...]]]) -
 class ThreadWriter:
     """One change to the comments of an article that the transaction has locked, or created."""
 
-    def __init__(self, article: Article, shared: Threads | None = None) -> None:
-        """Whoever passes `shared` flushes it."""
+    def __init__(
+        self, article: Article, shared: Threads | None = None, wanted: Q | None = None
+    ) -> None:
+        """Whoever passes `shared` flushes it. An erasure need read only the `wanted` comments."""
         self._article, self._is_alone = article, shared is None
         self._shared = shared or Threads([article])
         if article in self._shared.revised:
             self._shared.flush()
         # Storing a comment raises the revision, so an article at its first has never had one.
         is_untouched = article.revision == 1 and not article.comment_count
-        self.known = [] if is_untouched else known_comments(article)
+        self.known = [] if is_untouched else known_comments(article, wanted)
         self._taken = {comment.fields["source_id"] for comment in self.known}
         self._counts, self._needs_analysis = Counts(), False
         self._aliases: list[tuple[Any, ...]] = []
@@ -270,8 +279,7 @@ class ThreadWriter:
         self._delete([comment for comment in comments if not comment.is_removed])
 
     def _delete(self, comments: list[Candidate]) -> None:
-        for batch in batched(comment.fields["pk"] for comment in comments):
-            Comment.objects.filter(pk__in=batch).only("pk").delete()
+        self._shared.deleted += (comment.fields["pk"] for comment in comments)
         self._counts.removed += len(comments)
 
     def _finish(self) -> Counts:

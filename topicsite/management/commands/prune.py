@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from topicsite.jobs.models import Job
 from topicsite.jobs.runner import run_here
 from topicsite.management import base
 
@@ -10,4 +11,7 @@ class Command(base.Command):
     creates_database = False
 
     def handle(self, **options: Any) -> None:
-        self.stderr.write(f"Done; {run_here('prune', self.progress)}.")
+        summary = run_here("prune", self.progress)
+        if Job.objects.active().filter(kind="clear_files").exists():
+            summary += f"; {run_here('clear_files', self.progress)}"
+        self.stderr.write(f"Done; {summary}.")

@@ -1,0 +1,113 @@
+"""Zero the unused space in SQLite's pages, where `PRAGMA secure_delete` leaves copies of rows.
+
+When SQLite rebalances a b-tree it packs a page's rows anew, and their former bytes stay in the gap
+between the page's cell pointers and its cells (`rebuildPage` in btree.c). Deleting a row later
+zeroes the row, but not that copy. No statement short of VACUUM reaches the gap, so it is zeroed in
+the file itself. SQLite never reads it: see "B-tree Pages" in https://sqlite.org/fileformat2.html.
+"""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from functools import cache
+from io import FileIO
+from pathlib import Path
+from threading import get_ident
+from time import monotonic, sleep
+
+MOST_PAGES = 30_000_000
+"""Overflow and free-list pages start with a page number. From 2**25 it looks like a page's type."""
+
+_HEADER_SIZE_OF_TYPE = {2: 12, 5: 12, 10: 8, 13: 8}
+_LOCK_BYTE = 2**30
+_WAL_HEADER, _FRAME_HEADER = 32, 24
+
+
+class Sweeper:
+    """For one thread, and a database in WAL mode with incremental vacuuming."""
+
+    def __init__(self, path: Path, wait_seconds: float) -> None:
+        self._path, self._wait_seconds = path, wait_seconds
+        self._file = _kept_open(path, path.stat().st_ino, get_ident())
+        header = _read(self._file, 0, 100)
+        self._size = 65_536 if (size := int.from_bytes(header[16:18])) == 1 else size
+        self._usable = self._size - header[20]
+
+    def pages_in_log(self) -> set[int]:
+        """Those that were written last."""
+        with Path(f"{self._path}-wal").open("rb", buffering=0) as log:
+            frames = range(_WAL_HEADER, log.seek(0, os.SEEK_END), _FRAME_HEADER + self._size)
+            return {int.from_bytes(_read(log, start, 4)) for start in frames}
+
+    def sweep(self, pages: Iterable[int]) -> bool:
+        """False if a reader of an older state kept it from writing. Writers wait while it does."""
+        if soiled := [page for page in pages if self._soiled_gap(page)]:
+            with self._file_at_rest() as is_at_rest:
+                if not is_at_rest:
+                    return False
+                for start, end in filter(None, map(self._soiled_gap, soiled)):
+                    self._file.seek(start)
+                    self._file.write(bytes(end - start))
+            os.fsync(self._file.fileno())
+        return True
+
+    def _soiled_gap(self, page: int) -> tuple[int, int] | None:
+        """Its place in the file, if it is a b-tree page whose gap is not all zeros."""
+        # The first page has the schema. Pointer maps can start as a b-tree page does.
+        if page < 2 or self._is_pointer_map(page):
+            return None
+        offset = (page - 1) * self._size
+        data = _read(self._file, offset, self._size)
+        if len(data) < self._size or not (header := _HEADER_SIZE_OF_TYPE.get(data[0])):
+            return None
+        start = header + 2 * (data[3] << 8 | data[4])
+        end = data[5] << 8 | data[6] or 65_536
+        if start < end <= self._usable and data[start:end] != bytes(end - start):
+            return offset + start, offset + end
+        return None
+
+    def _is_pointer_map(self, page: int) -> bool:
+        if page - 1 == _LOCK_BYTE // self._size + 1 and self._is_pointer_map(page - 1):
+            return True  # It moved, since the page with the lock bytes is never used.
+        return (page - 2) % (self._usable // 5 + 1) == 0
+
+    @contextmanager
+    def _file_at_rest(self) -> Iterator[bool]:
+        """Only checkpoints write to the file. With the write lock held and the whole log copied,
+        none has anything to write, and the file is the database's latest state.
+        """
+        deadline = monotonic() + self._wait_seconds
+        with self._connect() as writer, self._connect() as other:
+            while True:
+                writer.execute("BEGIN IMMEDIATE")
+                is_busy, logged, copied = other.execute("PRAGMA wal_checkpoint").fetchone()
+                if not is_busy and logged == copied:
+                    break
+                writer.execute("ROLLBACK")
+                if monotonic() > deadline:
+                    yield False
+                    return
+                sleep(0.05)
+            yield True
+            # Any commit makes other connections drop the pages that they have cached.
+            [version] = writer.execute("PRAGMA user_version").fetchone()
+            writer.execute(f"PRAGMA user_version = {version}")
+            writer.execute("COMMIT")
+
+    def _connect(self) -> closing[sqlite3.Connection]:
+        return closing(sqlite3.connect(self._path, timeout=120, isolation_level=None))
+
+
+def _read(file: FileIO, start: int, size: int) -> bytes:
+    file.seek(start)
+    return file.read(size)
+
+
+@cache
+def _kept_open(path: Path, inode: int, thread: int) -> FileIO:
+    """Closing any descriptor of the file would release all of SQLite's locks in this process.
+
+    Each thread has its own, since a descriptor has a position.
+    """
+    return FileIO(os.open(path, os.O_RDWR | getattr(os, "O_BINARY", 0)), "r+", closefd=False)
