@@ -77,15 +77,16 @@ def cross_validate(sets: list[Labelled]) -> tuple[np.ndarray, LogisticRegression
     """F1 by set and kept share. No pair is scored by a model that saw its first article's story."""
     random = np.random.default_rng(0)
     copies = [each.thinned(share, random) for each in sets for share in KEPT_SHARES]
+    indexes = [TfidfIndex(articles.terms) for articles, _ in copies]
     samples = [
-        (pair_features(articles, TfidfIndex(articles.terms)), stories)
-        for articles, stories in copies
+        (pair_features(articles, index), stories)
+        for (articles, stories), index in zip(copies, indexes, strict=True)
     ]
     models, scores = [fit(samples, fold) for fold in range(FOLDS)], []
-    for pairs, stories in samples:
+    for (pairs, stories), index, (articles, _) in zip(samples, indexes, copies, strict=True):
         by_fold = [model.predict_proba(pairs.features)[:, 1] for model in models]
         probabilities = np.choose(stories[pairs.first] % FOLDS, by_fold)
-        groups = group_by_probability(len(stories), pairs, probabilities)
+        groups = group_by_probability(index, articles.days, pairs, probabilities)
         scores.append(bcubed_f1(stories, labels_of(len(stories), [g.members for g in groups])))
     return np.reshape(scores, (len(sets), -1)), fit(samples)
 

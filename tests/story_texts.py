@@ -3,6 +3,8 @@
 from datetime import UTC, datetime
 
 from tests import factories
+from topicsite.analysis import stories
+from topicsite.support.progress import silent
 
 MORNING = datetime(2026, 3, 2, 8, tzinfo=UTC)
 AGENCY_COPY = (
@@ -39,3 +41,7 @@ def store_report(outlet, report, published=MORNING, id=None, **fields):
         id, url=f"https://{outlet}/{id}", title=title, text=text, published=published, **fields
     )
     return factories.store(record, outlet)
+
+
+def group_stories(progress=silent):
+    stories.update(progress, lambda: None)

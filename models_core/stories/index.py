@@ -31,12 +31,16 @@ class TfidfIndex:
         tf = sparse.csr_array((weights, columns, starts), (self.size, len(self._keys)))
         self.matrix = tfidf(tf, self.idf_of(self._keys))
 
-    def idf_of(self, keys: np.ndarray) -> np.ndarray:
+    def frequency_of(self, keys: np.ndarray) -> np.ndarray:
+        """In how many of the articles each term is."""
         at = np.searchsorted(self._keys, keys)
         known = at < np.searchsorted(self._keys, keys, "right")
         frequency = np.zeros(len(keys))
         frequency[known] = self._frequency[at[known]]
-        return idf(frequency, self.size, self.UNSEEN_ARTICLES).astype(np.float32)
+        return frequency
+
+    def idf_of(self, keys: np.ndarray) -> np.ndarray:
+        return idf(self.frequency_of(keys), self.size, self.UNSEEN_ARTICLES).astype(np.float32)
 
     def cosines(self, terms: TermWeights) -> np.ndarray:
         """The similarity of any other text to each of the indexed ones."""

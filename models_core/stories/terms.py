@@ -17,6 +17,7 @@ _HEADLINE_WEIGHT = 3.0
 _HALVING_TERMS = 50
 _READ_CHARACTERS = 12_000
 _OPENING_CHARACTERS = 600
+_FEWEST_WORDS, _LONGEST_TITLE = 7, 160
 _STORED = np.dtype([("key", "<u4"), ("weight", "<f2")])
 
 # Boilerplate is in most of an outlet's articles, too many for one story, and far rarer elsewhere.
@@ -63,6 +64,13 @@ def term_weights(title: str, text: str, language: str = "en") -> TermWeights:
 def opening_of(title: str, text: str) -> str:
     """What the encoder reads of an article."""
     return f"{title}\n{text[:_OPENING_CHARACTERS]}"
+
+
+def opening_sentence(text: str, language: str) -> str:
+    """What stands in for a missing headline: not a byline or a dateline, which are short."""
+    found = tokens.sentences(text[:_OPENING_CHARACTERS], language) or [text]
+    first = next((each for each in found if len(tokens.words(each)) >= _FEWEST_WORDS), found[0])
+    return first if len(first) <= _LONGEST_TITLE else f"{first[:_LONGEST_TITLE].rsplit(' ', 1)[0]}…"
 
 
 def boilerplate_terms(

@@ -32,7 +32,7 @@ class TokenizedArticle(NamedTuple):
 
 def tokenize(text: str, language: str = "en", outlet: str = "") -> TokenizedArticle:
     """The tokens of `text`, whose first line is its headline, without the outlet's own name."""
-    if own_name := _outlet_name_pattern(outlet):
+    if own_name := outlet_name_pattern(outlet):
         text = own_name.sub(lambda found: found[0] if found[0].islower() else BREAK, text)
     lines = [
         " ".join(_sentence(sentence, language) for sentence in sentences(paragraph, language))
@@ -71,7 +71,7 @@ def _token(word: str, language: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _outlet_name_pattern(outlet: str) -> re.Pattern[str] | None:
+def outlet_name_pattern(outlet: str) -> re.Pattern[str] | None:
     """Matches how an outlet writes its name: "nytimes.com" as "NYTimes" or "New York Times"."""
     labels = outlet.lower().split(".")
     if " " in outlet or len(labels) == 1:

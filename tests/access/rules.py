@@ -30,7 +30,7 @@ _NAMES = {
         themes:index themes:panel themes:theme
         stories:index stories:detail
         topics:index topics:detail topics:graph topics:drawing topics:word
-        compare:index compare:pair compare:words compare:articles compare:pins
+        compare:index compare:pair compare:words compare:articles compare:story compare:pins
         compare:outlets compare:outlet compare:own_topics compare:groups
     """,
     API: """

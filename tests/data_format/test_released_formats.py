@@ -12,13 +12,15 @@ from scraping import records
 from tests.data_format import contents
 from tests.factories import store_thread
 from tests.operations.installation import Installation
-from topicsite.analysis import stories
+from tests.story_texts import group_stories
 from topicsite.analysis.features import TERMS, TOKENS
 from topicsite.analysis.linking.corrections import undo
 from topicsite.analysis.linking.stage import publish_analyses
 from topicsite.analysis.models.corrections import Correction
+from topicsite.analysis.models.features import ArticleFeature
 from topicsite.analysis.models.linking import Highlight, Verdict, pack_scores
 from topicsite.analysis.models.topics import PinnedComparison, StopWord
+from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics import fit as topics
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search import search
@@ -27,6 +29,7 @@ from topicsite.jobs.models import Job
 from topicsite.jobs.runner import run_job
 from topicsite.maintenance.backups import restore
 from topicsite.queries.brief import Brief
+from topicsite.queries.stories import ranked_stories
 from topicsite.storage import SQLITE_FILE
 
 RELEASES = [path.parent for path in Path(__file__).parent.glob("*/contents.json")]
@@ -130,11 +133,20 @@ def test_threads_from_before_the_brief_get_one_unasked(
     assert Verdict.objects.get(corrected=True).near == Correction.objects.get().sentence
 
 
-def test_stored_features_stories_and_topics_are_still_current(transactional_db, with_encoder):
+def test_stored_features_and_topics_are_still_current(transactional_db, with_encoder):
     restore(Path(__file__).parent / "first" / "topicsite.backup")
     assert TERMS.stored().count() == TOKENS.stored().count() == Article.objects.count() > 0
     StopWord.objects.all().delete()  # It was added after the last analysis.
     steps = []
-    for stage in (stories, topics):
-        stage.prepare(lambda *step: steps.append(step))
+    topics.prepare(lambda *step: steps.append(step))
     assert not steps
+
+
+def test_an_upgrade_encodes_no_article_again_and_stories_keep_their_ids(
+    transactional_db, with_encoder
+):
+    restore(Path(__file__).parent / "first" / "topicsite.backup")
+    before = set(ArticleFeature.objects.values_list("pk")), list(ranked_stories(Scope()))
+    assert all(before)
+    group_stories()
+    assert (set(ArticleFeature.objects.values_list("pk")), list(ranked_stories(Scope()))) == before

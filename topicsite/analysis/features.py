@@ -1,6 +1,7 @@
 """The feature store: what is computed from one article's text, kept until that changes.
 
-To add a feature, define a `Feature` and call its `update` in the stage that needs it.
+To add a feature, define a `Feature` and call its `update` in the stage that needs it, for the
+days that changes.py names: finding what is due reads every article that is given.
 """
 
 import zlib
@@ -49,8 +50,8 @@ class Feature(NamedTuple):
         return articles.alias(made_from=self._made_from()).filter(~Exists(current)).exclude(text="")
 
     def update(self, articles: QuerySet[Article], progress: Progress) -> None:
-        """Computes what is due, and commits each batch so that a killed run loses little."""
-        due = list(self.due(articles).order_by("pk").values_list("pk", flat=True))
+        """Computes what is due, newest first, and commits each batch: a killed run loses little."""
+        due = list(self.due(articles).order_by("-day", "-pk").values_list("pk", flat=True))
         for number, ids in enumerate(batched(due, _BATCH)):
             progress(self.step, number * _BATCH, len(due))
             present = Article.objects.filter(pk__in=ids)

@@ -31,6 +31,7 @@ _comparison = [
     path("<int:first>/<int:second>/", pair_views.detail, name="pair"),
     path("<int:first>/<int:second>/words/", pair_views.words, name="words"),
     path("<int:outlet_id>/articles/", pair_views.articles, name="articles"),
+    path("story/", pair_views.story, name="story"),
 ]
 
 urlpatterns = [

@@ -28,8 +28,7 @@ from topicsite.analysis.results import all_current, digest
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics.labels import name_among, stop_words
 from topicsite.analysis.topics.word_graphs import topics_version
-from topicsite.queries import blind_spots
-from topicsite.queries.blind_spots import StoryReach
+from topicsite.queries.blind_spots import CurrentStories, PinnedStories
 from topicsite.queries.topics import words_between
 from topicsite.support.errors import UserError
 
@@ -110,7 +109,7 @@ class Current(_Comparison):
         return digest(
             (topics_version(self.scope), self.version, self.settings),
             (self.start, self.end, self.outlets),
-            blind_spots.version(self.scope),
+            self.stories().version,
             sorted(Topic.objects.exclude(name="").values_list("pk", "name")),
         )
 
@@ -143,8 +142,8 @@ class Current(_Comparison):
             labels[topic.pk] = TopicLabel(topic.pk, name, topic.colour, ", ".join(words[:6]))
         return labels
 
-    def stories(self) -> list[StoryReach]:
-        return blind_spots.stories_of(self.scope)
+    def stories(self) -> CurrentStories:
+        return CurrentStories(self.scope)
 
     def own_topics(self, outlet_ids: Collection[int]) -> dict[int, list[OwnTopic]]:
         """For each outlet, the topics of a word graph of it alone."""
@@ -173,8 +172,8 @@ class Pinned(_Comparison):
     def topics(self) -> dict[int, TopicLabel]:
         return {row[0]: TopicLabel(*row) for row in self.pin.evidence["topics"]}
 
-    def stories(self) -> list[StoryReach]:
-        return list(map(StoryReach._make, self.pin.evidence["stories"]))
+    def stories(self) -> PinnedStories:
+        return PinnedStories(self.pin.evidence["stories"])
 
     def own_topics(self, outlet_ids: Collection[int]) -> dict[int, list[OwnTopic]]:
         pinned = self.pin.evidence["own_topics"]
@@ -213,7 +212,7 @@ def capture(source: Current, title: str) -> PinnedComparison:
         evidence={
             "articles": articles,
             "topics": [label for label in source.topics().values() if label.id in topic_ids],
-            "stories": source.stories(),
+            "stories": source.stories().evidence(ids),
             "own_topics": {str(pk): topics for pk, topics in source.own_topics(ids).items()},
         },
     )

@@ -7,15 +7,15 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, Max, Min, QuerySet, Sum
+from django.db.models import Count, Exists, F, Max, Min, OuterRef, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce
 
 from models_core.stories import timing
 from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article, Comment, Outlet
-from topicsite.corpus.models.published import Precision
 from topicsite.queries import hotspots
-from topicsite.queries.exports import Row, Table
+from topicsite.queries.exports import Table
 from topicsite.support.bulk import batched
 
 HOTSPOTS_AN_OUTLET = 2
@@ -40,41 +40,66 @@ class StorySummary(NamedTuple):
 STORY_TABLE = Table(*StorySummary._fields)
 
 
+def stories_in(scope: Scope) -> QuerySet[Story]:
+    """Those with an article in scope. Articles are read only where a story's row cannot tell."""
+    stories = Story.objects.filter(**{"language": scope.language} if scope.language else {})
+    start, end = scope.start or date.min, scope.end or date.max
+    stories = stories.filter(first_day__lte=end, last_day__gte=start)
+    members = StoryArticle.objects.filter(scope.condition("article"))
+    if not _is_of_days(scope):
+        return stories.filter(pk__in=members.values("story"))
+    has_an_end_inside = Q(first_day__gte=start) | Q(last_day__lte=end)
+    return stories.filter(has_an_end_inside | Exists(members.filter(story=OuterRef("pk"))))
+
+
+def is_whole_in(scope: Scope) -> Q:
+    """Holds for stories that are sure to have all of their articles in scope."""
+    if not _is_of_days(scope):
+        return Q(pk=None)
+    return Q(first_day__gte=scope.start or date.min, last_day__lte=scope.end or date.max)
+
+
+def _is_of_days(scope: Scope) -> bool:
+    return scope == Scope(start=scope.start, end=scope.end, language=scope.language)
+
+
 def ranked_stories(scope: Scope, order: str = "outlets") -> QuerySet[Any]:
-    """The stories with an article in scope. Their figures count all of their articles."""
-    members = StoryArticle.objects.all()
-    if in_scope := scope.condition("article"):
-        members = members.filter(story__in=members.filter(in_scope).values("story"))
-    counted = members.values("story").annotate(
-        first_day=Min("article__day"),
-        last_day=Max("article__day"),
-        outlet_count=Count("article__outlet", distinct=True),
-        article_count=Count("pk"),
-        comment_count=Sum("article__comment_count"),
-    )
-    # Deleting articles can leave one alone in its story until the next analysis.
-    return counted.filter(article_count__gt=1).order_by(*_ORDERS[order], "story")
+    """The ids of the stories in scope, ordered by the figures of all of their articles."""
+    return stories_in(scope).order_by(*_ORDERS[order], "pk").values_list("pk", flat=True)
 
 
-def story_summaries(ranked: Iterable[Row]) -> Iterator[StorySummary]:
-    """Rows of `ranked_stories`, with their titles and outlets."""
-    for batch in batched(ranked):
-        rows = {row["story"]: row for row in batch}
-        titles = dict(Story.objects.filter(pk__in=rows).values_list("pk", "title"))
-        members = StoryArticle.objects.filter(story__in=rows).order_by("article__day", "pk")
-        outlets = defaultdict(list)
-        for pk, name in members.values_list("story", "article__outlet__name"):
-            outlets[pk].append(name)
-        for pk, row in rows.items():
-            if pk in titles:
-                yield StorySummary(title=titles[pk], outlets=[*dict.fromkeys(outlets[pk])], **row)
+def story_summaries(ids: Iterable[int]) -> Iterator[StorySummary]:
+    """Counted now, so that the figures are those of each story's own page."""
+    for batch in batched(ids):
+        titles = dict(Story.objects.filter(pk__in=batch).values_list("pk", "title"))
+        members = StoryArticle.objects.filter(story__in=batch)
+        names = defaultdict(list)
+        by_outlet = members.values_list("story", "article__outlet__name")
+        for pk, name, *_ in by_outlet.annotate(first=Min("article__day")).order_by(
+            "first", "article__outlet__name"
+        ):
+            names[pk].append(name)
+        dated = Q(article__published__isnull=False)
+        rows = members.values("story").annotate(
+            first_day=Coalesce(Min("article__day", filter=dated), Min("article__day")),
+            last_day=Coalesce(Max("article__day", filter=dated), Max("article__day")),
+            article_count=Count("pk"),
+            comment_count=Sum("article__comment_count"),
+        )
+        # Deleting articles can leave one alone in its story until the next analysis.
+        counted = {row["story"]: row for row in rows.filter(article_count__gt=1)}
+        for pk in filter(counted.__contains__, batch):
+            outlets = names[pk]
+            yield StorySummary(
+                title=titles[pk], outlets=outlets, outlet_count=len(outlets), **counted[pk]
+            )
 
 
 class Headline(NamedTuple):
     article: Article
     is_first: bool
     delay: timedelta | int | None
-    """As `timing.delay` gives it; None for the first and for an undated article."""
+    """As `timing.delay` gives it; None for the earliest and for an undated article."""
     same_text_as: list[str]
     """The other outlets that ran this text."""
 
@@ -126,8 +151,8 @@ class StoryDetail:
         self.days = sorted(article.day for article in dated)
         self.comment_count = sum(article.comment_count for article in self.articles)
         self.undated_count = len(self.articles) - len(dated)
-        self.tie_is_of_dates = not all(first.moment for first in self._earliest)
-        self.lacks_zones = any(dated[a].moment and a.precision == Precision.NO_ZONE for a in dated)
+        accounts = [timing.Account(a.outlet_id, when, a.title) for a, when in dated.items()]
+        self.precedence = timing.precedence(accounts, story.title) if accounts else None
 
     @cached_property
     def headlines(self) -> list[Headline]:
@@ -139,8 +164,11 @@ class StoryDetail:
         headlines = []
         for article in self.articles:
             published = self._dated.get(article)
-            is_first = published in self._earliest
-            delay = timing.delay(published, self._earliest) if published and not is_first else None
+            is_earliest = published in self._earliest
+            is_first = is_earliest and self.precedence == timing.Precedence.FIRST
+            delay = (
+                timing.delay(published, self._earliest) if published and not is_earliest else None
+            )
             others = wire_outlets[article.in_story.wire_group] - {article.outlet.name}
             headlines.append(Headline(article, is_first, delay, sorted(others)))
         return sorted(headlines, key=lambda headline: not headline.is_first)

@@ -1,5 +1,3 @@
-from datetime import date
-
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -7,18 +5,26 @@ from django.urls import reverse
 
 from tests.dashboard.covered import HOSTILE_NAME, cover, download, words_on
 from tests.dashboard.labelled import filled_form
+from tests.story_texts import group_stories
 from tests.subjects import find_topics_now, publish
+from topicsite.analysis.features import TERMS
 from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.analysis.topics.labels import edit_stop_words, rename_topic
-from topicsite.corpus.models import Outlet
+from topicsite.corpus.models import Article, Outlet
+from topicsite.support.progress import silent
 
 
 @pytest.fixture
 def news(db):
     news = cover()
     news.pair = [news.ledger[0].outlet_id, news.gazette[0].outlet_id]
-    story = Story.objects.create(title="Bank raises its rates")
+    days = dict.fromkeys(["first_day", "last_day"], news.ledger[-1].day)
+    counts = {"outlet_count": 2, "article_count": 2}
+    story = Story.objects.create(
+        title="Rates rise", language="en", fingerprint="1", **days, **counts
+    )
+    TERMS.update(Article.objects.all(), silent)
     for article in (news.ledger[-1], news.lantern[-1]):
         StoryArticle.objects.create(article=article, story=story)
     return news
@@ -63,16 +69,6 @@ def test_a_cell_opens_to_its_topics_and_a_count_to_its_articles(admin_client, ne
     assert (shared["topic"], shared["share"], shared["other_share"]) == (str(news.ferry), 0.2, 0.2)
     assert len(download(admin_client, articles, "articles", topic=news.bank.pk)) == 8
     assert len(download(admin_client, articles, "articles", own=0)) == 8
-
-
-def test_a_blind_spot_is_a_story_without_an_article_on_any_day(admin_client, news):
-    url, days = reverse("compare:pair", args=news.pair), {"to": "2026-03-31"}
-    [missed] = download(admin_client, url, "blind-spots", **days)
-    assert (missed["not_covered_by"], missed["outlets"]) == (HOSTILE_NAME, 2)
-
-    [late] = publish(HOSTILE_NAME, date(2026, 4, 1), bank=1)
-    StoryArticle.objects.create(article=late, story=Story.objects.get())
-    assert download(admin_client, url, "blind-spots", **days) == []
 
 
 def pages(news):
@@ -142,9 +138,7 @@ CHANGES = {
     "renamed outlet": lambda news: Outlet.objects.filter(name="Ledger").update(name="Post"),
     "renamed topic": lambda news: rename_topic(news.bank, "Money"),
     "stop word": lambda news: edit_stop_words("harbour"),
-    "story": lambda news: StoryArticle.objects.create(
-        article=news.gazette[0], story=Story.objects.get()
-    ),
+    "story": lambda news: group_stories(),
 }
 
 

@@ -65,6 +65,24 @@ def test_a_story_of_sixty_articles_stays_whole_among_small_ones():
     assert [group.members for group in find_stories(articles)] == expected
 
 
+def turns(shared, days):
+    """Twelve articles on each of those days, with so many terms in common, among 800 others."""
+    articles, _ = planted([1] * 800)
+    random, terms = np.random.default_rng(0), []
+    for turn in np.repeat(range(len(days)), 12):
+        own = [*range(90_000, 90_000 + shared), *(91_000 + 40 * turn + np.arange(40 - shared))]
+        keys = np.unique([*random.choice(own, 25, replace=False), *random.integers(2000, size=40)])
+        terms.append(TermWeights(keys.astype("u4"), np.where(keys < 2000, 1, 2).astype("f2")))
+    times = np.concatenate([np.repeat(days, 12), articles.days / 4])
+    return [len(each.members) for each in find_stories(Articles([*terms, *articles.terms], times))]
+
+
+def test_the_turns_of_a_running_story_are_one_but_not_events_that_only_share_a_subject():
+    assert turns(shared=35, days=[0, 9, 18]) == [36]
+    assert turns(shared=18, days=[0, 9, 18]) == [12, 12, 12]
+    assert turns(shared=35, days=[0, 20]) == [12, 12]
+
+
 def test_the_pairs_compared_grow_with_the_articles_and_not_with_their_square():
     articles, stories = planted([4] * 400)
     first, second, _ = pair_features(articles, TfidfIndex(articles.terms))

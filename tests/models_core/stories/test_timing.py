@@ -2,7 +2,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
 
-from models_core.stories.timing import Publication, delay, earliest
+from models_core.stories.timing import Account, Publication, delay, earliest, precedence
 from topicsite.dashboard.templatetags.formatting import later
 
 MORNING = datetime(2026, 3, 2, 8, tzinfo=UTC)
@@ -14,18 +14,38 @@ DAY, HOUR = MORNING.date(), timedelta(hours=1)
     [
         ((MORNING + HOUR, MORNING), [1]),
         ((MORNING, MORNING), [0, 1]),
-        ((DAY, DAY, date(2026, 3, 3)), [0, 1]),
+        ((DAY, date(2026, 3, 3), date(2026, 3, 5)), [0, 1]),
         ((DAY, MORNING, MORNING + HOUR), [0, 1]),
         ((datetime(2026, 3, 2), MORNING), [0, 1]),
-        ((date(2026, 3, 1), MORNING), [0]),
-        ((DAY, datetime(2026, 3, 1, 22, tzinfo=timezone(-5 * HOUR))), [1]),
-        ((datetime(2026, 3, 2, tzinfo=UTC), MORNING), [0]),
+        ((datetime(2026, 3, 2, tzinfo=UTC), MORNING), [0, 1]),
+        ((date(2026, 3, 1), MORNING + 5 * HOUR), [0]),
+        ((datetime(2026, 3, 2, 5), MORNING), [0, 1]),
+        ((datetime(2026, 3, 2, 6, tzinfo=timezone(-5 * HOUR)), MORNING), [1]),
+        ((date.min, date.max), [0]),
         ((), []),
     ],
 )
 def test_who_was_first_claims_no_more_precision_than_the_sources_gave(times, first):
     published = [Publication.of(each) for each in times]
     assert earliest(published) == {published[at] for at in first}
+
+
+@pytest.mark.parametrize(
+    ("first", "headline", "title", "expected"),
+    [
+        (MORNING - HOUR, "Mayor is cleared", "Council clears mayor", "first"),
+        (MORNING - HOUR, "Council set to clear mayor", "Council clears mayor", "early"),
+        (MORNING - HOUR, "Mayor will resign", "Mayor says she’ll go", "first"),
+        (MORNING - 30 * HOUR, "Mayor’s hearing goes on", "Council clears mayor", "early"),
+        (date(2026, 3, 1), "Mayor’s hearing goes on", "Council clears mayor", "too coarse"),
+    ],
+)
+def test_an_article_that_may_be_from_before_the_event_is_not_first(
+    first, headline, title, expected
+):
+    times = enumerate([MORNING, MORNING + HOUR], 1)
+    later = [Account(outlet, Publication.of(time), title) for outlet, time in times]
+    assert precedence([Account(0, Publication.of(first), headline), *later], title) == expected
 
 
 def test_a_delay_is_as_exact_as_both_times():

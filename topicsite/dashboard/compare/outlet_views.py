@@ -1,6 +1,7 @@
 """The outlets, their groups, and one outlet's page."""
 
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from django.contrib import messages
@@ -84,14 +85,14 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
     timeline, activity = activity_over_time(source.scope, _ACTIVITY_STEPS)
     coverage = topic_coverage(source.scope)
     trends = coverage.trends[:SHOWN_TOPICS]
-    missed = blind_spots.blind_spots(source.stories(), pk)[:SHOWN_BLIND_SPOTS]
+    missed = source.stories().missed(pk, least=2)
     tables = (
         ("activity", STEP_COLUMNS, activity),
         ("topics", *TOPIC_TABLE.of(trends)),
         (
             "blind-spots",
             blind_spots.BLIND_SPOT_COLUMNS,
-            blind_spots.blind_spot_rows(source.outlets[0], missed),
+            blind_spots.blind_spot_rows(found.name, missed),
         ),
     )
     if file := first_requested(request, tables):
@@ -107,7 +108,8 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
         "activity_chart": timeline and _activity_chart(timeline, activity),
         "coverage": coverage,
         "trends": trends,
-        "missed": missed,
+        "missed": list(islice(missed, SHOWN_BLIND_SPOTS)),
+        "story_url": page_url(source, "story"),
     }
     return render(request, "compare/outlet.html", context)
 

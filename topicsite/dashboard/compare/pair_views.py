@@ -48,10 +48,10 @@ def detail(
 
     stories = source.stories()
     sides = [
-        (outlet, rival, blind_spots.blind_spots(stories, outlet.id, rival.id))
+        (outlet, rival, list(stories.missed(outlet.id, rival.id)))
         for outlet, rival in (outlets, outlets[::-1])
     ]
-    rows = chain(*(blind_spots.blind_spot_rows(outlet, missed) for outlet, _, missed in sides))
+    rows = chain(*(blind_spots.blind_spot_rows(outlet.name, missed) for outlet, _, missed in sides))
     if file := requested_download(request, "blind-spots", blind_spots.BLIND_SPOT_COLUMNS, rows):
         return file
 
@@ -70,10 +70,8 @@ def detail(
         "to_pin": isinstance(source, Current) and source.among({first, second}),
         "article_urls": [page_url(source, "articles", outlet.id) for outlet in outlets],
         "words_url": page_url(source, "words", first, second),
-        "blind_spots": [
-            (outlet, rival, missed, page_url(source, "articles", rival.id))
-            for outlet, rival, missed in sides
-        ],
+        "blind_spots": sides,
+        "story_url": page_url(source, "story"),
     }
     return render(request, "compare/pair.html", context)
 
@@ -99,7 +97,7 @@ def words(
 
 
 def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> HttpResponseBase:
-    """One outlet's articles in the comparison: all, or those of a topic, own topic or story."""
+    """One outlet's articles in the comparison: all, or those of a topic or own topic."""
     source = ComparisonForm.read(request.GET).comparison(pin)
     [outlet], topics = _outlets(source, outlet_id), source.topics()
     subset = SubsetForm.read(request.GET).cleaned_data
@@ -107,9 +105,6 @@ def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> H
     if (topic_id := subset["topic"]) is not None:
         found = [article for article in found if article.topic_id == topic_id]
         subject = topics[topic_id].name if topic_id in topics else ""
-    if (story_id := subset["story"]) is not None:
-        found = [article for article in found if article.story_id == story_id]
-        subject = next((story.title for story in source.stories() if story.id == story_id), "")
     if (number := subset["own"]) is not None:
         if number >= len(own_topics := source.own_topics([outlet_id])[outlet_id]):
             raise UserError("That topic is no longer there: go back and reload the page.")
@@ -131,6 +126,29 @@ def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> H
         "matrix_url": page_url(source, "index"),
     }
     return render(request, "compare/articles.html", context)
+
+
+def story(request: HttpRequest, pin: UUID | None = None) -> HttpResponseBase:
+    """The articles that a blind spot counts."""
+    source = ComparisonForm.read(request.GET).comparison(pin)
+    pk = SubsetForm.read(request.GET).cleaned_data["story"]
+    title, found = source.stories().reports(pk)
+    if not title:
+        raise Http404
+    if file := requested_download(request, "articles", *blind_spots.REPORT_TABLE.of(found)):
+        return file
+    page = paginate(request, found)
+    stored = Article.objects.filter(pk__in=[article.id for article in page])
+    context = {
+        "source": source,
+        "story": pk,
+        "title": title,
+        "page": page,
+        "outlets": len({article.outlet_id for article in found}),
+        "stored": set(stored.values_list("pk", flat=True)),
+        "matrix_url": page_url(source, "index"),
+    }
+    return render(request, "compare/story.html", context)
 
 
 def _outlets(source: Comparison, *ids: int) -> list[OutletSize]:
