@@ -75,12 +75,14 @@ def _analyse_all_but_the_comments() -> None:
 
 def _warm_up(workers: int) -> None:
     """Hand out small batches until every worker has had one, and so has loaded its models."""
+    from topicsite.analysis.models.linking import ArticleAnalysis
     from topicsite.corpus.models import Article
     from topicsite.jobs.models import Job
     from topicsite.jobs.queue import enqueue
 
     smallest = Article.objects.filter(comment_count__gt=0).order_by("comment_count")[:workers]
     while len(set(Job.objects.filter(kind="link_batch").values_list("holder"))) < workers:
+        ArticleAnalysis.objects.all().delete()
         for article in smallest:
             enqueue("link_batch", batch=[article.pk])
         while Job.objects.active().exists():
@@ -89,11 +91,11 @@ def _warm_up(workers: int) -> None:
 
 def _link_everything() -> tuple[float, int]:
     """The whole analysis job's seconds, publishing included, and its number of batches."""
-    from topicsite.analysis.models.linking import ArticleAnalysis, CommentVector, StagedAnalysis
+    from topicsite.analysis.models.linking import ArticleAnalysis, CommentVector, Verdict
     from topicsite.jobs.models import Job
     from topicsite.jobs.queue import enqueue
 
-    for earlier in (ArticleAnalysis, StagedAnalysis, CommentVector):
+    for earlier in (ArticleAnalysis, CommentVector, Verdict):
         earlier.objects.all().delete()
     job = enqueue("analyze")
     while job.is_active:

@@ -9,6 +9,9 @@ from pathlib import Path
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
+LINKER_VERSION = 1
+"""Raise it when a change of code gives other verdicts or briefs. Stored ones are then redone."""
+
 
 def usable_cores() -> int:
     """The cores that this process may run on, which can be fewer than the machine has."""

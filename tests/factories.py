@@ -5,11 +5,12 @@ from datetime import UTC, datetime
 from django.db import transaction
 
 from scraping import records
-from topicsite.analysis import pipeline
+from topicsite.analysis import feedback, pipeline
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article
 from topicsite.corpus.storing.articles import store_articles
 from topicsite.corpus.storing.comments import ThreadWriter
+from topicsite.support.progress import silent
 
 FERRY = (
     "The harbour ferry will stop running on Sundays from next spring, the council said. "
@@ -45,9 +46,10 @@ def store(record, outlet="ledger.example"):
 
 def analyze(refit=False):
     """A whole analysis, without the job queue. Returns the number of articles linked."""
-    for batch in pipeline.begin(refit=refit):
-        pipeline.link_batch(batch)
-    return pipeline.finish()
+    linked = sum(map(pipeline.link_batch, pipeline.begin(refit=refit)))
+    pipeline.finish()
+    feedback.apply_layers(silent, lambda: None)
+    return linked + sum(pipeline.link_batch(batch, is_backlog=True) for batch in pipeline.backlog())
 
 
 @transaction.atomic

@@ -1,12 +1,13 @@
 """Analyses threads: a verdict on each comment, and the subjects of each article."""
 
+import threading
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -14,6 +15,8 @@ from threadpoolctl import threadpool_limits
 from models_core import usable_cores
 from models_core.alignment.background import Background
 from models_core.alignment.classifier import COEFFICIENTS, load_classifier
+from models_core.alignment.encodings import Encoding, Encodings, pack_vectors, unpack_vectors
+from models_core.alignment.features.context import NO_PARENT, choose_peers, reply_tree
 from models_core.alignment.features.extract import Mapper, ThreadFeatures, extract_features
 from models_core.alignment.subjects import find_subjects
 from models_core.alignment.thread import Thread, ThreadAnalysis, Verdict, check_method
@@ -30,6 +33,7 @@ _NO_ARTICLE = Verdict("general", 0.5, "the article has no text to compare it wit
 _FINGERPRINT_TEXT = "The council voted on Tuesday to close the old bridge."
 _FINGERPRINT_DIMENSIONS = 32
 _SAME_COSINE = 0.95
+_PAUSE_EVERY_SECONDS = 0.2
 
 
 class Linker:
@@ -49,9 +53,36 @@ class Linker:
 
     def link(self, threads: Iterable[Thread]) -> Iterator[ThreadAnalysis]:
         """One analysis a thread, in order. None depends on the other threads."""
+        return (future.result() for future in self.futures(threads))
+
+    def futures(
+        self, threads: Iterable[Thread], pause: Callable[[], None] = lambda: None
+    ) -> Iterator[Future[ThreadAnalysis]]:
+        """Like `link`, for a caller who goes on after a thread has failed. Each future is done.
+
+        `pause` is called on the caller's thread between analyses and several times a second. The
+        work rests until it returns.
+        """
         # Each coordinator takes one thread and hands its comments to the workers in blocks, so
         # that even a single long thread uses every core.
         in_flight = 1 + self.workers // 2
+        gate = threading.Lock()
+
+        def mapper(work: Callable[[Any], Any], blocks: Iterable[Any]) -> Iterable[Any]:
+            def in_turn(block: Any) -> Any:
+                with gate:
+                    pass
+                return work(block)
+
+            return workers.map(in_turn, blocks)
+
+        def done(future: Future[ThreadAnalysis]) -> Future[ThreadAnalysis]:
+            while True:
+                with gate:
+                    pause()
+                if wait([future], _PAUSE_EVERY_SECONDS).done:
+                    return future
+
         with (
             threadpool_limits(1, "blas"),
             ThreadPoolExecutor(self.workers) as workers,
@@ -60,11 +91,11 @@ class Linker:
             pending: deque[Future[ThreadAnalysis]] = deque()
             try:
                 for thread in threads:
-                    pending.append(coordinators.submit(self._analyze, thread, workers.map))
+                    pending.append(coordinators.submit(self._analyze, thread, mapper))
                     if len(pending) > in_flight:
-                        yield pending.popleft().result()
+                        yield done(pending.popleft())
                 while pending:
-                    yield pending.popleft().result()
+                    yield done(pending.popleft())
             finally:
                 # Ctrl-C must not wait for the rest of a long thread.
                 workers.shutdown(cancel_futures=True)
@@ -84,15 +115,16 @@ class Linker:
         classifier = load_classifier(weights if used_encoder else model, self.coefficients)
         features = extract_features(thread, background, classifier.shortlist, used_encoder, mapper)
         verdicts = predict_verdicts(classifier, features, language)
-        vectors = features.vectors.comments if features.vectors else None
+        vectors, encodings = features.vectors and features.vectors.comments, features.encodings
         if encoder and not used_encoder and self.method == "default":
-            vectors = encoder.encode([comment.text for comment in thread.comments])
-        subjects = find_subjects(features.sentences, verdicts, language)
+            vectors, encodings = _pooled_only(thread, encoder)
+        is_whole = thread.quoted is None
+        subjects = find_subjects(features.sentences, verdicts, language) if is_whole else []
         brief = load_model(weights)
         if not (used_encoder and _is_fitted_on(brief.encoder_fingerprint, used_encoder)):
             brief, features = load_model("words"), replace(features, vectors=None)
-        points, highlights = brief.brief(discussion_of(thread, features, verdicts))
-        return ThreadAnalysis(verdicts, subjects, model, vectors, points, highlights)
+        points, highlights = brief.brief(discussion_of(thread, features, verdicts), thread.quoted)
+        return ThreadAnalysis(verdicts, subjects, model, vectors, points, highlights, encodings)
 
     def _background(self, language: str) -> Background:
         if self.background.language != language:
@@ -109,6 +141,45 @@ class Linker:
         # Another encoder's cosines are on another scale, and would hide good comments.
         fitted = load_classifier(weights, self.coefficients).encoder_fingerprint
         return "encoder" if _is_fitted_on(np.array(fitted), encoder) else "words"
+
+
+def _pooled_only(thread: Thread, encoder: "Encoder") -> tuple[np.ndarray, Encodings]:
+    """An encoder that the classifier was not fitted on still gives vectors for themes."""
+    known = thread.encodings or Encodings(b"", (), [None] * len(thread.comments))
+    pairs = list(zip(thread.comments, known.comments, strict=True))
+    new = iter(encoder.encode([comment.text for comment, stored in pairs if not stored]))
+    found = [stored or Encoding(pack_vectors(next(new)), b"") for _, stored in pairs]
+    vectors = unpack_vectors(b"".join(each.vector for each in found), len(found))
+    return vectors, known._replace(comments=found)
+
+
+def excerpt(
+    thread: Thread, changed: Collection[int], also: Iterable[int]
+) -> tuple[set[int], list[int]]:
+    """The comments whose verdicts hang on the `changed` ones, and all that it takes to give them.
+
+    The first are whole branches, since a comment folds with its replies. The second add the
+    thread's peers and `also`, each with its ancestors. Linked in this order, the first get the
+    verdicts that they would get in the whole thread.
+    """
+
+    def read(text: str) -> Tokenized:
+        return Tokenized.of(text, thread.language)
+
+    replies = reply_tree(thread.comments)
+    parents, roots = replies.parents.tolist(), list(range(len(thread.comments)))
+    for at in np.argsort(replies.depths, kind="stable").tolist():
+        roots[at] = at if parents[at] == NO_PARENT else roots[parents[at]]
+    touched = {roots[at] for at in changed}
+    branches = {at for at, root in enumerate(roots) if root in touched}
+    article = list(map(read, [thread.title, *thread.sentences]))
+    peers = choose_peers(replies.depths, lambda at: read(thread.comments[at].text), article)
+    needed = set(branches)
+    for at in [*peers, *also]:
+        while at != NO_PARENT and at not in needed:
+            needed.add(at)
+            at = parents[at]
+    return branches, sorted(needed)
 
 
 def discussion_of(

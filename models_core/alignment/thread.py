@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, cast, get_args
 
 import numpy as np
 
+from models_core.alignment.encodings import Encodings
 from models_core.brief.discussion import Highlight, Kind, Point
 
 Label = Literal["specific", "general", "irrelevant"]
@@ -38,6 +39,11 @@ class Thread:
     sentences: Sequence[str]
     comments: Sequence[Comment]
     language: str = "en"
+    encodings: Encodings | None = None
+    """From an earlier analysis with the same encoder."""
+    quoted: Sequence[int] | None = None
+    """Given for an excerpt of a long thread: the comments that are quoted for its points. Those
+    then stay the points, in this order, and no subjects are found."""
 
 
 class Link(NamedTuple):
@@ -82,3 +88,5 @@ class ThreadAnalysis:
     """Up to eight, the largest first. A comment is in at most one."""
     highlights: Sequence[Mapping[Kind, Highlight]] = ()
     """For each comment, one for each kind. Empty if this classifier has no shortlists."""
+    encodings: Encodings | None = None
+    """To store, and to give with the thread next time."""

@@ -1,7 +1,7 @@
 """The brief's weights, and the brief that they give."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, log_expit
 
 from models_core.brief.discussion import KINDS, Discussion, Highlight, Kind, Point
-from models_core.brief.points import Views, find_points
+from models_core.brief.points import Views, find_points, join_points
 from models_core.brief.sentences import (
     OPENING,
     OUTPUTS,
@@ -58,8 +58,13 @@ class BriefModel:
     """For a multilingual model, those that held up when they were measured, as "de question".
     None for an English one."""
 
-    def brief(self, discussion: Discussion) -> tuple[list[Point], list[dict[Kind, Highlight]]]:
-        """The points and each comment's highlights, or neither in a language that it lacks."""
+    def brief(
+        self, discussion: Discussion, quoted: Sequence[int] | None = None
+    ) -> tuple[list[Point], list[dict[Kind, Highlight]]]:
+        """The points and each comment's highlights, or neither in a language that it lacks.
+
+        `quoted` are the comments that stand for points which are settled already.
+        """
         if self.shortlists is None and discussion.language != "en":
             # Points would be of little use too, with no telling a view from an insult.
             return [], []
@@ -77,6 +82,8 @@ class BriefModel:
             start, end = post.spans[scores.telling[number, column]]
             highlights[number][kind] = Highlight(highlights[number][kind].score, (start, end))
         scores.views.quotable[probabilities[:, KINDS.index("abuse")] >= _UNQUOTED_ABUSE] = 0
+        if quoted is not None:
+            return join_points(discussion, scores.views, self.pairs, quoted), highlights
         return find_points(discussion, scores.views, self.pairs), highlights
 
     def save(self, name: str, folder: Path = WEIGHTS) -> None:

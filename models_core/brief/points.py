@@ -50,10 +50,12 @@ class Pairs:
     It numbers them in a random order. The first are the sample, which stands for a long thread.
     """
 
-    def __init__(self, discussion: Discussion, views: Views) -> None:
+    def __init__(self, discussion: Discussion, views: Views, first: Sequence[int] = ()) -> None:
         posts, able = discussion.posts, np.flatnonzero(np.isfinite(views.log_odds))
-        originals = {normalized(posts[number].text): number for number in able[::-1]}
+        first = [number for number in first if number in able]
+        originals = {normalized(posts[number].text): number for number in [*able[::-1], *first]}
         self.posts = np.random.default_rng(0).permutation(np.array([*originals.values()], int))
+        self.posts = self.posts[np.argsort(~np.isin(self.posts, first), kind="stable")]
         self.sample = np.arange(min(len(self.posts), _SAMPLE))
         if len(self.posts) < _FEWEST_READERS:
             self.sample = self.sample[:0]
@@ -102,23 +104,20 @@ class Pairs:
 
 def find_points(discussion: Discussion, views: Views, weights: np.ndarray) -> list[Point]:
     """`weights` has the log-odds of making the same point, for a unit of each pair feature."""
-
-    def same_point(features: list[np.ndarray]) -> np.ndarray:
-        return expit(sum(map(np.multiply, weights, features)))
-
     pairs = Pairs(discussion, views)
     if not len(sample := pairs.sample):
         return []
     known: dict[object, int] = {}
     readers = np.array([known.setdefault(discussion.posts[n].reader, n) for n in pairs.posts])
     features = pairs.features(sample, sample)
-    same = same_point(features)
+    same = _same_point(weights, features)
     of_others = same * (readers[sample, None] != readers[sample])
     quoted = _exemplars(of_others, features[0], views.quotable[pairs.posts[sample]])
     if not len(quoted):
         return []
     rest = np.split(np.arange(len(readers)), range(_SAMPLE, len(readers), _SAMPLE))[1:]
-    like = np.vstack([same[:, quoted], *(same_point(pairs.features(r, quoted)) for r in rest)])
+    others = (_same_point(weights, pairs.features(rows, quoted)) for rows in rest)
+    like = np.vstack([same[:, quoted], *others])
     like[quoted] = 0
 
     points = []
@@ -134,6 +133,25 @@ def find_points(discussion: Discussion, views: Views, weights: np.ndarray) -> li
         members = pairs.posts[closest[is_listed]].tolist()
         points.append(_point(discussion, views, members))
     return sorted(points, key=lambda point: -len(point.members))
+
+
+def join_points(
+    discussion: Discussion, views: Views, weights: np.ndarray, quoted: Sequence[int]
+) -> list[Point]:
+    """A point for each of the `quoted` comments, with its sure members and nothing else."""
+    members = {number: [number] for number in quoted}
+    pairs = Pairs(discussion, views, first=quoted)
+    if len(columns := np.flatnonzero(np.isin(pairs.posts[pairs.sample], quoted))):
+        rows = np.flatnonzero(~np.isin(pairs.posts, quoted))
+        like = _same_point(weights, pairs.features(rows, columns))
+        for row, column, chance in zip(rows, like.argmax(axis=1), like.max(axis=1), strict=True):
+            if chance >= _LISTED_FROM:
+                members[pairs.posts[columns[column]]].append(int(pairs.posts[row]))
+    return [Point(number, (0, 0), None, tuple(members[number])) for number in quoted]
+
+
+def _same_point(weights: np.ndarray, features: list[np.ndarray]) -> np.ndarray:
+    return expit(sum(map(np.multiply, weights, features)))
 
 
 def _exemplars(same: np.ndarray, similar: np.ndarray, quotable: np.ndarray) -> np.ndarray:

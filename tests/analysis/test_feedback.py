@@ -7,15 +7,21 @@ from django.urls import reverse
 from models_core import weights_version
 from tests.dashboard.labelled import general, labelled_article, off_topic, parsed, specific, texts
 from tests.factories import analyze, article, comment, store
-from topicsite.analysis import pipeline
+from topicsite.analysis import feedback
 from topicsite.analysis.encoding import pack
 from topicsite.analysis.linking.corrections import correct, mark, undo
 from topicsite.analysis.models.feedback import FeedbackLayer
 from topicsite.analysis.models.linking import ArticleAnalysis, CommentVector, Highlight, Verdict
 from topicsite.corpus.models import Comment
 from topicsite.queries.exports import comment_rows
+from topicsite.support.progress import silent
 
 pytestmark = pytest.mark.django_db
+
+
+def learn():
+    feedback.refit_layers(silent, lambda: None)
+    feedback.apply_layers(silent, lambda: None)
 
 
 def thread(number, verdict, cats_look_alike=True):
@@ -50,7 +56,7 @@ def test_a_habit_reaches_other_articles_and_goes_when_its_corrections_go(verdict
     before = exported(other)
     for each in cats(worked_on):
         correct(each, label, None, None)
-    pipeline.finish()
+    learn()
     changed = [row for row in exported(other) if row["label"] == label]
     assert [row["text"] for row in changed] == [each.text for each in cats([other])]
     assert "like comments that editors" in changed[0]["reason"]
@@ -58,12 +64,12 @@ def test_a_habit_reaches_other_articles_and_goes_when_its_corrections_go(verdict
     assert Verdict.objects.filter(corrected=True).count() == 24
 
     learned = exported(other)
-    pipeline.finish()
+    learn()
     assert exported(other) == learned
 
     for each in cats(worked_on):
         undo(each)
-    pipeline.finish()
+    learn()
     assert exported(other) == before
     assert set(Verdict.objects.values_list("label", flat=True)) == {verdict[0]}
 
@@ -72,10 +78,10 @@ def test_a_correction_stands_against_the_layer_and_a_new_article_gets_the_layer(
     *worked_on, other = (thread(number, general()) for number in range(4))
     for each in cats(worked_on):
         correct(each, "irrelevant", None, None)
-    pipeline.finish()
+    learn()
     correct(cats([other]).first(), "general", None, None)
     new = thread(9, general())
-    pipeline.finish()
+    learn()
     assert [each.verdict.label for each in cats([other])] == ["general"] + ["irrelevant"] * 7
     assert {each.verdict.label for each in cats([new])} == {"irrelevant"}
 
@@ -86,13 +92,13 @@ def test_dismissals_shorten_a_shortlist_but_a_star_stays():
     for each in cats(worked_on):
         mark(each, "question", "dismissed")
     mark(starred, "question", "starred")
-    pipeline.finish()
+    learn()
     listed = [row["text"] for row in exported(other) if row["kinds"]]
     assert (len(listed), [text for text in listed if "cat" in text]) == (17, [starred.text])
 
     for each in cats(worked_on):
         mark(each, "question", "")
-    pipeline.finish()
+    learn()
     assert exported(other) == before
 
 
@@ -109,7 +115,7 @@ def test_staff_see_whether_it_is_used_and_verdicts_that_were_left_count_against_
 ):
     for each in cats([thread(number, general(), alike) for number in range(count)]):
         correct(each, "irrelevant", None, None)
-    pipeline.finish()
+    learn()
     assert texts(parsed(admin_client.get(reverse("reader:learning"))), "td") == row
 
 
@@ -118,7 +124,7 @@ def test_without_an_encoder_it_learns_from_the_scores():
     *worked_on, other = (labelled_article(rows, id=f"a{number}") for number in range(4))
     for each in Comment.objects.filter(article__in=worked_on, verdict__relevance__lt=0.6):
         correct(each, "irrelevant", None, None)
-    pipeline.finish()
+    learn()
     assert [row["label"] for row in exported(other)] == ["general", "irrelevant"] * 8
 
 

@@ -1,27 +1,33 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from itertools import count
 from threading import Event
 
 import pytest
 from django.db import connection, transaction
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from scraping.records import Thread
 from tests.factories import FERRY, analyze, article, comment, store, store_thread
 from tests.workers import wait_until
 from topicsite.analysis import pipeline
 from topicsite.analysis.models.linking import ArticleAnalysis, FittedBackground, Hotspot, Verdict
+from topicsite.analysis.models.topics import TopicPeriod
 from topicsite.analysis.tasks import retry_without_encoder
 from topicsite.analysis.themes.comments import load_comments
 from topicsite.corpus.models import Article, Comment
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
-from topicsite.jobs.runner import run_job
+from topicsite.jobs.runner import Interrupted, run_here, run_job
 from topicsite.queries.exports import comment_rows
+from topicsite.support.errors import UserError
+from topicsite.support.progress import silent
 
 pytestmark = pytest.mark.django_db
 
+LINKING = "topicsite.analysis.linking"
 TICKETS = "Tickets for cyclists will double in price to pay for a new diesel engine."
 GERMAN = "Die Fähre fährt ab dem Frühjahr sonntags nicht mehr. Die Fahrkarten werden teurer."
 
@@ -29,11 +35,6 @@ GERMAN = "Die Fähre fährt ab dem Frühjahr sonntags nicht mehr. Die Fahrkarten
 @pytest.fixture
 def corpus():
     return [store(article(f"a{number}", [comment()])) for number in range(3)]
-
-
-def link_everything():
-    for batch in pipeline.begin():
-        pipeline.link_batch(batch)
 
 
 def test_a_quotation_is_exported_with_its_sentence_and_makes_it_a_hot_spot(corpus):
@@ -79,32 +80,63 @@ def test_other_weights_put_every_analysis_out_of_date(corpus, monkeypatch):
     assert before.isdisjoint(ArticleAnalysis.objects.values_list("background_number", flat=True))
 
 
-def test_nothing_shows_before_the_end_and_staged_work_is_not_repeated(corpus):
-    link_everything()
-    assert not Verdict.objects.exists()
-    assert pipeline.begin() == []
-    assert pipeline.finish() == Verdict.objects.count() == 3
+def test_each_article_shows_at_once_and_is_not_linked_twice(corpus):
+    assert pipeline.link_batch([corpus[0].pk]) == 0  # There is no background yet.
+    [batch] = pipeline.begin()
+    assert batch == [each.pk for each in reversed(corpus)]
+    assert pipeline.link_batch(batch[:1]) == Verdict.objects.count() == 1
+    assert pipeline.link_batch(batch) == 2
 
 
 def test_a_failure_while_publishing_leaves_the_previous_results(corpus):
     def lose_the_lease():
-        raise TimeoutError
+        raise Interrupted
 
     analyze()
     store_thread(corpus[0], Thread((comment(), comment("c2"))))
-    link_everything()
-    with pytest.raises(TimeoutError):
-        pipeline.finish(guard=lose_the_lease)
+    with pytest.raises(Interrupted):
+        pipeline.link_batch([corpus[0].pk], guard=lose_the_lease)
     assert (Verdict.objects.count(), round(corpus[0].hotspots.get().heat)) == (3, 1)
 
 
+@pytest.mark.parametrize(
+    "broken",
+    ["models_core.alignment.linker.predict_verdicts", f"{LINKING}.publish.refresh_hotspots"],
+)
+def test_an_article_that_fails_holds_back_no_other_and_no_stage(corpus, monkeypatch, broken):
+    working, calls = import_string(broken), count()
+
+    def fail_once(*arguments):
+        assert next(calls) != 1
+        return working(*arguments)
+
+    monkeypatch.setattr(broken, fail_once)
+    with pytest.raises(UserError, match=r"Article \d+ could not be analysed"):
+        run_here("analyze", silent)
+    assert Verdict.objects.count() == ArticleAnalysis.objects.count() == 2
+    assert TopicPeriod.objects.exists()
+    assert run_here("analyze", silent) == "articles analysed: 1"
+
+
+def test_a_stage_that_fails_holds_back_no_other(corpus, monkeypatch):
+    done = []
+    monkeypatch.setattr(pipeline.topics, "update", lambda *_: 1 / 0)
+    monkeypatch.setattr(pipeline.stories, "update", lambda *_: done.append("stories"))
+    with pytest.raises(UserError, match="ZeroDivisionError"):
+        run_here("analyze", silent)
+    assert (Verdict.objects.count(), done) == (3, ["stories"])
+    assert Job.objects.filter(kind="prepare_results").exists()
+
+
 def test_a_scrape_during_the_analysis_is_caught_up_by_the_next(corpus):
-    link_everything()
-    store(article("a0", text=FERRY.replace(TICKETS, "")))
-    corpus[1].comments.all().delete()
-    store_thread(corpus[1], Thread((comment("c2"),)))
-    corpus[2].delete()
-    pipeline.finish()
+    def scrape():
+        if Article.objects.count() == 3:
+            store(article("a0", text=FERRY.replace(TICKETS, "")))
+            corpus[1].comments.all().delete()
+            store_thread(corpus[1], Thread((comment("c2"),)))
+            corpus[2].delete()
+
+    pipeline.link_batch(pipeline.begin()[0], pause=scrape)
     assert list(Verdict.objects.values_list("label", flat=True)) == ["general"]
     assert not Hotspot.objects.exists()
     assert analyze() == 2
@@ -178,8 +210,7 @@ def test_an_encoder_out_of_reach_leaves_its_results_alone(corpus, with_encoder, 
     store_thread(corpus[0], Thread((comment("c2"),)))
     store(article("new", [comment()]))
     assert analyze(refit=True) == 1
-    pipeline.link_batch([corpus[1].pk])  # As from a worker that has the encoder.
-    pipeline.finish()
+    pipeline.link_batch([corpus[0].pk])  # As from a worker that has the encoder.
     models = ArticleAnalysis.objects.order_by("pk").values_list("model", flat=True)
     assert list(models.all()) == ["encoder"] * 3 + ["words"]
 
@@ -215,10 +246,11 @@ def test_publishing_does_not_deadlock_with_a_scrape_of_the_same_articles(corpus)
 
     analyze()
     store(article("new", [comment()]))
-    link_everything()
+    store_thread(corpus[0], Thread((comment("c2"),)))
+    [batch] = pipeline.begin()
     is_scraping = Event()
     with ThreadPoolExecutor() as pool:
         scraping = pool.submit(scrape)
         is_scraping.wait(60)
-        assert pipeline.finish() == 1
+        assert pipeline.link_batch(batch) == 2
         scraping.result()

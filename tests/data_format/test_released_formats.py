@@ -5,7 +5,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from django.db import transaction
 from django.urls import reverse
 
 from scraping import records
@@ -15,7 +14,6 @@ from tests.operations.installation import Installation
 from tests.story_texts import group_stories
 from topicsite.analysis.features import TERMS, TOKENS
 from topicsite.analysis.linking.corrections import undo
-from topicsite.analysis.linking.stage import publish_analyses
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.features import ArticleFeature
 from topicsite.analysis.models.linking import Highlight, Verdict, pack_scores
@@ -91,22 +89,13 @@ def test_languages_that_were_stored_by_name_become_codes(transactional_db, tmp_p
     assert Correction.objects.get().sentence_text == Correction.objects.get().sentence.text
 
 
-def test_verdicts_that_were_stored_as_lists_are_still_restored_and_published(
-    transactional_db, tmp_path
-):
+def test_verdicts_that_were_stored_as_lists_are_still_restored(transactional_db, tmp_path):
     path = tmp_path / SQLITE_FILE
     packed = Path(__file__).parent / "first" / f"{SQLITE_FILE}.xz"
     path.write_bytes(lzma.decompress(packed.read_bytes()))
     with closing(sqlite3.connect(path)) as database, database:
-        [(pk, article, overruled)] = database.execute(
-            "SELECT comment_id, article_id, overruled FROM analysis_verdict WHERE corrected"
-        )
-        verdicts = [["general", 0.25, "was staged", None, None, []]]
-        result = {"model": "words", "subjects": [], "comments": [pk], "verdicts": verdicts}
-        database.execute(
-            "INSERT INTO analysis_stagedreading (article_id, revision, background_number, encoder,"
-            " result) VALUES (?, 1, 1, '', ?)",
-            [article, json.dumps(result)],
+        [(pk, overruled)] = database.execute(
+            "SELECT comment_id, overruled FROM analysis_verdict WHERE corrected"
         )
     Installation(tmp_path, tmp_path).run("backup", tmp_path / "upgraded")
     restore(tmp_path / "upgraded")
@@ -114,9 +103,6 @@ def test_verdicts_that_were_stored_as_lists_are_still_restored_and_published(
 
     undo(Comment.objects.get(pk=pk))
     assert list(shown.get()) == json.loads(overruled)[:3]
-    with transaction.atomic():
-        publish_analyses()
-    assert shown.get() == ("general", 0.25, "was staged")
 
 
 @pytest.mark.parametrize("stored", [stored_backup, stored_database])

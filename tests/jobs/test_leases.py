@@ -51,18 +51,17 @@ def test_a_worker_on_another_machine_keeps_its_job_while_its_lease_lasts(db):
 def test_a_worker_that_lost_its_lease_cannot_publish_or_end_the_job(db):
     factories.store(factories.article(comments=[factories.comment()]))
     late = Attempt(leases.claim(enqueue("analyze").pk))
-    for batch in pipeline.begin():
-        pipeline.link_batch(batch)
+    [batch] = pipeline.begin()
     let_leases_run_out()
     current = Attempt(leases.claim(late.job.pk))
 
     with pytest.raises(Interrupted):
-        pipeline.finish(guard=late.guard)
+        pipeline.link_batch(batch, guard=late.guard)
     leases.succeed(late.job, "too late")
     assert not Verdict.objects.exists()
     assert Job.objects.get().state == "running"
 
-    pipeline.finish(guard=current.guard)
+    pipeline.link_batch(batch, guard=current.guard)
     assert Verdict.objects.exists()
 
 

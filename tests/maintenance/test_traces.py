@@ -23,7 +23,7 @@ from scraping.discovery.entries import Entry
 from tests import factories, subjects
 from tests.factories import analyze
 from tests.workers import run_pending
-from topicsite.analysis.linking.stage import outdated_batches
+from topicsite.analysis import pipeline
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.topics import PinnedComparison, Topic
 from topicsite.analysis.scope import Scope
@@ -138,7 +138,7 @@ def test_a_commenters_words_leave_every_copy_and_other_results_stay(discussed, s
     assert holders() == set()
     run.refresh_from_db()
     assert any("hospital" in theme["words"] for theme in run.themes)
-    assert outdated_batches() == [[discussed.pk]]
+    assert (pipeline.begin(), pipeline.backlog()) == ([[discussed.pk]], [])
     assert [job.kind for job in Job.objects.active()] == ["analyze"]
     assert analyze() == 1
 

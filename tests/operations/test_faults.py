@@ -5,6 +5,7 @@ import os
 import random
 import re
 import signal
+from collections import defaultdict
 
 import pytest
 
@@ -42,6 +43,14 @@ def stored():
             for article in articles:
                 article[group] = numbers.setdefault(article[group], len(numbers))
         return articles, list(comments), list(hotspots), list(sentences)
+
+
+def by_article(state):
+    _, comments, hotspots, _ = state
+    found = defaultdict(list)
+    for row in comments + hotspots:
+        found[row["outlet"], row["article"]].append(row)
+    return found
 
 
 def run_worker(queue, watch=lambda: None, dying_at=0):
@@ -129,9 +138,12 @@ def test_after_a_kill_the_data_equals_an_undisturbed_runs(
     assert after != before and page_after != page_before
 
     def watch():
+        """Each article has the whole of its earlier results, or of its later ones."""
         if queue == ANALYSIS:
-            assert stored() in (before, after)
-            assert page() in (page_before, page_after)
+            earlier, later = by_article(before), by_article(after)
+            for key, rows in by_article(stored()).items():
+                assert rows in (earlier.get(key), later[key])
+            page()
 
     # The very last moment is after the last commit, when there is nothing left to lose.
     for moment in random.Random(0).sample(range(1, moments - 1), round(KILLS * share) or 1):
@@ -143,3 +155,4 @@ def test_after_a_kill_the_data_equals_an_undisturbed_runs(
         job.refresh_from_db()
         assert job.state == Job.State.DONE, (moment, job.history)
         assert stored() == after, moment
+        assert queue != ANALYSIS or page() == page_after

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from django.conf import settings
 
+from models_core.alignment.encodings import unpack_vectors
 from models_core.text.language import UNKNOWN
 from topicsite.support.progress import Progress, silent
 
@@ -29,6 +30,8 @@ _loaded: dict[str, "Encoder"] = {}
 _retry_at: dict[str, float] = {}
 
 _STORED = np.dtype("<f2")  # Half precision is still finer than the int8 model itself.
+BYTE_A_DIMENSION = b"\1"
+"""Ends a comment's vector in the linker's smaller form. Its length is then odd."""
 
 
 def current_encoder(language: str = "en", progress: Progress = silent) -> "Encoder | None":
@@ -61,15 +64,27 @@ def encoder_name(language: str = "en") -> str:
     return "" if is_off or language in ("", UNKNOWN) else name
 
 
-def is_missing(language: str) -> bool:
-    """Configured but unavailable. Its stored results are then kept, not redone by words alone."""
-    return bool(encoder_name(language)) and current_encoder(language) is None
+def has_failed(language: str) -> bool:
+    """It was asked for, and is still unavailable. An encoder that nobody needs stays unloaded."""
+    return encoder_name(language) in _retry_at and current_encoder(language) is None
 
 
 def pack(vector: np.ndarray) -> bytes:
     return vector.astype(_STORED).tobytes()
 
 
+def dimensions_of(packed: bytes | memoryview) -> int:
+    return len(packed) - 1 if len(packed) % 2 else len(packed) // _STORED.itemsize
+
+
 def unpack(packed: Sequence[bytes | memoryview]) -> np.ndarray:
-    """One or more stored vectors of one length: float32 (vectors, dimensions)."""
-    return np.frombuffer(b"".join(packed), _STORED).reshape(len(packed), -1).astype(np.float32)
+    """One or more stored vectors of one encoder: float32 (vectors, dimensions)."""
+    in_bytes = np.array([len(each) % 2 for each in packed], bool)
+    if not in_bytes.any():
+        return np.frombuffer(b"".join(packed), _STORED).reshape(len(packed), -1).astype(np.float32)
+    small = unpack_vectors(b"".join(v[:-1] for v in packed if len(v) % 2), int(in_bytes.sum()))
+    vectors = np.empty((len(packed), small.shape[1]), np.float32)
+    vectors[in_bytes] = small
+    if not in_bytes.all():
+        vectors[~in_bytes] = unpack([each for each in packed if not len(each) % 2])
+    return vectors

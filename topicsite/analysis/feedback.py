@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import Count, F, Max, QuerySet
 
 from models_core import weights_version
 from models_core.feedback import try_layer, would_overrule
@@ -20,13 +20,13 @@ from topicsite.analysis.linking.corrections import linkers_verdict
 from topicsite.analysis.linking.store import (
     Entry,
     StoredVerdict,
-    insert_verdicts,
     lock_articles,
     refresh_hotspots,
+    replace_verdicts,
 )
 from topicsite.analysis.models.corrections import Correction, ShortlistMark
 from topicsite.analysis.models.feedback import FeedbackLayer, Reversal
-from topicsite.analysis.models.linking import ArticleAnalysis, Highlight, Kind, Label, Link, Verdict
+from topicsite.analysis.models.linking import ArticleAnalysis, Highlight, Kind, Label, Verdict
 from topicsite.corpus.models import Comment
 from topicsite.support.progress import Progress
 
@@ -51,11 +51,23 @@ class Call(NamedTuple):
     reversal: Reversal | None
 
 
-def refit_layers() -> None:
-    judgements = Correction.objects.count() + ShortlistMark.objects.count()
+def refit_layers(progress: Progress, guard: Callable[[], None]) -> None:
+    tables = [
+        each.objects.aggregate(Count("pk"), Max("made")) for each in (Correction, ShortlistMark)
+    ]
+    judgements = sum(table["pk__count"] for table in tables)
+    changes = [table["made__max"] for table in tables if table["pk__count"]]
+    tried = FeedbackLayer.objects.filter(judgements=judgements, release=weights_version())
+    if (
+        tried.filter(made__gt=max(changes)).exists()
+        if changes
+        else not FeedbackLayer.objects.exists()
+    ):
+        return
     used = FeedbackLayer.objects.filter(weights__isnull=False, release=weights_version()).first()
     if used and used.judgements <= judgements < REFIT_GROWTH * used.judgements:
         return
+    progress("Learning from editors", 0, 0)
     examples = defaultdict(list)
     for analysis, worked_until in _worked_on():
         for call, is_overruled in _seen(analysis, worked_until):
@@ -69,20 +81,38 @@ def refit_layers() -> None:
     with transaction.atomic():
         FeedbackLayer.objects.all().delete()
         FeedbackLayer.objects.bulk_create(layers)
+        guard()
+
+
+def lacking_layers() -> QuerySet[ArticleAnalysis]:
+    """The articles that are not in line with the layers in use, which may be none."""
+    number = _in_use().aggregate(number=Max("pk", default=0))["number"]
+    return ArticleAnalysis.objects.exclude(layer_number=number)
 
 
 def apply_layers(progress: Progress, guard: Callable[[], None]) -> None:
-    """Brings each article in line with the layers that are in use, which may be none."""
-    layers = list(FeedbackLayer.objects.filter(weights__isnull=False))
-    number = max((layer.pk for layer in layers), default=0)
-    due = list(ArticleAnalysis.objects.exclude(layer_number=number).values_list("pk", flat=True))
-    for done, pk in enumerate(due):
+    due = sorted(lacking_layers().values_list("article__day", "pk"), reverse=True)
+    for done, (_, pk) in enumerate(due):
         progress("Applying what editors have taught", done, len(due))
         with transaction.atomic():
-            for analysis in ArticleAnalysis.objects.filter(pk__in=lock_articles([pk])):
-                _apply(analysis, [layer for layer in layers if layer.encoder == analysis.encoder])
-            ArticleAnalysis.objects.filter(pk=pk).update(layer_number=number)
+            lock_articles([pk])
+            apply_to(pk)
             guard()
+
+
+def apply_to(article_id: int) -> None:
+    """Call it in a transaction that has locked the article."""
+    layers = list(_in_use())
+    number = max((layer.pk for layer in layers), default=0)
+    analyses = ArticleAnalysis.objects.filter(pk=article_id)
+    if layers or Reversal.objects.filter(analysis=article_id).exists():
+        for analysis in analyses:
+            _apply(analysis, [layer for layer in layers if layer.encoder == analysis.encoder])
+    analyses.exclude(layer_number=number).update(layer_number=number)
+
+
+def _in_use() -> QuerySet[FeedbackLayer]:
+    return FeedbackLayer.objects.filter(weights__isnull=False)
 
 
 def _worked_on() -> Iterator[tuple[ArticleAnalysis, datetime]]:
@@ -219,9 +249,8 @@ def _switch_label(analysis: ArticleAnalysis, call: Call, chance: float) -> None:
         _keep(analysis, call, shipped._asdict())
         own = _reversed(shipped, round(chance, 4))
     correction = Correction.objects.filter(article=analysis.pk, comment_source_id=call.source_id)
-    Link.objects.filter(comment=call.comment).delete()
-    Verdict.objects.filter(comment=call.comment).delete()
-    insert_verdicts([Entry(analysis.pk, call.comment, own, correction.first())])
+    entry = Entry(analysis.pk, call.comment, own, correction.first())
+    replace_verdicts(Comment.objects.filter(pk=call.comment), [entry])
 
 
 def _reversed(verdict: StoredVerdict, chance: float) -> StoredVerdict:
@@ -233,4 +262,4 @@ def _reversed(verdict: StoredVerdict, chance: float) -> StoredVerdict:
         return verdict._replace(label="general", reason=reason, links=[])
     reason = "is like comments that editors have marked off-topic"
     folded = StoredVerdict("irrelevant", round(1 - chance, 4), reason, verdict.nearest, None, [])
-    return folded._replace(scores=verdict.scores)
+    return folded._replace(scores=verdict.scores, checksum=verdict.checksum)

@@ -1,67 +1,77 @@
-"""An analysis: `begin`, then `link_batch` for each batch on any worker, then `finish`.
+"""An analysis: `begin`, `link_batch` for each batch on any worker, and `finish`.
 
-Verdicts, topics and stories are each published for themselves. Every step can be killed
-and run again, and work that was staged is not repeated. `guard` is called last in each
-transaction, and raises if the caller has lost the right to store results.
+What a new model puts out of date is the backlog, which is done afterwards and in the background:
+`feedback.apply_layers`, and `link_batch` for each of `backlog`.
+
+Each article and each stage is published for itself, so any step can be killed and run again, and
+one that fails holds back no other. `guard` is called last in each transaction, and raises if the
+caller has lost the right to store results.
 """
 
+import logging
 from collections.abc import Callable
-from itertools import count
-
-from django.db import transaction
 
 from topicsite.analysis import feedback, stories
-from topicsite.analysis.linking.linkers import fit_due_backgrounds, load_encoders
-from topicsite.analysis.linking.stage import outdated_batches, publish_analyses, stage_analyses
-from topicsite.analysis.linking.store import lock_outlets
+from topicsite.analysis.linking import due
+from topicsite.analysis.linking.linkers import fit_due_backgrounds
 from topicsite.analysis.topics import fit as topics
 from topicsite.support.progress import Progress, silent
 
+logger = logging.getLogger(__name__)
+
 Guard = Callable[[], None]
-_LINKING = "Tying comments to sentences"
 
 
-def _unguarded() -> None:
+def _nothing() -> None:
     pass
 
 
 def begin(
-    progress: Progress = silent, refit: bool = False, guard: Guard = _unguarded
+    progress: Progress = silent, refit: bool = False, guard: Guard = _nothing
 ) -> list[list[int]]:
-    """Fits what is due, and gives the articles that need linking, in batches."""
-    fit_due_backgrounds(progress, refit, guard)
-    load_encoders(progress)
-    return outdated_batches()
+    """Fits what is due, and gives the new and changed articles in batches, newest first."""
+    changed = due.changed()
+    fit_due_backgrounds(set(changed.values_list("language", flat=True)), progress, refit, guard)
+    return due.batches(due.linkable(changed, progress))
 
 
-def link_batch(batch: list[int], progress: Progress = silent, guard: Guard = _unguarded) -> None:
-    done = count(1)
-    stage_analyses(batch, lambda: progress(_LINKING, next(done), len(batch)), guard)
+def backlog(progress: Progress = silent) -> list[list[int]]:
+    return due.batches(due.linkable(due.backlog(progress=progress), progress))
 
 
-def finish(progress: Progress = silent, guard: Guard = _unguarded) -> int:
-    """Publishes verdicts, then topics and stories. Gives the number of articles linked."""
-    progress("Publishing the results", 0, 0)
-    with transaction.atomic():
-        lock_outlets()
-        linked = publish_analyses()
-        feedback.apply_layers(progress, _unguarded)
-        guard()
-    feedback.refit_layers()
-    feedback.apply_layers(progress, guard)
-    try:
-        topics.update(progress, guard)
-    finally:
-        stories.update(progress, guard)
-    return linked
+def has_backlog(progress: Progress = silent) -> bool:
+    return due.backlog(progress=progress).exists() or feedback.lacking_layers().exists()
 
 
-def analyze_one(article_id: int, progress: Progress = silent, guard: Guard = _unguarded) -> None:
+def link_batch(
+    batch: list[int],
+    progress: Progress = silent,
+    guard: Guard = _nothing,
+    is_backlog: bool = False,
+    pause: Callable[[], None] = _nothing,
+) -> int:
+    """Gives the number of articles linked. The work rests while `pause` runs, which is often."""
+    from topicsite.analysis.linking.update import link_articles  # SciPy is slow to import.
+
+    return link_articles(batch, is_backlog, progress, guard, pause)
+
+
+def finish(progress: Progress = silent, guard: Guard = _nothing) -> None:
+    """The stages that follow linking. The first failure is raised once all have had their turn."""
+    failures = []
+    for stage in feedback.refit_layers, topics.update, stories.update:
+        try:
+            stage(progress, guard)
+        except Exception as error:
+            failures.append(error)
+    for failure in failures[1:]:
+        logger.error("Another stage of the analysis failed too.", exc_info=failure)
+    if failures:
+        raise failures[0]
+
+
+def analyze_one(article_id: int, progress: Progress = silent, guard: Guard = _nothing) -> None:
     """Publishes one article's verdicts, and leaves topics and stories as they are."""
-    fit_due_backgrounds(progress, False, guard)
+    languages = due.changed([article_id]).values_list("language", flat=True)
+    fit_due_backgrounds(set(languages), progress, False, guard)
     link_batch([article_id], progress, guard)
-    with transaction.atomic():
-        lock_outlets()
-        publish_analyses(pk=article_id)
-        feedback.apply_layers(progress, _unguarded)
-        guard()

@@ -11,13 +11,14 @@ from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue, enqueue_unless_recent
-from topicsite.jobs.registry import INTAKE, VIEWS, periodic, task
+from topicsite.jobs.registry import BACKGROUND, INTAKE, VIEWS, periodic, task
 from topicsite.jobs.runner import Attempt, fan_out, run_job
 from topicsite.support.errors import UserError
 
 _MODEL_LOCK = "language model"  # One request at a time keeps the budget exact.
+_BATCHES_AT_ONCE = 200
 RESULTS_LOCK = "results"
-"""Held by every job that publishes results or deletes what they are made from."""
+"""Held by an analysis, and by every job that deletes what results are made from."""
 _ENCODER_MISSING = (
     "The text encoder is missing: threads and stories that it has analysed wait for it, and others "
     "are analysed by words alone"
@@ -30,15 +31,58 @@ def analyze(attempt: Attempt, refit: bool = False) -> str:
     from topicsite.analysis import pipeline
     from topicsite.analysis.linking.linkers import lacks_encoder
 
-    batches = pipeline.begin(attempt.progress, refit, attempt.guard)
-    stage = "Tying comments to sentences, in batches"
-    for part in fan_out(attempt, stage, "link_batch", [{"batch": batch} for batch in batches]):
-        if part.state != Job.State.DONE:
-            raise UserError(part.error or "A part of the analysis was cancelled.")
-    summary = f"articles analysed: {pipeline.finish(attempt.progress, attempt.guard):,}"
-    enqueue("prepare_results")
+    try:
+        linked = _link(attempt, pipeline.begin(attempt.progress, refit, attempt.guard))
+    except Exception:  # Not `finally`: a job that is stopped must not go on.
+        _finish(attempt)
+        raise
+    _finish(attempt)
+    summary = f"articles analysed: {linked:,}"
     attempt.job.is_incomplete = lacks_encoder()
     return f"{summary}. {_ENCODER_MISSING}" if attempt.job.is_incomplete else summary
+
+
+def _finish(attempt: Attempt) -> None:
+    from topicsite.analysis import pipeline
+
+    def enqueue_the_rest() -> None:
+        enqueue("prepare_results")
+        if pipeline.has_backlog(attempt.progress):
+            enqueue("reanalyze")
+
+    try:
+        pipeline.finish(attempt.progress, attempt.guard)
+    except Exception:
+        enqueue_the_rest()
+        raise
+    enqueue_the_rest()
+
+
+# It may take hours, so it holds no lock that others need, and makes way for them.
+@task("Bringing earlier results up to date", priority=BACKGROUND, joins_running=False)
+def reanalyze(attempt: Attempt) -> str:
+    from topicsite.analysis import feedback, pipeline
+
+    def progress(stage: str, done: int, total: int) -> None:
+        attempt.progress(stage, done, total)
+        attempt.make_way()
+
+    feedback.apply_layers(progress, attempt.guard)
+    linked = _link(attempt, pipeline.backlog(attempt.progress), is_backlog=True)
+    enqueue("prepare_results")
+    return f"articles analysed again: {linked:,}"
+
+
+def _link(attempt: Attempt, batches: list[list[int]], **options: bool) -> int:
+    if len(batches) == 1:
+        return link_batch(attempt, batches[0], **options)
+    stage = "Tying comments to sentences, in batches"
+    arguments = [{"batch": batch, **options} for batch in batches]
+    parts = fan_out(attempt, stage, "link_batch", arguments, at_once=_BATCHES_AT_ONCE)
+    for part in parts:
+        if part.state != Job.State.DONE:
+            raise UserError(part.error or "A part of the analysis was cancelled.")
+    return sum(part.result for part in parts)
 
 
 @periodic
@@ -50,10 +94,10 @@ def retry_without_encoder() -> None:
 
 
 @task("Tie a batch of comments to sentences")
-def link_batch(attempt: Attempt, batch: list[int]) -> None:
+def link_batch(attempt: Attempt, batch: list[int], is_backlog: bool = False) -> int:
     from topicsite.analysis import pipeline
 
-    pipeline.link_batch(batch, attempt.progress, attempt.guard)
+    return pipeline.link_batch(batch, attempt.progress, attempt.guard, is_backlog, attempt.make_way)
 
 
 @task("Prepare a view", JOB_KIND, queue=VIEWS)

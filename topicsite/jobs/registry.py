@@ -12,6 +12,8 @@ INTAKE, ANALYSIS, VIEWS = "intake", "analysis", "views"
 # Each queue has its own process. Scraping waits on other servers, so many scrapes run side by side.
 # An analysis uses every core itself. What a page waits for must not wait behind an analysis.
 THREADS = {INTAKE: 8, ANALYSIS: 1, VIEWS: 1}
+BACKGROUND = -1
+"""The priority of long jobs that call `Attempt.make_way` often."""
 
 Handler = TypeVar("Handler", bound=Callable[..., Any])
 

@@ -16,7 +16,8 @@ from topicsite.jobs import leases
 from topicsite.jobs.broker import announce
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, cancel
-from topicsite.jobs.registry import KINDS
+from topicsite.jobs.registry import BACKGROUND, KINDS
+from topicsite.support.bulk import batched
 from topicsite.support.errors import UserError
 from topicsite.support.logs import redact
 from topicsite.support.outages import explain_outage
@@ -52,6 +53,7 @@ class Attempt:
         self.measure: Callable[[], Position] | None = None
         """Gives the progress of a job that waits for its parts."""
         self._position: Position = ("", 0, 0)
+        self._is_making_way = False
         self._lost = threading.Event()
         self._ended = threading.Event()
 
@@ -72,6 +74,21 @@ class Attempt:
         if not leases.renew(self.job, **changes):
             raise Interrupted
 
+    def make_way(self) -> None:
+        """A background job runs the more urgent jobs of its queue, which would wait behind it.
+
+        Call it outside any transaction. A command leaves other jobs to the workers.
+        """
+        if self.job.priority > BACKGROUND or self.echo is not None:
+            return
+        urgent = Job.objects.filter(queue=self.job.queue, priority__gt=self.job.priority)
+        while job := urgent.ready().first():
+            self._is_making_way = True
+            try:
+                run_job(job.pk)
+            finally:
+                self._is_making_way = False
+
     @contextmanager
     def heartbeat(self) -> Iterator[None]:
         # A claim that the caller has not committed would look lost from another connection.
@@ -88,7 +105,8 @@ class Attempt:
             try:
                 position = measure() if (measure := self.measure) else self._position
                 if position != reported or time.monotonic() - renewed_at > RENEW_SECONDS:
-                    is_held = self._report(position, moved=position != reported)
+                    # To make way is not to stall.
+                    is_held = self._report(position, position != reported or self._is_making_way)
                     reported, renewed_at = position, time.monotonic()
                 else:
                     is_held = leases.held(self.job).exists()
@@ -161,25 +179,41 @@ def _record(outcome: Callable[[], None], retries: bool = True) -> None:
             time.sleep(RECORD_RETRY_SECONDS)
 
 
-def fan_out(attempt: Attempt, stage: str, kind: str, parts: Iterable[dict[str, Any]]) -> list[Job]:
+def fan_out(
+    attempt: Attempt,
+    stage: str,
+    kind: str,
+    parts: Iterable[dict[str, Any]],
+    at_once: int | None = None,
+) -> list[Job]:
     """Queue a job of `kind` for each set of arguments, and return them once all have ended.
 
-    The caller works on them too, so this finishes even if no other worker is free.
+    The caller works on them too, so this finishes even if no other worker is free. With `at_once`,
+    they are queued in rounds of that many.
     """
-    with transaction.atomic():
-        attempt.guard()
-        jobs = [add_job(kind, arguments, parent=attempt.job) for arguments in parts]
-    announce(jobs)
+    parts, ended = list(parts), list[Job]()
+    for batch in batched(parts, at_once or len(parts)):
+        with transaction.atomic():
+            attempt.guard()
+            jobs = [add_job(kind, arguments, parent=attempt.job) for arguments in batch]
+        announce(jobs)
+        ended += _work_through(attempt, jobs, (stage, len(ended), len(parts)))
+    return ended
+
+
+def _work_through(attempt: Attempt, jobs: list[Job], start: Position) -> list[Job]:
     # Not `attempt.job.parts`: an outlet that was being scraped already is waited for as well.
     own = Job.objects.filter(pk__in=[job.pk for job in jobs]).order_by("pk")
     echo = None if attempt.echo is None else _stay_quiet
+    stage, done, total = start
 
     def position() -> Position:
-        return stage, len(jobs) - own.active().count(), len(jobs)
+        return stage, done + len(jobs) - own.active().count(), total
 
     attempt.measure = position
     while own.active().exists():
         attempt.progress(*position())
+        attempt.make_way()
         if part := own.ready().first():
             run_job(part.pk, echo)
         else:

@@ -70,7 +70,9 @@ def current_jobs() -> list[Job]:
     lately = timezone.now() - _FAILURES_SHOWN_FOR
     last_address = Subquery(Job.objects.filter(kind="scrape_url").values("pk")[:1])
     failed = Q(pk=last_address, state=Job.State.FAILED, finished_at__gt=lately)
-    active = (Q(queue=INTAKE) | Q(kind="analyze")) & Q(state__in=Job.ACTIVE_STATES)
+    active = (Q(queue=INTAKE) | Q(kind__in=["analyze", "reanalyze"])) & Q(
+        state__in=Job.ACTIVE_STATES
+    )
     return list(Job.objects.top_level().filter(failed | active)[:8])
 
 

@@ -1,5 +1,6 @@
 """Writing and reading many rows at once."""
 
+import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -81,3 +82,21 @@ def delete_in_batches(rows: models.QuerySet[Any]) -> int:
     """A transaction for each batch. Gives the number of rows deleted, with their dependants."""
     batches = taking_turns(batched(list(rows.order_by().values_list("pk", flat=True))))
     return sum(rows.filter(pk__in=batch).only("pk").delete()[0] for batch in batches)
+
+
+def replace_rows(
+    stored: models.QuerySet[Any], fields: Sequence[str], rows: Sequence[tuple[Any, ...]]
+) -> None:
+    """Puts `rows` in the place of the `stored` ones, writing only where they differ.
+
+    Rows with the same first field go together. Values are as for `insert_rows`, and only the last
+    may be JSON.
+    """
+    found = {
+        (*row[:-1], json.dumps(row[-1])) if isinstance(row[-1], list | dict) else row
+        for row in stored.order_by().values_list(*fields)
+    }
+    differing = {row[0] for row in found.symmetric_difference(rows)}
+    for batch in batched(differing.intersection(row[0] for row in found)):
+        stored.filter(**{f"{fields[0]}__in": batch}).delete()
+    insert_rows(stored.model, fields, (row for row in rows if row[0] in differing))

@@ -1,6 +1,6 @@
 """Features from the rest of the thread: a comment's parent, and a sample of others (its peers)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from models_core.alignment.tokenized import Tokenized
 NO_PARENT = -1
 
 # A comment is compared with a fixed number of others, which keeps the time linear.
-_PEERS = 200
+PEERS = 200
 _NO_PEER = -1
 _COPY_COSINE = 0.9
 # The article counts as about two peers, and so stands in where there are few.
@@ -53,20 +53,32 @@ def reply_tree(comments: Sequence[Comment]) -> Replies:
     return Replies(np.array(parents, int), np.array([depths[n] for n in range(count)], int))
 
 
+def choose_peers(
+    depths: np.ndarray, comment_at: Callable[[int], Tokenized], article: Sequence[Tokenized]
+) -> list[int]:
+    """Distinct comments; first those that use the article's terms, by depth.
+
+    It reads no more comments than it must.
+    """
+    subject = {term for text in article for term in text.terms}
+    sharing: dict[tuple[str, ...], int] = {}
+    apart: dict[tuple[str, ...], int] = {}
+    for number in np.argsort(depths, kind="stable").tolist():
+        terms = tuple(comment_at(number).terms)
+        (apart if subject.isdisjoint(terms) else sharing).setdefault(terms, number)
+        if len(sharing) == PEERS:
+            break
+    return [*sharing.values(), *apart.values()][:PEERS]
+
+
 class Context:
     def __init__(
-        self, replies: Replies, comments: Sequence[Tokenized], subject: frozenset[str]
+        self, replies: Replies, comments: Sequence[Tokenized], article: Sequence[Tokenized]
     ) -> None:
-        """Peers are distinct comments; first those that use the article's terms, by depth."""
         self.parents, self.depths = replies
         self.has_parent = self.parents != NO_PARENT
-        apart = np.array([subject.isdisjoint(comment.terms) for comment in comments])
-        distinct: dict[tuple[str, ...], int] = {}
-        for number in np.lexsort((self.depths, apart)).tolist():
-            distinct.setdefault(tuple(comments[number].terms), number)
-            if len(distinct) == _PEERS:
-                break
-        self.peers = np.array(list(distinct.values()))
+        self.peers = np.array(choose_peers(self.depths, comments.__getitem__, article))
+        distinct = {tuple(comments[number].terms): number for number in self.peers.tolist()}
         # The peer that each comment is, or is a copy of.
         self._own_peers = np.array([distinct.get(tuple(c.terms), _NO_PEER) for c in comments])
         # How much each peer's word counts for each comment. A row adds up to less than one.

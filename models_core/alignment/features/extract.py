@@ -2,12 +2,18 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from models_core.alignment.background import Background
+from models_core.alignment.encodings import (
+    Encoding,
+    Encodings,
+    pack_vectors,
+    unpack,
+    unpack_vectors,
+)
 from models_core.alignment.features import CommentFeatures, Features
 from models_core.alignment.features.context import Context, reply_tree
 from models_core.alignment.features.lexical import QuotationFeatures, WordFeatures
@@ -18,12 +24,13 @@ from models_core.alignment.tokenized import Tokenized
 from models_core.text.tfidf import unit_rows
 
 if TYPE_CHECKING:
-    from models_core.encoder import Encoded, Encoder, Passages
+    from models_core.encoder import Encoded, Encoder
 
 CANDIDATES = 20
 _BLOCK = 16
 
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+Passages = tuple[Sequence[tuple[int, int]], np.ndarray]
 
 
 class Vectors(NamedTuple):
@@ -41,9 +48,10 @@ class ThreadFeatures:
     context: Context
     sentences: list[Tokenized]
     comments: list[Tokenized]
-    passages: "Sequence[Passages]" = ()
+    passages: Sequence[Passages] = ()
     """Each comment's own sentences with their vectors. Empty without an encoder."""
     is_multilingual: bool = False
+    encodings: Encodings | None = None
 
 
 class _Row(NamedTuple):
@@ -54,7 +62,8 @@ class _Row(NamedTuple):
     overall: np.ndarray
     to_peers: np.ndarray
     vector: np.ndarray | None = None
-    passages: "Passages | None" = None
+    passages: Passages | None = None
+    encoding: Encoding | None = None
 
 
 def extract_features(
@@ -64,7 +73,7 @@ def extract_features(
     encoder: "Encoder | None" = None,
     mapper: Mapper = map,
 ) -> ThreadFeatures:
-    """For a thread that has sentences and comments. Each text is encoded once.
+    """For a thread that has sentences and comments. It encodes what `thread.encodings` lacks.
 
     `shortlist` has the weights of the rough score that picks the candidate sentences.
     `mapper` works through blocks of texts: a pool's `map` uses more cores.
@@ -75,25 +84,31 @@ def extract_features(
         return [result for block in mapper(work, blocks) for result in block]
 
     def encode(texts: Iterable[str]) -> "list[Encoded]":
-        return list(map(encoder.encode_one, texts)) if encoder else []
+        assert encoder
+        return list(map(encoder.encode_one, texts))
 
     language = thread.language
     title = Tokenized.of(thread.title, language)
     sentences = [Tokenized.of(sentence, language) for sentence in thread.sentences]
     comments = [Tokenized.of(comment.text, language) for comment in thread.comments]
-    article_terms = frozenset(term for text in (title, *sentences) for term in text.terms)
-    context = Context(reply_tree(thread.comments), comments, article_terms)
+    context = Context(reply_tree(thread.comments), comments, [title, *sentences])
     style = sentence_style(title, sentences)
     words = WordFeatures(background, title, sentences, [comments[at] for at in context.peers])
     quotations = QuotationFeatures(title, sentences, language)
     topics = TopicFeatures(background, sentences, comments)
+    known = thread.encodings or Encodings(b"", range(len(sentences)), [None] * len(comments))
+    known = known._replace(comments=[e if e and e.details else None for e in known.comments])
     embeddings = None
     if encoder:
-        from models_core.alignment.features.embeddings import EmbeddingFeatures
+        from models_core.alignment.features.embeddings import EmbeddingFeatures, TokenMatcher
 
-        texts = [thread.title or thread.sentences[0], *thread.sentences]
-        headline, *body = in_blocks(encode, texts)
-        embeddings = EmbeddingFeatures(encoder, language, headline, body)
+        if not (known.article and all(known.comments)):
+            article = in_blocks(encode, [thread.title or thread.sentences[0], *thread.sentences])
+            known = known._replace(article=pack_vectors(np.array([t.pooled for t in article])))
+        slots = np.array(known.slots)
+        embeddings = EmbeddingFeatures(unpack_vectors(known.article, 1 + len(sentences)), slots)
+        if not all(known.comments):
+            matcher = TokenMatcher(encoder, language, embeddings, article)
 
     def extract_row(number: int, encoded: "Encoded | None") -> _Row:
         comment = comments[number]
@@ -104,16 +119,20 @@ def extract_features(
             quotations.compare(comment, parent),
             topics.compare(number),
         ]
-        if not (encoder and embeddings and encoded):
+        if not embeddings:
             return _shortlisted(groups, shortlist)
-        passages = encoder.passages(comment.text, encoded, language)
-        row = _shortlisted([*groups, embeddings.compare(encoded, passages)], shortlist)
-        return row._replace(vector=encoded.pooled, passages=passages)
+        encoding = matcher.pack(comment.text, encoded) if encoded else known.comments[number]
+        assert encoding
+        vector, details = unpack(encoding, slots)
+        row = _shortlisted([*groups, embeddings.compare(vector, details)], shortlist)
+        return row._replace(vector=vector, passages=details[:2], encoding=encoding)
 
     def extract_block(numbers: Sequence[int]) -> list[_Row]:
         # The encoder empties the processor's caches, so it runs for the whole block first.
-        encoded = encode(comments[number].text for number in numbers)
-        return [extract_row(*pair) for pair in zip_longest(numbers, encoded)]
+        new = [number for number in numbers if encoder and not known.comments[number]]
+        encoded = encode(comments[number].text for number in new) if new else []
+        by_number = dict(zip(new, encoded, strict=True))
+        return [extract_row(number, by_number.get(number)) for number in numbers]
 
     rows = in_blocks(extract_block, range(len(comments)))
     candidates = np.array([row.candidates for row in rows])
@@ -137,7 +156,8 @@ def extract_features(
     pairs |= context.attention(candidates, pairs)
     own = [row.passages for row in rows if row.passages]
     read = sentences, comments, own, bool(encoder and encoder.multilingual)
-    return ThreadFeatures(candidates, pairs, overall, vectors, context, *read)
+    encodings = known._replace(comments=[row.encoding for row in rows]) if encoder else None
+    return ThreadFeatures(candidates, pairs, overall, vectors, context, *read, encodings)
 
 
 def _shortlisted(groups: list[CommentFeatures], shortlist: Mapping[str, float]) -> _Row:

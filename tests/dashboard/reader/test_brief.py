@@ -11,7 +11,7 @@ from models_core.alignment import thread
 from scraping.records import Thread
 from tests import factories
 from tests.dashboard.labelled import downloaded, parsed, texts
-from topicsite.analysis.linking import stage
+from topicsite.analysis.linking import publish as publishing
 from topicsite.analysis.linking.corrections import correct, mark, move_corrections, undo
 from topicsite.analysis.linking.store import refresh_hotspots
 from topicsite.analysis.linking.threads import load_threads
@@ -60,7 +60,7 @@ def records(**changed):
 
 
 def publish(article, listed=LISTED):
-    """Stages and publishes the result above, as an analysis does."""
+    """Publishes the result above, as an analysis does."""
     [stored] = load_threads([article.pk])
     keys = sorted(COMMENTS)
 
@@ -86,8 +86,7 @@ def publish(article, listed=LISTED):
         list(map(verdict, keys)), [], "words", None, points, highlights
     )
     with transaction.atomic():
-        stage._stage([(stored, analysis)], 1, "")
-        stage.publish_analyses()
+        publishing.publish(publishing.Plan(stored, [0] * len(keys), 1, ""), analysis)
 
 
 @pytest.fixture

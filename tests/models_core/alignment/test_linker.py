@@ -55,7 +55,7 @@ def test_each_text_is_encoded_once_and_an_article_without_comments_never(encoder
     assert [texts.count(text) for text in [TITLE, *SENTENCES, *said]] == [1] * 18
     assert RECIPE not in texts
     assert analyses[0].model == "encoder"
-    assert np.array_equal(analyses[0].comment_vectors, encoder.encode(said))
+    assert np.allclose(analyses[0].comment_vectors, encoder.encode(said), atol=0.002)
     assert analyses[1].subjects[0].sentences == (0,)
 
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import F
 
 from models_core.text.similarity import match_sentences, normalized
+from topicsite.analysis.linking.overlay import outdate_analysis
 from topicsite.analysis.linking.store import (
     Entry,
     StoredVerdict,
-    insert_verdicts,
     lock_articles,
     refresh_hotspots,
+    replace_verdicts,
 )
 from topicsite.analysis.models.corrections import Correction, ShortlistMark
 from topicsite.analysis.models.linking import Kind, Label, Link, Verdict, unpack_scores
@@ -108,7 +108,7 @@ def move_corrections(duplicate: Article, kept: Article, comment_ids: dict[str, s
         if not rival.exists():
             moving = Correction.objects.filter(pk=each.pk)
             moving.update(article=kept, comment_source_id=source_id, sentence=None)
-            Article.objects.filter(pk=kept.pk).update(revision=F("revision") + 1)
+            outdate_analysis(kept.pk)
 
 
 def _nearest(comment: Comment) -> Sentence | None:
@@ -118,10 +118,8 @@ def _nearest(comment: Comment) -> Sentence | None:
 
 def _rewrite(comment: Comment, correction: Correction | None) -> None:
     own = linkers_verdict(comment)
-    Link.objects.filter(comment=comment).delete()
-    Verdict.objects.filter(comment=comment).delete()
-    if own or correction:
-        insert_verdicts([Entry(comment.article_id, comment.pk, own, correction)])
+    entries = [Entry(comment.article_id, comment.pk, own, correction)] if own or correction else []
+    replace_verdicts(Comment.objects.filter(pk=comment.pk), entries)
     refresh_hotspots([comment.article_id])
 
 

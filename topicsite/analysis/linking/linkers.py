@@ -10,16 +10,16 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Sum
 
-from models_core import weights_version
+from models_core import LINKER_VERSION, weights_version
 from models_core.alignment.thread import Thread, ThreadAnalysis
 from models_core.text.language import detect_language
 from models_core.text.tokens import OTHER_LANGUAGES_VERSION, sentences
 from models_core.text.vocabulary import Vocabulary
-from topicsite import __version__
-from topicsite.analysis.encoding import current_encoder, encoder_name, is_missing
+from topicsite.analysis.encoding import current_encoder, encoder_name, has_failed
 from topicsite.analysis.linking.threads import analysable_articles, linker_comments, load_threads
 from topicsite.analysis.models.linking import FittedBackground
 from topicsite.corpus.cleaning import clean_line, clean_text
+from topicsite.corpus.models import Article
 from topicsite.support.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -28,32 +28,44 @@ if TYPE_CHECKING:
     from models_core.encoder import Encoder
 
 SEED = 0
-# A refit outdates every analysis. Refitting at each doubling at most doubles the total work.
+# A refit scores every comment again. Refitting at each doubling at most doubles the total work.
 REFIT_GROWTH = 2
 # The fit sees a sample, so its time and memory don't grow with the corpus.
 SAMPLE_ARTICLES = 1000
 SAMPLE_COMMENTS = 40_000
 
 
-def fit_due_backgrounds(progress: Progress, refit: bool, guard: Callable[[], None]) -> None:
-    release = f"{settings.LINKER} {__version__} {weights_version()}"
+def fit_due_backgrounds(
+    languages: set[str], progress: Progress, refit: bool, guard: Callable[[], None]
+) -> None:
+    """`languages` are those with new or changed articles."""
     fitted = {each.language: each for each in FittedBackground.objects.defer("data")}
-    sizes = analysable_articles().values_list("language")
-    for language, size in sizes.annotate(size=Count("pk") + Sum("comment_count")):
-        old = fitted.get(language)
-        recipe = release if language == "en" else f"{release} {OTHER_LANGUAGES_VERSION}"
-        if old and old.recipe == recipe and size < REFIT_GROWTH * old.corpus_size and not refit:
+    for language in sorted({*languages, *fitted}):
+        old, recipe = fitted.get(language), background_recipe(language)
+        same = old if old and old.recipe == recipe and not refit else None
+        if same and language not in languages:
+            continue
+        articles = Article.objects.filter(language=language)
+        size = articles.aggregate(size=Count("pk") + Sum("comment_count", default=0))["size"]
+        if same and size < REFIT_GROWTH * same.corpus_size:
             continue
         progress(f"Learning the corpus's vocabulary and topics ({language})", 0, 0)
         sample = [stored.thread for stored in load_threads(sample_articles(language))]
         data = _fit(sample, language).to_bytes()
+        # A new number puts the analyses in the backlog. One full sample is as good as the next.
+        number = same.pk if same and same.corpus_size > SAMPLE_COMMENTS else None
         with transaction.atomic():
-            # A new row has a new number, which is what puts the old analyses out of date.
             FittedBackground.objects.filter(language=language).delete()
             FittedBackground.objects.create(
-                language=language, recipe=recipe, corpus_size=size, data=data
+                pk=number, language=language, recipe=recipe, corpus_size=size, data=data
             )
             guard()
+
+
+def background_recipe(language: str) -> str:
+    """Changes with the models that link this language, and not with the program's version."""
+    recipe = f"{settings.LINKER} {LINKER_VERSION} {weights_version()}"
+    return recipe if language == "en" else f"{recipe} {OTHER_LANGUAGES_VERSION}"
 
 
 def forget_unused_terms() -> None:
@@ -82,7 +94,7 @@ def uses_encoder(language: str) -> bool:
     """The multilingual one is a large download, which articles without comments do not need."""
     if settings.LINKER != "default" or not encoder_name(language):
         return False
-    threads = analysable_articles().filter(language=language, comment_count__gt=0)
+    threads = Article.objects.filter(language=language, comment_count__gt=0)
     return language == "en" or threads.exists()
 
 
@@ -90,27 +102,21 @@ def encoder_for(language: str, progress: Progress = silent) -> "Encoder | None":
     return current_encoder(language, progress) if uses_encoder(language) else None
 
 
-def load_encoders(progress: Progress) -> None:
-    """Fetches those that the threads need, where the progress can be shown."""
-    for language in FittedBackground.objects.values_list("language", flat=True):
-        encoder_for(language, progress)
-
-
 def lacks_encoder() -> bool:
-    """Whether one that the corpus needs is missing. English stories need theirs with any linker."""
+    """Whether one that was needed is missing. English stories need theirs with any linker."""
     languages = FittedBackground.objects.values_list("language", flat=True)
-    return any(is_missing(each) for each in languages if each == "en" or uses_encoder(each))
+    return any(has_failed(each) for each in languages if each == "en" or uses_encoder(each))
 
 
-def linker_for(language: str) -> "tuple[int, Linker] | None":
+def linker_for(language: str, has_comments: bool) -> "tuple[int, Linker] | None":
     """The background's number and a linker on it, or None if the language has none yet."""
     from models_core.alignment.linker import Linker
 
     fitted = FittedBackground.objects.filter(language=language).first()
     if fitted is None:
         return None
-    background = _decoded(bytes(fitted.data))
-    return fitted.pk, Linker(background, encoder_for(language), settings.LINKER)
+    encoder = encoder_for(language) if has_comments or language == "en" else None
+    return fitted.pk, Linker(_decoded(bytes(fitted.data)), encoder, settings.LINKER)
 
 
 @lru_cache(maxsize=2)

@@ -12,7 +12,7 @@ from models_core.brief import discussion
 from models_core.brief.points import shared_passage
 from models_core.llm.reading import Judgement, members_of
 from topicsite.analysis.linking.threads import StoredThread, load_threads
-from topicsite.analysis.models.linking import ArticleAnalysis, Highlight, StagedAnalysis
+from topicsite.analysis.models.linking import ArticleAnalysis, Highlight
 from topicsite.analysis.models.llm import CloseReading, CommentReading
 from topicsite.corpus.models import Article
 
@@ -64,7 +64,8 @@ def lay_over(
             for kind, each in highlights[at].items()
         }
     points = []
-    for number, members in members_of(stored.thread, judgements).items():
+    is_whole = stored.thread.quoted is None
+    for number, members in members_of(stored.thread, judgements).items() if is_whole else ():
         if text := (reading.points or [])[number]:
             members.sort(key=lambda at: (not rows[at].quotation, "abuse" in rows[at].kinds))
             points.append(_point(text, members, rows[members[0]].quotation, verdicts))
@@ -100,9 +101,8 @@ def _point(
 
 
 def outdate_analysis(article_id: int) -> None:
-    """No background has the number 0, so the next analysis takes the article up again."""
-    StagedAnalysis.objects.filter(pk=article_id).delete()
-    ArticleAnalysis.objects.filter(pk=article_id).update(background_number=0)
+    """No article has the revision 0, so the next analysis links all of this one again."""
+    ArticleAnalysis.objects.filter(pk=article_id).update(revision=0)
 
 
 def move_reading(duplicate: Article, kept: Article, comment_ids: dict[str, str]) -> None:
@@ -128,6 +128,7 @@ def move_reading(duplicate: Article, kept: Article, comment_ids: dict[str, str])
     # It is left a revision behind, since the article that stays may have comments of its own.
     finished.filter(pk=reading.pk).update(article=kept, revision=kept.revision)
     Article.objects.filter(pk=kept.pk).update(revision=F("revision") + 1)
+    outdate_analysis(kept.pk)
 
 
 def forget_unmade_points() -> None:

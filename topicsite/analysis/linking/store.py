@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from topicsite.analysis.models.corrections import Correction
@@ -21,7 +21,7 @@ from topicsite.analysis.models.linking import (
     pack_scores,
 )
 from topicsite.corpus.models import Article, Comment, Outlet, Sentence
-from topicsite.support.bulk import batched, insert_rows
+from topicsite.support.bulk import batched, insert_rows, replace_rows
 
 CORRECTED = "set by an editor"
 SENTENCE_REMOVED = "an editor tied it to a sentence that has since been removed from the article"
@@ -57,6 +57,7 @@ class StoredVerdict(NamedTuple):
     scores: Sequence[float] = ()
     """One for each `Kind`, if the classifier has shortlists."""
     stance: str | None = None
+    checksum: int | None = None
 
     def among(self, sentences: Container[int]) -> "StoredVerdict":
         """Without the sentences that an edit has removed since."""
@@ -82,20 +83,36 @@ class Entry(NamedTuple):
     correction: Correction | None
 
 
+_COLUMNS = [name for name in StoredVerdict._fields if name != "links"]
+_VERDICT_FIELDS = ["comment", "article", *_COLUMNS, "corrected", "overruled"]
+_LINK_FIELDS = ["comment", "sentence", "score"]
+
+
 def insert_verdicts(entries: Iterable[Entry]) -> None:
     """Writes each comment's verdict and links, with its editor's correction on top."""
-    columns = [name for name in StoredVerdict._fields if name != "links"]
+    verdicts, links = _rows(entries)
+    insert_rows(Verdict, _VERDICT_FIELDS, verdicts)
+    insert_rows(Link, _LINK_FIELDS, links)
+
+
+def replace_verdicts(comments: QuerySet[Comment], entries: Iterable[Entry]) -> None:
+    """Like `insert_verdicts`, in the place of what these comments have."""
+    verdicts, links = _rows(entries)
+    replace_rows(Verdict.objects.filter(comment__in=comments), _VERDICT_FIELDS, verdicts)
+    replace_rows(Link.objects.filter(comment__in=comments), _LINK_FIELDS, links)
+
+
+def _rows(entries: Iterable[Entry]) -> tuple[list[tuple[Any, ...]], list[tuple[Any, ...]]]:
     verdicts, links = [], []
     for article_id, comment_id, own, correction in entries:
         shown = _corrected(own, correction) if correction else own
         assert shown is not None
         overruled = json.dumps(own._asdict()) if correction and own else None
         packed = shown._asdict() | {"scores": pack_scores(shown.scores)}
-        values = (packed[name] for name in columns)
+        values = (packed[name] for name in _COLUMNS)
         verdicts.append((comment_id, article_id, *values, bool(correction), overruled))
         links += [(comment_id, sentence, score) for sentence, score in shown.links]
-    insert_rows(Verdict, ["comment", "article", *columns, "corrected", "overruled"], verdicts)
-    insert_rows(Link, ["comment", "sentence", "score"], links)
+    return verdicts, links
 
 
 def _corrected(own: StoredVerdict | None, correction: Correction) -> StoredVerdict:
@@ -142,11 +159,10 @@ def refresh_hotspots(article_ids: Sequence[int]) -> None:
         # By the source's id, so that ties don't depend on the order of arrival.
         for place in sorted(_places(batch), key=attrgetter("source_id", "number")):
             by_article[place.article].append(place)
-        Hotspot.objects.filter(article__in=batch).delete()
         sentences = Sentence.objects.filter(article__in=batch).order_by().values_list("article")
         lengths = dict(sentences.annotate(Count("pk")))
-        rows = (row for pk, found in by_article.items() for row in _hotspots(found, lengths[pk]))
-        insert_rows(Hotspot, _HOTSPOT_FIELDS, rows)
+        rows = [row for pk, found in by_article.items() for row in _hotspots(found, lengths[pk])]
+        replace_rows(Hotspot.objects.filter(article__in=batch), _HOTSPOT_FIELDS, rows)
         ArticleAnalysis.objects.filter(pk__in=batch).update(
             **{f"{label}_count": _count_of(label) for label in Label.values}
         )

@@ -1,7 +1,9 @@
 """Stored articles as the linker's plain threads."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -19,6 +21,23 @@ class StoredThread(NamedTuple):
     sentence_ids: list[int]
     comment_ids: list[int]
     thread: thread.Thread
+
+    @property
+    def article_checksum(self) -> int:
+        article = self.thread
+        return checksum(article.language, article.title, *self.sentence_ids, *article.sentences)
+
+    def only(self, positions: Sequence[int]) -> "StoredThread":
+        """With these comments alone."""
+        new = {old: at for at, old in enumerate(positions)}
+        chosen = (self.thread.comments[at] for at in positions)
+        comments = [each._replace(parent=new.get(each.parent)) for each in chosen]  # type: ignore[arg-type]
+        ids = [self.comment_ids[at] for at in positions]
+        return self._replace(comment_ids=ids, thread=replace(self.thread, comments=comments))
+
+
+def checksum(*values: object) -> int:
+    return zlib.crc32("\0".join(map(str, values)).encode()) >> 1  # To fit a signed integer.
 
 
 def analysable_articles() -> QuerySet[Article]:

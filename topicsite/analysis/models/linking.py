@@ -3,7 +3,6 @@
 import struct
 import zlib
 from collections.abc import Sequence
-from typing import ClassVar, Self
 
 from django.db import models
 
@@ -48,7 +47,7 @@ class FittedBackground(models.Model):
     """The linker's background model (term counts, perhaps topics) of one language's corpus."""
 
     language = models.CharField(max_length=12, unique=True)
-    recipe = models.CharField(max_length=80, help_text="The method and the release that fitted it.")
+    recipe = models.CharField(max_length=80, help_text="The method and the models' versions.")
     corpus_size = models.PositiveBigIntegerField(help_text="Articles plus comments, when fitted.")
     data = models.BinaryField()
 
@@ -56,32 +55,8 @@ class FittedBackground(models.Model):
         return f"{self.language}, {self.recipe}"
 
 
-class Provenance(models.Model):
-    """What a result was made from. It is out of date when one of these has changed."""
-
-    revision = models.PositiveIntegerField()
-    background_number = models.PositiveBigIntegerField()
-    encoder = models.TextField(blank=True)
-
-    # Spelled out because mypy's Django plugin fails on an abstract model without a manager.
-    objects: ClassVar[models.Manager[Self]] = models.Manager()
-
-    class Meta:
-        abstract = True
-
-
-class StagedAnalysis(Provenance):
-    """A result that waits, unseen, for the rest of its analysis."""
-
-    article = models.OneToOneField(Article, models.CASCADE, primary_key=True)
-    result = models.JSONField()
-
-    def __str__(self) -> str:
-        return f"staged analysis of article {self.pk}"
-
-
-class ArticleAnalysis(Provenance):
-    """An analysed article."""
+class ArticleAnalysis(models.Model):
+    """An analysed article. It is due again when its revision, background or encoder is another."""
 
     class Classifier(models.TextChoices):
         ENCODER = "encoder", "Meaning and words"
@@ -92,7 +67,13 @@ class ArticleAnalysis(Provenance):
     article = models.OneToOneField(
         Article, models.CASCADE, primary_key=True, related_name="analysis"
     )
+    revision = models.PositiveIntegerField()
+    background_number = models.PositiveBigIntegerField()
+    encoder = models.TextField(blank=True)
     model = models.CharField(max_length=12, choices=Classifier)
+    whole_size = models.PositiveIntegerField(
+        null=True, help_text="Its comments when all of them were last scored together."
+    )
     specific_count = models.PositiveIntegerField(default=0)
     general_count = models.PositiveIntegerField(default=0)
     irrelevant_count = models.PositiveIntegerField(default=0)
@@ -109,6 +90,18 @@ class ArticleAnalysis(Provenance):
         null=True,
         help_text='If a language model read it: {"model", "claim"}. Its points have a "text".',
     )
+
+    class Meta:
+        # These tell what is due. SQLite would pass over the first if it were not unique.
+        constraints = [
+            models.UniqueConstraint(fields=["article", "revision"], name="analysed_revisions")
+        ]
+        indexes = [
+            models.Index(
+                fields=["background_number", "encoder", "layer_number", "article"],
+                name="analyses_by_model",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"analysis of article {self.pk}"
@@ -141,6 +134,7 @@ class Verdict(models.Model):
     stance = models.CharField(  # noqa: DJ001
         max_length=7, choices=Stance, null=True, help_text="If a language model read it."
     )
+    checksum = models.IntegerField(null=True, help_text="Of the texts that it was made from.")
     corrected = models.BooleanField(db_default=False)
     overruled = models.JSONField(null=True, help_text="If corrected: the linker's own verdict.")
 
@@ -229,10 +223,27 @@ class Hotspot(models.Model):
 
 
 class CommentVector(models.Model):
-    """The pooled vector from the encoder named in its article's ArticleAnalysis."""
+    """What the encoder named in its article's ArticleAnalysis says of a comment."""
 
     comment = models.OneToOneField(Comment, models.CASCADE, primary_key=True, related_name="vector")
-    data = models.BinaryField()
+    data = models.BinaryField(help_text="The pooled vector. See analysis.encoding.unpack.")
+    checksum = models.IntegerField(null=True, help_text="Of its text and ArticleEncoding.origin.")
+    details = models.BinaryField(null=True, help_text="See models_core.alignment.encodings.")
 
     def __str__(self) -> str:
         return f"vector of comment {self.pk}"
+
+
+class ArticleEncoding(models.Model):
+    """The vectors of a commented article's title and sentences."""
+
+    article = models.OneToOneField(Article, models.CASCADE, primary_key=True, related_name="+")
+    recipe = models.TextField(help_text="The encoder, the packing's version and the language.")
+    checksum = models.IntegerField(help_text="Of the recipe and the article's text.")
+    origin = models.IntegerField(help_text="The checksum before any small edits.")
+    first_length = models.PositiveIntegerField(help_text="Its sentences before those edits.")
+    slots = models.JSONField(help_text="Their primary keys, and then those of later ones.")
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"encoding of article {self.pk}"

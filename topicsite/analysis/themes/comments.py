@@ -7,7 +7,7 @@ from django.db.models import Count, F, Max, QuerySet, Sum
 
 from models_core.text.quotations import strip_quotations
 from models_core.themes.texts import Texts
-from topicsite.analysis.encoding import unpack
+from topicsite.analysis.encoding import dimensions_of, unpack
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.linking import ArticleAnalysis, Label, Verdict
 from topicsite.analysis.scope import Scope
@@ -77,7 +77,7 @@ def load_comments(comment_ids: list[int], language: str) -> LoadedComments:
     ]
     # A comment that an editor labelled before any analysis has no vector yet.
     encoded = [row for row in rows if row[3] is not None]
-    makers = {(encoder, len(vector)) for *_, vector, encoder in encoded}
+    makers = {(encoder, dimensions_of(vector)) for *_, vector, encoder in encoded}
     vectors, encoder = None, ""
     if len(makers) == 1 and len(encoded) >= 0.9 * len(rows):
         rows, encoder = encoded, encoded[0][4] or ""

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from topicsite.jobs.models import Job
 from topicsite.jobs.runner import run_here
 from topicsite.management import base
 
@@ -16,4 +17,7 @@ class Command(base.Command):
     def handle(self, *, refit: bool, **options: Any) -> None:
         # Without arguments it is the very job that follows a scrape, so a waiting one is joined.
         arguments = {"refit": True} if refit else {}
-        self.stderr.write(f"Done; {run_here('analyze', self.progress, **arguments)}.")
+        done = [run_here("analyze", self.progress, **arguments)]
+        if Job.objects.active().filter(kind="reanalyze").exists():
+            done.append(run_here("reanalyze", self.progress))
+        self.stderr.write(f"Done; {'; '.join(done)}.")

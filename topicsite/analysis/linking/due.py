@@ -1,0 +1,73 @@
+"""Which articles need linking: those that have changed, and the backlog that a new model leaves.
+
+Both questions are answered from indexes alone, and give rows only for what is due.
+"""
+
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from topicsite.analysis.encoding import encoder_name
+from topicsite.analysis.linking.linkers import encoder_for, uses_encoder
+from topicsite.analysis.linking.threads import analysable_articles
+from topicsite.analysis.models.linking import ArticleAnalysis, CommentVector, FittedBackground
+from topicsite.corpus.models import Article
+from topicsite.support.progress import Progress, silent
+
+# Sizes in comments. Small enough to share out among workers and to lose little to a crash.
+_LARGEST_BATCH, _SMALLEST_BATCH = 1000, 250
+_ARTICLE_SIZE = 10
+
+
+def changed(among: Iterable[int] | None = None) -> QuerySet[Article]:
+    """The articles that have no analysis, or have changed since it."""
+    analysed = ArticleAnalysis.objects.filter(pk=OuterRef("pk"), revision=OuterRef("revision"))
+    articles = Article.objects.all() if among is None else Article.objects.filter(pk__in=among)
+    return analysable_articles().filter(pk__in=articles.filter(~Exists(analysed)).values("pk"))
+
+
+def backlog(among: Iterable[int] | None = None, progress: Progress = silent) -> QuerySet[Article]:
+    """The articles whose analysis, which stays on show, another model would improve."""
+    analyses = ArticleAnalysis.objects.all()
+    analyses = analyses if among is None else analyses.filter(pk__in=among)
+    numbers = dict(FittedBackground.objects.values_list("language", "pk"))
+    due = Q(pk__in=analyses.exclude(background_number__in=numbers.values()).values("pk"))
+    for language, number in numbers.items():
+        name = encoder_name(language)
+        others = analyses.filter(background_number=number).exclude(encoder=name).values("pk")
+        threads = Q(pk__in=others, comment_count__gt=0)
+        # The encoder is slow to load, so it is asked for last.
+        if Article.objects.filter(threads).exists() and (
+            not name or encoder_for(language, progress)
+        ):
+            due |= threads
+    return analysable_articles().filter(due)
+
+
+def linkable(articles: QuerySet[Article], progress: Progress = silent) -> list[tuple[int, int]]:
+    """Their ids and comment counts, newest first. It fetches the encoders that they need.
+
+    While an encoder is missing, the threads that it has encoded wait for it.
+    """
+    fields = "day", "pk", "comment_count", "language"
+    rows = sorted(articles.values_list(*fields), reverse=True)
+    waiting: set[int] = set()
+    for language in {language for *_, comments, language in rows if comments}:
+        if uses_encoder(language) and not encoder_for(language, progress):
+            encoded = Exists(CommentVector.objects.filter(comment__article=OuterRef("pk")))
+            waiting.update(articles.filter(encoded, language=language).values_list("pk", flat=True))
+    return [(pk, comments) for _, pk, comments, _ in rows if pk not in waiting]
+
+
+def batches(articles: list[tuple[int, int]]) -> list[list[int]]:
+    """In the given order. They shrink towards the end, so that workers finish together."""
+    left, room = sum(comments + _ARTICLE_SIZE for _, comments in articles), 0
+    found: list[list[int]] = []
+    for pk, comments in articles:
+        if room <= 0 or comments >= _LARGEST_BATCH:
+            found.append([])
+            room = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, left // 4))
+        found[-1].append(pk)
+        room -= comments + _ARTICLE_SIZE
+        left -= comments + _ARTICLE_SIZE
+    return found
