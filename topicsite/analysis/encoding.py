@@ -64,9 +64,14 @@ def encoder_name(language: str = "en") -> str:
     return "" if is_off or language in ("", UNKNOWN) else name
 
 
+def is_missing(language: str) -> bool:
+    """Configured but unavailable. Its stored results are then kept, not redone by words alone."""
+    return bool(encoder_name(language)) and current_encoder(language) is None
+
+
 def has_failed(language: str) -> bool:
     """It was asked for, and is still unavailable. An encoder that nobody needs stays unloaded."""
-    return encoder_name(language) in _retry_at and current_encoder(language) is None
+    return encoder_name(language) in _retry_at and is_missing(language)
 
 
 def pack(vector: np.ndarray) -> bytes:

@@ -28,6 +28,7 @@ from topicsite.analysis.models.corrections import Correction, ShortlistMark
 from topicsite.analysis.models.feedback import FeedbackLayer, Reversal
 from topicsite.analysis.models.linking import ArticleAnalysis, Highlight, Kind, Label, Verdict
 from topicsite.corpus.models import Comment
+from topicsite.support.bulk import taking_turns
 from topicsite.support.progress import Progress
 
 MOST_ARTICLES = 200
@@ -92,7 +93,7 @@ def lacking_layers() -> QuerySet[ArticleAnalysis]:
 
 def apply_layers(progress: Progress, guard: Callable[[], None]) -> None:
     due = sorted(lacking_layers().values_list("article__day", "pk"), reverse=True)
-    for done, (_, pk) in enumerate(due):
+    for done, (_, pk) in enumerate(taking_turns(due)):
         progress("Applying what editors have taught", done, len(due))
         with transaction.atomic():
             lock_articles([pk])
