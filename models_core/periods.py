@@ -23,6 +23,18 @@ class Timeline(NamedTuple):
         fitting = (step for step, length in _DAYS_IN.items() if days <= most_steps * length)
         return cls(start, end, next(fitting, "year"))
 
+    @property
+    def length(self) -> int:
+        """In steps, roughly."""
+        return (self.end - self.start).days // _DAYS_IN[self.step] + 1
+
+    def first_days(self) -> list[date]:
+        """Of every step."""
+        ahead = range(0, (self.end - self.start).days, min(_DAYS_IN[self.step], 28))
+        return sorted(
+            set(map(self.first_day, [*(self.start + timedelta(n) for n in ahead), self.end]))
+        )
+
     def first_day(self, day: date) -> date:
         """Of the step that holds `day`."""
         first = {

@@ -25,7 +25,8 @@ _NAMES = {
     OPEN: "health robots access:sign_in access:sign_out admin:login digest:feed",
     OWN_ACCOUNT: "access:password digest:subscribe",
     PAGE: """
-        overview:index overview:plotly digest:index articles:index search:index
+        overview:index overview:plotly digest:index articles:index
+        search:index search:rows search:pinned
         reader:article reader:discussion reader:panel reader:related reader:sctm reader:brief
         themes:index themes:panel themes:theme
         stories:index stories:detail
@@ -34,11 +35,12 @@ _NAMES = {
         compare:outlets compare:outlet compare:own_topics compare:groups
     """,
     API: """
-        api:api-root api:openapi-json api:openapi-view
+        api:attention api:api-root api:openapi-json api:openapi-view
         api:outlets api:articles api:article api:comments api:hotspots api:link
         api:brief api:topics api:stories api:comparison api:groups
     """,
     STAFF: """
+        search:save search:remove_saved search:add_pin search:remove_pin
         overview:job overview:dismiss_job overview:dismiss_outlet
         reader:rescrape reader:correct reader:ask_sctm reader:learning reader:mark
         reader:read_closely reader:discard_reading reader:llm reader:examine_llm reader:remove_rule

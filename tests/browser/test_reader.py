@@ -134,3 +134,12 @@ def test_on_a_phone_articles_can_be_ordered_and_the_api_is_a_link_away(page, add
     expect(page).to_have_url(re.compile("sort=oldest"))
     page.get_by_role("link", name="API documentation").click()
     expect(page).to_have_url(re.compile("/api/docs"))
+
+
+def test_a_point_on_the_attention_chart_leads_to_the_marked_match(page, address):
+    page.goto('/search/?q="number+33"&q=lighthouse')
+    page.locator(".chart .scatterlayer .point").first.click(force=True)
+    expect(page.get_by_role("heading", level=1)).to_contain_text("1 article with")
+    page.locator("#results h3 a").click()
+    expect(page.locator("#text mark")).to_have_text("number 33")
+    expect(page.locator("#text mark")).to_be_in_viewport()

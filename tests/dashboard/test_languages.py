@@ -13,7 +13,7 @@ from topicsite.analysis.themes.fit import comment_themes
 from topicsite.analysis.topic_models import Options, fit_topics
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search import Query
-from topicsite.dashboard.search import snippet
+from topicsite.dashboard.search.results import snippet
 from topicsite.dashboard.templatetags.formatting import excerpt, isolated, paragraphs
 from topicsite.support.progress import silent
 

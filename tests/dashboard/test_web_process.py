@@ -11,13 +11,17 @@ import pytest
 from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import resolve
+from pydantic import TypeAdapter
 
 from tests.access.rules import API, PAGE, RULES
 from tests.operations.installation import Installation
+from topicsite.analysis.models.searches import PinnedAttention
+from topicsite.analysis.scope import Scope
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.storing.articles import store_articles
 from topicsite.demo.sample import sample_outlets
+from topicsite.queries.attention import Attention, attention
 
 MODELS = {"numba", "sklearn", "sknetwork", "networkx", "gensim", "torch", "onnxruntime"}
 MODELS |= {"models_core.wordgraph.topics", "models_core.themes.auto.model"}
@@ -26,6 +30,8 @@ MODELS |= {"models_core.wordgraph.topics", "models_core.themes.auto.model"}
 def fill():
     for outlet in sample_outlets():
         store_articles(outlet_named(outlet.name), outlet.articles)
+    figures = TypeAdapter(Attention).dump_python(attention(["ferry"], Scope()), mode="json")
+    PinnedAttention.objects.create(title="Ferry", address="q=ferry", figures=figures)
 
 
 def crawl():
@@ -40,6 +46,7 @@ def crawl():
     addresses += [f"/articles/{article}/{part}/" for part in ("brief", "sctm")]
     addresses += [f"/api/articles/{article}/brief"]
     addresses += [f"/articles/comments/{comment}/related/"]
+    addresses += ["/api/attention?q=ferry", "/search/"]
     shapes, views = set(), set()
     for address in addresses:
         shape = re.sub(r"\d+|(?<!download)=[^&]*|(?<=theme/)\w+", "", address)

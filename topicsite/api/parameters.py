@@ -12,8 +12,10 @@ from pydantic import ValidationInfo, field_validator
 
 from models_core.text.language import LANGUAGE_CODE
 from topicsite.analysis.scope import Scope
+from topicsite.analysis.searches import checked
 from topicsite.corpus.search import search
 from topicsite.queries.exports import Row, rows_by_id
+from topicsite.support.errors import UserError
 
 Item = TypeVar("Item")
 Key = Annotated[int, Field(ge=0, lt=2**63)]
@@ -71,6 +73,15 @@ class ScopeFilters(Paging):
             raise ValueError("“from” is after “to”")
         return end
 
+    @field_validator("q")
+    @classmethod
+    def _readable(cls, q: Any) -> Any:
+        try:
+            checked([q] if isinstance(q, str) else q)
+        except UserError as error:
+            raise ValueError(error) from None
+        return q
+
     @property
     def scope(self) -> Scope:
         subjects = self.model_dump(include={"topic", "story", "article"})
@@ -79,7 +90,7 @@ class ScopeFilters(Paging):
 
 
 class SearchFilters(ScopeFilters):
-    q: str = Field("", description='Words that must all occur; "a phrase"; -not.')
+    q: str = Field("", description='Words, "phrases", OR, -not, brackets and prefix*.')
     topic: Key | None = None
 
     @property

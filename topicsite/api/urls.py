@@ -11,7 +11,7 @@ from ninja.parser import Parser
 from topicsite import __version__
 from topicsite.access.middleware import user_error
 from topicsite.analysis.results import Pending
-from topicsite.api import articles, comments, coverage, linking
+from topicsite.api import articles, attention, comments, coverage, linking
 from topicsite.support.errors import UserError
 
 # access.middleware checks tokens and sessions for all of /api/. This only tells OpenAPI so.
@@ -44,7 +44,7 @@ api = _Api(
     docs=Swagger(settings={"validatorUrl": None}),
     openapi_extra=_BEARER,
 )
-for module in (articles, comments, coverage, linking):
+for module in (articles, attention, comments, coverage, linking):
     api.add_router("", module.router)
 api.add_exception_handler(UserError, user_error)  # type: ignore[arg-type]
 

@@ -2,21 +2,13 @@ from typing import Any
 
 from django.urls import include, path
 
-from topicsite.dashboard import (
-    alerts,
-    articles,
-    digest,
-    experiments,
-    overview,
-    search,
-    stories,
-    themes,
-)
+from topicsite.dashboard import alerts, articles, digest, experiments, overview, stories, themes
 from topicsite.dashboard.common import charts
 from topicsite.dashboard.compare import outlet_views, pair_views
 from topicsite.dashboard.compare import views as compare
 from topicsite.dashboard.reader import brief, editing, llm, sctm
 from topicsite.dashboard.reader import views as reader
+from topicsite.dashboard.search import views as search
 from topicsite.dashboard.topics import graph_views
 from topicsite.dashboard.topics import views as topics
 from topicsite.jobs.views import job_progress
@@ -89,7 +81,17 @@ urlpatterns = [
         path("graph/drawing/", graph_views.drawing, name="drawing"),
         path("graph/word/", graph_views.word, name="word"),
     ),
-    _section("search/", "search", path("", search.index, name="index")),
+    _section(
+        "search/",
+        "search",
+        path("", search.index, name="index"),
+        path("rows/", search.rows, name="rows"),
+        path("saved/add/", search.save, name="save"),
+        path("saved/<int:pk>/remove/", search.remove_saved, name="remove_saved"),
+        path("pinned/<uuid:pin>/", search.pinned, name="pinned"),
+        path("pinned/add/", search.add_pin, name="add_pin"),
+        path("pinned/<uuid:pin>/remove/", search.remove_pin, name="remove_pin"),
+    ),
     _section(
         "compare/",
         "compare",

@@ -1,6 +1,5 @@
 """An article's comments: their reply tree, and the list of them under the reader's filters."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -8,12 +7,13 @@ from functools import cached_property, lru_cache
 from itertools import chain, islice
 from typing import NamedTuple
 
-from django.db.models import F, Q
+from django.db.models import F
 
 from topicsite.analysis.models.linking import Label, Verdict
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.themes.fit import Theme
 from topicsite.corpus.models import Article, Comment
+from topicsite.corpus.search import matching_among
 from topicsite.queries.exports import Row, comment_rows, rows_by_id
 from topicsite.queries.themes import find_theme
 
@@ -307,12 +307,9 @@ class Discussion:
         return self.thread.in_thread_order()
 
     def _ids_with_words(self) -> Iterable[int]:
-        comments = self.article.comments.all()
-        for word in self.filters.words.split():
-            # SQLite's quick match ignores the case of English letters only.
-            match = Q(text__icontains=word) if word.isascii() else Q(text__iregex=re.escape(word))
-            comments = comments.filter(match)
-        return comments.values_list("pk", flat=True)
+        return matching_among(self.article.comments.all(), self.filters.words).values_list(
+            "pk", flat=True
+        )
 
 
 def _among(entries: list[Entry], ids: Iterable[int]) -> list[Entry]:

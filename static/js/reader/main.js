@@ -147,5 +147,6 @@ if (performance.getEntriesByType("navigation")[0].type === "navigate" && !locati
   document.fonts.ready.then(() => {
     if (panel.firstElementChild) revealComment();
     else if (namesTheList()) discussion.scrollIntoView();
+    else reader.querySelector("mark.found")?.scrollIntoView({ block: "center" });
   });
 }

@@ -3,15 +3,16 @@
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from django.db import connection
-from django.db.models import CharField, Count, Max, Min, QuerySet, Value
+from django.db.models import CharField, Count, F, Max, Min, QuerySet, Value
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast, Concat, Left, StrIndex
+from django.db.models.lookups import In
 
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search.index import current_index, forget_deleted_text
 from topicsite.corpus.search.query import LONGEST_WORD, Query, fold
 
-__all__ = ["MOST_RANKED", "Matches", "Query", "forget_deleted_text", "matching", "search"]
+__all__ = ["Query", "forget_deleted_text"]  # Besides what is defined here.
 
 Record = TypeVar("Record", Article, Comment)
 
@@ -23,28 +24,46 @@ _EVERY_ID = 0, 2**63 - 1
 
 
 def matching(
-    records: QuerySet[Record], text: str, between: tuple[int, int] = _EVERY_ID, key: str = "pk"
+    records: QuerySet[Record], text: str, between: tuple[int, int] = _EVERY_ID, scan: bool = False
 ) -> QuerySet[Record]:
     """A plain filter, fit for a subquery. An empty search leaves every record.
 
     The index lists all its matches before any other filter applies, which for a common word among
-    millions of comments takes seconds. `between` keeps it to a range of primary keys.
+    millions of comments takes seconds. `between` keeps it to a range of primary keys. `scan` has
+    SQLite walk another index and not fetch each match, for counts that such an index covers.
     """
     if not text.strip():
         return records
     query = Query.parse(text)
     index = current_index(records.model._meta.db_table)
-    found = {f"{key}__in": RawSQL(*index.select(query.root, *between))}
+    found = In(F("pk") + 0 if scan else F("pk"), RawSQL(*index.select(query.root, *between)))
     if between != _EVERY_ID:
         records = records.filter(pk__range=between)
-    return records.exclude(**found) if query.is_negated else records.filter(**found)
+    return records.exclude(found) if query.is_negated else records.filter(found)
 
 
-def latest_matches(records: QuerySet[Record], text: str, most: int) -> list[int]:
+def matching_among(records: QuerySet[Record], text: str) -> QuerySet[Record]:
+    """As `matching`, and quicker for records that were stored at about one time, as a thread is."""
+    return matching(records, text, _key_range(records))
+
+
+def has_few_matches(model: type[Record], text: str, most: int) -> bool:
+    """Whether the index surely has no more than `most` to give. It stops counting there."""
+    query = Query.parse(text)
+    if query.is_negated:
+        return not model.objects.all()[most:].exists()
+    sql, parameters = current_index(model._meta.db_table).select(query.root, *_EVERY_ID)
+    with connection.cursor() as cursor:
+        return not cursor.execute(f"{sql} LIMIT 1 OFFSET {most}", parameters).fetchone()
+
+
+def latest_matches(
+    records: QuerySet[Record], text: str, most: int, before: int | None = None
+) -> list[int]:
     """Primary keys, from the highest. It reads the index no further back than it has to."""
     ids: list[int] = []
     low, high = _key_range(records)
-    span = 8 * most
+    high, span = high if before is None else min(high, before - 1), 16_000
     while high >= low and len(ids) < most:
         window = matching(records, text, (max(low, high - span), high))
         ids += window.order_by("-pk").values_list("pk", flat=True)[: most - len(ids)]

@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString
 
 from topicsite.analysis.models.linking import Hotspot
 from topicsite.corpus.models import Article, Comment
+from topicsite.corpus.search.query import Piece, Query
 from topicsite.dashboard.common.charts import series_name
 from topicsite.queries.articles import Subject, subjects_of
 from topicsite.queries.hotspots import with_representatives
@@ -33,6 +34,8 @@ class MarkedSentence:
     """Its heat against the deepest tint's."""
     hotspot: Hotspot | None = None
     representatives: Sequence[Comment] = ()
+    pieces: Sequence[Piece] = ()
+    """Its text, if that has words of the search that led here."""
 
     @property
     def classes(self) -> str:
@@ -56,8 +59,9 @@ class MarkedSentence:
 
 
 class AnnotatedArticle:
-    def __init__(self, article: Article, representatives: int = 2) -> None:
+    def __init__(self, article: Article, representatives: int = 2, search: str = "") -> None:
         self.article = article
+        self.query = Query.parse(search) if search else None
         self.subjects = subjects_of(article)
         self.hotspots = with_representatives(article.hotspots.order_by("rank"), representatives)
 
@@ -77,6 +81,7 @@ class AnnotatedArticle:
             width, subject = len(text) * percent_per_character, subjects.get(pk)
             opens = subject is not None and subject is not previous
             sentences[pk] = MarkedSentence(pk, text, paragraph, start, width, subject, opens)
+            sentences[pk].pieces = self._marked(text)
             start, previous = start + width, subject
         full_heat = max([LEAST_FULL_HEAT, *(hotspot.heat for hotspot, _ in self.hotspots)])
         for hotspot, comments in self.hotspots:
@@ -84,6 +89,13 @@ class AnnotatedArticle:
                 sentence.heat_share = hotspot.heat / full_heat
                 sentence.hotspot, sentence.representatives = hotspot, comments
         return list(sentences.values())
+
+    @property
+    def title_pieces(self) -> list[Piece]:
+        return self._marked(self.article.title)
+
+    def _marked(self, text: str) -> list[Piece]:
+        return self.query.pieces(text) if self.query and self.query.count_in(text) else []
 
     @property
     def paragraphs(self) -> list[list[MarkedSentence]]:

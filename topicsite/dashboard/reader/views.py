@@ -40,7 +40,8 @@ ORDERS = {
 
 class ReaderForm(forms.QueryForm):
     label = forms.OptionField(LABELS)
-    words = forms.TextField(max_length=300)
+    words = forms.TextField()
+    q = forms.TextField()
     theme = forms.TextField()
     subject = forms.NumberField()
     strictness = forms.OptionField(STRICTNESS, Filters.strictness)
@@ -74,7 +75,8 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponseBase:
     article, form = find_article(pk), ReaderForm.read(request.GET)
     if request.GET.get("download") == "report.html":
         return _report(request, article, form.filters.strictness)
-    discussion, annotated = Discussion(article, form.filters), AnnotatedArticle(article)
+    discussion = Discussion(article, form.filters)
+    annotated = AnnotatedArticle(article, search=form.cleaned_data["q"])
 
     brief = Brief(article)
 

@@ -1,6 +1,7 @@
 """Filters that put numbers, times and comments into words, the same way on every page."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
 import regex
@@ -190,3 +191,21 @@ def around_phrase(entry: Excerpt, around: int) -> str:
 def marked(entry: Excerpt, around: int) -> str:
     before, phrase, after = _in_context(entry, around)
     return format_html("{}<mark>{}</mark>{}", before, phrase, after) if phrase else after
+
+
+@register.filter
+def with_marks(pieces: Iterable[tuple[str, bool]]) -> str:
+    """A text in pieces, of which those that a search found are marked."""
+    marked = (
+        format_html('<mark class="found">{}</mark>', text) if is_match else text
+        for text, is_match in pieces
+    )
+    return format_html_join("", "{}", zip(marked))
+
+
+@register.filter
+def fine_percent(share: float | None) -> str:
+    """With a decimal below 10%, where whole numbers would hide the differences."""
+    if not share or share >= 0.0995:
+        return percent(share)
+    return "<0.1%" if share < 0.0005 else f"{share:.1%}"

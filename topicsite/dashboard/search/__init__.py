@@ -1,0 +1,1 @@
+"""Search: the attention that a subject gets, and the articles and comments behind each count."""
