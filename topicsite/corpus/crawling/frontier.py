@@ -139,17 +139,18 @@ def track_article(article: Article) -> TrackedPage:
 def pages_to_visit(outlet: Outlet, back_to: date | None, *, scheduled: bool) -> list[int]:
     """Primary keys: unread pages, then revisits from new to old. On request, more than is due."""
     pages = outlet.pages.exclude(state=State.STORED, article=None)  # deleted by hand
-    wanted = Q(due_at__lte=timezone.now())
-    wanted |= Q(state=State.TOO_OLD) & (Q(dated__gte=as_moment(back_to)) if back_to else Q())
+    too_old = Q(state=State.TOO_OLD) & (Q(dated__gte=as_moment(back_to)) if back_to else Q())
+    # Each kind by itself, so that it is found through an index.
+    due, backfill = (pages.filter(q).values("pk") for q in (Q(due_at__lte=timezone.now()), too_old))
+    wanted = Q(pk__in=due.union(backfill))
     if not scheduled:
         for state in (State.STORED, State.FAILED):
             newest = pages.filter(state=state).order_by("-dated", "pk").values_list("pk", flat=True)
             wanted |= Q(pk__in=list(newest[:_REVISITED_ON_REQUEST]))
     # Of two addresses for one article, the one that was found first must also be visited first.
     unread_first = Case(When(state=State.WAITING, then="pk"), default=2**62)
-    return list(
-        pages.filter(wanted).order_by(unread_first, "-dated", "pk").values_list("pk", flat=True)
-    )
+    ordered = TrackedPage.objects.filter(wanted).order_by(unread_first, "-dated", "pk")
+    return list(ordered.values_list("pk", flat=True))
 
 
 def _merge_entry(page: TrackedPage, entry: Entry, now: datetime) -> bool:

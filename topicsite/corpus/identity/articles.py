@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 from typing import Any, Self
 
+from django.db import connection
 from django.db.models import Q, QuerySet
 
 from models_core.text.similarity import containment, normalized, shingles
@@ -134,10 +135,10 @@ def identify_page(
     if article is None:
         # Templates can give every page one canonical link, and feeds reuse ids: check the claim.
         claimed = Q(url_key=stored_url_key(record.url)) | Q(source_id=clean_key(record.url))
-        canonical = articles.filter(claimed).first()
+        canonical = _first_in(page.outlet_id, Article.objects.filter(claimed))
         renamed = articles.filter(pages__guid=page.guid).first() if page.guid else None
         article = next((a for a in (canonical, renamed) if a and _is_same_story(a, record)), None)
-        article = article or _at_same_path(articles, record) or _copied(articles, record)
+        article = article or _at_same_path(page.outlet_id, record) or _copied(articles, record)
         if article is None and canonical:
             return None, replace(record, url=page.url)
     return article, record
@@ -160,11 +161,21 @@ def _is_same_story(stored: Article, record: records.Article) -> bool:
     return is_edit or (same_heading and bool(stored.published))
 
 
-def _at_same_path(articles: QuerySet[Article], record: records.Article) -> Article | None:
+def _first_in(outlet_id: int, articles: QuerySet[Article]) -> Article | None:
+    """With the outlet in the query, SQLite would go through all of its articles."""
+    own = (article for article in articles if article.outlet_id == outlet_id)
+    return min(own, key=lambda article: article.pk, default=None)
+
+
+def _at_same_path(outlet_id: int, record: records.Article) -> Article | None:
     """No list names every tracking parameter, but one that changes nothing on the page is such."""
     path = stored_url_key(record.url).partition("?")[0]
-    at_path = articles.filter(Q(url_key=path) | Q(url_key__startswith=f"{path}?"))
-    return at_path.filter(title=clean_line(record.title), text=clean_text(record.text)).first()
+    with_query = Q(url_key__startswith=f"{path}?")
+    if connection.vendor == "sqlite":  # Its LIKE ignores case, and so the index.
+        with_query = Q(url_key__gte=f"{path}?", url_key__lt=f"{path}@")
+    at_path = Article.objects.filter(Q(url_key=path) | with_query)
+    same = at_path.filter(title=clean_line(record.title), text=clean_text(record.text))
+    return _first_in(outlet_id, same)
 
 
 def _copied(articles: QuerySet[Article], record: records.Article) -> Article | None:

@@ -175,7 +175,11 @@ class TrackedPage(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["outlet", "key"], name="one_page_per_key")]
-        indexes = [models.Index(fields=["outlet", "due_at"], name="pages_due")]
+        indexes = [
+            models.Index(fields=["outlet", "due_at"], name="pages_due"),
+            models.Index(fields=["outlet", "visited_at"], name="pages_visited"),
+            models.Index(fields=["outlet", "state", "dated"], name="pages_by_state"),
+        ]
 
     def __str__(self) -> str:
         return self.url
