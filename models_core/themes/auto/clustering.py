@@ -12,7 +12,6 @@ LEAVES = 500
 # Near Kaufman and Rousseeuw's marks for a "reasonable" and a "strong" structure.
 _REASONABLE_SILHOUETTE = 0.45
 _STRONG_SILHOUETTE = 0.7
-_NEARLY_BEST = 0.96
 # Averaging neighbours makes clumps even within one subject. Clusters this alike are never parted.
 _SAME_SUBJECT = 0.45
 
@@ -87,7 +86,7 @@ def _merges(similarity: np.ndarray, sizes: np.ndarray) -> list[Merge]:
     return merges
 
 
-def choose_k(tree: Tree, neighbours: csr_array, fewest: int, most: int) -> int:
+def choose_k(tree: Tree, neighbours: csr_array, most: int, nearly_best: float) -> int:
     """Where to cut the tree.
 
     Texts about distinct events fall into islands, and the silhouette peaks at their number.
@@ -100,7 +99,7 @@ def choose_k(tree: Tree, neighbours: csr_array, fewest: int, most: int) -> int:
         return 1
     by_leaf = membership(tree.leaf_of, len(tree.sizes))
     links = by_leaf @ neighbours @ by_leaf.T
-    counts = np.unique(np.geomspace(np.clip(fewest, 2, most), most, 60).round().astype(int))
+    counts = np.unique(np.geomspace(2, most, 60).round().astype(int))
     cuts = [tree.cut(count) for count in counts]
     silhouettes = np.array([_silhouette(tree, cut) for cut in cuts])
     modularities = np.array([_modularity(links, cut) for cut in cuts])
@@ -111,7 +110,27 @@ def choose_k(tree: Tree, neighbours: csr_array, fewest: int, most: int) -> int:
     scores = silhouettes if are_islands else modularities
     if scores.max() <= 0:
         return 1
-    return int(counts[(scores >= _NEARLY_BEST * scores.max()).argmax()])
+    return int(counts[(scores >= nearly_best * scores.max()).argmax()])
+
+
+def main_clusters(tree: Tree, count: int, least_size: float) -> np.ndarray:
+    """The cluster of each leaf, or -1 for an outlier.
+
+    Where subjects overlap, average linkage spends clusters on outliers and merges large subjects.
+    There the tree is cut deeper, until `count` clusters have `least_size` times an even share.
+    """
+    cut = tree.cut(count)
+    if not 1 < count < len(cut) or _silhouette(tree, cut) >= _REASONABLE_SILHOUETTE:
+        return cut
+    least, most_found = least_size * tree.sizes.sum() / count, 0
+    for deeper in map(tree.cut, range(count, len(cut) + 1)):
+        found = np.count_nonzero(np.bincount(deeper, tree.sizes) >= least)
+        if found > most_found:
+            cut, most_found = deeper, found
+        if found >= count:
+            break
+    ranks = np.argsort(np.argsort(-np.bincount(cut, tree.sizes), kind="stable"))[cut]
+    return np.where(ranks < count, ranks, -1)
 
 
 def _silhouette(tree: Tree, cut: np.ndarray) -> float:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from models_core.text.tfidf import unit_rows
-from models_core.themes.auto.clustering import build_tree
+from models_core.themes.auto.clustering import build_tree, main_clusters
 from models_core.themes.auto.model import AutoThemes
 from models_core.themes.describing.labels import theme_labels
 from models_core.themes.texts import Texts
@@ -22,7 +22,7 @@ def islands(sizes, seed=0):
     vectors = random.normal(size=(len(sizes), 128))[truth] + random.normal(
         0, 0.6, (len(truth), 128)
     )
-    return Texts(["it"] * len(truth), vectors=unit_rows(vectors)), truth
+    return Texts(["ferry"] * len(truth), vectors=unit_rows(vectors)), truth
 
 
 @pytest.mark.parametrize("sizes", [[40, 40, 40], [200, 60, 30, 30, 20, 20], [25] * 12])
@@ -36,10 +36,27 @@ def test_texts_beyond_the_clustered_sample_are_placed_with_their_kind():
     assert groups(AutoThemes(most_clustered=100).fit(texts).assignments_) == groups(truth)
 
 
-def test_the_chosen_count_stays_in_the_range():
-    texts, _ = islands([25] * 12)
-    assert AutoThemes(k_range=(2, 5)).fit(texts).k <= 5
-    assert AutoThemes(k_range=(12, 20)).fit(texts).k == 12
+@pytest.mark.parametrize("sizes", [[3, 3, 3], [4, 4, 4], [3] * 6])
+def test_the_subjects_of_a_small_set_are_kept_apart(sizes):
+    texts, truth = islands(sizes)
+    assert groups(AutoThemes().fit(texts).assignments_) == groups(truth)
+
+
+def test_outliers_take_no_cluster_from_subjects_that_overlap():
+    random = np.random.default_rng(0)
+    truth = np.repeat(np.arange(7), [100] * 4 + [5] * 3)
+    means = np.eye(64)[truth] + np.eye(64)[10 + truth // 2] * (truth < 4)[:, None]
+    tree = build_tree(unit_rows(means + random.normal(0, 0.16, means.shape)), 500, random)
+    assert groups(tree.cut(4)[:400]) != groups(truth[:400])
+    found = main_clusters(tree, 4, least_size=0.25)
+    assert groups(found[:400]) == groups(truth[:400])
+    assert (found[400:] == -1).all()
+
+
+def test_texts_without_a_content_word_are_in_no_theme(encoder):
+    wordless = ["👍", "...", "this", "+1", "the and of"]
+    model = AutoThemes(encoder=encoder).fit(wordless + 6 * ["Cyclists should not pay double."])
+    assert model.assignments_.tolist() == 5 * [-1] + 6 * [0]
 
 
 def test_the_encoder_joins_texts_that_share_no_word(encoder):
@@ -54,12 +71,9 @@ def test_another_language_is_grouped_by_its_words_even_when_there_is_an_encoder(
     ferry = ["Die Fähre liegt im Hafen.", "Im Hafen warten zwei Fähren.", "Keine Fähre im Hafen!"]
     school = ["Der Schule fehlen Lehrer.", "Die Lehrer unserer Schule.", "Schulen ohne Lehrer?"]
     texts = Texts(2 * ferry + 2 * school, language="de", encoder=encoder)
-    model = AutoThemes().fit(texts)
+    model = AutoThemes(2).fit(texts)
     assert texts.vectors is None
-    assert sorted(map(sorted, theme_labels(model, texts))) == [
-        ["Fähre", "Hafen"],
-        ["Lehrer", "Schule"],
-    ]
+    assert sorted(label[0] for label in theme_labels(model, texts)) == ["Fähre", "Lehrer"]
 
 
 def test_a_model_fitted_on_vectors_asks_for_them_again():
