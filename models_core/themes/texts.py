@@ -1,6 +1,6 @@
 """Texts, preprocessed once for any number of models."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from statistics import mode
 from typing import TYPE_CHECKING, Any
@@ -12,8 +12,25 @@ from models_core.text.language import detect_language
 from models_core.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
     from models_core.encoder import Encoder
 _SKIP_GRAM_WINDOW = 4
+_SHORTEST_REPEAT = 40  # in characters
+
+
+def without_repeats(texts: Iterable[str], language: str) -> Iterator[str]:
+    """Each text less the sentences that an earlier one has, unless that is all of it.
+
+    Comments that paste one sentence of their article share its words, but are not about them.
+    """
+    seen: set[str] = set()
+    for text in texts:
+        sentences = tokens.sentences(text, language)
+        keys = ["".join(filter(str.isalnum, sentence.lower())) for sentence in sentences]
+        own = [sentence for sentence, key in zip(sentences, keys, strict=True) if key not in seen]
+        seen.update(key for key in keys if len(key) >= _SHORTEST_REPEAT)
+        yield "\n".join(own) or text
 
 
 class Texts:
@@ -62,6 +79,16 @@ class Texts:
     @cached_property
     def terms(self) -> list[list[str]]:
         return list(map(tokens.terms, self.texts, self.languages))
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        """The terms that at least two texts have."""
+        return Vocabulary.of(self.terms, 2)
+
+    @cached_property
+    def counts(self) -> "csr_array":
+        """(texts, vocabulary)"""
+        return self.vocabulary.encode(self.terms).counts(len(self.vocabulary))
 
     @property
     def vectors(self) -> np.ndarray | None:

@@ -1,6 +1,7 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
+from django.db.models import F
 
 import topicsite
 from models_core.wordgraph.settings import Settings
@@ -116,6 +117,17 @@ def test_a_large_set_is_prepared_again_once_it_has_changed_by_a_tenth(monkeypatc
         thread("long", size)
         prepared.append(key in analyse_and_prepare())
     assert prepared == [True, False, True]
+
+
+def test_a_set_too_large_to_count_is_prepared_once_a_day(monkeypatch):
+    monkeypatch.setattr("topicsite.analysis.themes.comments.MOST_WATCHED", 0)
+    thread("long", 5)
+    key = fit.comment_themes(Scope().latest(fit.DEFAULT_DAYS)).key
+    assert key in analyse_and_prepare()
+    thread("long", 10)
+    assert key not in analyse_and_prepare()
+    StoredResult.objects.update(made=F("made") - timedelta(days=1))
+    assert key in analyse_and_prepare()
 
 
 def test_what_a_visitor_asks_for_goes_before_the_views_that_are_being_prepared(monkeypatch):

@@ -1,7 +1,5 @@
 """A collection in several languages. Its texts are fictional and model-written."""
 
-from itertools import product
-
 import pytest
 
 from models_core.text.language import detect_language
@@ -31,7 +29,10 @@ ENDINGS = {
 
 
 def said(language):
-    return [form.format(word) for form, word in product(SAID[language], ENDINGS[language])]
+    return [
+        form.format(word)
+        for form, word in zip(6 * SAID[language], 2 * ENDINGS[language], strict=True)
+    ]
 
 
 def store_both():

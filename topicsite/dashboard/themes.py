@@ -30,7 +30,7 @@ def index(request: HttpRequest) -> HttpResponse:
 
 def panel(request: HttpRequest) -> HttpResponseBase:
     scope = FullScopeForm.read(request.GET).scope()
-    if not on_topic_count(scope):
+    if on_topic_count(scope) == 0:
         if "download" in request.GET:
             raise UserError("There are no themes to download yet.")
         return render(request, "themes/found.html")

@@ -1,20 +1,21 @@
 """Themes with the comments that stand for them, for pages and downloads."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import F
 
-from topicsite.analysis.results import Pending
+from models_core.text.tokens import sentences
+from topicsite.analysis.results import Pending, digest
 from topicsite.analysis.scope import Scope
-from topicsite.analysis.themes.comments import ON_TOPIC, on_topic_count, on_topic_verdicts
-from topicsite.analysis.themes.fit import Theme, ThemeSet, comment_themes
+from topicsite.analysis.themes.comments import ON_TOPIC, on_topic_count
+from topicsite.analysis.themes.fit import Theme, ThemeSet, comment_themes, departed
 from topicsite.corpus.models import Comment
 from topicsite.queries import exports
 from topicsite.support.bulk import batched
 from topicsite.support.tables import Row
 
-THEME_COLUMNS = ["kind", "label", "comments", "share", "of_comments", "typical"]
+THEME_COLUMNS = ["kind", "label", "comments", "share", "of_comments", "typical", "quotation"]
 TYPICAL_SHOWN = 3
 
 
@@ -22,39 +23,24 @@ class ShownTheme(NamedTuple):
     theme: Theme
     share: float
     typical: list[Comment]
+    quotation: str
 
 
 def find_theme(scope: Scope, key: str) -> Theme | None:
     """As the pages last showed it, less the comments that have left."""
     stored, is_current = comment_themes(scope).latest()
     if stored and (theme := stored.find(key)):
-        return _narrowed(scope, theme)
-    if not is_current and on_topic_count(scope):
+        return theme.without(departed(scope, theme.comment_ids))
+    if not is_current and on_topic_count(scope) != 0:
         raise Pending([comment_themes(scope)])
     return None
 
 
 def without_departed(scope: Scope, found: ThemeSet) -> ThemeSet:
     """An outdated set, less the comments that have since been removed or found off-topic."""
-
-    def narrowed(themes: list[Theme]) -> list[Theme]:
-        kept = (_narrowed(scope, theme) for theme in themes)
-        return sorted((theme for theme in kept if theme.size), key=lambda theme: -theme.size)
-
-    themes = narrowed(found.themes)
-    departed = sum(theme.size for theme in found.themes) - sum(theme.size for theme in themes)
-    return found._replace(
-        comment_count=found.comment_count - departed,
-        read_count=found.read_count - departed,
-        themes=themes,
-        raised=narrowed(found.raised),
-    )
-
-
-def _narrowed(scope: Scope, theme: Theme) -> Theme:
-    members = on_topic_verdicts(scope).values_list("pk", flat=True)
-    kept = {pk for batch in batched(theme.comment_ids) for pk in members.filter(pk__in=batch)}
-    return theme._replace(comment_ids=[pk for pk in theme.comment_ids if pk in kept])
+    listed = {pk for theme in found.themes + found.raised for pk in theme.comment_ids}
+    gone = departed(scope, list(listed))
+    return found.without(gone)._replace(comment_count=found.comment_count - len(gone))
 
 
 def still_shown(comment_ids: list[int]) -> list[Comment]:
@@ -67,20 +53,26 @@ def still_shown(comment_ids: list[int]) -> list[Comment]:
 
 def with_typical_comments(themes: list[Theme], of_comments: int) -> list[ShownTheme]:
     wanted = [pk for theme in themes for pk in theme.comment_ids[:TYPICAL_SHOWN]]
+    wanted += [theme.quotation[0] for theme in themes if theme.quotation]
     found = {comment.pk: comment for comment in still_shown(wanted)}
-    return [
-        ShownTheme(
-            theme,
-            theme.size / of_comments,
-            [found[pk] for pk in theme.comment_ids[:TYPICAL_SHOWN] if pk in found],
-        )
-        for theme in themes
-    ]
+    shown = []
+    for theme in themes:
+        typical = [found[pk] for pk in theme.comment_ids[:TYPICAL_SHOWN] if pk in found]
+        quotation = _quotation(theme, found) or (typical[0].text if typical else "")
+        shown.append(ShownTheme(theme, theme.size / of_comments, typical, quotation))
+    return shown
+
+
+def _quotation(theme: Theme, comments: dict[int, Any]) -> str:
+    """Empty if the comment has since been edited, removed or found off-topic."""
+    pk, wanted = theme.quotation or (0, "")
+    written = sentences(comments[pk].text, comments[pk].language) if pk in comments else []
+    return next((sentence for sentence in written if digest(sentence) == wanted), "")
 
 
 def theme_rows(found: ThemeSet) -> Iterator[Row]:
     for kind, themes in (("theme", found.themes), ("raised by readers", found.raised)):
-        for theme, share, typical in with_typical_comments(themes, found.read_count):
+        for theme, share, typical, quotation in with_typical_comments(themes, found.read_count):
             yield {
                 "kind": kind,
                 "label": theme.label,
@@ -88,6 +80,7 @@ def theme_rows(found: ThemeSet) -> Iterator[Row]:
                 "share": round(share, 4),
                 "of_comments": found.read_count,
                 "typical": [comment.text for comment in typical] if kind == "theme" else [],
+                "quotation": quotation if kind == "theme" else "",
             }
 
 

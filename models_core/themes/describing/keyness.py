@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from math import log
 from typing import NamedTuple
 
 from models_core.text import tokens
-from models_core.text.tokens import is_noun
 from models_core.themes.describing.phrases import (
     WORDS_PER_TERM,
     Phrase,
@@ -16,7 +16,6 @@ from models_core.themes.describing.phrases import (
 from models_core.themes.texts import Texts
 
 _FEWEST_COMMENTS = 3
-_ABOUT_THE_PAGE = {"article", "author", "comment", "link", "page", "post", "story", "thread"}
 _TOO_COMMON = 3e-4  # of all words in general use: "people" and "money", but not "China"
 _LEAST_LIFT = 12  # times as frequent as in general use
 _LEAST_UNPROMPTED = 0.75  # of the comments with a term, those whose own article lacks it
@@ -34,14 +33,21 @@ def raised_by_readers(
     unprompted: defaultdict[str, list[int]] = defaultdict(list)
     mentions: defaultdict[str, int] = defaultdict(int)
     for text, positions in articles:
-        article_terms = (tokens.term(word, comments.language) for word in set(tokens.words(text)))
-        covered = {tokens.stem(term) for term in article_terms if term}
+        words = tokens.words(text)
+        spelled = {_closed_up(tokens.term(word, comments.language) or "") for word in set(words)}
+        covered = set(map(tokens.stem, spelled))
+        # "Wi-Fi" covers "wifi", and "health care" covers "healthcare".
+        pairs = {_closed_up(*pair) for pair in pairwise(words)}
         for position in positions:
             if comments.languages[position] != comments.language:
                 continue  # Any word of another language is new to the article.
-            for term in set(comments.terms[position]):
+            terms = comments.terms[position]
+            # The other way round: the article's "WiFi" covers both parts of "wi-fi".
+            parts = {part for two in pairwise(terms) if _closed_up(*two) in spelled for part in two}
+            for term in set(terms):
                 mentions[term] += 1
-                if tokens.stem(term) not in covered:
+                plain = _closed_up(term)
+                if not (tokens.stem(plain) in covered or plain in pairs or term in parts):
                     unprompted[term].append(position)
 
     word_count = WORDS_PER_TERM * sum(map(len, comments.terms))
@@ -50,7 +56,7 @@ def raised_by_readers(
         if len(positions) >= max(_FEWEST_COMMENTS, _LEAST_UNPROMPTED * mentions[term]):
             usual = general_frequency(term, comments.language)
             lift = len(positions) / word_count / usual
-            if lift >= _LEAST_LIFT and usual < _TOO_COMMON and term not in _ABOUT_THE_PAGE:
+            if lift >= _LEAST_LIFT and usual < _TOO_COMMON:
                 keyness[term] = len(positions) * log(lift)
 
     phrases: list[Phrase] = []
@@ -62,7 +68,11 @@ def raised_by_readers(
             positions = sorted(unprompted[term])
             having = [comments.texts[position] for position in positions]
             phrase = display_phrase(term, having, comments.language)
-            if is_noun(phrase.written.split()[-1], comments.language):
+            if phrase:
                 phrases.append(phrase)
                 raised.append(Raised(phrase.written, positions))
     return sorted(raised, key=lambda each: -len(each.comments))
+
+
+def _closed_up(*words: str) -> str:
+    return "".join(words).lower().replace("-", "")

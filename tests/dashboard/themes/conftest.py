@@ -14,7 +14,12 @@ def own_data_folder(settings, tmp_path):
 def discussed(db):
     """Twelve comments on each subject, with ids such as "ferry-3", and five off-topic ones."""
     on_topic = [
-        (comment(f"{subject}-{number}", text, author=f"{subject}-{number}"), general())
+        (
+            comment(
+                name := f"{subject}-{number}", f"{text} So much for the {subject}.", author=name
+            ),
+            general(),
+        )
         for subject in SUBJECTS
         for number, text in enumerate(about(subject, 12))
     ]

@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from models_core.themes import anchored
 from tests.dashboard.labelled import downloaded, general, labelled_article, parsed, texts
 from tests.factories import comment
 from tests.models_core.themes.subjects import about
@@ -18,6 +19,7 @@ from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import ArticleTopic, Topic
 from topicsite.analysis.results import forget_results
 from topicsite.analysis.scope import Scope
+from topicsite.analysis.themes.comments import choose_comments
 from topicsite.analysis.themes.fit import comment_themes
 from topicsite.corpus.storing.erasure import erase_commenter
 from topicsite.maintenance.backups import back_up, restore
@@ -126,6 +128,62 @@ def test_a_correction_refreshes_the_themes_and_they_keep_their_addresses(discuss
     assert {theme.key for theme in after} == keys
 
 
+def test_a_correction_takes_out_its_comment_and_changes_nothing_else(discussed):
+    before = found(discussed)
+    dismissed = discussed.comments.filter(source_id__startswith="ferry").order_by("pk")[:10]
+    for each in dismissed:
+        correct(each, "irrelevant", None, None)
+    assert found(discussed).themes == before.without({each.pk for each in dismissed}).themes
+
+
+@pytest.mark.parametrize(("removed", "kept"), [(1, 3), (6, 2)])
+def test_a_theme_outlasts_a_small_change_but_not_a_large_one(discussed, monkeypatch, removed, kept):
+    found(discussed)
+    # As if each change tipped a close call.
+    monkeypatch.setattr(anchored, "MOST_THEMES", 2)
+    for number in range(removed):
+        erase_commenter(discussed.comments.get(source_id=f"ferry-{number}").author)
+    assert len(found(discussed).themes) == kept
+
+
+def test_a_quotation_is_one_sentence_and_goes_with_its_comment(admin_client, discussed):
+    quoted = discussed.comments.get(pk=found(discussed).themes[0].quotation[0])
+    sentence = texts(panel(admin_client, article=discussed.pk), ".theme-sample")[0]
+    assert sentence in quoted.text
+    assert sentence != quoted.text
+    correct(quoted, "irrelevant", None, None)
+    samples = texts(panel(admin_client, article=discussed.pk), ".theme-sample")
+    assert len(samples) == 3
+    assert sentence not in samples
+
+
+def test_a_scope_too_large_to_watch_is_not_counted_and_still_sees_changes(
+    admin_client, discussed, monkeypatch
+):
+    monkeypatch.setattr("topicsite.analysis.themes.comments.MOST_WATCHED", 0)
+    assert sizes(panel(admin_client)) == ["12", "12", "12"]
+    with CaptureQueriesContext(connection) as made:
+        panel(admin_client)
+    assert not any("articleanalysis" in query["sql"] for query in made)
+
+    correct(discussed.comments.get(source_id="ferry-0"), "irrelevant", None, None)
+    assert sizes(panel(admin_client)) == ["12", "12", "11"]
+    comment_themes(Scope()).refresh()
+    labelled_article([(comment("new", "The ferry."), general())], "post.example")
+    assert comment_themes(Scope()).is_due()
+
+
+def test_a_sample_depends_on_its_seed_and_keeps_its_comments_when_one_leaves(discussed):
+    def sample(seed):
+        return set(choose_comments(Scope(), "en", 10, seed))
+
+    before = sample(0)
+    assert len(before) == 10
+    assert before != sample(2**32 - 1)
+    correct(discussed.comments.get(pk=min(before)), "irrelevant", None, None)
+    assert before - sample(0) == {min(before)}
+
+
 def test_an_erased_comment_vanishes_and_no_text_was_kept(admin_client, discussed):
     theme = found(discussed).themes[0]
     typical = discussed.comments.get(pk=theme.comment_ids[0])
@@ -201,8 +259,10 @@ def test_too_few_comments_are_explained(admin_client, count, title):
 
 
 def test_markup_in_comments_and_titles_stays_text(admin_client):
-    hostile = "<script>ferry()</script> {{ 7|add:7 }} pier"
-    labelled_article([(comment(str(n), hostile), general()) for n in range(5)], title="<i>Hi</i>")
+    hostile = "The ferry is <script>ferry()</script> {{ 7|add:7 }} at the pier"
+    written = 5 * [hostile] + about("hospital", 5)
+    comments = [(comment(str(n), text), general()) for n, text in enumerate(written)]
+    labelled_article(comments, title="<i>Hi</i>")
     page = panel(admin_client)
     assert not page.cssselect("script, i")
-    assert texts(page, ".theme-sample") == [hostile]
+    assert hostile in texts(page, ".theme-sample")

@@ -1,10 +1,12 @@
 """All text here is fictional and model-written."""
 
+import pytest
+
 from models_core.themes.auto.model import AutoThemes
 from models_core.themes.describing.keyness import Raised, raised_by_readers
 from models_core.themes.describing.labels import theme_labels
 from models_core.themes.describing.phrases import display_phrase
-from models_core.themes.texts import Texts
+from models_core.themes.texts import Texts, without_repeats
 
 ARTICLE = "The ferry will stop on Sundays, and tickets will cost more."
 BRIDGE = [
@@ -21,6 +23,37 @@ def test_a_term_is_shown_in_its_usual_phrase_and_spelling():
 
 def test_a_phrase_does_not_run_across_punctuation():
     assert display_phrase("pier", ["The pier, harbour and bay"] * 3, "en").written == "pier"
+
+
+@pytest.mark.parametrize(
+    ("term", "text", "shown"),
+    [
+        ("compete", "Ban the non-compete clauses.", "non-compete clauses"),
+        ("gov", "See rules.gov for it.", "rules.gov"),
+        ("crown", "It costs 40,000 crowns.", None),
+        ("crown", "It costs two million crowns.", None),
+        ("overrate", "It is overrated.", None),
+    ],
+)
+def test_a_phrase_is_whole_and_names_something(term, text, shown):
+    phrase = display_phrase(term, [text] * 3, "en")
+    assert (phrase and phrase.written) == shown
+
+
+def test_a_pasted_sentence_counts_once():
+    pasted = "The ferry will stop on Sundays, and tickets will cost more."
+    texts = [f"{pasted} Good.", f"“{pasted.upper()}”\nGood.", pasted]
+    assert list(without_repeats(texts, "en")) == [f"{pasted}\nGood.", "Good.", pasted]
+
+
+@pytest.mark.parametrize(
+    ("in_article", "in_comments"),
+    [("Wi-Fi", "Wifi"), ("WiFi", "wi-fi"), ("child care", "childcare")],
+)
+def test_readers_do_not_raise_another_spelling_of_the_articles_word(in_article, in_comments):
+    comments = Texts([f"We have no {in_comments} here."] * 3)
+    assert raised_by_readers(comments, [(ARTICLE, range(3))])
+    assert not raised_by_readers(comments, [(f"The ferry gets {in_article}.", range(3))])
 
 
 def test_a_label_prefers_telling_words_to_everyday_ones():

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-from django.db.models import Count, F, Max, QuerySet, Sum
+from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models.expressions import Combinable
+from django.utils import timezone
 
 from models_core.text.quotations import strip_quotations
 from models_core.themes.texts import Texts
@@ -16,6 +17,8 @@ from topicsite.support.bulk import batched
 
 ON_TOPIC = [Label.SPECIFIC, Label.GENERAL]
 _ON_TOPIC_COUNT = F("specific_count") + F("general_count")
+MOST_WATCHED = 1000  # articles with comments, whose rows a page may read
+_MOST_SAMPLED = 3000  # articles
 
 
 class LoadedComments(NamedTuple):
@@ -29,22 +32,38 @@ def on_topic_verdicts(scope: Scope) -> QuerySet[Verdict]:
     return Verdict.objects.filter(scope.condition("article"), label__in=ON_TOPIC)
 
 
-def on_topic_count(scope: Scope) -> int:
-    return _analyses(scope).aggregate(comments=Sum(_ON_TOPIC_COUNT, default=0))["comments"]
+def on_topic_count(scope: Scope) -> int | None:
+    """None for a scope that is too large to count on a page."""
+    analyses = _watched(scope)
+    if analyses is None:
+        return None
+    return analyses.aggregate(comments=Sum(_ON_TOPIC_COUNT, default=0))["comments"]
 
 
 def comments_version(scope: Scope) -> object:
-    """Changes whenever the comments do. It reads one row an article, so it is always cheap."""
-    totals = _analyses(scope).aggregate(
-        comments=Sum(_ON_TOPIC_COUNT),
-        members=Sum(_ON_TOPIC_COUNT * F("pk")),
-        analysed=Sum("revision"),
-        stored=Sum("article__revision"),
-        backgrounds=Sum("background_number"),
-    )
-    totals["encoders"] = sorted(_analyses(scope).values_list("encoder").annotate(Count("pk")))
-    corrections = Correction.objects.filter(scope.condition("article"))
-    return totals, corrections.aggregate(Count("pk"), Max("made"))
+    """Changes whenever the comments do, at a cost that does not grow with the archive."""
+    analyses, corrections = _watched(scope), Correction.objects.all()
+    if analyses is None:
+        # Any new comment or correction counts. What else changes is seen on the next day.
+        state: object = Verdict.objects.aggregate(Max("pk")), timezone.localdate()
+    else:
+        corrections = corrections.filter(scope.condition("article"))
+        totals = analyses.values_list("encoder").annotate(
+            comments=Sum(_ON_TOPIC_COUNT),
+            members=Sum(_ON_TOPIC_COUNT * F("pk")),
+            analysed=Sum("revision"),
+            stored=Sum("article__revision"),
+            backgrounds=Sum("background_number"),
+        )
+        state = sorted(totals)
+    return state, corrections.aggregate(Count("pk"), Max("made"))
+
+
+def _watched(scope: Scope) -> QuerySet[ArticleAnalysis] | None:
+    articles = scope.articles().filter(comment_count__gt=0).order_by().values("pk")
+    if articles[MOST_WATCHED:].exists():
+        return None
+    return ArticleAnalysis.objects.filter(pk__in=articles)
 
 
 def _analyses(scope: Scope) -> QuerySet[ArticleAnalysis]:
@@ -57,13 +76,25 @@ def comments_by_language(scope: Scope) -> dict[str, int]:
     return dict(sizes.filter(size__gt=0).order_by("-size", "article__language"))
 
 
-def choose_comments(scope: Scope, language: str, limit: int, seed: int = 0) -> list[int]:
-    """The ids of the comments on articles in one language, sampled down to `limit`."""
-    verdicts = on_topic_verdicts(scope).filter(article__language=language)
-    ids = sorted(verdicts.values_list("pk", flat=True))
-    if len(ids) > limit:
-        ids = np.sort(np.random.default_rng(seed).choice(ids, limit, replace=False)).tolist()
-    return ids
+def choose_comments(
+    scope: Scope, language: str, limit: int, seed: int = 0, *, with_dismissed: bool = False
+) -> list[int]:
+    """The ids of the comments on articles in one language, sampled down to `limit`.
+
+    The dismissed ones are those that only an editor found off-topic.
+    """
+    analyses = _analyses(scope).filter(article__language=language, article__comment_count__gt=0)
+    articles = analyses.order_by(_shuffled(seed)).values("pk")[:_MOST_SAMPLED]
+    wanted = Q(label__in=ON_TOPIC)
+    if with_dismissed:
+        wanted |= Q(corrected=True, overruled__label__in=ON_TOPIC)
+    verdicts = Verdict.objects.filter(wanted, article__in=articles).order_by(_shuffled(seed))
+    return sorted(verdicts.values_list("pk", flat=True)[:limit])
+
+
+def _shuffled(seed: int) -> Combinable:
+    """Fibonacci hashing, so that a row stays in a sample when others come and go."""
+    return (F("pk") * 1_327_217_885 + seed * 889_516_853) % 2**31
 
 
 def load_comments(comment_ids: list[int], language: str) -> LoadedComments:

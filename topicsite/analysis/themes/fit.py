@@ -1,10 +1,15 @@
-"""The themes of a scope's comments, by the default model."""
+"""The themes of a scope's comments, and what their readers raise."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from math import ceil, isqrt
+from datetime import timedelta
+from math import ceil
 from typing import NamedTuple
 
+from django.utils import timezone
+
+from models_core.themes.texts import Texts, without_repeats
+from topicsite.analysis.models.results import StoredResult
 from topicsite.analysis.results import digest, stored_result
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.themes.comments import (
@@ -14,28 +19,31 @@ from topicsite.analysis.themes.comments import (
     comments_version,
     load_comments,
     on_topic_count,
+    on_topic_verdicts,
 )
 from topicsite.corpus.models import Article, Comment
 from topicsite.support.bulk import batched
 
 DEFAULT_DAYS = 30  # of the Themes page
-MOST_COMMENTS = 50_000
+MOST_COMMENTS = 20_000
 _MOST_PREPARED = 500  # articles, after one analysis
 _QUICK_TO_FIT = 2000  # comments
-_SMALLEST_THEME = 3
-_MOST_THEMES = 16
 _MOST_RAISED = 8
-_MOST_CLUSTERED = 8000  # ample for so few themes
+_SMALL_CHANGE = 0.05  # of the comments
 
 
 class Theme(NamedTuple):
     key: str
     label: str
     comment_ids: list[int]  # the most typical first
+    quotation: tuple[int, str] | None = None  # a comment's id, and the digest of a sentence of it
 
     @property
     def size(self) -> int:
         return len(self.comment_ids)
+
+    def without(self, departed: set[int]) -> "Theme":
+        return self._replace(comment_ids=[pk for pk in self.comment_ids if pk not in departed])
 
 
 class ThemeSet(NamedTuple):
@@ -44,6 +52,7 @@ class ThemeSet(NamedTuple):
     by_meaning: bool
     themes: list[Theme]
     raised: list[Theme]  # what readers bring up and their articles do not
+    fitted_count: int  # of the comments from which `themes` were found
 
     @property
     def unplaced_count(self) -> int:
@@ -52,12 +61,25 @@ class ThemeSet(NamedTuple):
     def find(self, key: str) -> Theme | None:
         return next((theme for theme in self.themes + self.raised if theme.key == key), None)
 
+    def without(self, departed: set[int]) -> "ThemeSet":
+        """Less these comments, which were read but no longer count as on-topic."""
+
+        def narrowed(themes: list[Theme]) -> list[Theme]:
+            kept = [theme.without(departed) for theme in themes]
+            return sorted(filter(lambda theme: theme.size, kept), key=lambda theme: -theme.size)
+
+        return self._replace(
+            read_count=self.read_count - len(departed),
+            themes=narrowed(self.themes),
+            raised=narrowed(self.raised),
+        )
+
 
 def _members(found: ThemeSet) -> dict[str, list[int]]:
     return {theme.key: theme.comment_ids for theme in found.themes}
 
 
-@stored_result("Finding the themes", comments_version, memory=_members)
+@stored_result("Finding the themes", comments_version, memory=_members, version=2)
 def comment_themes(scope: Scope) -> ThemeSet:
     from models_core.themes.describing.keyness import raised_by_readers
 
@@ -65,23 +87,45 @@ def comment_themes(scope: Scope) -> ThemeSet:
     total = sum(sizes.values())
     themes: list[Theme] = []
     raised: list[Theme] = []
-    read_count, by_meaning = 0, bool(sizes)
+    read: list[int] = []
+    by_meaning = bool(sizes)
     # Each language by itself: together they would give little more than one theme for each.
     for language, size in sizes.items():
-        chosen = choose_comments(scope, language, ceil(MOST_COMMENTS * size / total))
-        comments = load_comments(chosen, language)
+        # Dismissed comments are taken out afterwards, so that a correction redraws no theme.
+        limit = ceil(MOST_COMMENTS * size / total)
+        comments = _own_words(
+            load_comments(choose_comments(scope, language, limit, with_dismissed=True), language)
+        )
         themes += _themes(comments)
         count = ceil(_MOST_RAISED * size / total)
         for phrase, rows in raised_by_readers(comments.texts, _articles(comments), count):
             ids = [comments.ids[row] for row in rows]
             key = _key("raised", phrase.lower(), *([language] if len(sizes) > 1 else []))
             raised.append(Theme(key, phrase, ids))
-        read_count += len(comments.ids)
+        read += comments.ids
         by_meaning &= comments.texts.vectors is not None
-    themes.sort(key=lambda theme: -theme.size)
-    raised.sort(key=lambda theme: -theme.size)
     themes = _keeping_keys(themes, comment_themes(scope).recall() or {})
-    return ThemeSet(total, read_count, by_meaning, themes, raised)
+    found = ThemeSet(total, len(read), by_meaning, themes, raised, len(read))
+    return _steadied(found.without(departed(scope, read)), scope)
+
+
+def _steadied(found: ThemeSet, scope: Scope) -> ThemeSet:
+    """The themes on show stay, if a few comments have tipped a close call and one would be lost."""
+    shown, _ = comment_themes(scope).latest()
+    if not shown or {each.key for each in shown.themes} <= {each.key for each in found.themes}:
+        return found
+    gone = departed(scope, [pk for theme in shown.themes for pk in theme.comment_ids])
+    change = max(len(gone), abs(found.fitted_count - shown.fitted_count))
+    if change > _SMALL_CHANGE * shown.fitted_count or shown.by_meaning != found.by_meaning:
+        return found
+    return found._replace(themes=shown.without(gone).themes, fitted_count=shown.fitted_count)
+
+
+def departed(scope: Scope, comment_ids: list[int]) -> set[int]:
+    """Those that have been removed or found off-topic, or have left the scope."""
+    members = on_topic_verdicts(scope).values_list("pk", flat=True)
+    kept = {pk for batch in batched(sorted(comment_ids)) for pk in members.filter(pk__in=batch)}
+    return set(comment_ids) - kept
 
 
 def usual_scopes() -> Iterator[Scope]:
@@ -98,27 +142,30 @@ def usual_scopes() -> Iterator[Scope]:
 def _is_worth_preparing(scope: Scope) -> bool:
     """A large set is fitted again when it has changed by a tenth, or when someone looks at it."""
     count = on_topic_count(scope)
+    if count is None:  # Too large to count, so once a day.
+        since = timezone.now() - timedelta(days=1)
+        return not StoredResult.objects.filter(
+            pk=comment_themes(scope).key, made__gt=since
+        ).exists()
     if count <= _QUICK_TO_FIT:
         return count > 0
     stored, _ = comment_themes(scope).latest()
     return stored is None or abs(count - stored.comment_count) >= count / 10
 
 
-def _themes(comments: LoadedComments) -> list[Theme]:
-    from models_core.themes.auto.model import AutoThemes
-    from models_core.themes.describing.labels import theme_labels
+def _own_words(comments: LoadedComments) -> LoadedComments:
+    texts = comments.texts
+    own = list(without_repeats(texts.texts, texts.language))
+    return comments._replace(texts=Texts(own, language=texts.language, vectors=texts.vectors))
 
-    # As many as an editor will read, and for a big set more than its few broadest subjects.
-    root = isqrt(len(comments.ids))
-    k_range = min(root // 3, _MOST_THEMES - 4), min(root, _MOST_THEMES)
-    model = AutoThemes(k_range=k_range, most_clustered=_MOST_CLUSTERED).fit(comments.texts)
-    labels = theme_labels(model, comments.texts)
-    themes = []
-    for parts, rows in zip(labels, model.typical_texts(len(comments.ids)), strict=True):
-        if parts and len(rows) >= _SMALLEST_THEME:
-            ids = [comments.ids[row] for row in rows]
-            themes.append(Theme(_key(sorted(ids)), " · ".join(parts), ids))
-    return themes
+
+def _themes(comments: LoadedComments) -> Iterator[Theme]:
+    from models_core.themes.anchored import find_themes
+
+    for label, rows, quoted, sentence in find_themes(comments.texts):
+        ids = [comments.ids[row] for row in rows]
+        quotation = comments.ids[quoted], digest(sentence)
+        yield Theme(_key(sorted(ids)), " · ".join(label), ids, quotation)
 
 
 def _keeping_keys(themes: list[Theme], earlier: dict[str, list[int]]) -> list[Theme]:
