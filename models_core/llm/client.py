@@ -7,7 +7,7 @@ from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 from urllib.parse import urlsplit
 
-import openai
+import httpx
 
 from models_core.llm.prompts import CONTEXT_TOKENS, Prompt, Reply, estimate_tokens
 
@@ -16,6 +16,7 @@ _LONGEST_WAIT, _USUAL_WAIT, _LONGEST_PAUSE = 60, 10, 24 * 3600  # seconds
 _REASONING_TOKENS = 8000
 _SMALLEST_CONTEXT = 2000
 _OVERFLOW = re.compile(r"context.{0,20}(length|size|window)|too (long|many tokens)", re.IGNORECASE)
+_UNSUPPORTED_OPTION = re.compile(r'"param":\s*"(max_tokens|temperature)"')
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _TOO_SMALL = f"has too small a context. Give it {CONTEXT_TOKENS:,} tokens or more"
 _STATUSES = {
@@ -37,28 +38,17 @@ class ServerError(Exception):
         """What it may charge all the same."""
 
 
-class _OpenAI(openai.OpenAI):
-    @property
-    def default_headers(self) -> dict[str, Any]:
-        """Without those that the library takes from OPENAI_* variables, meant for other servers."""
-        return {"Accept": "application/json", "Content-Type": "application/json"}
-
-
 class Client:
     def __init__(self, url: str, model: str, key: str = "", timeout: float = 600) -> None:
-        # Given no address or no key, the library would use OpenAI's, and the environment's.
         if not (url and model):
             raise ValueError("A language model needs both an address and a name.")
         self.model, self.timeout = model, timeout
         self._name = f"The language model at {urlsplit(url).netloc}"
         self._reasons = False
-        self._api = _OpenAI(
+        self._api = httpx.Client(
             base_url=url,
-            api_key=key or "none",
-            admin_api_key="",
-            timeout=openai.Timeout(timeout, connect=min(timeout, 10)),
-            max_retries=0,  # It would repeat a request that timed out, which may be charged twice.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            headers={"Authorization": f"Bearer {key or 'none'}"},
+            timeout=httpx.Timeout(timeout, connect=min(timeout, 10)),
         )
 
     def close(self) -> None:
@@ -66,32 +56,31 @@ class Client:
 
     def ask(self, prompt: Prompt) -> Reply:
         for tries_left in reversed(range(_TRIES)):
-            try:
-                return self._reply(prompt, self._post(prompt))
-            except openai.APITimeoutError:
-                late = f"{self._name} did not answer within {self.timeout:g} seconds."
-                raise ServerError(late, tokens=prompt.tokens) from None
-            except openai.APIConnectionError:
-                down = f"{self._name} cannot be reached. Is its server running?"
-                raise ServerError(down) from None
-            except openai.APIStatusError as error:
-                refusal = self._refusal(error)
-                if error.param in ("max_tokens", "temperature") and not self._reasons:
-                    self._reasons = True
-                elif tries_left and 0 < refusal.wait <= _LONGEST_WAIT:
-                    time.sleep(refusal.wait)
-                else:
-                    break
+            response = self._post(prompt)
+            if response.is_success:
+                return self._reply(prompt, response.content)
+            refusal = self._refusal(response)
+            if _UNSUPPORTED_OPTION.search(response.text) and not self._reasons:
+                self._reasons = True
+            elif tries_left and 0 < refusal.wait <= _LONGEST_WAIT:
+                time.sleep(refusal.wait)
+            else:
+                break
         raise refusal
 
-    def _post(self, prompt: Prompt) -> bytes:
+    def _post(self, prompt: Prompt) -> httpx.Response:
         # Hosted reasoning models refuse the two options that every other server understands.
         options: dict[str, Any] = {"max_tokens": prompt.room, "temperature": 0}
         if self._reasons:
             options = {"max_completion_tokens": prompt.room + _REASONING_TOKENS}
         options |= {"messages": prompt.messages, "response_format": prompt.response_format}
-        chat = self._api.chat.completions.with_raw_response
-        return chat.create(model=self.model, **options).content
+        try:
+            return self._api.post("chat/completions", json={"model": self.model, **options})
+        except httpx.TimeoutException:  # Not repeated, since it may be charged twice.
+            late = f"{self._name} did not answer within {self.timeout:g} seconds."
+            raise ServerError(late, tokens=prompt.tokens) from None
+        except httpx.RequestError:
+            raise ServerError(f"{self._name} cannot be reached. Is its server running?") from None
 
     def _reply(self, prompt: Prompt, body: bytes) -> Reply:
         try:
@@ -110,15 +99,15 @@ class Client:
             raise ServerError(f"{self._name} {_TOO_SMALL}.", tokens=sent + received)
         return Reply(text, is_cut_off, sent or prompt.tokens, received or estimate_tokens(text))
 
-    def _refusal(self, error: openai.APIStatusError) -> ServerError:
-        status, wait = error.status_code, _retry_after(error.response.headers.get("retry-after"))
-        if error.code == "insufficient_quota" or status == 402:
+    def _refusal(self, response: httpx.Response) -> ServerError:
+        status, wait = response.status_code, _retry_after(response.headers.get("retry-after"))
+        if '"insufficient_quota"' in response.text or status == 402:
             return ServerError(f"{self._name} says that the account has no credit left.")
         if status == 429 or (status == 503 and wait):
             wait = wait or _USUAL_WAIT
             busy = f"{self._name} has too many requests, and asks to wait {wait:,.0f} seconds."
             return ServerError(busy, wait)
-        if _OVERFLOW.search(error.message):
+        if _OVERFLOW.search(response.text):
             return ServerError(f"{self._name} {_TOO_SMALL}.")
         usual = f"answered with status {status}. Its own log may say why"
         return ServerError(f"{self._name} {_STATUSES.get(status, usual)}.")

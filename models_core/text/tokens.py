@@ -1,10 +1,11 @@
 """From text to sentences, words, lemmas, stems and parts of speech."""
 
+import json
+import lzma
 import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import NamedTuple
 
@@ -183,17 +184,16 @@ def is_noun(word: str, language: str) -> bool:
 def word_class(word: str) -> int:
     """An English word's part of speech: its commonest tag, else a guess from its ending."""
     # Within a sentence a capital marks a name, whatever the word means in lower case.
-    if tag := _lexicon().get(word):
-        return NOUN if tag.startswith("NN") else ADJECTIVE if tag.startswith("JJ") else OTHER
+    if (listed := _lexicon().get(word)) is not None:
+        return listed
     if word.islower() and word.endswith(("ed", "ing", "ly")):
         return OTHER
     return NOUN
 
 
 @cache
-def _lexicon() -> dict[str, str]:
-    """Brill's lexicon from the Brown corpus and Penn Treebank, as TextBlob ships it."""
-    # Importing TextBlob would import all of NLTK: seconds, and 200 MB.
-    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
-    entries = (line.split() for line in path.read_text("utf8").splitlines())
-    return {entry[0]: entry[1] for entry in entries if len(entry) == 2}
+def _lexicon() -> dict[str, int]:
+    """The exceptions to the guess, from Brill's lexicon: see lexicon/README.md."""
+    lists = json.loads(lzma.decompress((Path(__file__).parent / "lexicon/en.json.xz").read_bytes()))
+    classes = {"nouns": NOUN, "adjectives": ADJECTIVE, "others": OTHER}
+    return {word: classes[name] for name, listed in lists.items() for word in listed}

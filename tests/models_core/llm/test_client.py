@@ -26,15 +26,10 @@ def refusal(status, headers=None, **error):
 
 
 @pytest.mark.parametrize("key", [KEY, ""])
-def test_it_sends_a_schema_and_no_credentials_but_its_own(site, monkeypatch, key):
-    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
-        monkeypatch.setenv(f"OPENAI_{name}", "ambient")
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: ambient\nX-Key: ambient")
-    monkeypatch.setenv("OPENAI_BASE_URL", f"{site.url}/ambient")
+def test_it_sends_a_schema_and_its_key(site, key):
     assert ask(site, SOUND, key=key) == ('{"claim": "Keep it."}', False, 100, 10)
     [request] = site.requests
     assert request.headers["Authorization"] == f"Bearer {key or 'none'}"
-    assert "ambient" not in f"{request.headers} {request.target}"
     assert json.loads(request.body)["response_format"]["json_schema"]["strict"]
 
 
