@@ -64,7 +64,7 @@ class Point(NamedTuple):
     quotation: tuple[int, int]
     """Where that sentence starts and ends in the comment's text."""
     sentence: int | None
-    """The passage that it concerns. None if it is not in the article."""
+    """The passage that it concerns. None if its comments gather around no one passage."""
     members: tuple[int, ...]
     """The comments like it, the quoted one first and then the closest."""
     text: str = ""

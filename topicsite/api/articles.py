@@ -100,7 +100,7 @@ class ViewOut(Schema):
     tally: TallyOut | None
     quotation: str = Field(description="One reader's own sentence.")
     comment: QuotedOut
-    passage: str | None = Field(description="Null if it is not in the article.")
+    passage: str | None = Field(description="Null if no one passage was found for it.")
     comments: list[int] = Field(description="Primary keys of the comments like it, closest first.")
 
 

@@ -68,7 +68,7 @@ class VerdictOut(Schema):
 class PointOut(Schema):
     comment: str = Field(description="The id of the comment that is quoted.")
     quotation: str
-    passage: str | None = Field(description="Null if it is not in the article.")
+    passage: str | None = Field(description="Null if no one passage was found for it.")
 
 
 class ReadingOut(Schema):

@@ -45,8 +45,8 @@ class View(NamedTuple):
     comment: Comment
     quotation: str
     passage: Sentence | None
-    is_outside: bool
-    """Not in the article. A view whose passage has been edited away is neither this nor in it."""
+    is_unplaced: bool
+    """No one passage was found for it, as against one that has since been edited away."""
     point: str | None = None
     """In a language model's words."""
     tally: Tally | None = None

@@ -140,7 +140,7 @@ def test_page_note_report_and_api_carry_the_same_brief(client, article):
     quotations = [words for words, _, _ in POINTS]
     assert texts(page, ".view q") == texts(report, ".view q") == quotations
     assert [view["quotation"] for view in brief["views"]] == quotations
-    assert [text[:10] for text in texts(page, ".passage")] == ["On Tickets", "Not in the"]
+    assert [text[:10] for text in texts(page, ".passage")] == ["On Tickets", "Not tied t"]
     assert [text.split()[:3] for text in texts(page, ".leaders li")] == [
         ["2", "replies", "Well."],
         ["9", "votes", "Well."],
