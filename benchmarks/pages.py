@@ -18,7 +18,7 @@ import httpx
 import numpy as np
 
 from benchmarks.common import argument_parser, print_table, timed
-from tests.browser.chromium import chromium
+from tests.browser.browsers import chromium
 
 PAGE_TARGET_MS, READABLE_TARGET_MS, CHOOSING_TARGET_MS = 150, 1000, 100
 # Between clicks, as a person would, so that one click is not timed with the drawing of the last.

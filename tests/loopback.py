@@ -5,6 +5,8 @@ All text here is fictional and model-written.
 
 import json
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from contextlib import suppress
@@ -59,7 +61,7 @@ class Site:
             self._server.socket = ssl_context.wrap_socket(self._server.socket, server_side=True)
         self.port = self._server.server_port
         self.host = f"127.0.0.1:{self.port}"
-        self.url = f"http://{self.host}"
+        self.url = f"{'https' if ssl_context else 'http'}://{self.host}"
         threading.Thread(target=self._server.serve_forever, args=(0.005,), daemon=True).start()
 
     def __setitem__(self, path, answer):
@@ -161,3 +163,15 @@ def in_turn(*answers):
     """An answer that changes with each request, and then stays at the last."""
     waiting = list(answers)
     return lambda request: waiting.pop(0) if len(waiting) > 1 else waiting[0]
+
+
+def make_certificate(folder, names):
+    """A self-signed one, as `fullchain.pem` and `privkey.pem`. Gives a server's context for it."""
+    command = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 "
+        f"-keyout privkey.pem -out fullchain.pem -subj /CN=test -addext subjectAltName={names}"
+    )
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(folder / "fullchain.pem", folder / "privkey.pem")
+    return context

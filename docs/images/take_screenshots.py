@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from tests.browser.chromium import chromium
+from tests.browser.browsers import chromium
 from tests.browser.demo import BINS, address_of, settle
 
 HERE = Path(__file__).parent

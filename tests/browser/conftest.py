@@ -3,17 +3,26 @@
 import os
 import re
 from contextlib import closing
+from urllib.parse import urlsplit
+from uuid import uuid4
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser import hostile
-from tests.browser.chromium import NOT_FOUND, chromium, find_chromium
+from tests.browser.browsers import NOT_FOUND, chromium, find_chromium, firefox
 from tests.browser.demo import sign_in
 from tests.operations.installation import Installation, free_port
 from tests.workers import wait_until
 
 PATIENCE_MS = 90_000
+SERVE_SAMPLE = """
+from topicsite.demo.running import admin_sign_in, sample_newsroom
+from topicsite.server import serve
+from topicsite.support.progress import silent
+with sample_newsroom(silent):
+    serve(%d, sign_in=admin_sign_in())
+"""
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -21,7 +30,8 @@ expect.set_options(timeout=PATIENCE_MS)
 def browser():
     if not find_chromium():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(NOT_FOUND)
-    with chromium() as browser, pytest.MonkeyPatch.context() as patch:
+    launch = firefox if os.environ.get("TOPICSITE_TEST_FIREFOX") else chromium
+    with launch() as browser, pytest.MonkeyPatch.context() as patch:
         # Django takes Playwright's event loop for an async view, and would refuse every query.
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
         yield browser
@@ -31,9 +41,15 @@ def browser():
 def demo(browser, tmp_path_factory):
     folder = tmp_path_factory.mktemp("browser")
     articles = hostile.write_articles(folder / "hostile.jsonl")
-    Installation(folder / "demo", folder).run("import", articles)
-    with closing(Installation(folder, folder)) as installation:
-        yield start_demo(installation)
+    database = new_postgres_database()
+    with closing(Installation(folder / "demo", folder, DATABASE_URL=database)) as installation:
+        installation.run("import", articles)
+        if database:  # The demo command keeps to SQLite, so its parts are started instead.
+            installation.settings |= {"PUBLIC": "true", "NOTICE": "All fictional."}
+            yield start_demo(installation, lambda port: ["shell", "-c", SERVE_SAMPLE % port])
+        else:
+            installation.settings["DATA_DIR"] = folder
+            yield start_demo(installation, lambda port: ["demo", "--port", port])
 
 
 @pytest.fixture(scope="package")
@@ -63,10 +79,22 @@ def staff_page(page, staff_session):
     return page
 
 
-def start_demo(installation):
+def new_postgres_database():
+    """Its address, if the tests run on PostgreSQL."""
+    if not (server := os.environ.get("TOPICSITE_TEST_DATABASE_URL")):
+        return ""
+    import psycopg
+
+    name = f"browser_{uuid4().hex}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return urlsplit(server)._replace(path=f"/{name}").geturl()
+
+
+def start_demo(installation, command_for):
     """Gives the process, with its `url` and the admin's `password`."""
     port = free_port()
-    process = installation.start("demo", "--port", port)
+    process = installation.start(*command_for(port))
 
     def password():
         assert process.poll() is None, process.output()

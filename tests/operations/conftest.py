@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.loopback import new_site  # noqa: F401
 from tests.operations.installation import Installation, free_port
 
 REPOSITORY = Path(__file__).parents[2]

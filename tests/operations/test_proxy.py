@@ -2,11 +2,11 @@
 
 import socket
 import ssl
-import subprocess
 
 import httpx
 import pytest
 
+from tests.loopback import make_certificate
 from tests.operations.conftest import REPOSITORY
 from tests.operations.installation import Visitor, free_port
 from tests.workers import wait_until
@@ -16,31 +16,7 @@ pytestmark = pytest.mark.slow
 
 
 def write_configuration(folder, port, upstream):
-    subprocess.run(
-        [
-            "openssl",
-            "req",
-            "-x509",
-            "-newkey",
-            "ec",
-            "-pkeyopt",
-            "ec_paramgen_curve:prime256v1",
-            "-nodes",
-            "-days",
-            "1",
-            "-subj",
-            "/CN=test",
-            "-addext",
-            "subjectAltName=IP:127.0.0.1",
-            "-keyout",
-            "privkey.pem",
-            "-out",
-            "fullchain.pem",
-        ],
-        cwd=folder,
-        check=True,
-        capture_output=True,
-    )
+    make_certificate(folder, "IP:127.0.0.1")
     recipe = (REPOSITORY / "deploy/nginx.conf").read_text()
     for documented, here in {
         "/etc/letsencrypt/live/topics.example.org": str(folder),

@@ -58,12 +58,13 @@ def _checks() -> dict[str, str]:
     except DatabaseError as error:
         return checks | {"database": explain_outage(error) or DATABASE_AWAY}
 
-    without_worker = " and ".join(sorted(THREADS.keys() - {worker.queue for worker in workers}))
+    idle = THREADS.keys() - {worker.queue for worker in workers}
+    which = "" if idle == THREADS.keys() else f" for {' or '.join(sorted(idle))} jobs"
     lately = timezone.now() - WORKER_SILENCE
     is_scheduled = any(worker.scheduled_at and worker.scheduled_at > lately for worker in workers)
     return checks | {
         "database": OK,
-        "worker": f"No worker is running for {without_worker} jobs." if without_worker else OK,
+        "worker": f"No worker is running{which}." if idle else OK,
         "schedule": OK if is_scheduled else "The schedule is not running.",
         "jobs": "A job has made no progress for an hour." if is_stalled else OK,
     }

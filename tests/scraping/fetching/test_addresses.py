@@ -3,14 +3,13 @@
 import shutil
 import socket
 import ssl
-import subprocess
 
 import pytest
 
 from scraping.errors import HostUnavailableError, RefusedAddressError
 from scraping.fetching import connections
 from scraping.fetching.fetcher import Fetcher
-from tests.loopback import QUICK, redirect
+from tests.loopback import QUICK, make_certificate, redirect
 
 
 @pytest.mark.parametrize(
@@ -76,18 +75,11 @@ def test_a_resolver_that_never_answers_is_given_up(site, monkeypatch):
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 def test_certificates_are_verified_against_the_name(new_site, tmp_path):
-    command = (
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 "
-        "-keyout key -out cert -subj /CN=secure.test -addext subjectAltName=DNS:secure.test"
-    )
-    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
-    serving = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    serving.load_cert_chain(tmp_path / "cert", tmp_path / "key")
-    site = new_site(ssl_context=serving)
+    site = new_site(ssl_context=make_certificate(tmp_path, "DNS:secure.test"))
     site["/"] = "private"
     names, trusting = (
         ["secure.test", "other.test"],
-        ssl.create_default_context(cafile=tmp_path / "cert"),
+        ssl.create_default_context(cafile=tmp_path / "fullchain.pem"),
     )
 
     with Fetcher(allow=names, limits=QUICK, ssl_context=trusting) as fetcher:

@@ -1,4 +1,4 @@
-"""The machine's own Chromium, for the browser tests, the page benchmark and the screenshots."""
+"""The machine's own browsers, for the browser tests, the page benchmark and the screenshots."""
 
 import os
 import shutil
@@ -23,5 +23,16 @@ def chromium() -> Iterator[Browser]:
     with (
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=path) as browser,
+    ):
+        yield browser
+
+
+@contextmanager
+def firefox() -> Iterator[Browser]:
+    """Any stock Firefox, which Playwright drives through WebDriver BiDi."""
+    path = shutil.which(os.environ["TOPICSITE_TEST_FIREFOX"])
+    with (
+        sync_playwright() as playwright,
+        playwright.firefox.launch(channel="moz-firefox", executable_path=path) as browser,
     ):
         yield browser
