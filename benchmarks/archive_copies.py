@@ -68,7 +68,9 @@ class Copy(NamedTuple):
 
 def copy_seed(times: list[datetime], comments: int) -> None:
     """Adds an article for each time, and threads until there are about that many comments."""
-    plan = _plan(_seeds(), times, comments - Comment.objects.count())
+    plan = list(_plan(_seeds(), times, comments - Comment.objects.count()))
+    # The seed gains its threads last, since the copies are made from it as it was.
+    plan.sort(key=lambda each: each.article == each.text_from)
     types = {"published": "timestamptz", "day": "date"}
     columns = (
         f"{name} {types.get(name, 'bigint' if kind is int else 'text')}"
@@ -79,8 +81,8 @@ def copy_seed(times: list[datetime], comments: int) -> None:
         cursor.execute(f"CREATE TEMPORARY TABLE plan ({', '.join(columns)})")
         if connection.vendor == "sqlite":
             cursor.execute("PRAGMA cache_size = -500000")
-        for batch in batched(plan, _ARTICLES_AT_ONCE):
-            print(f"Copying, up to article {batch[-1].article:,}", file=sys.stderr)
+        for number, batch in enumerate(batched(plan, _ARTICLES_AT_ONCE)):
+            print(f"Copying: {number * _ARTICLES_AT_ONCE:,} of {len(plan):,}", file=sys.stderr)
             with connection.constraint_checks_disabled(), transaction.atomic():
                 cursor.execute("DELETE FROM plan")
                 marks = ", ".join(["%s"] * len(Copy._fields))
