@@ -1,26 +1,28 @@
-"""How fast pages and API lists answer with 10,000 articles and 300,000 comments.
+"""How fast pages and API lists answer on a generated archive, and the web process's memory.
 
-Requests go over loopback to `topicsite serve`, signed in as staff. Then Chromium opens
-the article that has 20,000 of the comments.
+Requests go over loopback to `topicsite serve`, signed in as staff. Then anonymous visitors ask for
+the largest things at once, and Chromium opens the longest thread. Needs Linux.
 """
 
+import argparse
 import os
 import re
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import django
 import httpx
 import numpy as np
 
-from benchmarks.common import argument_parser, print_table, timed
+from benchmarks.common import ARCHIVE_HELP, open_archive, print_table, timed
 from tests.browser.browsers import chromium
 
 PAGE_TARGET_MS, READABLE_TARGET_MS, CHOOSING_TARGET_MS = 150, 1000, 100
+VISITORS = 16
 # Between clicks, as a person would, so that one click is not timed with the drawing of the last.
 PAUSE_MS = 300
 
@@ -39,51 +41,35 @@ CHOOSE = """(sentence) => new Promise((done) => {
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
-    parser.add_argument("--keep", type=Path, help="build the corpus here once, and reuse it")
+    parts = ["times", "memory", "browser"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive", help=ARCHIVE_HELP)
     parser.add_argument("--requests", type=int, default=20, help="timed requests for each page")
     parser.add_argument("--only", default="", help="only the addresses that contain this")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
-    with TemporaryDirectory() as scratch:
-        prepare(arguments.data, arguments.keep or Path(scratch))
-        from benchmarks.page_addresses import addresses, long_thread_address, staff_cookies
+    os.environ["TOPICSITE_PUBLIC"] = "true"
+    with open_archive(arguments.archive), web_server() as (site, process):
+        from benchmarks import page_addresses
 
-        cookies = staff_cookies()
-        with web_server() as site:
-            with httpx.Client(
-                base_url=site, cookies=cookies, trust_env=False, timeout=300
-            ) as client:
-                chosen = [address for address in addresses() if arguments.only in address]
-                header = ["Address", "First, ms", "Median, ms", "95th percentile, ms", "Target met"]
-                print_table(
-                    header, (time_page(client, each, arguments.requests) for each in chosen)
-                )
-            if arguments.only in long_thread_address():
-                time_long_thread(site, long_thread_address(), cookies)
-
-
-def prepare(data: Path, folder: Path) -> None:
-    for name in [name for name in os.environ if name.startswith("TOPICSITE_")]:
-        if not name.startswith("TOPICSITE_TEST_"):
-            del os.environ[name]
-    os.environ.update(
-        DJANGO_SETTINGS_MODULE="topicsite.settings",
-        TOPICSITE_DATA_DIR=str(folder),
-        TOPICSITE_ENCODER="none",
-    )
-    django.setup()
-    from benchmarks.large_corpus import build
-    from topicsite.corpus.models import Article
-    from topicsite.management.base import prepare_database
-
-    prepare_database()
-    if not Article.objects.exists():
-        print("Building the corpus. With --keep FOLDER this is done only once.", file=sys.stderr)
-        build(data)
+        cookies = page_addresses.staff_cookies()
+        if "times" in arguments.parts:
+            chosen = [each for each in page_addresses.addresses() if arguments.only in each]
+            time_pages(site, chosen, cookies, arguments.requests)
+            print(f"The web process has held at most {peak_megabytes(process)} MB.\n")
+        if "memory" in arguments.parts:
+            chosen = [each for each in page_addresses.largest() if arguments.only in each]
+            print_table(
+                [f"{VISITORS} visitors at once", "Statuses", "Most MB so far"],
+                ([f"`{each}`", crowd(site + each), peak_megabytes(process)] for each in chosen),
+            )
+        if "browser" in arguments.parts:
+            time_long_thread(site, page_addresses.long_thread_address(), cookies)
 
 
 @contextmanager
-def web_server() -> Iterator[str]:
+def web_server() -> Iterator[tuple[str, int]]:
+    """Its address and process id."""
     program = [sys.executable, "-m", "topicsite"]
     serve = [*program, "serve", "--no-workers", "--port", "0"]
     with (
@@ -92,19 +78,61 @@ def web_server() -> Iterator[str]:
     ):
         try:
             addresses = (re.search(r"http://[\d.:]+", line) for line in server.stdout or ())
-            yield next(filter(None, addresses))[0]
+            yield next(filter(None, addresses))[0], server.pid
         finally:
             server.terminate()
             worker.terminate()
 
 
-def time_page(client: httpx.Client, address: str, requests: int) -> list[object]:
-    def load() -> None:
-        while client.get(address).raise_for_status().status_code == httpx.codes.ACCEPTED:
-            pass  # A job is computing what the page shows.
+def peak_megabytes(process: int) -> int:
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) >> 10
 
-    times = [1000 * timed(load)[1] for _ in range(1 + requests)]
-    return [f"`{address}`", round(times[0]), *summary(times[1:], PAGE_TARGET_MS)]
+
+def time_pages(site: str, addresses: list[str], cookies: dict[str, str], requests: int) -> None:
+    with httpx.Client(base_url=site, cookies=cookies, trust_env=False, timeout=300) as client:
+
+        def row(address: str) -> list[object]:
+            response, first = timed(lambda: load(client, address))
+            # /health/ says that no worker scrapes or analyses.
+            if not response.is_success and address != "/health/":
+                return [f"`{address}`", "", "", "", f"no: status {response.status_code}"]
+            times = [1000 * timed(lambda: load(client, address))[1] for _ in range(requests)]
+            return [f"`{address}`", round(1000 * first), *summary(times, PAGE_TARGET_MS)]
+
+        rows = (row(each) for address in addresses for each in with_last_page(client, address))
+        print_table(["Address", "First, ms", "Median, ms", "95th percentile, ms", "Met"], rows)
+
+
+def load(client: httpx.Client, address: str) -> httpx.Response:
+    while (response := client.get(address)).status_code == httpx.codes.ACCEPTED:
+        pass  # A job is computing what the page shows.
+    return response
+
+
+def with_last_page(client: httpx.Client, address: str) -> Iterator[str]:
+    """An API list's last page is reached by an offset, and by the cursor in the page before."""
+    yield address
+    url = httpx.URL(address)
+    if address.startswith("/api/"):
+        if (count := load(client, address).json().get("count") or 0) > 200:
+            yield str(url.copy_add_param("offset", count - 100))
+            yield load(client, str(url.copy_add_param("offset", count - 200))).json()["next"]
+    elif address.startswith("/admin/"):
+        numbers = re.findall(r"(?:\?|&amp;)p=(\d+)", load(client, address).text)
+        yield from (str(url.copy_add_param("p", last)) for last in numbers[-1:])
+
+
+def crowd(url: str) -> str:
+    def visit(_: int) -> int:
+        with httpx.stream("GET", url, trust_env=False, timeout=600) as response:
+            for _piece in response.iter_raw():
+                pass
+            return response.status_code
+
+    with ThreadPoolExecutor(VISITORS) as visitors:
+        statuses = Counter(visitors.map(visit, range(VISITORS)))
+    return ", ".join(f"{count} × {status}" for status, count in sorted(statuses.items()))
 
 
 def time_long_thread(site: str, address: str, cookies: dict[str, str]) -> None:
