@@ -1,13 +1,17 @@
-"""An article's comments: their reply tree, and the list of them under the reader's filters."""
+"""An article's comments: their reply tree, and the list of them under the reader's filters.
+
+The database filters, counts and sorts. Only keys leave it, until a page's comments are known.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import F
+from django.db.models import Count, F, Q
+from django.db.models.functions import Coalesce
 
 from topicsite.analysis.models.linking import Label, Verdict
 from topicsite.analysis.scope import Scope
@@ -23,83 +27,69 @@ LABELS = {"": "All", **dict(Label.choices), WAITING: "Not analysed yet"}
 SURELY_OFF_TOPIC = 0.25
 SURELY_ON_TOPIC = 0.75
 
-
-class Entry(NamedTuple):
-    """A comment without its text: light enough to sort and filter 20,000 at once."""
-
-    pk: int
-    source_id: str
-    parent_source_id: str
-    votes: int | None
-    label: str | None
-    """None until the comment is analysed, like the fields after it."""
-    relevance: float | None
-    reason: str | None
-    subject: int | None
+_OLDEST = F("published").asc(nulls_last=True), "pk"
+_ORDERS: dict[str, tuple[Any, ...]] = {
+    "oldest": _OLDEST,
+    "newest": (F("published").desc(nulls_last=True), "-pk"),
+    "votes": (Coalesce("votes", 0).desc(), *_OLDEST),
+    "relevance": (Coalesce("verdict__relevance", 0.0).desc(), *_OLDEST),
+}
 
 
 class Thread:
+    """The reply tree, in primary keys."""
+
     def __init__(self, article: Article) -> None:
         self.article = article
 
     @cached_property
-    def entries(self) -> list[Entry]:
-        """Oldest first, and the undated last."""
-        comments = self.article.comments.order_by(F("published").asc(nulls_last=True), "pk")
-        verdict_fields = (f"verdict__{field}" for field in Entry._fields[4:])
-        return list(map(Entry._make, comments.values_list(*Entry._fields[:4], *verdict_fields)))
+    def parents(self) -> dict[int, int | None]:
+        """Oldest first, and the undated last. None if it answers no comment that is here."""
+        comments = self.article.comments.order_by(*_OLDEST)
+        rows = list(comments.values_list("pk", "source_id", "parent_source_id"))
+        keys = {source_id: pk for pk, source_id, _ in rows}
+        return {pk: keys.get(parent) for pk, _, parent in rows}
 
     @cached_property
-    def _by_source_id(self) -> dict[str, Entry]:
-        return {entry.source_id: entry for entry in self.entries}
-
-    @cached_property
-    def _replies(self) -> dict[str, list[Entry]]:
+    def _replies(self) -> dict[int | None, list[int]]:
         replies = defaultdict(list)
-        for entry in self.entries:
-            replies[entry.parent_source_id].append(entry)
+        for pk, parent in self.parents.items():
+            replies[parent].append(pk)
         return replies
 
-    def parent_of(self, entry: Entry) -> Entry | None:
-        return self._by_source_id.get(entry.parent_source_id)
-
-    def branch(self, entry: Entry, belongs: Callable[[Entry], bool]) -> list[Entry]:
+    def branch(self, pk: int, belongs: Callable[[int], bool]) -> list[int]:
         """The comments that replies join to this one without leaving those that belong."""
-        above = {entry.pk}
-        while (parent := self.parent_of(entry)) and belongs(parent) and parent.pk not in above:
-            above.add((entry := parent).pk)
-        return list(self._walk([entry], belongs))
+        above = {pk}
+        while (parent := self.parents[pk]) is not None and belongs(parent) and parent not in above:
+            above.add(pk := parent)
+        return list(self._walk([pk], belongs))
 
-    def in_thread_order(self) -> Iterator[Entry]:
+    def in_thread_order(self) -> Iterator[int]:
         """Each comment followed by its replies."""
-        known = self._by_source_id
-        roots = (entry for entry in self.entries if entry.parent_source_id not in known)
         # A source's parent ids can form a loop, which no root leads to.
-        return self._walk(chain(roots, self.entries))
+        return self._walk(chain(self._replies.get(None, ()), self.parents))
 
-    def around(self, source_id: str, most_before: int) -> list[Entry]:
+    def around(self, pk: int, most_before: int) -> list[int]:
         """The comments that one answers, the comment itself, and every reply beneath it."""
-        entry = self._by_source_id[source_id]
-        found = list(self._walk([entry]))
+        found = list(self._walk([pk]))
         for _ in range(most_before):
-            parent = self._by_source_id.get(found[0].parent_source_id)
-            if parent is None or parent in found:
+            if (parent := self.parents[found[0]]) is None or parent in found:
                 break
             found.insert(0, parent)
         return found
 
     def _walk(
-        self, starts: Iterable[Entry], belongs: Callable[[Entry], bool] = bool
-    ) -> Iterator[Entry]:
-        seen = set()
+        self, starts: Iterable[int], belongs: Callable[[int], bool] | None = None
+    ) -> Iterator[int]:
+        seen, replies = set(), self._replies
         for start in starts:
-            stack = [start]
+            stack = [] if start in seen else [start]
             while stack:
-                entry = stack.pop()
-                if entry.pk not in seen and belongs(entry):
-                    seen.add(entry.pk)
-                    yield entry
-                    stack += reversed(self._replies.get(entry.source_id, ()))
+                if (pk := stack.pop()) not in seen and (belongs is None or belongs(pk)):
+                    seen.add(pk)
+                    yield pk
+                    if pk in replies:
+                        stack += replies[pk][::-1]
 
 
 class Outcome(NamedTuple):
@@ -111,8 +101,22 @@ class Outcome(NamedTuple):
         return LABELS[self.label]
 
 
-# A long thread has few distinct ones, and making one for each comment would show in its page time.
-_outcome = lru_cache(maxsize=256)(Outcome)
+class Move(NamedTuple):
+    """What a strictness does to the comments of one label that the model is unsure of."""
+
+    label: str
+    unsure: Q
+    outcome: Outcome
+
+
+_MOVES = {
+    "lenient": Move(
+        "irrelevant", Q(relevance__gte=SURELY_OFF_TOPIC), Outcome("general", "not surely off-topic")
+    ),
+    "strict": Move(
+        "general", Q(relevance__lt=SURELY_ON_TOPIC), Outcome("irrelevant", "only loosely related")
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -124,39 +128,11 @@ class Filters:
     strictness: str = "usual"
     sort: str = "thread"
 
-    def outcome(self, verdict: Entry | Verdict | None) -> Outcome:
-        """A comment's label at this strictness, taken alone. Hot-spots never depend on it."""
-        if verdict is None or verdict.label is None or verdict.relevance is None:
-            return Outcome(WAITING, "")
-        match self.strictness, verdict.label:
-            case "lenient", "irrelevant" if verdict.relevance >= SURELY_OFF_TOPIC:
-                return Outcome("general", "not surely off-topic")
-            case "strict", "general" if verdict.relevance < SURELY_ON_TOPIC:
-                return Outcome("irrelevant", "only loosely related")
-        return _outcome(verdict.label, verdict.reason or "")
-
-    def outcomes(self, thread: Thread) -> dict[int, Outcome]:
-        """What tabs, badges and downloads say. Strictness never tears a reply from its branch."""
-        outcomes = {entry.pk: self.outcome(entry) for entry in thread.entries}
-        if self.strictness == "usual":
-            return outcomes
-        for entry in thread.in_thread_order():
-            parent = thread.parent_of(entry)
-            if not parent or not entry.label or outcomes[entry.pk].label == entry.label:
-                continue
-            if _is_folded(outcomes[parent.pk].label) == _is_folded(entry.label):
-                outcomes[entry.pk] = _outcome(entry.label, entry.reason or "")
-        return outcomes
-
-
-def _is_folded(label: str) -> bool:
-    return label == "irrelevant"
-
 
 class Excerpt(NamedTuple):
     """One page of the list."""
 
-    entries: list[Entry]
+    ids: list[int]
     offset: int
     previous: int | None
     """The comment that the page before starts with."""
@@ -164,7 +140,7 @@ class Excerpt(NamedTuple):
 
     @property
     def end(self) -> int:
-        return self.offset + len(self.entries)
+        return self.offset + len(self.ids)
 
 
 class Branch(NamedTuple):
@@ -183,41 +159,40 @@ class Tab(NamedTuple):
 class Discussion:
     def __init__(self, article: Article, filters: Filters) -> None:
         self.article, self.filters = article, filters
-        self.thread = Thread(article)
+        self.thread, self._move = Thread(article), _MOVES.get(filters.strictness)
 
     @cached_property
     def theme(self) -> Theme | None:
         key = self.filters.theme
         return find_theme(Scope(article=self.article.pk), key) if key else None
 
-    @cached_property
-    def every_outcome(self) -> dict[int, Outcome]:
-        return self.filters.outcomes(self.thread)
+    def outcome(self, verdict: Verdict | None) -> Outcome:
+        """What badges and downloads say at this strictness. Hot-spots never depend on it."""
+        if verdict is None:
+            return Outcome(WAITING, "")
+        if self._move and verdict.pk in self._moved:
+            return self._move.outcome
+        return Outcome(verdict.label, verdict.reason)
 
     @cached_property
-    def _outcome_counts(self) -> Counter[Outcome]:
-        return Counter(self.outcomes.values())
-
-    @cached_property
-    def outcomes(self) -> dict[int, Outcome]:
-        """Of each comment that passes every filter but the label."""
-        filters, entries = self.filters, self.thread.entries
-        if filters.subject is not None:
-            on_topic = (entry for entry in entries if entry.label != Label.IRRELEVANT)
-            entries = [entry for entry in on_topic if entry.subject == filters.subject]
-        if filters.theme:
-            entries = _among(entries, self.theme.comment_ids if self.theme else [])
-        if filters.words:
-            entries = _among(entries, self._ids_with_words())
-        if entries is self.thread.entries:
-            return self.every_outcome
-        return {entry.pk: self.every_outcome[entry.pk] for entry in entries}
+    def reasons(self) -> dict[int, str]:
+        """Why each is off-topic, of those that pass every filter but the label."""
+        reasons = {pk: why for pk, why in self._off_topic.items() if pk not in self._moved}
+        if self._move and self._move.outcome.label == Label.IRRELEVANT:
+            reasons |= dict.fromkeys(self._moved, self._move.outcome.reason)
+        return {pk: reasons[pk] for pk in self._passing_among(reasons)}
 
     @cached_property
     def tabs(self) -> list[Tab]:
-        sizes = Counter({"": len(self.outcomes)})
-        for outcome, count in self._outcome_counts.items():
-            sizes[outcome.label] += count
+        if self._passing is None:
+            total, sizes = self.article.comment_count, self._label_counts.copy()
+        else:
+            total = len(self._passing)
+            sizes = Counter(self._passing.values())
+        if self._move:
+            moved = len(self._passing_among(self._moved))
+            sizes.update({self._move.label: -moved, self._move.outcome.label: moved})
+        sizes[""], sizes[WAITING] = total, total - sum(sizes[label] for label in Label.values)
         return [
             Tab(label, title, sizes[label])
             for label, title in LABELS.items()
@@ -226,92 +201,116 @@ class Discussion:
 
     @cached_property
     def off_topic_reasons(self) -> list[tuple[str, int]]:
-        counts = self._outcome_counts.most_common()
-        return [(reason, count) for (label, reason), count in counts if _is_folded(label)]
+        return sorted(Counter(self.reasons.values()).items(), key=lambda each: (-each[1], each[0]))
 
-    @cached_property
+    @property
     def waiting_count(self) -> int:
-        return sum(entry.label is None for entry in self.thread.entries)
+        return self.article.comment_count - self._label_counts.total()
 
     @property
     def has_votes(self) -> bool:
-        return any(entry.votes is not None for entry in self.thread.entries)
+        return self.article.comments.exclude(votes=None).exists()
 
     @property
     def size(self) -> int:
         return next(tab.size for tab in self.tabs if tab.label == self.filters.label)
-
-    def listed(self) -> Iterator[Entry]:
-        """Lazily, so that a long thread is put in order only as far as the page that is read."""
-        return filter(self._is_listed, self._sorted())
 
     def excerpt(self, length: int, page: int, start: int | None) -> Excerpt:
         """From the comment `start` if the thread has it, or else the page of that number.
 
         A number alone skips unread comments once an editor has relabelled some out of the list.
         """
-        entries: list[Entry] = []
-        rest, offset = iter(self._sorted()), (max(page, 1) - 1) * length
-        if start in self.every_outcome:
-            for entry in rest:
-                if entry.pk == start:
-                    rest = chain([entry], rest)
-                    break
-                if self._is_listed(entry):
-                    entries.append(entry)
-            offset = len(entries)
+        order, offset = self._sorted(), (max(page, 1) - 1) * length
+        if start is not None and start in (order := list(order)):
+            offset = len(list(self._listed(order[: order.index(start)])))
         if offset >= self.size:
             offset = max(self.size - 1, 0) // length * length
-        entries += islice(filter(self._is_listed, rest), max(offset + length + 1 - len(entries), 0))
-        previous = entries[max(offset - length, 0)].pk if offset else None
-        following = entries[offset + length].pk if len(entries) > offset + length else None
-        return Excerpt(entries[offset : offset + length], offset, previous, following)
+        ids = list(islice(self._listed(order), offset + length + 1))
+        previous = ids[max(offset - length, 0)] if offset else None
+        following = ids[offset + length] if len(ids) > offset + length else None
+        return Excerpt(ids[offset : offset + length], offset, previous, following)
 
-    def folded(self, entries: Iterable[Entry]) -> dict[int, Branch]:
+    def folded(self, ids: Iterable[int]) -> dict[int, Branch]:
         """The branch of each that is folded. Off-topic comments are, unless they were asked for."""
-
-        def is_folded(entry: Entry) -> bool:
-            return entry.pk in self.outcomes and _is_folded(self.outcomes[entry.pk].label)
-
         branches: dict[int, Branch] = {}
-        for entry in entries:
-            if not self.filters.label and is_folded(entry) and entry.pk not in branches:
+        for pk in ids:
+            if not self.filters.label and pk in self.reasons and pk not in branches:
                 is_thread = self.filters.sort == "thread"
-                members = self.thread.branch(entry, is_folded) if is_thread else [entry]
-                branch = Branch(members[0].pk, len(members))
-                branches |= {member.pk: branch for member in members}
+                members = self.thread.branch(pk, self.reasons.__contains__) if is_thread else [pk]
+                branches |= dict.fromkeys(members, Branch(members[0], len(members)))
         return branches
 
     def rows(self) -> Iterator[Row]:
         """Every page of the list, for a download."""
-        for row in rows_by_id((entry.pk for entry in self.listed()), Comment, comment_rows):
-            outcome = self.outcomes[row["pk"]]._asdict() if row["label"] else {}
-            yield row | outcome
+        for row in rows_by_id(self._listed(self._sorted()), Comment, comment_rows):
+            if self._move and row["pk"] in self._moved:
+                row |= self._move.outcome._asdict()
+            yield row
 
-    def _is_listed(self, entry: Entry) -> bool:
-        outcome = self.outcomes.get(entry.pk)
-        return outcome is not None and self.filters.label in ("", outcome.label)
+    @cached_property
+    def _label_counts(self) -> Counter[str | None]:
+        return Counter(dict(self.article.verdicts.values_list("label").annotate(Count("label"))))
 
-    def _sorted(self) -> Iterable[Entry]:
-        entries = self.thread.entries
-        match self.filters.sort:
-            case "oldest":
-                return entries
-            case "newest":
-                dated = self.article.comments.exclude(published=None).count()
-                return entries[:dated][::-1] + entries[dated:][::-1]
-            case "votes":
-                return sorted(entries, key=lambda entry: -(entry.votes or 0))
-            case "relevance":
-                return sorted(entries, key=lambda entry: -(entry.relevance or 0))
-        return self.thread.in_thread_order()
+    @cached_property
+    def _off_topic(self) -> dict[int, str]:
+        """The stored reasons, whatever the strictness."""
+        off_topic = self.article.verdicts.filter(label=Label.IRRELEVANT)
+        return dict(off_topic.values_list("pk", "reason"))
 
-    def _ids_with_words(self) -> Iterable[int]:
-        return matching_among(self.article.comments.all(), self.filters.words).values_list(
-            "pk", flat=True
-        )
+    @cached_property
+    def _moved(self) -> set[int]:
+        """Those that the strictness folds or unfolds. It never tears a reply from its branch."""
+        if not self._move:
+            return set()
+        unsure = self.article.verdicts.filter(self._move.unsure, label=self._move.label)
+        moved, off_topic = set(unsure.values_list("pk", flat=True)), self._off_topic
+        for pk in filter(moved.__contains__, self.thread.in_thread_order() if moved else ()):
+            parent = self.thread.parents[pk]
+            is_parent_folded = (parent in off_topic) != (parent in moved)
+            if parent is not None and is_parent_folded == (pk in off_topic):
+                moved.remove(pk)
+        return moved
 
+    @cached_property
+    def _passing(self) -> dict[int, str | None] | None:
+        """The stored labels of those that pass every filter but the label. None without any."""
+        filters = self.filters
+        if filters.subject is None and not filters.theme and not filters.words:
+            return None
+        comments = self.article.comments.all()
+        if filters.words:
+            comments = matching_among(comments, filters.words)
+        if filters.subject is not None:
+            comments = comments.filter(verdict__subject=filters.subject)
+            comments = comments.exclude(verdict__label=Label.IRRELEVANT)
+        labels = dict(comments.values_list("pk", "verdict__label"))
+        if filters.theme:
+            members = self.theme.comment_ids if self.theme else []
+            return {pk: labels[pk] for pk in members if pk in labels}
+        return labels
 
-def _among(entries: list[Entry], ids: Iterable[int]) -> list[Entry]:
-    wanted = set(ids)
-    return [entry for entry in entries if entry.pk in wanted]
+    def _passing_among(self, ids: Collection[int]) -> Collection[int]:
+        return ids if self._passing is None else self._passing.keys() & ids
+
+    @cached_property
+    def _chosen(self) -> Collection[int] | None:
+        """Those that pass every filter. None without any."""
+        if not (label := self.filters.label):
+            return self._passing
+        if label == Label.IRRELEVANT:
+            return self.reasons
+        if label == WAITING:
+            found = set(self.article.comments.filter(verdict=None).values_list("pk", flat=True))
+        else:
+            found = set(self.article.verdicts.filter(label=label).values_list("pk", flat=True))
+        return self._passing_among(found ^ self._moved if label == Label.GENERAL else found)
+
+    def _listed(self, ids: Iterable[int]) -> Iterable[int]:
+        return ids if self._chosen is None else filter(self._chosen.__contains__, ids)
+
+    def _sorted(self) -> Iterable[int]:
+        """As a thread it is lazy, and goes only as far as the page that is read."""
+        if self.filters.sort == "thread":
+            return self.thread.in_thread_order()
+        comments = self.article.comments.order_by(*_ORDERS[self.filters.sort])
+        return comments.values_list("pk", flat=True)

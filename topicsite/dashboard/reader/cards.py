@@ -1,17 +1,17 @@
 """Comments ready to be shown, in the list under the article and in the margin's panel."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.core.paginator import Paginator
 from django.db.models import Count
 
 from topicsite.analysis.models.linking import Kind, Label, Link, Verdict
-from topicsite.corpus.models import Article, Comment, Sentence
-from topicsite.queries.discussion import Discussion, Entry, Filters, Outcome, Thread
+from topicsite.corpus.models import Comment, Sentence
+from topicsite.queries.discussion import Discussion, Outcome
 from topicsite.queries.hotspots import comments_on
+from topicsite.support.paging import Paginator
 
 DEEPEST_INDENT = 4
 PANEL_LENGTH = 6
@@ -34,17 +34,12 @@ class Card:
     """Not where it would only repeat the badge, or the line of its fold."""
 
 
-def cards_of(
-    ids: Sequence[int], filters: Filters, outcomes: Mapping[int, Outcome] | None = None
-) -> list[Card]:
-    """Cards for comments of one article, in the order given, in a few queries."""
+def cards_of(ids: Sequence[int], discussion: Discussion) -> list[Card]:
+    """Cards for some of its comments, in the order given, in a few queries."""
     comments = Comment.objects.select_related("verdict__nearest", "verdict__near").in_bulk(ids)
     if not comments:
         return []
-    article = Article(pk=next(iter(comments.values())).article_id)
-    if outcomes is None:
-        outcomes = {} if filters.strictness == "usual" else filters.outcomes(Thread(article))
-    thread = article.comments.all()
+    thread = discussion.article.comments.all()
     answered = thread.filter(source_id__in={each.parent_source_id for each in comments.values()})
     parents = {each.source_id: each for each in answered.only(*_PARENT_FIELDS)}
     replies = thread.filter(parent_source_id__in=[each.source_id for each in comments.values()])
@@ -58,7 +53,7 @@ def cards_of(
         comment = comments[pk]
         verdict = getattr(comment, "verdict", None)
         parent, count = parents.get(comment.parent_source_id), reply_counts[comment.source_id]
-        outcome = outcomes.get(pk) or filters.outcome(verdict)
+        outcome = discussion.outcome(verdict)
         card = Card(comment, verdict, outcome, sentences[pk], parent, count)
         is_plain = verdict and not verdict.corrected and verdict.label == outcome.label
         card.shows_reason = not is_plain or outcome.label == Label.IRRELEVANT
@@ -86,10 +81,10 @@ class Run(NamedTuple):
     """If they are a side conversation: its comments, on all pages."""
 
 
-def runs(discussion: Discussion, entries: list[Entry]) -> list[Run]:
+def runs(discussion: Discussion, ids: list[int]) -> list[Run]:
     """One page of the list. A side conversation is one run, even if on-topic replies cut it."""
-    folded = discussion.folded(entries)
-    cards = cards_of([entry.pk for entry in entries], discussion.filters, discussion.outcomes)
+    folded = discussion.folded(ids)
+    cards = cards_of(ids, discussion)
     if discussion.filters.sort == "thread":
         _indented(cards, folded)
     found: list[Run] = []
@@ -98,7 +93,7 @@ def runs(discussion: Discussion, entries: list[Entry]) -> list[Run]:
         branch, reason = folded.get(card.comment.pk), card.outcome.reason
         if branch and branch.size > 1:
             if branch.root not in conversations:
-                found.append(Run([], [discussion.outcomes[branch.root].reason], branch.size))
+                found.append(Run([], [discussion.reasons[branch.root]], branch.size))
             run = conversations.setdefault(branch.root, found[-1])
         else:
             if not found or found[-1].branch_size or bool(found[-1].reasons) != bool(branch):
@@ -113,27 +108,27 @@ def runs(discussion: Discussion, entries: list[Entry]) -> list[Run]:
     return found
 
 
-def sentence_panel(sentence: Sentence | None, part: str, filters: Filters) -> dict[str, Any]:
+def sentence_panel(sentence: Sentence | None, part: str, discussion: Discussion) -> dict[str, Any]:
     if sentence is None:
         return {"missing": "sentence"}
-    ids = list(comments_on(sentence.pk).values_list("pk", flat=True))
+    ids = comments_on(sentence.pk).values_list("pk", flat=True)
     page = Paginator(ids, PANEL_LENGTH).get_page(part)
     return {
         "sentence": sentence,
         "marked": [sentence],
         "query": f"sentence={sentence.pk}",
         "page": page,
-        "cards": cards_of(list(page), filters),
-        "is_waiting": not ids and sentence.article.comments.filter(verdict=None).exists(),
+        "cards": cards_of(list(page), discussion),
+        "is_waiting": not page and discussion.waiting_count > 0,
     }
 
 
-def comment_panel(comment: Comment | None, part: str, filters: Filters) -> dict[str, Any]:
+def comment_panel(comment: Comment | None, part: str, discussion: Discussion) -> dict[str, Any]:
     if comment is None:
         return {"missing": "comment"}
-    entries = Thread(comment.article).around(comment.source_id, EARLIER_COMMENTS)
-    page = Paginator([entry.pk for entry in entries], PANEL_LENGTH).get_page(part)
-    cards = _indented(cards_of(list(page), filters))
+    ids = discussion.thread.around(comment.pk, EARLIER_COMMENTS)
+    page = Paginator(ids, PANEL_LENGTH).get_page(part)
+    cards = _indented(cards_of(list(page), discussion))
     for card in cards:
         card.shows_reason |= card.comment == comment
     return {

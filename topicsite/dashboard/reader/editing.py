@@ -62,7 +62,7 @@ def correct(request: HttpRequest, pk: int) -> HttpResponse:
         "annotated": AnnotatedArticle(article),
         "discussion": discussion,
         "filters": discussion.filters,
-        "card": cards_of([comment.pk], discussion.filters, discussion.every_outcome)[0],
+        "card": cards_of([comment.pk], discussion)[0],
     }
     return render(request, "reader/corrected.html", context)
 

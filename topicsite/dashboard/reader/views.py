@@ -56,13 +56,13 @@ class ReaderForm(forms.QueryForm):
     def filters(self) -> Filters:
         return Filters(**self.values_for(Filters))
 
-    def panel(self, article: Article) -> dict[str, Any] | None:
+    def panel(self, discussion: Discussion) -> dict[str, Any] | None:
         """What is open in the margin."""
-        part = self.cleaned_data["part"]
+        article, part = discussion.article, self.cleaned_data["part"]
         if (pk := self.cleaned_data["comment"]) is not None:
-            return cards.comment_panel(article.comments.filter(pk=pk).first(), part, self.filters)
+            return cards.comment_panel(article.comments.filter(pk=pk).first(), part, discussion)
         if (pk := self.cleaned_data["sentence"]) is not None:
-            return cards.sentence_panel(article.sentences.filter(pk=pk).first(), part, self.filters)
+            return cards.sentence_panel(article.sentences.filter(pk=pk).first(), part, discussion)
         return None
 
 
@@ -98,7 +98,7 @@ def article_page(request: HttpRequest, pk: int) -> HttpResponseBase:
         "annotated": annotated,
         "subjects": annotated.subjects,
         "tint": form.cleaned_data["tint"],
-        "panel": form.panel(article),
+        "panel": form.panel(discussion),
         **inline_context(request, brief),
         "job": _active_job(article, discussion) if request.user.is_staff else None,
     }
@@ -112,8 +112,9 @@ def discussion_part(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def panel_part(request: HttpRequest, pk: int) -> HttpResponse:
-    article = get_object_or_404(Article.objects.only("language"), pk=pk)
-    context = {"article": article, "panel": ReaderForm.read(request.GET).panel(article)}
+    article = get_object_or_404(Article.objects.only("language", "comment_count"), pk=pk)
+    form = ReaderForm.read(request.GET)
+    context = {"article": article, "panel": form.panel(Discussion(article, form.filters))}
     return render(request, "reader/panel.html", context)
 
 
@@ -134,7 +135,7 @@ def _listing(request: HttpRequest, discussion: Discussion) -> dict[str, Any]:
         "discussion": discussion,
         "filters": discussion.filters,
         "page": page,
-        "runs": cards.runs(discussion, page.entries),
+        "runs": cards.runs(discussion, page.ids),
         "orders": ORDERS,
         "strictnesses": STRICTNESS,
     }
