@@ -4,7 +4,7 @@ from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from topicsite.corpus.models import Article, Outlet
-from topicsite.support.paging import Paginator
+from topicsite.support.paging import Chained, KeyPaginator, Paginator
 
 pytestmark = pytest.mark.django_db
 
@@ -34,3 +34,15 @@ def test_the_last_page_skips_no_rows_and_a_known_count_is_not_counted_again(arti
         assert len(Paginator(articles.order_by("pk"), 5, count=23).get_page(99)) == 3
     [query] = queries
     assert "OFFSET" not in query["sql"]
+
+
+@pytest.mark.parametrize("seam", [0, 1, 2, 4])
+def test_two_chained_lists_are_paged_as_one(articles, seam):
+    first = articles.filter(comment_count__lt=seam).order_by("-pk")
+    both = Chained(first, articles.filter(comment_count__gte=seam).order_by("pk"))
+    assert [each for page in Paginator(both, 5, count=23) for each in page] == list(both)
+
+
+def test_paging_by_keys_gives_the_same_rows(articles):
+    ordered = articles.order_by("-comment_count", "pk")
+    assert [each for page in KeyPaginator(ordered, 5) for each in page] == list(ordered)

@@ -11,6 +11,7 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
+from topicsite.support.paging import KeyPaginator
 
 
 class AdminSite(admin.AdminSite):
@@ -34,6 +35,8 @@ class AdminSite(admin.AdminSite):
 
 class StaffAdmin(admin.ModelAdmin):
     """Open to all staff: there are roles here, not Django's permissions for each model."""
+
+    paginator = KeyPaginator
 
     def button(self, route: str, view: Callable[[HttpRequest], HttpResponse]) -> URLPattern:
         """The URL that a button posts to, named like the admin's own after the model and view."""

@@ -13,6 +13,7 @@ from topicsite.corpus.cleaning import stored_url_key
 from topicsite.corpus.models import Article, Comment, Outlet, Sentence
 from topicsite.queries.brief import Brief, excerpts
 from topicsite.queries.exports import article_rows, hotspot_rows, outlet_rows
+from topicsite.queries.lists import article_list, hotspot_list
 from topicsite.queries.shortlists import STARRED
 
 router = Router(tags=["Articles"])
@@ -130,16 +131,19 @@ class ArticleFilters(SearchFilters):
 
 @router.get("/outlets", response=Page[OutletOut])
 def outlets(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
-    return paging.page(request, Outlet.objects.all(), outlet_rows)
+    return paging.slice(request, list(outlet_rows(Outlet.objects.order_by("name"), pk="pk")))
 
 
 @router.get("/articles", response=Page[ArticleOut])
 def articles(request: HttpRequest, filters: Query[ArticleFilters]) -> dict[str, Any]:
     """In the order they were stored or, with `q`, best match first."""
-    found = filters.scope.articles().order_by("pk")
+    found = filters.scope.articles()
     if filters.url:
         found = found.filter(url_key=stored_url_key(filters.url))
-    return filters.page(request, found, article_rows, filters.q)
+    rows = partial(article_rows, text="pk")  # The texts are not given, so they need not be read.
+    if filters.q:
+        return filters.matches(request, found, filters.q, rows)
+    return filters.page(request, article_list(found), Article, rows)
 
 
 @router.get("/articles/{pk}", response=WholeArticleOut)
@@ -201,6 +205,5 @@ def brief(request: HttpRequest, pk: int) -> dict[str, Any]:
 @router.get("/hotspots", response=Page[HotspotOut])
 def hotspots(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any]:
     """Hottest first."""
-    found = Hotspot.objects.filter(article__in=filters.scope.articles()).order_by("-heat", "pk")
     rows = partial(hotspot_rows, article_pk="article", representatives="representatives")
-    return filters.page(request, found, rows)
+    return filters.page(request, hotspot_list(filters.scope), Hotspot, rows)

@@ -7,7 +7,9 @@ from ninja import Field, Query, Router, Schema
 
 from topicsite.analysis.models.linking import Kind, Label, Stance
 from topicsite.api.parameters import Key, Page, SearchFilters
+from topicsite.corpus.models import Comment
 from topicsite.queries.exports import comment_rows
+from topicsite.queries.lists import Listing, comment_list
 
 router = Router(tags=["Comments"])
 
@@ -53,10 +55,15 @@ class CommentFilters(SearchFilters):
 
 @router.get("/comments", response=Page[CommentOut])
 def comments(request: HttpRequest, filters: Query[CommentFilters]) -> dict[str, Any]:
-    """In the order they were stored or, with `q`, best match first."""
-    # The same order either way; with a label, this one is read straight from its index.
-    found = filters.scope.comments(filters.label).order_by("verdict__pk" if filters.label else "pk")
+    """In the order they were stored: in a scope, article by article. With `q`, best match first."""
+    scope, rows = filters.scope, partial(comment_rows, article_pk="article")
+    found = scope.comments(filters.label)
     if filters.sentence is not None:
         found = found.filter(links__sentence=filters.sentence)
-    rows = partial(comment_rows, article_pk="article")
-    return filters.page(request, found, rows, filters.q)
+    if filters.q:
+        return filters.matches(request, found, filters.q, rows)
+    if filters.sentence is not None:
+        listing = Listing(found.order_by("pk"), found.count())
+    else:
+        listing = comment_list(scope, filters.label, *filters.position[:1])
+    return filters.page(request, listing, Comment, rows)

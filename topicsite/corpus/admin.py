@@ -5,7 +5,8 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import URLPattern, reverse
@@ -17,7 +18,7 @@ from topicsite.corpus.cleaning import clean_line
 from topicsite.corpus.identity.commenters import Pseudonyms
 from topicsite.corpus.models import Article, ArticleVersion, Comment, Outlet, PseudonymSalt
 from topicsite.corpus.models.scrapes import ScrapePlan, ScrapeReport
-from topicsite.corpus.search import search
+from topicsite.corpus.search import MOST_RANKED, latest_matches, matching
 from topicsite.corpus.storing.articles import restore_version
 from topicsite.corpus.storing.outlets import check_name, rename_outlet
 from topicsite.corpus.tasks import request_scrape
@@ -25,6 +26,7 @@ from topicsite.jobs.admin import show_jobs
 from topicsite.jobs.queue import enqueue
 from topicsite.support.bulk import batched
 from topicsite.support.errors import UserError
+from topicsite.support.paging import KeyPaginator
 
 MOST_TO_RESCRAPE = 200
 
@@ -182,7 +184,7 @@ class ArticleAdmin(StaffAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Article], search_term: str
     ) -> tuple[QuerySet[Article], bool]:
-        return search(queryset, search_term).records if search_term.strip() else queryset, False
+        return matching(queryset, search_term), False
 
     def view_on_site(self, article: Article) -> str:
         return reverse("reader:article", args=[article.pk])
@@ -240,15 +242,34 @@ class ArticleVersionAdmin(StaffAdmin):
             self.message_user(request, "It is on show now. The text that it replaced is kept here.")
 
 
+class CommentOutletFilter(admin.SimpleListFilter):
+    title = "outlet"
+    parameter_name = "article__outlet__id__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
+        return list(Outlet.objects.values_list("pk", "name"))
+
+    def queryset(self, request: HttpRequest, comments: QuerySet[Any]) -> QuerySet[Any]:
+        """As a subquery, since a join would sort all of the outlet's comments for each page."""
+        if not (outlet := self.value()):
+            return comments
+        try:
+            return comments.filter(article__in=Article.objects.filter(outlet=outlet).values("pk"))
+        except ValueError as error:
+            raise IncorrectLookupParameters(error) from error
+
+
 @admin.register(Comment)
 class CommentAdmin(StaffAdmin):
     """Read-only. It is here to find a comment or a commenter to erase."""
 
     list_display = ["__str__", "author", "article__outlet", "published"]
-    list_filter = ["article__outlet"]
+    list_filter = [CommentOutletFilter]
+    sortable_by = []  # No index has another order.
     search_fields = ["text"]
     search_help_text = (
-        "Words from a comment, a pseudonym, or a name exactly as the outlet shows it."
+        "A pseudonym, or a name exactly as the outlet shows it. "
+        f"Words from a comment give the latest {MOST_RANKED:,} that have them."
     )
     show_full_result_count = False
     fields = ["article", "author", "published", "url", "votes", "text"]
@@ -256,6 +277,19 @@ class CommentAdmin(StaffAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Comment]:
         return Comment.objects.select_related("article__outlet").defer("article__text")
+
+    def get_ordering(self, request: HttpRequest) -> list[str]:
+        by_outlet = CommentOutletFilter.parameter_name in request.GET
+        return ["-article_id", "-pk"] if by_outlet else ["-pk"]
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *_: Any) -> Any:
+        """Each article knows how many comments it has, so they need not be counted."""
+        outlet = request.GET.get(CommentOutletFilter.parameter_name)
+        if request.GET.keys() - {"p", CommentOutletFilter.parameter_name}:
+            return KeyPaginator(queryset, per_page)
+        articles = Article.objects.filter(outlet=outlet) if outlet else Article.objects.all()
+        count = articles.aggregate(count=Sum("comment_count", default=0))["count"]
+        return KeyPaginator(queryset, per_page, count=count)
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Comment], search_term: str
@@ -267,8 +301,9 @@ class CommentAdmin(StaffAdmin):
             author__in={p for each in Outlet.objects.all() for p in Pseudonyms(each).all_of(name)}
         )
         # Not both: among a commenter's own comments, one that mentions them would be erased too.
-        theirs = queryset.filter(by_name)
-        return theirs if theirs.exists() else search(queryset, name).records, False
+        if (theirs := queryset.filter(by_name)).exists():
+            return theirs, False
+        return queryset.filter(pk__in=latest_matches(queryset, name, MOST_RANKED)), False
 
     @admin.action(description="Delete for good")
     def delete_for_good(self, request: HttpRequest, comments: QuerySet[Comment]) -> HttpResponse:

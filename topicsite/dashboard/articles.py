@@ -7,7 +7,7 @@ from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import NumberField, OptionField, ScopeForm, paginate
-from topicsite.queries.articles import ranked_articles, with_hottest_sentence
+from topicsite.queries.articles import ranked_ids, with_hottest_sentence
 from topicsite.queries.exports import ARTICLE_COLUMNS, article_rows, rows_by_id
 from topicsite.queries.topics import topics_in_use
 
@@ -27,12 +27,11 @@ class ArticleListForm(ScopeForm):
 def index(request: HttpRequest) -> HttpResponseBase:
     form = ArticleListForm.read(request.GET)
     scope = form.scope()
-    # This list can be the whole archive, so only its keys are sorted.
-    ids = ranked_articles(scope, form.cleaned_data["sort"]).values_list("pk", flat=True)
+    ids = ranked_ids(scope, form.cleaned_data["sort"])
     rows = rows_by_id(ids, Article, article_rows)
     if file := requested_download(request, "articles", ARTICLE_COLUMNS, rows):
         return file
-    page = paginate(request, ids)
+    page = paginate(request, ids, count=scope.articles().count())
     context = {
         "form": form,
         "scope": scope,

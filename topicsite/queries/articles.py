@@ -5,27 +5,36 @@ from datetime import date
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Count, Exists, F, OuterRef, QuerySet, Sum
 
 from models_core.periods import Timeline, even_totals
 from topicsite.analysis.models.linking import Hotspot, Label
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article, Outlet
 from topicsite.queries.exports import Row, Table
+from topicsite.queries.hotspots import hottest_in
+from topicsite.support.paging import Chained
 
-# Not a join on rank 1: for that SQLite scans the index of ranks once an article.
-_HEAT = Hotspot.objects.filter(article=OuterRef("pk")).order_by("-heat").values("heat")[:1]
 _ORDERS: dict[str, list[Any]] = {
     "newest": ["-day", F("published").desc(nulls_last=True), "-pk"],
     "oldest": ["day", F("published").asc(nulls_last=True), "pk"],
     "comments": ["-comment_count", "-day", "-pk"],
-    "heat": [Subquery(_HEAT).desc(nulls_last=True), "-day", "-pk"],
     "typical": ["-main_topic__share", "-pk"],
 }
 
 
 def ranked_articles(scope: Scope, order: str) -> QuerySet[Article]:
     return scope.articles().select_related("outlet").defer("text").order_by(*_ORDERS[order])
+
+
+def ranked_ids(scope: Scope, order: str) -> QuerySet[Article, int] | Chained:
+    """For a list that can be the whole archive: the indexes alone sort its keys."""
+    if order != "heat":
+        return ranked_articles(scope, order).values_list("pk", flat=True)
+    hottest = hottest_in(scope).alias(key=F("article")).order_by("-heat", "key")
+    hotspots = Hotspot.objects.filter(article=OuterRef("pk"))
+    others = ranked_articles(scope, "newest").filter(~Exists(hotspots))
+    return Chained(hottest.values_list("article", flat=True), others.values_list("pk", flat=True))
 
 
 def with_hottest_sentence(ids: list[int]) -> list[tuple[Article, Hotspot | None]]:

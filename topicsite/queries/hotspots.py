@@ -10,6 +10,7 @@ from topicsite.analysis.models.linking import Hotspot, Label, Link, Verdict
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Comment
 from topicsite.queries.exports import Table
+from topicsite.support.paging import unindexed
 
 
 class HotspotComments(NamedTuple):
@@ -55,12 +56,22 @@ def in_context() -> QuerySet[Hotspot]:
     )
 
 
+def sifted(hotspots: QuerySet[Hotspot], scope: Scope) -> QuerySet[Hotspot]:
+    """Those in scope, found by going down the index of heat rather than through each article."""
+    if not scope.condition():
+        return hotspots
+    return hotspots.alias(of=unindexed("article")).filter(of__in=scope.articles().values("pk"))
+
+
+def hottest_in(scope: Scope) -> QuerySet[Hotspot]:
+    """Each article's hottest. They are few enough to be read in order of heat for any scope."""
+    return sifted(Hotspot.objects.filter(rank=1), scope)
+
+
 def hottest_sentences(scope: Scope, limit: int) -> list[HotspotComments]:
     """One an article, so that a single busy thread does not fill the page."""
     order = ("-heat", "article")
-    hottest = Hotspot.objects.filter(scope.condition("article"), rank=1, stands_out=True).order_by(
-        *order
-    )
+    hottest = hottest_in(scope).filter(stands_out=True).order_by(*order)
     keys = list(hottest.values_list("pk", flat=True)[:limit])
     return with_representatives(in_context().filter(pk__in=keys).order_by(*order), each=2)
 

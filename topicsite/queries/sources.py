@@ -50,12 +50,11 @@ def outlet_rows(outlets: list[Outlet]) -> list[OutletRow]:
 
 
 def outlet_totals(outlet: Outlet) -> dict[str, object]:
-    return outlet.articles.aggregate(
-        articles=Count("pk"),
-        comments=Sum("comment_count"),
-        newest=Max("day"),
-        without_text=Count("pk", filter=Q(text="") & ~Q(url="")),
-        absent=Count("pk", filter=Q(text="", url="")),
+    totals = outlet.articles.aggregate(
+        articles=Count("pk"), comments=Sum("comment_count"), newest=Max("day")
+    )
+    return totals | outlet.articles.filter(text="").aggregate(
+        without_text=Count("pk", filter=~Q(url="")), absent=Count("pk", filter=Q(url=""))
     )
 
 

@@ -163,9 +163,7 @@ def refresh_hotspots(article_ids: Sequence[int]) -> None:
         lengths = dict(sentences.annotate(Count("pk")))
         rows = [row for pk, found in by_article.items() for row in _hotspots(found, lengths[pk])]
         replace_rows(Hotspot.objects.filter(article__in=batch), _HOTSPOT_FIELDS, rows)
-        ArticleAnalysis.objects.filter(pk__in=batch).update(
-            **{f"{label}_count": _count_of(label) for label in Label.values}
-        )
+        recount(batch)
 
 
 def _places(article_ids: list[int]) -> Iterator[_Place]:
@@ -238,9 +236,17 @@ def _representatives(by_sentence: dict[int, list[_Place]]) -> dict[int, list[int
     return typical
 
 
-def _count_of(label: str) -> Coalesce:
-    verdicts = Verdict.objects.filter(article=OuterRef("pk"), label=label).values("article")
-    return Coalesce(Subquery(verdicts.annotate(count=Count("pk")).values("count")), 0)
+def recount(article_ids: Sequence[int], **signal: Any) -> None:
+    """Long lists are counted by adding these up, so they must be exact between analyses too."""
+
+    def count(rows: Any) -> Coalesce:
+        own = rows.filter(article=OuterRef("pk")).values("article")
+        return Coalesce(Subquery(own.annotate(count=Count("article")).values("count")), 0)
+
+    ArticleAnalysis.objects.filter(pk__in=article_ids).update(
+        hotspot_count=count(Hotspot.objects),
+        **{f"{label}_count": count(Verdict.objects.filter(label=label)) for label in Label.values},
+    )
 
 
 def lock_outlets() -> None:

@@ -77,6 +77,7 @@ class ArticleAnalysis(models.Model):
     specific_count = models.PositiveIntegerField(default=0)
     general_count = models.PositiveIntegerField(default=0)
     irrelevant_count = models.PositiveIntegerField(default=0)
+    hotspot_count = models.PositiveIntegerField(db_default=0)
     layer_number = models.PositiveBigIntegerField(
         db_default=0, help_text="Of the newest FeedbackLayer that was applied to it."
     )
@@ -100,7 +101,11 @@ class ArticleAnalysis(models.Model):
             models.Index(
                 fields=["background_number", "encoder", "layer_number", "article"],
                 name="analyses_by_model",
-            )
+            ),
+            models.Index(
+                fields=["article", *(f"{each}_count" for each in [*Label.values, "hotspot"])],
+                name="analysis_counts",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -212,7 +217,10 @@ class Hotspot(models.Model):
     )
 
     class Meta:
-        indexes = [models.Index(fields=["rank", "-heat", "article"], name="hottest_first")]
+        indexes = [
+            models.Index(fields=["rank", "-heat", "article"], name="hottest_first"),
+            models.Index(fields=["-heat", "sentence", "article"], name="hotspots_by_heat"),
+        ]
 
     def __str__(self) -> str:
         return f"hot-spot {self.rank} of article {self.article_id}"

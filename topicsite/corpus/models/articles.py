@@ -5,6 +5,8 @@ from django.utils import timezone
 
 from topicsite.corpus.models.published import Published
 
+_LISTED = ["comment_count", "published"]
+
 
 class Outlet(models.Model):
     name = models.CharField(max_length=255, unique=True)
@@ -76,9 +78,15 @@ class Article(Published):
             models.UniqueConstraint(fields=["outlet", "source_id"], name="one_article_per_id")
         ]
         indexes = [
-            models.Index(fields=["day", "outlet", "comment_count"], name="articles_by_day"),
-            models.Index(fields=["outlet", "day"], name="articles_by_outlet"),
-            models.Index(fields=["language", "day"], name="articles_by_language"),
+            # Each holds all that lists filter, sort and add up, so that no long row is read.
+            models.Index(fields=["day", "outlet", *_LISTED], name="articles_by_day"),
+            models.Index(fields=["outlet", "day", "language", *_LISTED], name="articles_by_outlet"),
+            models.Index(
+                fields=["language", "day", "outlet", *_LISTED], name="articles_by_language"
+            ),
+            models.Index(
+                fields=["outlet"], condition=models.Q(text=""), name="articles_lacking_text"
+            ),
             models.Index(fields=["source_id"], name="articles_by_source_id"),
             models.Index(fields=["id"], condition=models.Q(text=""), name="articles_without_text"),
             models.Index(fields=["day", "outlet", "text_revision", "id"], name="article_changes"),

@@ -31,6 +31,7 @@ from topicsite.corpus.identity.articles import (
 from topicsite.corpus.identity.tombstones import Tombstones
 from topicsite.corpus.models import Article, ArticleVersion, Outlet, Sentence
 from topicsite.corpus.models.published import StoredTime
+from topicsite.corpus.storing import parts_deleted
 from topicsite.corpus.storing.comments import Counts, store_threads
 from topicsite.support.bulk import batched, insert_rows
 
@@ -266,6 +267,7 @@ def _update_sentences(article: Article) -> None:
     kept = {stored[at].pk: rows[number] for number, at in earlier.items()}
     for gone in batched(sentence.pk for sentence in stored if sentence.pk not in kept):
         Sentence.objects.filter(pk__in=gone).delete()
+        parts_deleted.send(Sentence, article_ids=[article.pk])
     changed = (
         Sentence(pk=pk, **dict(zip(_SENTENCE_FIELDS, row[1:], strict=True)))
         for pk, row in kept.items()

@@ -33,6 +33,7 @@ from topicsite.corpus.models import (
     ErasedCommenter,
 )
 from topicsite.corpus.models.published import Precision, StoredTime
+from topicsite.corpus.storing import parts_deleted
 from topicsite.support.bulk import batched, insert_rows, update_rows
 
 _ANALYSED_FIELDS = {"text", "parent_source_id", "author"}
@@ -88,7 +89,10 @@ class Threads:
 
     def flush(self) -> None:
         for batch in batched(self.deleted):
-            Comment.objects.filter(pk__in=batch).only("pk").delete()
+            comments = Comment.objects.filter(pk__in=batch)
+            article_ids = list(comments.values_list("article", flat=True).distinct())
+            comments.only("pk").delete()
+            parts_deleted.send(Comment, article_ids=article_ids)
         insert_rows(Comment, ["article", *FIELDS], self.added)
         counts = ((each.revision, each.comment_count, each.pk) for each in self.revised)
         update_rows(Article, ["revision", "comment_count"], counts)
