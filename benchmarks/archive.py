@@ -84,11 +84,11 @@ def seed_rows(data: Path, times: list[datetime], comments: int) -> Iterator[Row]
     # In a small archive, the long threads shrink to a quarter of it.
     scale = min(1, comments / 4 / sum(LONG_THREADS))
     for number, (row, size) in enumerate(zip(papers, LONG_THREADS, strict=False), len(oldest)):
-        long = row | {"comments": list(_longer(row["comments"], int(size * scale), chance))}
+        long = row | {"comments": list(longer_thread(row["comments"], int(size * scale), chance))}
         yield dated(long, number, times[-1] - timedelta(days=1))
 
 
-def _longer(comments: list[Row], size: int, chance: random.Random) -> Iterator[Row]:
+def longer_thread(comments: list[Row], size: int, chance: random.Random) -> Iterator[Row]:
     """Each new comment joins sentences of two real ones, so it is on topic but no duplicate."""
     sentences = [each for row in comments for each in re.split(r"(?<=[.?!]) +", row["text"])]
     for number in range(size):

@@ -97,9 +97,12 @@ class Finished(NamedTuple):
     output: str
 
 
-def run_topicsite(data_dir: Path, *arguments: str | Path) -> Finished:
+def run_topicsite(data_dir: Path, *arguments: str | Path, database_url: str = "") -> Finished:
     """Runs the command as a user would, start-up included. Needs Linux."""
-    environment = os.environ | {"TOPICSITE_DATA_DIR": str(data_dir), "TOPICSITE_DATABASE_URL": ""}
+    environment = os.environ | {
+        "TOPICSITE_DATA_DIR": str(data_dir),
+        "TOPICSITE_DATABASE_URL": database_url,
+    }
     command = [sys.executable, "-m", "topicsite", *map(str, arguments)]
     finished, seconds = timed(
         lambda: subprocess.run(
