@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, ward
 
 from models_core.alignment.thread import Subject, Verdict
 from models_core.alignment.tokenized import Tokenized
@@ -45,6 +44,8 @@ def find_subjects(
 
 def _group(sentences: Sequence[Tokenized]) -> list[list[int]]:
     """Ward's clustering of short segments of the article, which favours groups of like size."""
+    from scipy.cluster.hierarchy import cut_tree, ward  # Slow, and an excerpt does without.
+
     count = min(_MOST_SUBJECTS, round(math.sqrt(len(sentences) / 2)))
     if count <= 1:
         return [list(range(len(sentences)))]

@@ -6,11 +6,11 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from models_core.text.similarity import match_sentences, normalized
-from topicsite.analysis.linking.overlay import outdate_analysis
 from topicsite.analysis.linking.store import (
     Entry,
     StoredVerdict,
     lock_articles,
+    outdate_analysis,
     refresh_hotspots,
     replace_verdicts,
 )

@@ -11,6 +11,7 @@ from models_core.alignment.thread import Label, Link, ThreadAnalysis, Verdict
 from models_core.brief import discussion
 from models_core.brief.points import shared_passage
 from models_core.llm.reading import Judgement, members_of
+from topicsite.analysis.linking.store import outdate_analysis
 from topicsite.analysis.linking.threads import StoredThread, load_threads
 from topicsite.analysis.models.linking import ArticleAnalysis, Highlight
 from topicsite.analysis.models.llm import CloseReading, CommentReading
@@ -98,11 +99,6 @@ def _point(
     return discussion.Point(
         members[0], quotation or (0, 0), shared_passage(places), tuple(members), text
     )
-
-
-def outdate_analysis(article_id: int) -> None:
-    """No article has the revision 0, so the next analysis links all of this one again."""
-    ArticleAnalysis.objects.filter(pk=article_id).update(revision=0)
 
 
 def move_reading(duplicate: Article, kept: Article, comment_ids: dict[str, str]) -> None:

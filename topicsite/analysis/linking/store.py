@@ -249,6 +249,11 @@ def recount(article_ids: Sequence[int], **signal: Any) -> None:
     )
 
 
+def outdate_analysis(article_id: int) -> None:
+    """No article has the revision 0, so the next analysis links all of this one again."""
+    ArticleAnalysis.objects.filter(pk=article_id).update(revision=0)
+
+
 def lock_outlets() -> None:
     """Call it first in a transaction that writes about several articles, to avoid a deadlock.
 

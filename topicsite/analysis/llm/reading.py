@@ -7,8 +7,8 @@ from django.db import transaction
 
 from models_core.llm import reading as steps
 from models_core.llm.prompts import Prompt, Reply
-from topicsite.analysis.linking.overlay import current_rows, judgement_of, outdate_analysis
-from topicsite.analysis.linking.store import lock_articles
+from topicsite.analysis.linking.overlay import current_rows, judgement_of
+from topicsite.analysis.linking.store import lock_articles, outdate_analysis
 from topicsite.analysis.linking.threads import StoredThread, load_threads
 from topicsite.analysis.llm import access
 from topicsite.analysis.models.linking import Highlight

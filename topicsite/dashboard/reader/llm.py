@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from topicsite.access.decorators import staff_required
+from topicsite.analysis.linking.store import outdate_analysis
 from topicsite.analysis.llm import access
 from topicsite.analysis.models.llm import CloseReading, ReadingRule, TokenUse
 from topicsite.corpus.models import Article, Outlet
@@ -71,8 +72,6 @@ def read(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 @staff_required
 def discard(request: HttpRequest, pk: int) -> HttpResponse:
-    from topicsite.analysis.linking.overlay import outdate_analysis
-
     get_object_or_404(Article.objects.only("pk"), pk=pk)
     for job in Job.objects.active().filter(kind="read_closely", arguments__article_id=pk):
         cancel(job)
