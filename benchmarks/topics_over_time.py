@@ -1,6 +1,6 @@
 """Whether topics last as days arrive, and whether an outlet is most like itself."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import combinations
 from statistics import median
@@ -12,8 +12,9 @@ from benchmarks.common import argument_parser, print_table
 from benchmarks.news_months import NewsArticle, of_month, read_news, tokens_of
 from models_core.comparison import TOPIC_WORDS, coverage_similarities, leading_mix, s_similarity
 from models_core.wordgraph.corpus import split_into_periods
+from models_core.wordgraph.subjects import find_subjects, idfs_of, remembering
 from models_core.wordgraph.topics import Topics, find_topics
-from models_core.wordgraph.tracking import TopicTracker, signatures_of
+from models_core.wordgraph.tracking import recognise, signatures_of
 
 MONTHS = ("2020-01", "2019-11", "2020-04")
 ADDED_DAYS = 6
@@ -26,14 +27,10 @@ Similarities = Callable[[list[np.ndarray]], dict[tuple[int, int], Any]]
 
 def kept(before: Topics, after: Topics) -> int:
     """Topics that are recognised again, and still have half of their 20 leading words."""
-    earlier = list(enumerate(signatures_of(before)))
     count = 0
-    for topic, identity in zip(
-        after.topics, TopicTracker().identify(signatures_of(after), earlier), strict=True
-    ):
-        if identity >= 0:
-            words = before.topics[identity].terms[:KEPT_WORDS]
-            count += len(set(words) & set(topic.terms[:KEPT_WORDS])) >= len(words) / 2
+    for new, old in recognise(signatures_of(after), signatures_of(before)).items():
+        words = before.topics[old].terms[:KEPT_WORDS]
+        count += len(set(words) & set(after.topics[new].terms[:KEPT_WORDS])) >= len(words) / 2
     return count
 
 
@@ -56,16 +53,14 @@ def day_by_day(month: str, articles: list[NewsArticle]) -> Iterator[list]:
 
 def mixes_of(news: list[NewsArticle]) -> np.ndarray:
     """(articles, lasting topics), as the site's analysis finds them."""
-    tracker, parts = TopicTracker(), []
-    for positions in split_into_periods([article.day for article in news]):
-        found = find_topics(tokens_of([news[position] for position in positions]))
-        columns = -np.array(tracker.identify(signatures_of(found)))
-        topics, shares = leading_mix(found.shares)
-        row, place = np.nonzero(shares)
-        parts.append((np.array(positions)[row], columns[topics[row, place]], shares[row, place]))
-    rows, columns, shares = map(np.concatenate, zip(*parts, strict=True))
-    mixes = np.zeros((len(news), columns.max() + 1))
-    mixes[rows, columns] = shares
+    periods: list[Topics] = []
+    for days in split_into_periods(Counter(article.day for article in news)):
+        found = find_topics(tokens_of([each for each in news if days[0] <= each.day <= days[-1]]))
+        periods.append(remembering(found, idfs_of(periods[-1].vectors) if periods else {}))
+    cosines = np.vstack(find_subjects(periods, []).cosines)
+    topics, shares = leading_mix(cosines)
+    mixes = np.zeros((len(news), topics.max() + 1))
+    np.put_along_axis(mixes, topics, shares, axis=1)
     return mixes
 
 

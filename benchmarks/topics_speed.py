@@ -89,7 +89,7 @@ def main() -> None:
     january = [article for article in news if article.day.year == 2020][:ARTICLES]
     whole_corpus(news)  # First, so that the peak of memory is its own.
     pipelines(january)
-    against_networkx(build_graph(build_corpus(tokens_of(january)), DENSE).adjacency)
+    against_networkx(build_graph(build_corpus(tokens_of(january)), DENSE)[0].adjacency)
     percolated_topics(january)
 
 

@@ -37,13 +37,11 @@ class Timeline(NamedTuple):
 
     def first_day(self, day: date) -> date:
         """Of the step that holds `day`."""
-        first = {
-            "day": day,
-            "week": day - timedelta(day.weekday()),
-            "month": day.replace(day=1),
-            "year": day.replace(month=1, day=1),
-        }
-        return max(first[self.step], self.start)
+        if self.step == "week":
+            day -= timedelta(day.weekday())
+        elif self.step != "day":
+            day = date(day.year, day.month if self.step == "month" else 1, 1)
+        return max(day, self.start)
 
     def last_day(self, day: date) -> date:
         first, room = self.first_day(day), (self.end - day).days

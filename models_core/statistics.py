@@ -1,19 +1,39 @@
 """Significance tests on counts."""
 
+from math import lgamma
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-_FEWEST_RECENT = 2
-# In standard errors: a gain that chance gives about one time in ten.
-_LEAST_RISE = 1.28
+# The share of the topics called rising that may be so by chance.
+_FALSE_RISES = 0.05
+# Among thousands of articles, a gain too small to matter is beyond chance too.
+_LEAST_GROWTH = 1.25
 
 
-def rise_z_score(recent: int, of_recent: int, earlier: int, of_earlier: int) -> float:
-    """How clearly a share has risen, by the pooled two-proportion z-test; 0 if it is not rising."""
-    gain = recent / of_recent - earlier / of_earlier
-    share = (recent + earlier) / (of_recent + of_earlier)
-    error = (share * (1 - share) * (1 / of_recent + 1 / of_earlier)) ** 0.5
-    return gain / error if recent >= _FEWEST_RECENT and gain > _LEAST_RISE * error else 0
+def rises(recent: np.ndarray, of_recent: int, earlier: np.ndarray, of_earlier: int) -> np.ndarray:
+    """For each topic, -log p if its share has risen, and 0 if that may be chance.
+
+    Fisher's exact test, one-sided, with the false discovery rate held over all the topics.
+    """
+    totals = (recent + earlier).tolist()
+    counts = zip(recent.tolist(), totals, strict=True)
+    log_p = np.array([_log_upper_tail(own, total, of_recent, of_earlier) for own, total in counts])
+    has_grown = recent * of_earlier >= _LEAST_GROWTH * earlier * of_recent
+    return np.where(discoveries(np.exp(log_p), _FALSE_RISES) & has_grown, -log_p, 0)
+
+
+def _log_upper_tail(own: int, total: int, of_recent: int, of_earlier: int) -> float:
+    """Of the hypergeometric distribution: that `own` or more of `total` articles are recent."""
+    first = _log_choose(of_recent, own) + _log_choose(of_earlier, total - own)
+    first -= _log_choose(of_recent + of_earlier, total)
+    k = np.arange(own, min(total, of_recent), dtype=float)
+    steps = np.log((of_recent - k) * (total - k) / (k + 1) / (of_earlier - total + k + 1))
+    return min(0.0, first + float(np.logaddexp.reduce(np.cumsum(steps), initial=0)))
+
+
+def _log_choose(n: int, k: int) -> float:
+    return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
 
 
 def discoveries(p_values: ArrayLike, rate: float) -> NDArray[np.bool_]:

@@ -6,6 +6,7 @@ from datetime import date
 from models_core.wordgraph.tokens import tokenize
 from tests import factories
 from topicsite.analysis.topics import fit
+from topicsite.analysis.topics.membership import unguarded
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article
 from topicsite.corpus.storing.articles import store_articles
@@ -44,7 +45,7 @@ def publish(outlet, day=MARCH, comments=(), **counts):
 
 
 def find_topics_now():
-    fit.prepare(silent)()
+    fit.update(silent, unguarded)
 
 
 def topic_of(article):

@@ -1,14 +1,14 @@
 """The tokens of many articles as arrays, and the periods that a long corpus is cut into."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
-from itertools import count
+from itertools import count, groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from models_core.text.tokens import words
+from models_core.text.tokens import is_number, term, words
 from models_core.wordgraph.tokens import BREAK, STOP, TokenizedArticle
 
 # A paragraph under this many different headlines of one outlet is boilerplate.
@@ -45,7 +45,10 @@ class Corpus(NamedTuple):
 
 
 def build_corpus(articles: Sequence[TokenizedArticle], stop_words: Iterable[str] = ()) -> Corpus:
-    """Arrays for `articles` in one language, less boilerplate and all forms of `stop_words`."""
+    """Arrays for `articles` in one language, less boilerplate and all forms of `stop_words`.
+
+    A stop word of several words, such as "New York", goes only where they stand together.
+    """
     language = articles[0].language
     numbers: dict[str, int] = defaultdict(count().__next__)
     stop, _ = numbers[STOP], numbers[BREAK]
@@ -57,8 +60,9 @@ def build_corpus(articles: Sequence[TokenizedArticle], stop_words: Iterable[str]
     part = np.repeat(np.arange(len(parts), dtype=np.int32), [len(tokens) for tokens in parts])
 
     pairs = [token.partition("/")[::2] for token in numbers]
-    unwanted = {word.lower() for entry in stop_words for word in words(entry)}
-    unwanted |= {term for written, term in pairs if written.lower() in unwanted}
+    term_of_word = {term: term for _, term in pairs} | {word.lower(): term for word, term in pairs}
+    entries = [_terms_of_entry(entry, term_of_word, language) for entry in stop_words]
+    unwanted = {entry[0] for entry in entries if len(entry) == 1}
     terms = sorted(
         {term for _, term in pairs} - unwanted - _NEWS_STOP_WORDS.get(language, set()) - {""}
     )
@@ -67,6 +71,8 @@ def build_corpus(articles: Sequence[TokenizedArticle], stop_words: Iterable[str]
 
     is_word = term_of_spelling[stream] >= 0
     is_stop = stream == stop
+    if phrases := [entry for entry in entries if len(entry) > 1]:
+        is_word &= ~_within_phrases(term_of_spelling[stream], phrases, index)
     return Corpus(
         language=language,
         article_count=len(articles),
@@ -80,6 +86,32 @@ def build_corpus(articles: Sequence[TokenizedArticle], stop_words: Iterable[str]
         opens_sentence=np.roll(is_stop, 1)[is_word],
         joined=np.roll(is_word, 1)[is_word],
     )
+
+
+def _terms_of_entry(entry: str, term_of_word: Mapping[str, str], language: str) -> list[str]:
+    """With "" for each run of words that tokens leave out, such as "on" in "war on drugs"."""
+    terms = []
+    for chunk in entry.lower().split():
+        # In lower case, "u.s." would be cut into letters.
+        whole = [each for each in (chunk, f"{chunk}.") if each in term_of_word]
+        for word in whole[:1] or words(chunk):
+            lemma = None if is_number(word) else term(word, language)
+            terms.append(term_of_word.get(word, lemma or ""))
+    return [each for key, run in groupby(terms) for each in (run if key else [key])]
+
+
+def _within_phrases(
+    stream: np.ndarray, phrases: Iterable[list[str]], index: Mapping[str, int]
+) -> np.ndarray:
+    """Which tokens are part of one. `stream` holds terms by their `index`, and -1 for the rest."""
+    found = np.zeros(len(stream), bool)
+    for phrase in phrases:
+        numbers = [index.get(each, -2) if each else -1 for each in phrase]
+        starts = np.flatnonzero(stream[: 1 - len(numbers)] == numbers[0])
+        for offset, number in enumerate(numbers):
+            starts = starts[stream[starts + offset] == number]
+        found[np.add.outer(starts, np.arange(len(numbers)))] = True
+    return found
 
 
 def _headlines_and_bodies(articles: Sequence[TokenizedArticle]) -> Iterator[str]:
@@ -99,21 +131,22 @@ def _headlines_and_bodies(articles: Sequence[TokenizedArticle]) -> Iterator[str]
         yield " ".join(line for line in paragraphs if repeats[outlet, line] < BOILERPLATE_REPEATS)
 
 
-def split_into_periods(days: Sequence[date], fewest: int = FEWEST_ARTICLES) -> list[list[int]]:
-    """Positions in `days`, grouped into runs of calendar months with `fewest` articles or more.
+def split_into_periods(
+    counts: Mapping[date, int], fewest: int = FEWEST_ARTICLES
+) -> list[list[date]]:
+    """Days, given with their articles, grouped into runs of months with `fewest` articles or more.
 
     One graph of a year would blur a month's stories, and every new article would redo all of it.
     The newest months join the period before them until they have enough of their own, so new
     articles never move the bounds of earlier periods.
     """
-    months = defaultdict(list)
-    for position, day in enumerate(days):
-        months[day.year, day.month].append(position)
-    periods: list[list[int]] = []
-    for month in sorted(months):
-        if not periods or len(periods[-1]) >= fewest:
+    periods: list[list[date]] = []
+    size = fewest
+    for _, month in groupby(sorted(counts), lambda day: (day.year, day.month)):
+        if size >= fewest:
             periods.append([])
-        periods[-1] += months[month]
-    if len(periods) > 1 and len(periods[-1]) < fewest:
+        periods[-1] += month
+        size = sum(counts[day] for day in periods[-1])
+    if len(periods) > 1 and size < fewest:
         periods[-2:] = [periods[-2] + periods[-1]]
     return periods

@@ -1,6 +1,6 @@
 """From a corpus to its weighted graph."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from models_core.text.frequency import word_list, zipf_frequency
 from models_core.text.tfidf import document_frequency, idf, tfidf
 from models_core.wordgraph import edges
 from models_core.wordgraph.corpus import Corpus
-from models_core.wordgraph.nodes import find_nodes
+from models_core.wordgraph.nodes import Nodes, find_nodes
 from models_core.wordgraph.settings import Settings
 
 # Raw weights join nearly every pair, so their graph grows with the square of this.
@@ -23,6 +23,15 @@ _MIN_COOCCURRENCES = ((4000, 3), (600, 2))
 # So few articles cannot tell a common word from a rare one, and general usage is asked too.
 _FEW_ARTICLES, _ARTICLES_TO_TRUST = 100, 60
 _COMMONEST_ZIPF, _RAREST_ZIPF = 5.6, 3.2
+
+
+class Vectors(NamedTuple):
+    """Articles by all their words, of which the graph keeps only those with an edge."""
+
+    terms: list[str]
+    labels: list[str]
+    idfs: np.ndarray  # (terms,)
+    tfidf: sparse.csr_array  # (articles, terms), in rows of unit length
 
 
 class WordGraph(NamedTuple):
@@ -40,17 +49,26 @@ class WordGraph(NamedTuple):
         )
 
 
-def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
-    """The graph, without isolated nodes. Nodes are numbered by falling TF-IDF mass."""
-    nodes = find_nodes(corpus, settings.nodes)
+def weigh(corpus: Corpus, nodes: Nodes, idfs: Mapping[str, float] | None = None) -> Vectors:
+    """By the corpus's own IDF or, for a few new articles, by `idfs`, whose "" is for the rest."""
     uses = np.where(corpus.in_headline[nodes.token], _HEADLINE_WEIGHT, 1).astype(np.float32)
     shape = corpus.article_count, len(nodes.terms)
     counts = sparse.csr_array((uses, (corpus.article[nodes.token], nodes.node)), shape=shape)
-    frequency = document_frequency(counts)
-    weights = tfidf(counts.power(_COUNT_DAMPING), _term_weights(corpus, nodes.labels, frequency))
-    mass = weights.sum(axis=0)
+    if idfs is None:
+        weights = _term_weights(corpus, nodes.labels, document_frequency(counts))
+    else:
+        weights = np.array([idfs.get(term, idfs[""]) for term in nodes.terms])
+    return Vectors(nodes.terms, nodes.labels, weights, tfidf(counts.power(_COUNT_DAMPING), weights))
 
-    key_words = np.minimum(np.diff(counts.indptr), settings.key_words).sum()
+
+def build_graph(corpus: Corpus, settings: Settings) -> tuple[WordGraph, Vectors]:
+    """The graph, without isolated nodes. Nodes are numbered by falling TF-IDF mass."""
+    nodes = find_nodes(corpus, settings.nodes)
+    vectors = weigh(corpus, nodes)
+    weights = vectors.tfidf
+    frequency, mass = document_frequency(weights), weights.sum(axis=0)
+
+    key_words = np.minimum(np.diff(weights.indptr), settings.key_words).sum()
     least_pairs = next((least for size, least in _MIN_COOCCURRENCES if key_words >= size), 1)
     if settings.nodes == "phrases":  # They recur far less than words.
         least_pairs = min(least_pairs, 2)
@@ -61,7 +79,7 @@ def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
     kept = kept[np.argsort(-mass[kept], kind="stable")]
     weights = weights[:, kept]
     if not len(kept):
-        return WordGraph([], [], sparse.csr_array((0, 0)), weights)
+        return WordGraph([], [], sparse.csr_array((0, 0)), weights), vectors
 
     if settings.edges == "window":
         number = np.full(len(nodes.terms), -1)
@@ -80,7 +98,7 @@ def build_graph(corpus: Corpus, settings: Settings) -> WordGraph:
 
     terms, labels = [nodes.terms[node] for node in kept], [nodes.labels[node] for node in kept]
     linked_nodes = np.flatnonzero(np.diff(adjacency.indptr))
-    return WordGraph(terms, labels, adjacency, weights).only(linked_nodes)
+    return WordGraph(terms, labels, adjacency, weights).only(linked_nodes), vectors
 
 
 def join_graphs(graphs: Sequence[WordGraph], articles: np.ndarray) -> WordGraph:
@@ -91,6 +109,21 @@ def join_graphs(graphs: Sequence[WordGraph], articles: np.ndarray) -> WordGraph:
         [label for graph in graphs for label in graph.labels],
         sparse.block_diag([graph.adjacency for graph in graphs], format="csr"),
         weights[np.argsort(articles)],
+    )
+
+
+def join_vectors(parts: Sequence[Vectors], articles: np.ndarray) -> Vectors:
+    """As `join_graphs`. A term that several parts have becomes one, as the first of them has it."""
+    terms = [term for part in parts for term in part.terms]
+    labels = [label for part in parts for label in part.labels]
+    _, first, column = np.unique(np.array(terms, object), return_index=True, return_inverse=True)
+    apart = sparse.block_diag([part.tfidf for part in parts], format="csr", dtype=np.float32)
+    together = (apart.data, column[apart.indices].astype(np.int32), apart.indptr)
+    return Vectors(
+        [terms[at] for at in first],
+        [labels[at] for at in first],
+        np.concatenate([part.idfs for part in parts])[first],
+        sparse.csr_array(together, shape=(len(articles), len(first)))[np.argsort(articles)],
     )
 
 

@@ -45,6 +45,11 @@ class Collocations:
                         _Partner(corpus.spellings[spelling], term, shares[pair, word], mutual)
                     )
 
+    def include(self, other: "Collocations") -> None:
+        """Adds those of another language."""
+        for word, partners in other._partners.items():
+            self._partners[word] += partners
+
     def phrases(self, terms: Sequence[str], labels: Sequence[str], limit: int) -> list[str]:
         """The first `limit` of a topic's ranked words, each within its usual phrase and once."""
         in_topic, shown = set(terms), set()

@@ -7,6 +7,11 @@ EDGES = ("articles", "window")
 WEIGHTS = ("association", "raw")
 METHODS = ("leiden", "louvain", "cpm")
 
+# Below this cosine, an article has only a stray word or two of a lasting topic.
+LEAST_FIT = 0.08
+# Raise it when the same articles would give other topics, so that stored ones are found again.
+VERSION = 1
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -10,7 +10,7 @@ from scipy import sparse
 from models_core.text.language import detect_language
 from models_core.wordgraph.communities import find_communities, pageranks
 from models_core.wordgraph.corpus import build_corpus
-from models_core.wordgraph.graph import WordGraph, build_graph, join_graphs
+from models_core.wordgraph.graph import Vectors, WordGraph, build_graph, join_graphs, join_vectors
 from models_core.wordgraph.phrases import Collocations
 from models_core.wordgraph.settings import Settings
 from models_core.wordgraph.tokens import TokenizedArticle, tokenize
@@ -41,6 +41,8 @@ class Topics(NamedTuple):
     graph: WordGraph
     topics: list[Topic]  # for each language, those with most articles first
     cosines: np.ndarray  # (articles, topics): the cosine of an article's words and a topic's
+    vectors: Vectors
+    collocations: Collocations
 
     @property
     def shares(self) -> np.ndarray:
@@ -66,12 +68,7 @@ def find_topics(
     """
     if not articles:
         raise ValueError("There are no articles to find topics in.")
-    by_language = defaultdict(list)
-    for number, article in enumerate(articles):
-        by_language[article.language].append(number)
-    groups = sorted(by_language.values(), key=len, reverse=True)
-
-    parts = []
+    groups, parts = by_language(articles), []
     for numbers in groups:
         count = settings.topic_count
         count = count and max(1, round(count * len(numbers) / len(articles)))
@@ -85,7 +82,19 @@ def find_topics(
         cosines[numbers, len(topics) : len(topics) + len(part.topics)] = part.cosines
         topics += [topic._replace(nodes=topic.nodes + first_node) for topic in part.topics]
         first_node += len(part.graph.terms)
-    return Topics(join_graphs([part.graph for part in parts], places), topics, cosines)
+    for part in parts[1:]:
+        parts[0].collocations.include(part.collocations)
+    graph = join_graphs([part.graph for part in parts], places)
+    vectors = join_vectors([part.vectors for part in parts], places)
+    return Topics(graph, topics, cosines, vectors, parts[0].collocations)
+
+
+def by_language(articles: Sequence[TokenizedArticle]) -> list[list[int]]:
+    """Positions in `articles`, the commonest language first."""
+    groups = defaultdict(list)
+    for number, article in enumerate(articles):
+        groups[article.language].append(number)
+    return sorted(groups.values(), key=len, reverse=True)
 
 
 def _in_one_language(
@@ -95,7 +104,7 @@ def _in_one_language(
     count: int | None,
 ) -> Topics:
     corpus = build_corpus(articles, settings.stop_words)
-    graph = build_graph(corpus, settings)
+    graph, vectors = build_graph(corpus, settings)
     adjacency = _boost_earlier_topics(graph, earlier)
 
     resolution = settings.resolution or _resolution(len(articles), settings)
@@ -110,7 +119,7 @@ def _in_one_language(
 
     collocations = Collocations(corpus)
     topics = [_topic(graph, ranks[[row]], collocations) for row in range(ranks.shape[0])]
-    return Topics(graph, topics, _cosines(graph, ranks))
+    return Topics(graph, topics, _cosines(graph, ranks), vectors, collocations)
 
 
 def _nearest_count(

@@ -1,89 +1,82 @@
-"""Recognising a topic again: after new articles, and from one period to the next."""
+"""Profiles of topics: to assign articles by, and to recognise a topic after new articles."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
 import numpy as np
 from scipy import sparse
 
 from models_core.text.tfidf import unit_rows
+from models_core.wordgraph.graph import Vectors
 from models_core.wordgraph.topics import Topics
 
-Signature = Mapping[str, float]
-"""The leading terms of a topic's articles, each with a weight."""
+Profile = dict[str, float]
+"""The leading terms of a topic's articles, each with a weight, the weightiest first."""
 
 _SIGNATURE_WORDS = 200
 
-# Lower joins unrelated subjects from month to month, such as prisons and the military.
+# Lower takes unrelated topics for one, such as prisons and the military.
 _LEAST_COSINE = 0.33
 
 
-def signatures_of(found: Topics) -> list[dict[str, float]]:
-    """For each topic. Its articles' words change less between months than its community does."""
-    main, signatures = found.assignments, []
-    for number in range(len(found.topics)):
-        mass = found.graph.tfidf[np.flatnonzero(main == number)].sum(axis=0)
-        # Roots, so that one leading word such as "police" cannot make two subjects one.
-        weights = np.sqrt(mass).round(3)
-        leading = np.argsort(-mass, kind="stable")[:_SIGNATURE_WORDS]
-        signatures.append({found.graph.terms[n]: float(weights[n]) for n in leading if weights[n]})
-    return signatures
+def profiles_of(vectors: Vectors, groups: np.ndarray, count: int, size: int) -> list[Profile]:
+    """For each of `count` groups, its articles' summed TF-IDF. `groups` is -1 for none."""
+    member = np.flatnonzero(groups >= 0)
+    entries = np.ones(len(member), np.float32), (groups[member], member)
+    mass = sparse.csr_array(entries, shape=(count, len(groups))) @ vectors.tfidf
+    profiles = []
+    for start, end in zip(mass.indptr, mass.indptr[1:], strict=False):
+        columns, weights = mass.indices[start:end], mass.data[start:end]
+        leading = np.lexsort((columns, -weights))[:size]
+        profiles.append({vectors.terms[columns[n]]: round(float(weights[n]), 3) for n in leading})
+    return profiles
 
 
-def _cosines(these: Sequence[Signature], those: Sequence[Signature]) -> np.ndarray:
-    """(these, those): the cosine of the weights, from 0 without a shared word to 1."""
-    columns: dict[str, int] = defaultdict(count().__next__)
-    signatures = [*these, *those]
-    weights = sparse.csr_array(
-        (
-            [weight for each in signatures for weight in each.values()],
-            [columns[term] for each in signatures for term in each],
-            np.cumsum([0, *map(len, signatures)]),
-        ),
-        shape=(len(signatures), len(columns)),
-    )
-    unit = unit_rows(weights)
+def signatures_of(found: Topics) -> list[Profile]:
+    """For each topic. Its articles' words change less between runs than its community does."""
+    profiles = profiles_of(found.vectors, found.assignments, len(found.topics), _SIGNATURE_WORDS)
+    # Roots, so that one leading word such as "police" cannot make two topics one.
+    return [{term: round(mass**0.5, 3) for term, mass in each.items()} for each in profiles]
+
+
+def summed(profiles: Iterable[Mapping[str, float]], size: int) -> Profile:
+    total: Counter[str] = Counter()
+    for profile in profiles:
+        total.update(profile)
+    return {term: round(weight, 4) for term, weight in total.most_common(size)}
+
+
+def cosines(these: Sequence[Profile], those: Sequence[Profile]) -> np.ndarray:
+    """(these, those): from 0 without a shared word to 1."""
+    unit, _ = _unit_vectors([*these, *those])
     return (unit[: len(these)] @ unit[len(these) :].T).toarray()
 
 
-class TopicTracker:
-    """Holds every signature that each topic has had. New topics are numbered -1, -2 and so on."""
-
-    def __init__(self, known: Iterable[tuple[int, Signature]] = ()) -> None:
-        self._known = list(known)
-        self._new_identities = count(-1, -1)
-
-    def identify(
-        self, signatures: Sequence[Signature], predecessors: Sequence[tuple[int, Signature]] = ()
-    ) -> list[int]:
-        """A different identity for each of one period's topics, which are then remembered.
-
-        `predecessors` are the topics that an earlier run found in mostly the same articles. They
-        are matched first, and the closest pairs before the others.
-        """
-        identities: dict[int, int] = {}
-        for known in (predecessors, self._known):
-            for _, number, identity in sorted(_candidates(signatures, known), reverse=True):
-                if number not in identities and identity not in identities.values():
-                    identities[number] = identity
-        found = [
-            identities[number] if number in identities else next(self._new_identities)
-            for number in range(len(signatures))
-        ]
-        self._known += zip(found, signatures, strict=True)
-        return found
+def article_cosines(vectors: Vectors, profiles: Sequence[Profile]) -> np.ndarray:
+    """(articles, profiles)"""
+    unit, columns = _unit_vectors(profiles)
+    theirs = [number for number, term in enumerate(vectors.terms) if term in columns]
+    ours = [columns[vectors.terms[number]] for number in theirs]
+    return (vectors.tfidf[:, theirs] @ unit[:, ours].T).toarray()
 
 
-def _candidates(
-    signatures: Sequence[Signature], known: Sequence[tuple[int, Signature]]
-) -> Iterator[tuple[float, int, int]]:
-    """(cosine, signature's number, identity) for each pair that is alike enough."""
-    if not signatures or not known:
-        return
-    identities, owner = np.unique([identity for identity, _ in known], return_inverse=True)
-    for number, row in enumerate(_cosines(signatures, [signature for _, signature in known])):
-        # The mean over a topic's signatures, since the best of them would let it drift.
-        mean = np.bincount(owner, row) / np.bincount(owner)
-        for match in np.flatnonzero(mean >= _LEAST_COSINE):
-            yield float(mean[match]), number, int(identities[match])
+def _unit_vectors(profiles: Sequence[Profile]) -> tuple[sparse.csr_array, dict[str, int]]:
+    columns: dict[str, int] = defaultdict(count().__next__)
+    entries = (
+        np.array([weight for each in profiles for weight in each.values()], np.float32),
+        np.array([columns[term] for each in profiles for term in each], np.int32),
+        np.cumsum([0, *map(len, profiles)]),
+    )
+    return unit_rows(sparse.csr_array(entries, shape=(len(profiles), len(columns)))), columns
+
+
+def recognise(found: Sequence[Profile], known: Sequence[Profile]) -> dict[int, int]:
+    """Positions in `found`, with those of the same topics in `known`: one to one, likest first."""
+    alike = cosines(found, known)
+    pairs = np.argwhere(alike >= _LEAST_COSINE)
+    same: dict[int, int] = {}
+    for new, old in pairs[np.argsort(-alike[*pairs.T], kind="stable")].tolist():
+        if new not in same and old not in same.values():
+            same[new] = old
+    return same

@@ -1,7 +1,6 @@
 // The word graph: a word lights up its neighbours, and opens a panel of its articles.
 
 (() => {
-  const form = document.querySelector(".graph-controls");
   const drawing = document.getElementById("drawing");
   let chosen = null;
 
@@ -38,7 +37,10 @@
     if (target === drawing) chosen = null;
     drawing.querySelector(".word-panel")?.focus();
   });
-  form.addEventListener("change", () => {
-    history.replaceState(null, "", `?${new URLSearchParams(new FormData(form))}`);
+  // Outlets and dates wait for Show, which loads the page again, as they do on every page.
+  document.getElementById("graph-method").addEventListener("change", ({ target }) => {
+    const address = new URL(location);
+    address.searchParams.set(target.name, target.value);
+    history.replaceState(null, "", address);
   });
 })();

@@ -45,7 +45,8 @@ _NAMES = {
         reader:rescrape reader:correct reader:ask_sctm reader:learning reader:mark
         reader:read_closely reader:discard_reading reader:llm reader:examine_llm reader:remove_rule
         themes:lab themes:experiment themes:resume themes:delete
-        topics:rename topics:stop_words compare:add_pin compare:remove_pin
+        topics:rename topics:edit topics:edits topics:stop_words
+        compare:add_pin compare:remove_pin
         compare:save_group compare:remove_group
         sources:index sources:add sources:scrape_all sources:fetch_texts sources:outlet
         sources:scrape_outlet sources:receive sources:upload sources:discard

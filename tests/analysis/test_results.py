@@ -15,7 +15,7 @@ from topicsite.analysis.models.results import StoredResult
 from topicsite.analysis.results import JOB_KIND, Result
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.themes import fit
-from topicsite.analysis.topics.word_graphs import graph_drawing
+from topicsite.analysis.topics.word_graphs import MOST_ARTICLES, graph_drawing
 from topicsite.corpus.models import Article
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
@@ -52,7 +52,7 @@ def test_a_job_computes_the_result_that_was_asked_for_and_leaves_few_rows():
     news = cover()
     outlets = news.ledger[0].outlet_id, news.lantern[0].outlet_id
     asked = [
-        graph_drawing(Scope(outlets, date(2026, 3, day)), Settings(method="cpm", intensity=0.5))
+        graph_drawing(Scope(outlets, date(2026, 3, day)), Settings(method="cpm", intensity=0.5), 50)
         for day in (1, 2, 30)
     ]
     for result in asked:
@@ -68,7 +68,7 @@ def test_a_job_computes_the_result_that_was_asked_for_and_leaves_few_rows():
 def test_a_value_of_another_shape_is_computed_again():
     cover()
     (scores := coverage_scores(Scope())).refresh()
-    (drawing := graph_drawing(Scope(), Settings())).refresh()
+    (drawing := graph_drawing(Scope(), Settings(), 50)).refresh()
     other = StoredResult.objects.get(pk=drawing.key).value
     StoredResult.objects.filter(pk=scores.key).update(value=other)
     assert scores.latest() == (None, False)
@@ -81,7 +81,7 @@ def test_articles_of_other_months_leave_a_graph_up_to_date():
     publish("Ledger", date(2026, 3, 5), ferry=200, bank=200)
     find_topics_now()
     old, new = (
-        graph_drawing(Scope(start=date(year, 1, 1), end=date(year, 12, 31)), Settings())
+        graph_drawing(Scope(start=date(year, 1, 1), end=date(year, 12, 31)), Settings(), 50)
         for year in (2025, 2026)
     )
     old.refresh()
@@ -98,7 +98,7 @@ def test_an_analysis_prepares_the_usual_views_and_then_only_those_that_changed()
     topic = Article.objects.values_list("main_topic__topic", flat=True).get(pk=first.pk)
     scopes = [Scope().latest(fit.DEFAULT_DAYS), Scope(topic=topic)]
     usual = [*map(fit.comment_themes, scopes), coverage_scores(Scope())]
-    usual.append(graph_drawing(Scope().recent(), Settings()))
+    usual.append(graph_drawing(Scope().recent(), Settings(), MOST_ARTICLES))
 
     assert prepared >= {result.key for result in usual}
     assert fit.comment_themes(Scope(article=first.pk)).key not in prepared

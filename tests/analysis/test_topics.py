@@ -1,13 +1,28 @@
+import random
 from datetime import date
 
 import pytest
+from django.db import connection
+from django.db.models import Value
+from django.db.models.functions import Replace
+from django.test.utils import CaptureQueriesContext
 
 from tests import factories
-from tests.subjects import find_topics_now, publish, text_on, topic_of
-from topicsite.analysis.models.topics import ArticleTopic, Topic, TopicPeriod
-from topicsite.analysis.topics import fit
-from topicsite.analysis.topics.labels import edit_stop_words, rename_topic
-from topicsite.corpus.models import Article
+from tests.subjects import SUBJECTS, find_topics_now, publish, text_on, topic_of
+from topicsite.analysis.models.topics import ArticleTopic, Subtopic, Topic, TopicPeriod
+from topicsite.analysis.topics import curation, fit
+from topicsite.analysis.topics.curation import (
+    define_topic,
+    hide_topic,
+    merge_topic,
+    remove_definition,
+    rename_topic,
+)
+from topicsite.analysis.topics.labels import edit_stop_words, store_words
+from topicsite.analysis.topics.membership import unguarded
+from topicsite.corpus.models import Article, Outlet
+from topicsite.jobs.models import Job
+from topicsite.support.errors import UserError
 from topicsite.support.progress import silent
 
 pytestmark = pytest.mark.django_db
@@ -46,16 +61,17 @@ def test_a_named_topic_outlasts_its_articles_and_is_recognised_when_it_returns(a
     assert str(topic_of(returned[0])) == "Boats"
 
 
-def test_nothing_shows_before_publishing_and_changes_meanwhile_are_respected(articles):
+def test_changes_made_while_a_period_is_fitted_are_respected(articles):
     ferry = topic_of(articles[0])
     Article.objects.filter(main_topic__topic=ferry).delete()
     new = publish("Ledger", bank=6)
 
-    publish_results = fit.prepare(silent)
-    assert ArticleTopic.objects.count() == 6
-    rename_topic(ferry, "Boats")
-    new[0].delete()
-    publish_results()
+    def meanwhile(stage, *_):
+        if stage == "Finding topics":
+            rename_topic(ferry, "Boats")
+            new[0].delete()
+
+    fit.update(meanwhile, unguarded)
 
     assert ArticleTopic.objects.count() == 11
     assert Topic.objects.filter(name="Boats").exists()
@@ -63,12 +79,11 @@ def test_nothing_shows_before_publishing_and_changes_meanwhile_are_respected(art
 
 def test_new_comments_alone_cost_no_work(articles):
     publish("Ledger", comments=[factories.comment()], ferry=6)
-    period, steps = TopicPeriod.objects.get(), []
 
-    fit.prepare(lambda *step: steps.append(step))()
+    with CaptureQueriesContext(connection) as queries:
+        find_topics_now()
 
-    assert not steps
-    assert TopicPeriod.objects.get() == period
+    assert all(query["sql"].startswith("SELECT") for query in queries)
 
 
 def test_a_rewritten_article_moves_to_its_new_topic(articles):
@@ -91,16 +106,173 @@ def test_a_stop_word_leaves_the_topic_which_stays_the_same_topic(articles):
     assert ferry.words[0] not in topic_of(articles[0]).words
 
 
-def test_a_new_day_redoes_only_its_own_month_and_topics_run_through_the_months():
+def test_an_outlets_new_name_leaves_the_topics_words(articles):
+    word = topic_of(articles[0]).words[0]
+    Article.objects.update(text=Replace("text", Value(word), Value(word.title())))
+    Article.objects.update(title=Replace("title", Value(word), Value(word.title())))
+    Outlet.objects.update(name=word.title())
+
+    find_topics_now()
+
+    assert word not in [each.lower() for each in topic_of(articles[0]).words]
+
+
+@pytest.fixture
+def months():
     january = publish("Ledger", date(2026, 1, 5), ferry=150, school=150)
-    february = publish("Ledger", date(2026, 2, 5), ferry=150, bank=150)
+    february = publish("Ledger", date(2026, 2, 5), ferry=150, bank=150, school=1)
     find_topics_now()
-    before = list(TopicPeriod.objects.order_by("first_day"))
+    return january, february
 
-    publish("Ledger", date(2026, 2, 6), bank=1)
-    find_topics_now()
 
-    after = list(TopicPeriod.objects.order_by("first_day"))
-    assert [old == new for old, new in zip(before, after, strict=True)] == [True, False]
+def stages_of_an_update():
+    stages = []
+    fit.update(lambda stage, *_: stages.append(stage), unguarded)
+    return stages
+
+
+def memberships():
+    rows = ArticleTopic.objects.values_list("pk", "topic", "subtopic", "share", "mix")
+    return {(*row[:-1], bytes(row[-1])) for row in rows}
+
+
+def test_a_topic_keeps_its_articles_in_a_month_when_they_are_too_few_for_a_subtopic(months):
+    january, february = months
+
     assert topic_of(january[0]) == topic_of(february[0])
+    assert topic_of(january[-1]) == topic_of(february[-1])
+    assert [topic_of(each).subtopics.count() for each in (january[0], january[-1])] == [2, 1]
     assert Topic.objects.count() == 3
+
+
+def test_one_new_article_is_assigned_without_a_fit_and_many_refit_only_their_month(months):
+    before, in_january = memberships(), TopicPeriod.objects.earliest("first_day").found
+
+    [new] = publish("Ledger", date(2026, 3, 1), bank=1)
+
+    assert "Finding topics" not in stages_of_an_update()
+    [(pk, topic, subtopic, *_)] = memberships() ^ before
+    like = ArticleTopic.objects.get(pk=months[1][200].pk)
+    assert (pk, topic, subtopic) == (new.pk, like.topic_id, like.subtopic_id)
+
+    farm = publish("Ledger", date(2026, 3, 2), farm=20)
+
+    assert stages_of_an_update().count("Finding topics") == 1
+    assert set(topic_of(farm[0]).words) <= set(SUBJECTS["farm"].split())
+    assert TopicPeriod.objects.earliest("first_day").found == in_january
+    assert ArticleTopic.objects.get(pk=new.pk).subtopic_id == subtopic
+
+
+def test_a_month_that_loses_its_articles_takes_its_topics_along(months):
+    Article.objects.filter(day__month=2).delete()
+
+    find_topics_now()
+
+    assert (TopicPeriod.objects.count(), Topic.objects.count()) == (1, 2)
+    assert not stages_of_an_update()
+
+
+@pytest.mark.parametrize("commits", range(4))
+def test_an_update_that_is_killed_between_its_transactions_is_finished_by_the_next(commits):
+    publish("Ledger", date(2026, 1, 5), ferry=150, school=150)
+    publish("Ledger", date(2026, 2, 5), ferry=150, bank=150)
+    allowed = list(range(commits))
+    with pytest.raises(IndexError):
+        fit.update(silent, allowed.pop)
+
+    find_topics_now()
+
+    assert sorted(topic.members.count() for topic in Topic.objects.all()) == [150, 150, 300]
+    assert all(topic.words and topic.profile for topic in Topic.objects.all())
+
+
+def test_a_named_topic_does_not_follow_its_articles_into_another_subject(articles):
+    ferry = topic_of(articles[0])
+    rename_topic(ferry, "Boats")
+    words = SUBJECTS["ferry"].split() + SUBJECTS["farm"].split()
+
+    for step in range(1, 13):  # Each week has one word less of the ferry, and one more of the farm.
+        Article.objects.exclude(main_topic__topic=topic_of(articles[-1])).delete()
+        for number in range(8):
+            text = " and the ".join(random.Random(number).sample(words[step : step + 12], 9))
+            last = factories.store(factories.article(f"{step}-{number}", title="", text=text))
+        find_topics_now()
+
+    assert topic_of(last) not in (ferry, None)
+    ferry.refresh_from_db()
+    assert set(list(ferry.profile)[:5]) <= set(SUBJECTS["ferry"].split())
+
+
+def test_no_two_topics_go_by_one_name(articles):
+    ferry, school = topic_of(articles[0]), topic_of(articles[-1])
+    with pytest.raises(UserError, match="Another topic is called"):
+        rename_topic(ferry, str(school).upper())
+
+    store_words({ferry.pk: ["tide", "pier"], school.pk: ["tide", "pier"]})
+    assert len(set(map(str, Topic.objects.all()))) == 2
+
+    rename_topic(ferry, "Boats")
+    with pytest.raises(UserError, match="Another topic is called"):
+        define_topic(Topic(), "boats", "ferry")
+
+
+def test_merged_topics_count_as_one_through_analyses_until_they_are_separated(articles):
+    ferry, school = topic_of(articles[0]), topic_of(articles[-1])
+    before = memberships()
+
+    merge_topic(school, ferry)
+    assert ferry.members.count() == 12
+    assert ferry.subtopics.count() == 2
+    with pytest.raises(UserError):
+        merge_topic(ferry, school)
+    merge_topic(school, None)
+    assert memberships() == before
+
+    merge_topic(school, ferry)
+    later = publish("Lantern", date(2026, 3, 9), school=2, bank=5)
+    find_topics_now()
+    assert topic_of(later[0]) == ferry != topic_of(later[-1])
+    merge_topic(school, None)
+    assert topic_of(later[0]) == school
+
+
+def test_a_hidden_topic_stays_hidden_through_analyses_until_it_is_shown_again(articles):
+    ferry = topic_of(articles[0])
+
+    hide_topic(ferry)
+    [later] = publish("Lantern", date(2026, 3, 9), ferry=1)
+    find_topics_now()
+    assert topic_of(articles[0]) is topic_of(later) is None
+    assert Subtopic.objects.exclude(topic=None).count() == 1
+
+    hide_topic(ferry, False)
+    assert ferry.members.count() == 7
+
+
+def test_a_topic_defined_by_a_query_holds_its_matches_now_and_later_until_removed(articles):
+    def matches():
+        return {each.pk for each in Article.objects.all() if "teacher" in each.title + each.text}
+
+    before = memberships()
+    define_topic(defined := Topic(), "Teachers", "teacher")
+    assert set(defined.members.values_list("pk", flat=True)) == matches() != set()
+    remove_definition(defined)
+    assert memberships() == before
+    assert Topic.objects.count() == 2
+
+    define_topic(defined := Topic(), "Teachers", "teacher")
+    publish("Lantern", date(2026, 3, 9), school=5)
+    find_topics_now()
+    assert set(defined.members.values_list("pk", flat=True)) == matches()
+
+
+def test_an_edit_reaches_the_older_months_of_a_large_archive_in_an_analysis(months, monkeypatch):
+    monkeypatch.setattr(curation, "_ARTICLES_AT_ONCE", 100)
+    ferry = topic_of(months[0][0])
+
+    hide_topic(ferry)
+    assert (topic_of(months[0][0]), topic_of(months[1][0])) == (ferry, None)
+    assert Job.objects.filter(kind="analyze").exists()
+
+    assert not stages_of_an_update()
+    assert not ferry.members.exists()

@@ -31,6 +31,7 @@ PAGES = [
     "/topics/",
     "/topics/{topic}/",
     "/topics/graph/",
+    "/topics/edits/",
     "/topics/stop-words/",
     "/compare/",
     "/compare/{first}/{second}/",

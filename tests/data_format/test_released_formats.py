@@ -12,14 +12,14 @@ from tests.data_format import contents
 from tests.factories import store_thread
 from tests.operations.installation import Installation
 from tests.story_texts import group_stories
+from tests.subjects import find_topics_now
 from topicsite.analysis.features import TERMS, TOKENS
 from topicsite.analysis.linking.corrections import undo
 from topicsite.analysis.models.corrections import Correction
 from topicsite.analysis.models.features import ArticleFeature
 from topicsite.analysis.models.linking import Highlight, Verdict, pack_scores
-from topicsite.analysis.models.topics import PinnedComparison, StopWord
+from topicsite.analysis.models.topics import PinnedComparison, Topic
 from topicsite.analysis.scope import Scope
-from topicsite.analysis.topics import fit as topics
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search import search
 from topicsite.demo.sample import sample_outlets
@@ -119,13 +119,30 @@ def test_threads_from_before_the_brief_get_one_unasked(
     assert Verdict.objects.get(corrected=True).near == Correction.objects.get().sentence
 
 
-def test_stored_features_and_topics_are_still_current(transactional_db, with_encoder):
-    restore(Path(__file__).parent / "first" / "topicsite.backup")
+def test_topics_keep_their_ids_and_names_and_no_article_is_read_again(transactional_db, tmp_path):
+    path = tmp_path / SQLITE_FILE
+    packed = Path(__file__).parent / "first" / f"{SQLITE_FILE}.xz"
+    path.write_bytes(lzma.decompress(packed.read_bytes()))
+    with closing(sqlite3.connect(path)) as database, database:
+        [[second]] = database.execute("SELECT min(id) FROM analysis_topic WHERE name = ''")
+        database.execute(
+            "UPDATE analysis_topic SET name = 'Named by an editor' WHERE id = ?", [second]
+        )
+    Installation(tmp_path, tmp_path).run("backup", tmp_path / "upgraded")
+    restore(tmp_path / "upgraded")
     assert TERMS.stored().count() == TOKENS.stored().count() == Article.objects.count() > 0
-    StopWord.objects.all().delete()  # It was added after the last analysis.
-    steps = []
-    topics.prepare(lambda *step: steps.append(step))
-    assert not steps
+    named = Topic.objects.exclude(name="").order_by("pk")
+    members = [set(topic.members.all()) for topic in named]
+    before = set(ArticleFeature.objects.values_list("pk")), PinnedComparison.objects.get().evidence
+
+    find_topics_now()
+
+    assert [topic.name for topic in named.all()] == ["Named by an editor", "Named by an editor (2)"]
+    for topic, old in zip(named, members, strict=True):
+        new = set(topic.members.all())
+        assert len(old & new) > 0.6 * len(old | new)
+    after = set(ArticleFeature.objects.values_list("pk")), PinnedComparison.objects.get().evidence
+    assert after == before
 
 
 def test_an_upgrade_encodes_no_article_again_and_stories_keep_their_ids(

@@ -113,11 +113,14 @@ def prepare_results(attempt: Attempt) -> None:
     from models_core.wordgraph.settings import Settings
     from topicsite.analysis.comparison import coverage_scores
     from topicsite.analysis.themes.fit import comment_themes, usual_scopes
-    from topicsite.analysis.topics.word_graphs import graph_drawing
+    from topicsite.analysis.topics.word_graphs import MOST_ARTICLES, graph_drawing
 
     usual: list[Result[Any]] = list(map(comment_themes, usual_scopes()))
     if Scope().analysed_articles().exists():
-        usual[:0] = coverage_scores(Scope()), graph_drawing(Scope().recent(), Settings())
+        usual[:0] = (
+            coverage_scores(Scope()),
+            graph_drawing(Scope().recent(), Settings(), MOST_ARTICLES),
+        )
     for done, result in enumerate(usual):
         attempt.progress("Preparing views", done, len(usual))
         if result.is_due() and not result.find_job():

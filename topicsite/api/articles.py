@@ -38,6 +38,7 @@ class ArticleOut(Schema):
     comment_count: int
     story: int | None
     topic: int | None
+    topic_name: str | None
 
 
 class SentenceOut(Schema):

@@ -33,9 +33,9 @@ from topicsite.analysis.linking.threads import load_threads
 from topicsite.analysis.models.linking import FittedBackground
 from topicsite.analysis.models.stories import Story
 from topicsite.analysis.models.themes import ThemeExperiment
-from topicsite.analysis.models.topics import Topic, TopicPeriod, TopicSnapshot
+from topicsite.analysis.models.topics import Topic, TopicPeriod
 from topicsite.analysis.results import forget_results
-from topicsite.analysis.topics.labels import leading_phrases
+from topicsite.analysis.topics.store import forget_unused_words
 from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models import Article, Comment, UploadPiece
 from topicsite.corpus.search import forget_deleted_text, is_in_an_article, is_used
@@ -198,15 +198,7 @@ def _awaited(job: Job) -> Iterator[str]:
 def _renew_topics_and_stories(progress: Progress) -> None:
     if TopicPeriod.objects.exists() or Story.objects.exists():
         pipeline.finish(progress)
-    # A named topic that has lost its articles keeps words by which to recognise it.
-    is_kept = cache(is_in_an_article)
-    for snapshot in TopicSnapshot.objects.filter(period=None):
-        snapshot.phrases = list(filter(is_kept, snapshot.phrases))
-        snapshot.terms = list(filter(is_kept, snapshot.terms))
-        snapshot.signature = {t: weight for t, weight in snapshot.signature.items() if is_kept(t)}
-        snapshot.save() if snapshot.signature else snapshot.delete()
-        left = TopicSnapshot.objects.filter(topic=snapshot.topic_id).order_by("pk")
-        Topic.objects.filter(pk=snapshot.topic_id).update(words=leading_phrases(left))
+    forget_unused_words(cache(is_in_an_article))
 
 
 def _retitle_jobs() -> None:

@@ -26,10 +26,9 @@ from topicsite.analysis.comparison import (
 from topicsite.analysis.models.topics import PinnedComparison, Topic
 from topicsite.analysis.results import all_current, digest
 from topicsite.analysis.scope import Scope
-from topicsite.analysis.topics.labels import name_among, stop_words
+from topicsite.analysis.topics.labels import stop_words
 from topicsite.analysis.topics.word_graphs import topics_version
 from topicsite.queries.blind_spots import CurrentStories, PinnedStories
-from topicsite.queries.topics import words_between
 from topicsite.support.errors import UserError
 
 COVERAGE, WORDS, OVERLAPPING = "coverage", "words", "overlapping"
@@ -134,13 +133,10 @@ class Current(_Comparison):
         return list(map(ArticleRef._make, rows.values_list(*fields)))
 
     def topics(self) -> dict[int, TopicLabel]:
-        words_of = words_between(self.scope.start, self.scope.end)
-        labels = {}
-        for topic in Topic.objects.all():
-            words = words_of.get(topic.pk, [])
-            name = name_among(topic, words)
-            labels[topic.pk] = TopicLabel(topic.pk, name, topic.colour, ", ".join(words[:6]))
-        return labels
+        return {
+            topic.pk: TopicLabel(topic.pk, str(topic), topic.colour, ", ".join(topic.words[:6]))
+            for topic in Topic.objects.defer("profile", "anchor")
+        }
 
     def stories(self) -> CurrentStories:
         return CurrentStories(self.scope)

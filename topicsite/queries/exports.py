@@ -47,6 +47,7 @@ _ARTICLES = {
     "comment_count": "comment_count",
     "story": "in_story__story",
     "topic": "main_topic__topic",
+    "topic_name": "topic_name",
     "text": "text",
 }
 _COMMENTS = {
@@ -100,7 +101,9 @@ CORRECTION_COLUMNS = list(_CORRECTIONS)
 
 
 def article_rows(articles: QuerySet[Article], **more_columns: str) -> Iterator[Row]:
-    return _rows(articles, _ARTICLES | more_columns)
+    name = NullIf("main_topic__topic__name", Value(""))
+    shown = Coalesce(name, "main_topic__topic__label", output_field=TextField())
+    return _rows(articles.annotate(topic_name=shown), _ARTICLES | more_columns)
 
 
 def comment_rows(comments: QuerySet[Comment], **more_columns: str) -> Iterator[Row]:

@@ -1,52 +1,107 @@
 """How much each topic is covered, which are rising, and one topic's share over time."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet, Sum
+import numpy as np
+from django.db import models
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
+from django.db.models.functions import Cast, Coalesce, RowNumber
 
 from models_core.periods import Timeline, even_totals
-from models_core.statistics import rise_z_score
-from topicsite.analysis.models.topics import ArticleTopic, Topic, TopicSnapshot
+from models_core.statistics import rises
+from topicsite.analysis.models.topics import ArticleTopic, Subtopic, Topic
 from topicsite.analysis.scope import Scope
-from topicsite.analysis.topics.labels import leading_phrases, name_among
-from topicsite.corpus.models import Article
 from topicsite.queries.exports import Row, Table
 
-MOST_OUTLETS = 12
 _STEPS_OF_THE_TOTAL, _STEPS_BY_OUTLET = 60, 16
+_COMMENT_BITS = 28
+
+
+class _Joined(models.Aggregate):
+    """A group's integers as one text, which is far quicker to fetch than a row for each."""
+
+    template = "STRING_AGG(CAST(%(expressions)s AS TEXT), ',')"
+    output_field = models.TextField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="GROUP_CONCAT(%(expressions)s)")
+
+
+class _Articles(NamedTuple):
+    """The analysed articles of a scope, as arrays.
+
+    They are read from two indexes in the order of days. To have the database count them by day
+    and topic takes four times as long, since it must sort them first.
+    """
+
+    days: list[date]
+    day: np.ndarray  # a position in `days`
+    key: np.ndarray
+    is_dated: np.ndarray
+    comments: np.ndarray
+
+    @classmethod
+    def read(cls, scope: Scope, key: models.Expression) -> "_Articles":
+        is_dated = Cast("main_topic__is_dated", models.IntegerField())
+        packed = (Cast(key, models.BigIntegerField()) * 2 + is_dated) * 2**_COMMENT_BITS
+        joined = _Joined(packed + F("comment_count"))
+        rows = list(
+            scope.analysed_articles().values_list("day").annotate(joined=joined).order_by("day")
+        )
+        day = np.repeat(np.arange(len(rows)), [text.count(",") + 1 for _, text in rows])
+        values = np.fromstring(",".join(text for _, text in rows), np.int64, sep=",")
+        rest, comments = np.divmod(values, 2**_COMMENT_BITS)
+        return cls([each for each, _ in rows], day, rest // 2, rest % 2 == 1, comments)
+
+    def daily(self, chosen: np.ndarray | bool = True) -> list[tuple[date, int]]:
+        """Counts of the chosen ones. The day of an undated article is only that of its import."""
+        counts = np.bincount(self.day[self.is_dated & chosen]).tolist()
+        return [(day, count) for day, count in zip(self.days, counts, strict=False) if count]
 
 
 @dataclass
 class TopicTrend:
     topic: Topic
-    words: list[str]
-    series: list[int]
     articles: int
     of_articles: int
     comments: int
-    recent_from: date
+    among: _Articles
+    span: tuple[date, date] | None = None
+    recent_from: date | None = None
     recent_share: float | None = None
     earlier_share: float | None = None
     rise: float = 0
-    """In standard errors, or 0 for a topic that is not rising."""
+    """Higher for a clearer rise, and 0 for a topic that is not rising."""
+    subtopics: dict[str, int] = field(default_factory=dict)
+    """Their names and ids, after `add_subtopics`."""
 
     @property
     def name(self) -> str:
-        return name_among(self.topic, self.words)
+        return str(self.topic)
+
+    @property
+    def words(self) -> list[str]:
+        return self.topic.words
 
     @property
     def share(self) -> float:
         return self.articles / self.of_articles
 
+    @property
+    def series(self) -> list[int]:
+        counts = self.among.daily(self.among.key == self.topic.pk)
+        return even_totals(counts, *self.span) if self.span else []
+
 
 TOPIC_TABLE = Table(
-    *("topic", "words", "articles", "of_articles", "share", "comments"),
+    *("topic", "topic_name", "words", "articles", "of_articles", "share", "comments"),
     *("recent_from", "recent_share", "earlier_share"),
-    topic="name",
+    topic="topic.pk",
+    topic_name="name",
     words=lambda trend: ", ".join(trend.words),
     rising=lambda trend: bool(trend.rise),
 )
@@ -56,6 +111,7 @@ class TopicCoverage(NamedTuple):
     trends: list[TopicTrend]
     """The topics with most articles first."""
     articles: int = 0
+    undated: int = 0
     recent_from: date | None = None
 
     @property
@@ -67,54 +123,90 @@ class TopicCoverage(NamedTuple):
         return sorted((t for t in self.trends if t.rise), key=lambda trend: -trend.rise)
 
 
+def by_name(topics: QuerySet[Topic]) -> list[Topic]:
+    return sorted(topics.defer("profile", "anchor"), key=lambda topic: str(topic).casefold())
+
+
 def topics_in_use() -> list[Topic]:
-    topics = Topic.objects.filter(pk__in=ArticleTopic.objects.values("topic"))
-    return sorted(topics, key=lambda topic: str(topic).casefold())
+    return by_name(Topic.objects.filter(Exists(ArticleTopic.objects.filter(topic=OuterRef("pk")))))
+
+
+def edited_topics() -> list[Topic]:
+    edited = Topic.objects.exclude(query="", is_hidden=False, merged_into=None)
+    return by_name(edited.select_related("merged_into"))
 
 
 def topic_coverage(scope: Scope) -> TopicCoverage:
     """The latest quarter of the days that have articles is compared with the days before it."""
-    by_day = scope.analysed_articles().values_list("main_topic__topic", "day")
-    daily = list(by_day.annotate(Count("pk"), Sum("comment_count")))
-    if not daily:
-        return TopicCoverage([])
-    first, last = min(row[1] for row in daily), max(row[1] for row in daily)
-    recent_days = max(1, round(((last - first).days + 1) / 4))
-    recent_from = date.fromordinal(last.toordinal() + 1 - recent_days)
-
-    counts, comments, recent = defaultdict(list), Counter[int](), Counter[int]()
-    for topic_id, day, article_count, comment_count in daily:
-        counts[topic_id].append((day, article_count))
-        comments[topic_id] += comment_count
-        recent[topic_id] += article_count if day >= recent_from else 0
-    total, all_recent = sum(row[2] for row in daily), recent.total()
-
-    trends, words_of = [], words_between(scope.start, scope.end)
-    for pk, topic in Topic.objects.in_bulk(counts.keys() - {None}).items():
-        words, series = words_of.get(pk, topic.words), even_totals(counts[pk], first, last)
-        trend = TopicTrend(topic, words, series, sum(series), total, comments[pk], recent_from)
-        if all_earlier := total - all_recent:
-            earlier = trend.articles - recent[pk]
-            trend.recent_share, trend.earlier_share = recent[pk] / all_recent, earlier / all_earlier
-            trend.rise = rise_z_score(recent[pk], all_recent, earlier, all_earlier)
-        trends.append(trend)
-    trends.sort(key=lambda trend: (-trend.articles, trend.topic.pk))
-    return TopicCoverage(trends, total, recent_from)
-
-
-def snapshots_between(start: date | None, end: date | None) -> QuerySet[TopicSnapshot]:
-    snapshots = TopicSnapshot.objects.filter(
-        period__last_day__gte=start or date.min, period__first_day__lte=end or date.max
+    read = _Articles.read(
+        scope, Coalesce("main_topic__topic", 0, output_field=models.BigIntegerField())
     )
-    return snapshots.defer("terms", "signature").order_by("period__first_day", "pk")
+    topics = Topic.objects.defer("profile", "anchor").in_bulk()
+    # The last column is for the articles in no topic.
+    ids = np.array(sorted(topics), int)
+    column = np.where(read.key > 0, np.searchsorted(ids, read.key), len(ids))
+
+    def totals(weights: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(column, weights, len(ids) + 1).astype(int)
+
+    sizes, comments, total = totals().tolist(), totals(read.comments).tolist(), len(column)
+    present = [at for at in range(len(ids)) if sizes[at]]
+    trends = [TopicTrend(topics[ids[at]], sizes[at], total, comments[at], read) for at in present]
+    recent_from = None
+    if daily := read.daily():
+        first, last = daily[0][0], daily[-1][0]
+        recent_days = max(1, round(((last - first).days + 1) / 4))
+        recent_from = date.fromordinal(last.toordinal() + 1 - recent_days)
+        is_recent = read.day >= bisect_left(read.days, recent_from)
+        recent, earlier = totals(read.is_dated & is_recent), totals(read.is_dated & ~is_recent)
+        of_recent, of_earlier = int(recent.sum()), int(earlier.sum())
+        scores = rises(recent[present], of_recent, earlier[present], of_earlier)
+        for trend, at, score in zip(trends, present, scores.tolist(), strict=True):
+            trend.span, trend.recent_from, trend.rise = (first, last), recent_from, score
+            if of_earlier:
+                trend.recent_share = int(recent[at]) / of_recent
+                trend.earlier_share = int(earlier[at]) / of_earlier
+    trends.sort(key=lambda trend: (-trend.articles, trend.topic.pk))
+    return TopicCoverage(trends, total, int((~read.is_dated).sum()), recent_from)
 
 
-def words_between(start: date | None, end: date | None) -> dict[int, list[str]]:
-    """Each topic's words in those days, which may differ from its words over all time."""
-    snapshots = defaultdict(list)
-    for snapshot in snapshots_between(start, end):
-        snapshots[snapshot.topic_id].append(snapshot)
-    return {topic_id: leading_phrases(its) for topic_id, its in snapshots.items()}
+def _subtopics(scope: Scope, topic_ids: Collection[int]) -> QuerySet[Subtopic]:
+    return Subtopic.objects.filter(
+        topic__in=topic_ids,
+        period__last_day__gte=scope.start or date.min,
+        period__first_day__lte=scope.end or date.max,
+    ).defer("terms", "signature")
+
+
+def add_subtopics(trends: Iterable[TopicTrend], scope: Scope, most: int) -> None:
+    """Gives each its largest subtopics that have an article in the scope."""
+    by_id = {trend.topic.pk: trend for trend in trends}
+    members = ArticleTopic.objects.filter(subtopic=OuterRef("pk"), topic=OuterRef("topic"))
+    place = Window(RowNumber(), partition_by="topic", order_by=["-article_count", "pk"])
+    present = _subtopics(scope, list(by_id)).filter(
+        Exists(members.filter(scope.condition("article")))
+    )
+    for each in present.annotate(place=place).filter(place__lte=most).order_by("place"):
+        by_id[each.topic_id or 0].subtopics.setdefault(str(each), each.pk)
+
+
+SUBTOPIC_TABLE = Table(
+    subtopic="pk",
+    words=lambda subtopic: ", ".join(subtopic.phrases),
+    **{"from": "period.first_day", "to": "period.last_day"},
+    articles="articles",
+)
+
+
+def subtopics_of(topic: Topic, scope: Scope) -> list[Subtopic]:
+    """Each with its `articles` in the scope. The latest period first, then the largest."""
+    members = ArticleTopic.objects.filter(scope.condition("article"), topic=topic)
+    sizes = dict(members.values_list("subtopic").annotate(Count("pk")))
+    subtopics = _subtopics(scope, [topic.pk]).select_related("period").defer("period__idfs")
+    found = [each for each in subtopics if each.pk in sizes]
+    for each in found:
+        each.articles = sizes[each.pk]  # type: ignore[attr-defined]
+    return sorted(found, key=lambda each: (each.period.first_day, sizes[each.pk]), reverse=True)
 
 
 class Proportion(NamedTuple):
@@ -151,7 +243,9 @@ class TopicHistory(NamedTuple):
     outlet_count: int
     comments: int
     other_comments: int
-    total: Series
+    undated: int
+    total: Series | None
+    """None if no article has a date."""
     outlets: list[Series]
     """Those with most articles on the topic."""
 
@@ -165,44 +259,35 @@ class TopicHistory(NamedTuple):
         return self.other_comments / others if others else None
 
 
-def topic_history(topic: Topic, scope: Scope) -> TopicHistory | None:
+def topic_history(topic: Topic, scope: Scope, most_outlets: int | None) -> TopicHistory | None:
     """None if the topic has no article in the scope."""
-    on_topic = _daily_by_outlet(replace(scope, topic=topic.pk).articles())
-    if not on_topic:
+    is_member = models.Case(models.When(Q(main_topic__topic=topic), then=1), default=0)
+    read = _Articles.read(scope, Cast("outlet", models.BigIntegerField()) * 2 + is_member)
+    outlet, own = read.key // 2, read.key % 2 == 1
+    if not own.any():
         return None
-    sizes = {pk: sum(count for _, count in counts) for pk, counts in on_topic.items()}
-    leading = sorted(sizes, key=lambda pk: (-sizes[pk], pk))[:MOST_OUTLETS]
-
-    everything = scope.analysed_articles()
-    daily = list(everything.values_list("day").annotate(Count("pk")))
-    published = _daily_by_outlet(everything.filter(outlet__in=leading))
-    comments = everything.aggregate(
-        all=Sum("comment_count"), own=Sum("comment_count", filter=Q(main_topic__topic=topic))
+    history = TopicHistory(
+        whole=Proportion(int(own.sum()), len(own)),
+        outlet_count=len(np.unique(outlet[own])),
+        comments=int(read.comments[own].sum()),
+        other_comments=int(read.comments[~own].sum()),
+        undated=int((own & ~read.is_dated).sum()),
+        total=None,
+        outlets=[],
     )
+    if not (on_topic := read.daily(own)):
+        return history
 
-    first, last = min(daily)[0], max(daily)[0]
-    coarse = Timeline.of(first, last, _STEPS_BY_OUTLET)
-    fine = Timeline.of(first, last, _STEPS_OF_THE_TOTAL)
-    names = dict(scope.covered_outlets().values_list("pk", "name"))
-    all_on_topic = [each for counts in on_topic.values() for each in counts]
-    return TopicHistory(
-        whole=Proportion(sum(sizes.values()), sum(count for _, count in daily)),
-        outlet_count=len(sizes),
-        comments=comments["own"],
-        other_comments=comments["all"] - comments["own"],
-        total=Series(None, "All", fine, _shares(fine, all_on_topic, daily)),
-        outlets=[
-            Series(pk, names[pk], coarse, _shares(coarse, on_topic[pk], published[pk]))
-            for pk in leading
-        ],
-    )
-
-
-def _daily_by_outlet(articles: QuerySet[Article]) -> dict[int, list[tuple[date, int]]]:
-    counts = defaultdict(list)
-    for outlet_id, day, count in articles.values_list("outlet", "day").annotate(Count("pk")):
-        counts[outlet_id].append((day, count))
-    return counts
+    daily, names = read.daily(), dict(scope.covered_outlets().values_list("pk", "name"))
+    fine = Timeline.of(daily[0][0], daily[-1][0], _STEPS_OF_THE_TOTAL)
+    coarse = Timeline.of(daily[0][0], daily[-1][0], _STEPS_BY_OUTLET)
+    ids, sizes = np.unique(outlet[own & read.is_dated], return_counts=True)
+    outlets = []
+    for pk in ids[np.argsort(-sizes, kind="stable")[:most_outlets]].tolist():
+        steps = _shares(coarse, read.daily(own & (outlet == pk)), read.daily(outlet == pk))
+        outlets.append(Series(pk, names[pk], coarse, steps))
+    total = Series(None, "All", fine, _shares(fine, on_topic, daily))
+    return history._replace(total=total, outlets=outlets)
 
 
 def _shares(

@@ -10,7 +10,8 @@ from tests.subjects import find_topics_now, publish
 from topicsite.analysis.features import TERMS
 from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import PinnedComparison
-from topicsite.analysis.topics.labels import edit_stop_words, rename_topic
+from topicsite.analysis.topics.curation import rename_topic
+from topicsite.analysis.topics.labels import edit_stop_words
 from topicsite.corpus.models import Article, Outlet
 from topicsite.support.progress import silent
 

@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import date
 
 import networkx
@@ -8,9 +9,10 @@ from hypothesis import strategies as st
 from models_core.wordgraph.corpus import split_into_periods
 from models_core.wordgraph.drawing import topics_graphml
 from models_core.wordgraph.settings import EDGES, METHODS, NODES, WEIGHTS, Settings
+from models_core.wordgraph.subjects import Subject, find_subjects, idfs_of, nearest, remembering
 from models_core.wordgraph.tokens import tokenize
 from models_core.wordgraph.topics import find_topics, topics_of_texts
-from models_core.wordgraph.tracking import TopicTracker, signatures_of
+from models_core.wordgraph.tracking import recognise, signatures_of
 from tests.factories import FERRY
 from tests.subjects import SUBJECTS, text_on, tokenized
 
@@ -83,30 +85,50 @@ def test_a_setting_that_cannot_be_meant_is_named(wrong):
         Settings(**wrong)
 
 
-def test_a_topic_is_recognised_after_a_period_without_it():
-    tracker = TopicTracker()
+def test_topics_are_recognised_one_to_one_among_other_articles():
+    before, after = (
+        find_topics(tokenized(8, each)) for each in (("ferry", "school"), ("bank", "school"))
+    )
 
-    def identities(*subjects):
-        found = find_topics(tokenized(8, subjects))
-        known = tracker.identify(signatures_of(found))
-        return [known[number] for number in found.assignments[::8]]
+    same = recognise(signatures_of(after), signatures_of(before))
 
-    ferry, school = identities("ferry", "school")
-    bank, school_again = identities("bank", "school")
+    assert same == {after.assignments[-1]: before.assignments[-1]}
 
-    assert school_again == school
-    assert len({ferry, school, bank}) == 3
-    assert identities("bank", "ferry") == [bank, ferry]
+
+def test_a_subject_runs_through_periods_whether_they_come_at_once_or_in_turn():
+    months = [("ferry", "school"), ("bank", "school"), ("bank", "ferry")]
+    periods = [find_topics(tokenized(8, each)) for each in months]
+
+    at_once = [nearest(fits)[::8].tolist() for fits in find_subjects(periods, []).cosines]
+    in_turn, known = [], []
+    for period in periods:
+        found = find_subjects([period], known)
+        in_turn.append(nearest(found.cosines[0])[::8].tolist())
+        known = list(map(Subject, found.profiles))
+
+    for (ferry, school), (bank, school_again), last in (at_once, in_turn):
+        assert (school_again, last) == (school, [bank, ferry])
+        assert len({ferry, school, bank}) == 3
+
+
+def test_a_word_that_fills_one_period_keeps_the_weight_that_it_had_before():
+    before = find_topics(tokenized(40))
+    flooded = find_topics(tokenized(120, ["ferry"]))
+
+    own, earlier = idfs_of(flooded.vectors), idfs_of(before.vectors)
+    remembered = idfs_of(remembering(flooded, earlier).vectors)
+
+    assert (own["pier"] + earlier["pier"]) / 2 < remembered["pier"] < earlier["pier"]
 
 
 @given(st.lists(st.dates(date(2025, 1, 1), date(2026, 1, 1)), max_size=40))
 def test_periods_hold_every_article_once_and_never_cut_a_month(days):
-    periods = split_into_periods(days, fewest=5)
-    months = [{(days[at].year, days[at].month) for at in period} for period in periods]
+    periods = split_into_periods(counts := Counter(days), fewest=5)
+    months = [{(day.year, day.month) for day in period} for period in periods]
 
-    assert sorted(at for period in periods for at in period) == list(range(len(days)))
+    assert [day for period in periods for day in period] == sorted(counts)
     assert sum(map(len, months)) == len(set().union(*months))
-    assert len(periods) <= 1 or min(map(len, periods)) >= 5
+    assert len(periods) <= 1 or min(sum(map(counts.get, each)) for each in periods) >= 5
 
 
 def test_graphml_reads_back_as_the_same_graph():

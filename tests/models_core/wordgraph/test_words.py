@@ -70,3 +70,20 @@ def test_words_that_go_together_are_shown_as_one_phrase(order):
     written = [term if term == "tram" else term.title() for term in order]
 
     assert collocations.phrases(order, written, 5) == ["Anselm Roake", "tram"]
+
+
+@pytest.mark.parametrize(
+    ("stop_word", "left"),
+    [
+        ("u.s.", "new york new york war drug drug"),
+        ("U.S", "new york new york war drug drug"),
+        ("New York", "u.s. new york war drug drug"),
+        ("war on drugs", "u.s. new york new york drug"),
+        ("New Zealand", "u.s. new york new york war drug drug"),
+    ],
+)
+def test_a_stop_word_goes_as_it_is_written_and_a_phrase_only_as_a_whole(stop_word, left):
+    text = "The U.S. and New York are new to York, as the war on drugs is to a drug."
+    corpus = build_corpus([tokenize(text)], [stop_word])
+
+    assert " ".join(corpus.terms[term] for term in corpus.term) == left

@@ -7,14 +7,22 @@ from topicsite.corpus.models import Article
 
 
 class Topic(models.Model):
-    """A subject that keeps its row, colour and name from one period and analysis to the next."""
+    """A broad subject, which keeps its row, colour and name through the whole archive."""
 
     name = models.CharField(max_length=120, blank=True, help_text="Given by a user.")
+    label = models.TextField(blank=True, help_text="From its words, and unlike any other name.")
     words = models.JSONField(default=list)
     colour = models.PositiveSmallIntegerField(default=0)
+    query = models.TextField(blank=True, help_text="A search that defines it, if a user did.")
+    is_hidden = models.BooleanField(default=False)
+    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="merged")
+    profile = models.JSONField(default=dict, help_text="The terms that articles are assigned by.")
+    anchor = models.JSONField(
+        default=dict, help_text="Its profile when a user named, hid or merged it."
+    )
 
     def __str__(self) -> str:
-        return self.name or ", ".join(self.words[:3])
+        return self.name or self.label or ", ".join(self.words[:3])
 
 
 class TopicPeriod(models.Model):
@@ -22,23 +30,50 @@ class TopicPeriod(models.Model):
 
     first_day = models.DateField()
     last_day = models.DateField()
-    fingerprint = models.CharField(max_length=64, help_text="Of its articles and the settings.")
-    found = models.DateTimeField(default=timezone.now)
+    fingerprint = models.CharField(max_length=64, help_text="Of the settings and its outlets.")
+    found = models.DateTimeField(default=timezone.now, help_text="When its results last changed.")
+    outlet_ids = models.JSONField(default=list)
+    arrivals = models.PositiveIntegerField(default=0, help_text="Articles assigned since its fit.")
+    rules = models.CharField(max_length=64, blank=True, help_text="Of the users' edits applied.")
+    is_summed = models.BooleanField(default=True, help_text="Into the topics' words and profiles.")
+    idfs = models.BinaryField(default=b"", help_text="Compressed JSON, to weigh new articles by.")
 
     def __str__(self) -> str:
         return f"{self.first_day} to {self.last_day}"
 
 
-class TopicSnapshot(models.Model):
-    """What a topic looked like in one period.
+class TopicDay(models.Model):
+    """A day's articles as the topics last saw them."""
 
-    A named topic that has lost all its articles keeps one snapshot without a period, by which it is
-    recognised if it comes back.
-    """
-
-    topic = models.ForeignKey(Topic, models.CASCADE, related_name="snapshots")
-    period = models.ForeignKey(TopicPeriod, models.SET_NULL, null=True, related_name="snapshots")
+    day = models.DateField(primary_key=True)
+    period = models.ForeignKey(TopicPeriod, models.CASCADE, related_name="days")
+    digest = models.TextField()
     article_count = models.PositiveIntegerField()
+    articles = models.JSONField(help_text="Each one's id, and what its tokens were made from.")
+
+    def __str__(self) -> str:
+        return str(self.day)
+
+
+class TopicPresence(models.Model):
+    """What one period adds to a topic's words and profile."""
+
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="presences")
+    period = models.ForeignKey(TopicPeriod, models.CASCADE, related_name="presences")
+    article_count = models.PositiveIntegerField()
+    phrases = models.JSONField()
+    profile = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"topic {self.topic_id} in period {self.period_id}"
+
+
+class Subtopic(models.Model):
+    """A community of one period's word graph, beneath the topic that has most of its articles."""
+
+    topic = models.ForeignKey(Topic, models.SET_NULL, null=True, related_name="subtopics")
+    period = models.ForeignKey(TopicPeriod, models.CASCADE, related_name="subtopics")
+    article_count = models.PositiveIntegerField(help_text="Those that are in its topic too.")
     phrases = models.JSONField()
     terms = models.JSONField(help_text="Its whole community, by falling PageRank.")
     signature = models.JSONField()
@@ -48,21 +83,30 @@ class TopicSnapshot(models.Model):
 
 
 class ArticleTopic(models.Model):
-    """An analysed article, and its main topic where one fits."""
+    """An analysed article, and its main topic where one fits.
+
+    `fits` is what the model found. `topic`, `share` and `mix` follow from it by the users' edits.
+    """
 
     article = models.OneToOneField(
         Article, models.CASCADE, primary_key=True, related_name="main_topic"
     )
     topic = models.ForeignKey(Topic, models.SET_NULL, null=True, related_name="members")
-    share = models.FloatField()
+    subtopic = models.ForeignKey(Subtopic, models.SET_NULL, null=True, related_name="members")
+    is_dated = models.BooleanField(default=True, help_text="Copied here for the index's sake.")
+    share = models.FloatField(help_text="How well it fits its topic, from 0 to 1.")
     mix = models.BinaryField(default=b"", help_text="Its leading topics, from pack_mixes.")
+    fits = models.BinaryField(default=b"", help_text="Its highest cosines, packed in the same way.")
+
+    class Meta:
+        indexes = [models.Index(fields=["article", "topic", "is_dated"], name="topics_by_article")]
 
     def __str__(self) -> str:
         return f"article {self.pk} in topic {self.topic_id}"
 
 
 class StopWord(models.Model):
-    """A word that users keep out of topics."""
+    """A word or phrase that users keep out of topics."""
 
     word = models.CharField(max_length=60, unique=True)
 

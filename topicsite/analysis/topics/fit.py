@@ -1,98 +1,204 @@
-"""The topics' part of an analysis. Only periods whose articles changed are fitted again."""
+"""The topics' part of an analysis. It reads only the days whose articles have changed.
 
-import hashlib
+A few new articles are assigned by the stored profiles. Their period is fitted again once enough
+have come, or at once if it has lost an article, whose words must not linger.
+"""
+
+import json
+import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import date
-from functools import partial
 from typing import NamedTuple
 
-from django.db import transaction
+import numpy as np
 
-from models_core.comparison import leading_mix
-from models_core.wordgraph.corpus import split_into_periods
-from models_core.wordgraph.settings import Settings
+from models_core.text.tokens import OTHER_LANGUAGES_VERSION
+from models_core.wordgraph.corpus import FEWEST_ARTICLES, split_into_periods
+from models_core.wordgraph.settings import VERSION, Settings
+from topicsite.analysis.changes import changed_days, day_digests
 from topicsite.analysis.features import TOKENS, load_tokens
-from topicsite.analysis.linking.store import lock_outlets
-from topicsite.analysis.models.topics import TopicPeriod, TopicSnapshot
+from topicsite.analysis.models.topics import Subtopic, Topic, TopicDay, TopicPeriod, TopicPresence
+from topicsite.analysis.results import digest
+from topicsite.analysis.topics import store
 from topicsite.analysis.topics.labels import site_settings
-from topicsite.analysis.topics.store import FoundPeriod, publish_topics
-from topicsite.corpus.models import Article
+from topicsite.analysis.topics.membership import Guard, Membership, apply_rules, pack_fits
+from topicsite.corpus.models import Article, Outlet
+from topicsite.support.bulk import batched, taking_turns
 from topicsite.support.progress import Progress
 
-
-class ArticleState(NamedTuple):
-    """Its repr is in each period's fingerprint, so any change to it fits all periods again."""
-
-    pk: int
-    day: date
-    made_from: str
+# A period is fitted again after this share of new articles, or this number if that is less.
+_REFIT_SHARE, _REFIT_ARTICLES = 0.05, 100
+# Periods are fitted together up to this many articles, which bounds the memory.
+_FITTED_TOGETHER = 30_000
 
 
-def update(progress: Progress, guard: Callable[[], None]) -> None:
-    publish = prepare(progress)
-    with transaction.atomic():
-        lock_outlets()
-        publish()
-        guard()
+class Due(NamedTuple):
+    """A period that has to be fitted. It is unsaved if it is new."""
+
+    period: TopicPeriod
+    previous: TopicPeriod | None
+    days: list[date]
+    size: int
 
 
-def prepare(progress: Progress) -> Callable[[], None]:
-    """Does the slow work, and gives the function that publishes its results."""
-    TOKENS.update(Article.objects.all(), progress)
-    rows = TOKENS.stored().values_list("article", "article__day", "made_from")
-    states = list(map(ArticleState._make, rows.order_by("article__day", "article")))
-    settings, periods = site_settings(), {}
-    for positions in split_into_periods([state.day for state in states]):
-        members = [states[position] for position in positions]
-        periods[hashlib.sha256(repr((settings, members)).encode()).hexdigest()] = members
-    stored = dict(TopicPeriod.objects.values_list("fingerprint", "pk"))
-    if periods.keys() == stored.keys():
-        return lambda: None
+def update(progress: Progress, guard: Guard) -> None:
+    settings, names = site_settings(), dict(Outlet.objects.values_list("pk", "name"))
 
-    due = {key: members for key, members in periods.items() if key not in stored}
-    outdated = [pk for key, pk in stored.items() if key not in periods]
-    return partial(publish_topics, list(_fit_periods(due, outdated, settings, progress)), outdated)
+    def fingerprint(outlet_ids: Collection[int]) -> str:
+        versions = VERSION, TOKENS.version, OTHER_LANGUAGES_VERSION
+        return digest(versions, settings, [names.get(pk) for pk in outlet_ids])
+
+    digests, periods = day_digests(), TopicPeriod.objects.defer("idfs").in_bulk()
+    valid = {pk for pk, each in periods.items() if each.fingerprint == fingerprint(each.outlet_ids)}
+    seen = TopicDay.objects.defer("articles").in_bulk()
+    known = {day: row.digest for day, row in seen.items() if row.period_id in valid}
+    changed = _read_days(changed_days(digests, known), digests, progress)
+
+    unclaimed = {each.first_day.replace(day=1): each for each in periods.values()}
+    counts = {day: (changed.get(day) or seen[day]).article_count for day in digests}
+    due, previous = [], None
+    for days in split_into_periods(counts):
+        period = unclaimed.pop(days[0].replace(day=1), TopicPeriod())
+        size, before = sum(map(counts.__getitem__, days)), {*days} & seen.keys()
+        is_same = period.pk in valid and before == {
+            day for day, row in seen.items() if row.period_id == period.pk
+        }
+        rows = [changed[day] for day in days if day in changed]
+        if not is_same or (rows and not _add_arrivals(period, rows, size, settings, guard)):
+            due.append(Due(period, previous, days, size))
+        previous = period
+
+    ended = [period.pk for period in unclaimed.values()]
+    done = 0
+    for run in _runs(due):
+        steps = (progress("Finding topics", done + n, len(due)) for n in range(len(run)))
+        _fit(run, changed, ended, settings, fingerprint, steps, guard)
+        done += len(run)
+    apply_rules(guard)
+    store.sum_up(ended, guard)
 
 
-def _fit_periods(
-    due: Mapping[str, Sequence[ArticleState]],
-    outdated: Collection[int],
+def _read_days(
+    days: Sequence[date], digests: Mapping[date, str], progress: Progress
+) -> dict[date, TopicDay]:
+    """Brings their tokens up to date, and gives unsaved rows for those that have articles."""
+    rows = {day: TopicDay(day, digest=digests[day], articles={}) for day in days if day in digests}
+    for batch in batched(rows):
+        articles = Article.objects.filter(day__in=batch)
+        TOKENS.update(articles, progress)
+        stored = TOKENS.stored().filter(article__in=articles.values("pk"))
+        for pk, day, made_from in stored.values_list("article", "article__day", "made_from"):
+            rows[day].articles[str(pk)] = made_from
+    for row in rows.values():
+        row.article_count = len(row.articles)
+    return rows
+
+
+def _add_arrivals(
+    period: TopicPeriod, days: list[TopicDay], size: int, settings: Settings, guard: Guard
+) -> bool:
+    """Assigns the new and rewritten articles of these days, unless their period needs a fit."""
+    stored = TopicDay.objects.filter(day__in=[row.day for row in days])
+    before = {pk: state for row in stored for pk, state in row.articles.items()}
+    now = {pk: state for row in days for pk, state in row.articles.items()}
+    arrivals = [int(pk) for pk, state in now.items() if before.get(pk) != state]
+    room = min(_REFIT_SHARE * size, _REFIT_ARTICLES) if size >= FEWEST_ARTICLES else 0
+    if before.keys() - now.keys() or (arrivals and period.arrivals + len(arrivals) > room):
+        return False
+
+    found = {}
+    if articles := load_tokens(arrivals):
+        from models_core.wordgraph.subjects import nearest, weigh_like
+        from models_core.wordgraph.tracking import article_cosines
+
+        vectors = weigh_like(list(articles.values()), _idfs(period), settings)
+        profiles = dict(Topic.objects.values_list("pk", "profile"))
+        fits = pack_fits(list(profiles), article_cosines(vectors, list(profiles.values())))
+        signatures = dict(period.subtopics.values_list("pk", "signature"))
+        narrow = nearest(article_cosines(vectors, list(signatures.values())))
+        subtopic_ids = [*signatures, None]
+        found = {
+            pk: Membership(its, subtopic_ids[number])
+            for pk, its, number in zip(articles, fits, narrow, strict=True)
+        }
+    store.publish_arrivals(period, days, found, guard)
+    return True
+
+
+def _idfs(period: TopicPeriod | None) -> dict[str, float]:
+    return json.loads(zlib.decompress(period.idfs)) if period and period.idfs else {}
+
+
+def _runs(due: Sequence[Due]) -> Iterator[list[Due]]:
+    run: list[Due] = []
+    for each in due:
+        if run and sum(other.size for other in run) + each.size > _FITTED_TOGETHER:
+            yield run
+            run = []
+        run.append(each)
+    if run:
+        yield run
+
+
+def _fit(
+    run: Sequence[Due],
+    changed: Mapping[date, TopicDay],
+    ended: Collection[int],
     settings: Settings,
-    progress: Progress,
-) -> Iterator[FoundPeriod]:
-    """`due` holds articles by their period's fingerprint; they replace the `outdated` periods."""
+    fingerprint: Callable[[Collection[int]], str],
+    steps: Iterator[None],
+    guard: Guard,
+) -> None:
+    from models_core.wordgraph.subjects import Subject, find_subjects, idfs_of, remembering
     from models_core.wordgraph.topics import find_topics
-    from models_core.wordgraph.tracking import TopicTracker, signatures_of
+    from models_core.wordgraph.tracking import recognise, signatures_of
 
-    stored = list(TopicSnapshot.objects.select_related("period").order_by("pk"))
-    replaced = [snapshot for snapshot in stored if snapshot.period_id in outdated]
-    tracker = TopicTracker((snapshot.topic_id, snapshot.signature) for snapshot in stored)
-
-    for done, (fingerprint, members) in enumerate(due.items()):
-        progress("Finding topics", done, len(due))
-        period = TopicPeriod(
-            first_day=members[0].day, last_day=members[-1].day, fingerprint=fingerprint
-        )
-        articles = load_tokens([state.pk for state in members])
-        if not articles:  # All were deleted just now.
+    graphs, results = [], []
+    for (period, previous, days, _), _ in zip(run, steps, strict=True):
+        stored = TopicDay.objects.filter(day__range=(days[0], days[-1])).in_bulk()
+        rows = [changed.get(day) or stored[day] for day in days]
+        articles = load_tokens([pk for row in rows for pk in sorted(map(int, row.articles))])
+        outlets = Article.objects.filter(day__range=(days[0], days[-1])).values_list("outlet")
+        period.outlet_ids = sorted(pk for (pk,) in outlets.distinct())
+        period.fingerprint = fingerprint(period.outlet_ids)
+        period.first_day, period.last_day = days[0], days[-1]
+        if not articles:
+            period.idfs = b""
+            store.publish_fit(
+                store.Fitted(period, rows, [], [], []), {}, [], np.empty((0, 0)), guard
+            )
             continue
-        before = [each for each in replaced if each.period and _overlap(each.period, period)]
+        before = list(period.subtopics.order_by("pk")) if period.pk else []
         found = find_topics(list(articles.values()), settings, [each.terms for each in before])
-        signatures, main = signatures_of(found), found.assignments
-        predecessors = [(each.topic_id, each.signature) for each in before]
-        identities = tracker.identify(signatures, predecessors)
-        snapshots = [
-            TopicSnapshot(
-                topic_id=identities[number],
-                article_count=int((main == number).sum()),
+        signatures = signatures_of(found)
+        same = recognise(signatures, [each.signature for each in before])
+        subtopics = [
+            Subtopic(
+                pk=before[same[number]].pk if number in same else None,
+                article_count=0,
                 phrases=topic.phrases,
                 terms=topic.terms,
                 signature=signatures[number],
             )
             for number, topic in enumerate(found.topics)
         ]
-        yield FoundPeriod(period, snapshots, list(articles), main, *leading_mix(found.shares))
+        graphs.append(remembering(found, _idfs(previous)))
+        period.idfs = zlib.compress(json.dumps(idfs_of(graphs[-1].vectors)).encode())
+        narrow = found.assignments.tolist()
+        results.append(store.Fitted(period, rows, list(articles), subtopics, narrow))
+    if not graphs:
+        return
 
-
-def _overlap(one: TopicPeriod, other: TopicPeriod) -> bool:
-    return one.first_day <= other.last_day and other.first_day <= one.last_day
+    # A topic that rests on these periods alone is found afresh, and then recognised.
+    replaced = [*ended, *(each.period.pk for each in run if each.period.pk)]
+    elsewhere = store.summed_profiles(TopicPresence.objects.exclude(period__in=replaced))
+    topics = list(Topic.objects.order_by("pk"))
+    known = [topic for topic in topics if topic.pk in elsewhere or topic.anchor]
+    free = [topic for topic in topics if topic.profile and topic not in known]
+    subjects = find_subjects(graphs, [Subject(elsewhere.get(t.pk, {}), t.anchor) for t in known])
+    founded = subjects.profiles[len(known) :]
+    same = recognise(founded, [topic.profile for topic in free])
+    known += [free[same[n]] if n in same else Topic(profile=new) for n, new in enumerate(founded)]
+    parts = zip(results, subjects.presences, subjects.cosines, strict=True)
+    for result, presences, fits in taking_turns(parts):
+        store.publish_fit(result, presences, known, fits, guard)

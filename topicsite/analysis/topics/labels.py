@@ -1,41 +1,82 @@
-"""The words by which topics are shown: their phrases, users' names, and the site's stop words."""
+"""The words by which topics are shown: their phrases and names, and the site's stop words."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, count
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from models_core.text.tokens import stem, words
 from models_core.wordgraph.settings import Settings
-from topicsite.analysis.models.topics import StopWord, Topic, TopicSnapshot
+from topicsite.analysis.models.topics import StopWord, Topic, TopicPresence
 from topicsite.support.errors import UserError
 
 _SHOWN = 12
 _IN_A_NAME = 3
+_TO_NAME_FROM = 6
 _STEM_LETTERS = 4
+_PHRASES = "topic", "article_count", "phrases"
 
-LONGEST_NAME = 120
 LONGEST_STOP_WORD = 60
 MOST_STOP_WORDS = 2000
 
 
-def name_among(topic: Topic, phrases: Sequence[str]) -> str:
-    """What to call a topic in days when `phrases` lead it.
+def merge_targets() -> dict[int, int]:
+    """For each topic, the one that it counts as: itself, unless it was merged."""
+    parents = dict(Topic.objects.values_list("pk", "merged_into"))
+    targets = {}
+    for pk in parents:
+        targets[pk] = pk
+        while parent := parents[targets[pk]]:
+            targets[pk] = parent
+    return targets
 
-    Its lasting name, unless that is made of words from other months: a table of January must not
-    call a topic by what it turned into in May.
-    """
-    if topic.name or not phrases or set(topic.words[:_IN_A_NAME]) <= set(phrases):
-        return str(topic)
-    return ", ".join(phrases[:_IN_A_NAME])
+
+def current_words(topics: QuerySet[Topic]) -> dict[int, list[str]]:
+    """From their periods and those of the topics merged into them."""
+    presences, targets = TopicPresence.objects.filter(topic__in=topics), merge_targets()
+    ranked: dict[int, list] = {pk: [] for pk in topics.values_list("pk", flat=True)}
+    for pk, size, phrases in presences.order_by("pk").values_list(*_PHRASES):
+        for owner in {pk, targets.get(pk)} & ranked.keys():
+            ranked[owner].append((size, phrases))
+    return {pk: leading_phrases(its) for pk, its in ranked.items()}
 
 
-def leading_phrases(snapshots: Iterable[TopicSnapshot]) -> list[str]:
-    """Phrases that come early in the largest snapshots, none repeating another's word."""
+def store_words(words_of: dict[int, list[str]]) -> None:
+    """Gives topics these words, and a label that no other topic goes by. Needs a transaction."""
+    topics = list(Topic.objects.defer("profile").order_by("pk"))
+    taken = {topic.name.casefold() for topic in topics}
+    before = {topic.pk: (topic.words, topic.label) for topic in topics}
+    for topic in topics:
+        if topic.pk in words_of:
+            topic.words = words_of[topic.pk] or list(topic.anchor)[:_SHOWN]
+        # People know a topic by its label, which so stays for as long as its words lead.
+        still_fits = set(topic.label.split(", ")) <= set(topic.words[:_TO_NAME_FROM])
+        if not still_fits or topic.label.casefold() in taken:
+            topic.label = ""
+        taken.add(topic.label.casefold())
+    for topic in topics:
+        if not topic.label and not topic.query:
+            topic.label = next(each for each in _labels(topic) if each.casefold() not in taken)
+            taken.add(topic.label.casefold())
+    changed = [topic for topic in topics if before[topic.pk] != (topic.words, topic.label)]
+    Topic.objects.bulk_update(changed, ["words", "label"], batch_size=200)
+
+
+def _labels(topic: Topic) -> Iterator[str]:
+    leading = topic.words[:_TO_NAME_FROM]
+    yield from map(", ".join, combinations(leading, min(_IN_A_NAME, len(leading)) or 1))
+    yield from (f"{', '.join(leading[:_IN_A_NAME]) or 'Topic'} ({number})" for number in count(2))
+
+
+def leading_phrases(ranked: Iterable[tuple[int, Sequence[str]]]) -> list[str]:
+    """Phrases that come early in the lists of most articles, none repeating another's word."""
     weight: dict[str, float] = defaultdict(float)
-    for snapshot in snapshots:
-        for place, phrase in enumerate(snapshot.phrases):
-            weight[phrase] += snapshot.article_count**0.5 / (place + 2)
+    for size, phrases in ranked:
+        for place, phrase in enumerate(phrases):
+            weight[phrase] += size**0.75 / (place + 2)
     chosen: list[str] = []
     seen: dict[str, list[str]] = defaultdict(list)
     for phrase in sorted(weight, key=weight.__getitem__, reverse=True):
@@ -55,21 +96,12 @@ def _is_variant(word: str, other: str) -> bool:
     return word.startswith(other) or other.startswith(word)
 
 
-def rename_topic(topic: Topic, name: str) -> None:
-    """An empty name gives the topic its own words back."""
-    name = " ".join(name.split())
-    if len(name) > LONGEST_NAME:
-        raise UserError(f"A topic’s name can have at most {LONGEST_NAME} characters.")
-    topic.name = name
-    topic.save(update_fields=["name"])
-
-
 def edit_stop_words(typed: str, shown: str = "") -> bool:
     """Makes the edit that turned the list `shown` into `typed`. Tells whether that changed any.
 
     So the words that someone else has added or removed in the meantime stay so.
     """
-    before, after = set(shown.split()), {word.lower() for word in words(typed)}
+    before, after = _entries(shown), _entries(typed)
     if any(len(word) > LONGEST_STOP_WORD for word in after):
         raise UserError(f"A stop word can have at most {LONGEST_STOP_WORD} characters.")
     with transaction.atomic():
@@ -80,6 +112,11 @@ def edit_stop_words(typed: str, shown: str = "") -> bool:
         StopWord.objects.filter(word__in=removed).delete()
         StopWord.objects.bulk_create((StopWord(word=word) for word in added), ignore_conflicts=True)
     return bool(added or removed)
+
+
+def _entries(text: str) -> set[str]:
+    parts = re.split(r"[\n,;]", text.lower())
+    return {" ".join(part.split()) for part in parts if words(part)}
 
 
 def stop_words() -> tuple[str, ...]:

@@ -1,91 +1,169 @@
-"""Writing found topics, inside the analysis's one transaction."""
+"""Writing found topics, in one transaction for each period."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from django.db.models import F, QuerySet
+from django.utils import timezone
 
-from models_core.comparison import TOPICS_IN_A_MIX, pack_mixes
-from topicsite.analysis.models.topics import ArticleTopic, Topic, TopicPeriod, TopicSnapshot
-from topicsite.analysis.topics.labels import leading_phrases
+from topicsite.analysis.models.topics import (
+    Subtopic,
+    Topic,
+    TopicDay,
+    TopicPeriod,
+    TopicPresence,
+)
+from topicsite.analysis.topics.labels import current_words, store_words
+from topicsite.analysis.topics.membership import (
+    Guard,
+    Membership,
+    Rules,
+    articles_of,
+    pack_fits,
+    place_subtopics,
+    publishing,
+    store_memberships,
+    unguarded,
+)
 from topicsite.corpus.models import Article
-from topicsite.support.bulk import batched, insert_rows
+
+if TYPE_CHECKING:
+    from models_core.wordgraph.subjects import Presence
 
 COLOURS = 8
 
 
-class FoundPeriod(NamedTuple):
-    """Nothing in it is saved. A new topic has a negative id until it is."""
+class Fitted(NamedTuple):
+    """One period's word graph. Nothing in it is saved."""
 
     period: TopicPeriod
-    snapshots: list[TopicSnapshot]
+    days: list[TopicDay]
     article_ids: list[int]
-    main: np.ndarray  # (articles,): a position in `snapshots`, or -1 for none
-    mix_positions: np.ndarray  # (articles, TOPICS_IN_A_MIX)
-    mix_shares: np.ndarray
+    subtopics: list[Subtopic]
+    assignments: list[int]  # for each article, a position in `subtopics` or -1
 
 
-def publish_topics(periods: Sequence[FoundPeriod], outdated: Collection[int]) -> None:
-    TopicPeriod.objects.filter(pk__in=outdated).delete()
-    colours = dict(Topic.objects.values_list("pk", "colour"))
-    created: dict[int, int] = {}
-    for found in periods:
-        found.period.save()
-        taken: Counter[int] = Counter()
-        for snapshot in found.snapshots:
-            snapshot.period = found.period
-            snapshot.topic_id = created.get(snapshot.topic_id, snapshot.topic_id)
-            if snapshot.topic_id in colours:
-                taken[colours[snapshot.topic_id]] += snapshot.article_count
-        # They come largest first, so the topics that are seen together differ in colour.
-        for snapshot in found.snapshots:
-            if snapshot.topic_id not in colours:
-                topic = Topic.objects.create(colour=min(range(COLOURS), key=taken.__getitem__))
-                created[snapshot.topic_id] = topic.pk
-                snapshot.topic_id = topic.pk
-                colours[topic.pk] = topic.colour
-                taken[topic.colour] += snapshot.article_count
-        TopicSnapshot.objects.bulk_create(found.snapshots)
-        _store_memberships(found)
-    _delete_empty_topics()
-    _update_words()
+def publish_fit(
+    fitted: Fitted,
+    presences: Mapping[int, "Presence"],
+    topics: Sequence[Topic],
+    cosines: np.ndarray,
+    guard: Guard,
+) -> None:
+    """`presences` and the columns of `cosines` go by position in `topics`, some of them new."""
+    period, rules = fitted.period, Rules.of(articles_of(fitted.period))
+    with publishing(guard):
+        period.found, period.rules = timezone.now(), rules.digest
+        period.arrivals, period.is_summed = 0, False
+        period.save()
+        period.days.exclude(day__in=[row.day for row in fitted.days]).delete()
+        _store_days(period, fitted.days)
+
+        _create_topics(topics, presences)
+        period.presences.all().delete()
+        TopicPresence.objects.bulk_create(
+            TopicPresence(topic=topics[number], period=period, **presence._asdict())
+            for number, presence in presences.items()
+        )
+        store_words(current_words(Topic.objects.filter(words=[])))
+
+        period.subtopics.exclude(pk__in=[each.pk for each in fitted.subtopics if each.pk]).delete()
+        for subtopic in fitted.subtopics:
+            subtopic.period = period
+            subtopic.save()
+        subtopic_ids = [*(each.pk for each in fitted.subtopics), None]
+        fits = pack_fits([topic.pk for topic in topics], cosines)
+        found = {
+            pk: Membership(its, subtopic_ids[number])
+            for pk, its, number in zip(fitted.article_ids, fits, fitted.assignments, strict=True)
+        }
+        place_subtopics(period, found, store_memberships(found, rules))
 
 
-def _store_memberships(found: FoundPeriod) -> None:
-    present: set[int] = set()
-    for batch in batched(found.article_ids):
-        ArticleTopic.objects.filter(pk__in=batch).delete()
-        present.update(Article.objects.filter(pk__in=batch).values_list("pk", flat=True))
-    topic_ids = [snapshot.topic_id for snapshot in found.snapshots]
-    mix_topics = np.pad(topic_ids, (0, TOPICS_IN_A_MIX))[found.mix_positions]
-    mixes = pack_mixes(mix_topics, found.mix_shares)
-    rows = zip(found.article_ids, found.main, found.mix_shares[:, 0].tolist(), mixes, strict=True)
-    insert_rows(
-        ArticleTopic,
-        ["article", "topic", "share", "mix"],
-        (
-            (pk, None if main < 0 else topic_ids[main], share, mix)
-            for pk, main, share, mix in rows
-            if pk in present
-        ),
+def publish_arrivals(
+    period: TopicPeriod, days: Sequence[TopicDay], found: Mapping[int, Membership], guard: Guard
+) -> None:
+    rules = Rules.of(Article.objects.filter(pk__in=list(found)))
+    with publishing(guard):
+        _store_days(period, days)
+        store_memberships(found, rules)
+        row = TopicPeriod.objects.filter(pk=period.pk)
+        row.exclude(rules=rules.digest).update(rules="")
+        row.update(
+            first_day=min(period.first_day, days[0].day),
+            last_day=max(period.last_day, days[-1].day),
+            arrivals=F("arrivals") + len(found),
+            found=timezone.now(),
+        )
+
+
+def _store_days(period: TopicPeriod, days: Sequence[TopicDay]) -> None:
+    changed = [row for row in days if row.period_id is None or row.period_id != period.pk]
+    for row in changed:
+        row.period = period
+    fields = ["period", "digest", "article_count", "articles"]
+    TopicDay.objects.bulk_create(
+        changed, update_conflicts=True, unique_fields=["day"], update_fields=fields
     )
 
 
-def _delete_empty_topics() -> None:
-    """A named topic is users' data, and stays when its articles are gone."""
-    current = TopicSnapshot.objects.filter(period__isnull=False).values("topic")
-    TopicSnapshot.objects.filter(period=None, topic__in=current).delete()
-    Topic.objects.filter(name="").exclude(pk__in=current).delete()
+def _create_topics(topics: Sequence[Topic], presences: Mapping[int, "Presence"]) -> None:
+    """Largest first, each in the colour that is least used, so that leading topics differ."""
+    taken: Counter[int] = Counter()
+    sizes = Counter({number: each.article_count for number, each in presences.items()})
+    for number in sorted(range(len(topics)), key=lambda n: (not topics[n].pk, -sizes[n])):
+        if not (topic := topics[number]).pk:
+            topic.colour = min(range(COLOURS), key=taken.__getitem__)
+            topic.save()
+        taken[topic.colour] += sizes[number] + 1
 
 
-def _update_words() -> None:
-    snapshots = defaultdict(list)
-    for snapshot in TopicSnapshot.objects.defer("terms", "signature").order_by("pk"):
-        snapshots[snapshot.topic_id].append(snapshot)
+def summed_profiles(presences: QuerySet[TopicPresence]) -> dict[int, dict[str, float]]:
+    totals: dict[int, Counter[str]] = defaultdict(Counter)
+    for pk, profile in presences.order_by("pk").values_list("topic", "profile").iterator():
+        totals[pk].update(profile)
+    return {pk: dict(total) for pk, total in totals.items()}
+
+
+def sum_up(ended: Collection[int], guard: Guard) -> None:
+    """Drops the `ended` periods, and makes the topics' words and profiles those of the rest."""
+    unsummed = list(TopicPeriod.objects.filter(is_summed=False).values_list("pk", flat=True))
+    if not unsummed and not ended:
+        return
+    for pk in ended:  # Their rows go last, so that a killed run comes back here.
+        with publishing(guard):
+            TopicPresence.objects.filter(period=pk).delete()
+            Subtopic.objects.filter(period=pk).delete()
+    _renew_topics(guard)
+    with publishing(guard):
+        TopicPeriod.objects.filter(pk__in=ended).delete()
+        TopicPeriod.objects.filter(pk__in=unsummed).update(is_summed=True)
+
+
+def _renew_topics(guard: Guard) -> None:
+    """Sets their words and profiles. One without articles goes, unless a user has worked on it."""
+    from models_core.wordgraph.subjects import Subject
+
+    words, totals = current_words(Topic.objects.all()), summed_profiles(TopicPresence.objects.all())
     changed = []
-    for topic in Topic.objects.only("words"):
-        if topic.words != (words := leading_phrases(snapshots[topic.pk])):
-            topic.words = words
+    for topic in Topic.objects.all():
+        profile = Subject(totals.get(topic.pk, {}), topic.anchor).profile()
+        if profile != topic.profile:
+            topic.profile = profile
             changed.append(topic)
-    Topic.objects.bulk_update(changed, ["words"], batch_size=200)
+    with publishing(guard):
+        Topic.objects.bulk_update(changed, ["profile"], batch_size=50)
+        Topic.objects.filter(name="", anchor={}, presences=None, merged=None).delete()
+        store_words(words)
+
+
+def forget_unused_words(is_in_an_article: Callable[[str], bool]) -> None:
+    """After an erasure. An anchor is a copy of words, which no fit replaces."""
+    current = set().union(*summed_profiles(TopicPresence.objects.all()).values())
+    for pk, anchor in Topic.objects.exclude(anchor={}).values_list("pk", "anchor"):
+        left = {t: weight for t, weight in anchor.items() if t in current or is_in_an_article(t)}
+        if left != anchor:
+            Topic.objects.filter(pk=pk).update(anchor=left)
+    _renew_topics(unguarded)

@@ -1,25 +1,28 @@
 """The word graph of any articles with any settings, and the part of it that fits on a page."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 from django.db.models import Count, F, Max, Sum
 
 from models_core.wordgraph.settings import Settings
 from topicsite.analysis.features import load_tokens
-from topicsite.analysis.models.topics import TopicPeriod
+from topicsite.analysis.models.topics import ArticleTopic, TopicPeriod
 from topicsite.analysis.results import stored_result
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics.labels import stop_words
+from topicsite.support.bulk import batched
 from topicsite.support.errors import UserError
 
 if TYPE_CHECKING:
     from models_core.wordgraph.topics import Topics
 
-MOST_ARTICLES = 12_000
-MOST_TOPICS, WORDS_A_TOPIC, EDGES_A_WORD, ARTICLES_A_WORD = 24, 12, 3, 20
+MOST_ARTICLES, MOST_ARTICLES_ANONYMOUS = 12_000, 2_000
+MOST_TOPICS, WORDS_A_TOPIC, EDGES_A_WORD = 24, 12, 3
 WORD_COLUMNS = ["topic", "topic_articles", "word", "term", "pagerank"]
 _SMALLEST_TYPE, _SMALLEST_LEADING_TYPE, _TYPE_RANGE = 12, 14, 12
 _LETTER_WIDTH, _DOT_WIDTH = 0.54, 1.1  # In parts of the type size.
@@ -33,8 +36,7 @@ class Word(NamedTuple):
     pagerank: float
     colour: int
     size: int
-    article_count: int
-    article_ids: list[int]  # those in which it weighs most
+    uses: str  # a bit for each article of the drawing, in hexadecimal
     x: int = 0
     y: int = 0
 
@@ -49,6 +51,11 @@ class Drawing(NamedTuple):
     height: int = 0
     graphml: str = ""
     totals: dict[str, int] | None = None  # of the whole graph
+    article_ids: Sequence[int] = ()
+
+    def articles_with(self, word: Word) -> list[int]:
+        bits = np.unpackbits(np.frombuffer(bytes.fromhex(word.uses), np.uint8))
+        return [self.article_ids[row] for row in np.flatnonzero(bits)]
 
 
 def topics_version(scope: Scope, *_: object) -> object:
@@ -60,24 +67,32 @@ def topics_version(scope: Scope, *_: object) -> object:
     return members, periods.aggregate(Count("pk"), Max("found")), stop_words()
 
 
-def check_size(scope: Scope) -> None:
-    if not (count := scope.analysed_articles().count()):
+def check_not_empty(scope: Scope) -> None:
+    if not scope.analysed_articles().exists():
         raise UserError("There are no analysed articles for these outlets and days.")
-    if count > MOST_ARTICLES:
-        raise UserError(
-            f"A word graph takes at most {MOST_ARTICLES:,} articles, and these are "
-            f"{count:,}: choose fewer days or outlets."
-        )
 
 
-def fit_graph(scope: Scope, settings: Settings) -> tuple[list[int], "Topics"]:
-    """The ids of the analysed articles, and their topics without the site's stop words."""
+def fit_graph(
+    scope: Scope, settings: Settings, sample: int | None = None
+) -> tuple[list[int], "Topics"]:
+    """The ids of the analysed articles, and their topics without the site's stop words.
+
+    With `sample`, of at most that many articles, spread evenly over the days.
+    """
     from models_core.wordgraph.percolation import WorkLimitReached
     from models_core.wordgraph.topics import find_topics
 
-    check_size(scope)
-    ids = scope.analysed_articles().order_by("day", "pk").values_list("pk", flat=True)
-    articles, settings = load_tokens(list(ids)), replace(settings, stop_words=stop_words())
+    check_not_empty(scope)
+    ordered = scope.analysed_articles().order_by("day", "pk").values_list("pk", flat=True)
+    ids = np.fromiter(ordered.iterator(), int)
+    if sample and len(ids) > sample:
+        ids = ids[np.linspace(0, len(ids) - 1, sample).astype(int)]
+    if len(ids) > MOST_ARTICLES:
+        raise UserError(
+            f"A word graph takes at most {MOST_ARTICLES:,} articles, and these are "
+            f"{len(ids):,}: choose fewer days or outlets."
+        )
+    articles, settings = load_tokens(ids.tolist()), replace(settings, stop_words=stop_words())
     try:
         return list(articles), find_topics(list(articles.values()), settings)
     except WorkLimitReached as error:
@@ -88,19 +103,19 @@ def fit_graph(scope: Scope, settings: Settings) -> tuple[list[int], "Topics"]:
 def whole_graphml(scope: Scope, settings: Settings) -> str:
     from models_core.wordgraph.drawing import topics_graphml
 
-    return topics_graphml(fit_graph(scope, settings)[1])
+    return topics_graphml(fit_graph(scope, settings, MOST_ARTICLES)[1])
 
 
-@stored_result("Linking the words", topics_version)
-def graph_drawing(scope: Scope, settings: Settings) -> Drawing:
+@stored_result("Linking the words", topics_version, version=2)
+def graph_drawing(scope: Scope, settings: Settings, most_articles: int) -> Drawing:
     """The leading words of the largest topics. A word of two overlapping topics is in each."""
     from models_core.wordgraph.drawing import lay_out, to_graphml
     from models_core.wordgraph.edges import best_in_each_row
 
-    article_ids, fitted = fit_graph(scope, settings)
+    article_ids, fitted = fit_graph(scope, settings, most_articles)
     if not fitted.topics:
         return Drawing([], [])
-    words, nodes = _leading_words(scope, article_ids, fitted)
+    words, nodes = _leading_words(article_ids, fitted)
     adjacency = fitted.graph.adjacency[nodes][:, nodes]
     boxes = [((len(w.word) * _LETTER_WIDTH + _DOT_WIDTH) * w.size, 1.3 * w.size) for w in words]
     places, width, height = lay_out(adjacency, [word.topic - 1 for word in words], boxes)
@@ -114,16 +129,17 @@ def graph_drawing(scope: Scope, settings: Settings) -> Drawing:
     links = [(*ends, weight) for ends, weight in sorted(strongest.items())]
     graphml = to_graphml(({"label": word.word, **word.row()} for word in words), links)
     totals = {"articles": len(article_ids), "topics": len(fitted.topics)}
+    totals["of_articles"] = scope.analysed_articles().count()
     totals |= {"words": len(fitted.graph.terms), "links": fitted.graph.adjacency.nnz // 2}
-    return Drawing(words, links, width, height, graphml, totals)
+    return Drawing(words, links, width, height, graphml, totals, article_ids)
 
 
-def _leading_words(
-    scope: Scope, article_ids: list[int], fitted: "Topics"
-) -> tuple[list[Word], list[int]]:
+def _leading_words(article_ids: list[int], fitted: "Topics") -> tuple[list[Word], list[int]]:
     """The words to draw, and their nodes in the graph."""
-    in_a_topic = scope.articles().filter(main_topic__topic__isnull=False)
-    colour_of = dict(in_a_topic.values_list("pk", "main_topic__topic__colour"))
+    colour_of: dict[int, int] = {}
+    for batch in batched(article_ids):
+        in_a_topic = ArticleTopic.objects.filter(pk__in=batch, topic__isnull=False)
+        colour_of.update(in_a_topic.values_list("pk", "topic__colour"))
     graph, main = fitted.graph, fitted.assignments
     tfidf, most_articles = graph.tfidf.tocsc(), max(1, int((main == 0).sum()))
     words, nodes = [], []
@@ -137,8 +153,7 @@ def _leading_words(
             size = max(_SMALLEST_TYPE, round(largest * (rank / topic.ranks[0]) ** 0.35))
             written, term = topic.words[place], topic.terms[place]
             weight = tfidf[:, [n for n, each in enumerate(graph.terms) if each == term]].sum(axis=1)
-            rows = (-weight).argsort(kind="stable")[: (weight > 0).sum()]
-            uses = len(rows), [article_ids[row] for row in rows[:ARTICLES_A_WORD]]
-            words.append(Word(number + 1, len(members), written, term, rank, colour, size, *uses))
+            uses = np.packbits(weight > 0).tobytes().hex()
+            words.append(Word(number + 1, len(members), written, term, rank, colour, size, uses))
             nodes.append(topic.nodes[place])
     return words, nodes

@@ -1,5 +1,6 @@
 """The word graph. Its page comes at once, and the drawing follows as a fragment."""
 
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
@@ -7,14 +8,16 @@ from django.utils.http import content_disposition_header
 from models_core.wordgraph.settings import Settings
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics.word_graphs import (
+    MOST_ARTICLES,
+    MOST_ARTICLES_ANONYMOUS,
     WORD_COLUMNS,
-    check_size,
+    check_not_empty,
     graph_drawing,
     whole_graphml,
 )
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import requested_download
-from topicsite.dashboard.common.forms import OptionField, ScopeForm, TextField
+from topicsite.dashboard.common.forms import OptionField, ScopeForm, TextField, paginate
 from topicsite.dashboard.pending import value_to_show
 from topicsite.dashboard.topics.views import recent_scope
 from topicsite.queries import exports
@@ -70,7 +73,9 @@ def drawing(request: HttpRequest) -> HttpResponseBase:
     try:
         arguments = _arguments(request)
         if filename == "whole-graph.graphml":
-            return _graphml(filename, whole_graphml(*arguments).current())
+            if not request.user.is_authenticated:
+                return redirect_to_login(request.get_full_path())
+            return _graphml(filename, whole_graphml(*arguments[:2]).current())
         drawn, is_outdated = value_to_show(request, graph_drawing(*arguments))
     except UserError as error:
         if filename is not None:
@@ -92,24 +97,29 @@ def drawing(request: HttpRequest) -> HttpResponseBase:
 
 
 def word(request: HttpRequest) -> HttpResponseBase:
-    """The articles in which a word of the drawing weighs most."""
-    (scope, settings), term = _arguments(request), GraphForm.read(request.GET).cleaned_data["word"]
-    drawn, _ = value_to_show(request, graph_drawing(scope, settings))
+    """The articles in which the drawing has found a word."""
+    term = GraphForm.read(request.GET).cleaned_data["word"]
+    drawn, _ = value_to_show(request, graph_drawing(*_arguments(request)))
     chosen = next((each for each in drawn.words if each.term == term), None)
     if chosen is None:
         raise UserError("That word is no longer in the graph: reload the page.")
-    articles = Article.objects.filter(pk__in=chosen.article_ids).order_by("-day", "-pk")
+    using = Article.objects.filter(pk__in=drawn.articles_with(chosen))
+    articles = using.order_by("-day", "-pk")
     rows = exports.article_rows(articles)
     if file := requested_download(request, "articles", exports.ARTICLE_COLUMNS, rows):
         return file
-    context = {"label": chosen.word, "count": chosen.article_count, "scope": scope}
-    context["articles"] = articles.select_related("outlet").defer("text")
+    page = paginate(request, articles.select_related("outlet").defer("text"), 20)
+    context = {"label": chosen.word, "page": page, "totals": drawn.totals}
     return render(request, "topics/graph_word.html", context)
 
 
-def _arguments(request: HttpRequest) -> tuple[Scope, Settings]:
-    check_size(scope := recent_scope(request))
-    return scope, GraphForm.read(request.GET).settings()
+def _arguments(request: HttpRequest) -> tuple[Scope, Settings, int]:
+    check_not_empty(scope := recent_scope(request))
+    most = MOST_ARTICLES
+    if not request.user.is_authenticated:
+        beyond = scope.analysed_articles()[MOST_ARTICLES_ANONYMOUS:]
+        most = MOST_ARTICLES_ANONYMOUS if beyond.exists() else most
+    return scope, GraphForm.read(request.GET).settings(), most
 
 
 def _graphml(filename: str, document: str) -> HttpResponse:
