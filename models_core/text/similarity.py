@@ -6,6 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if _NOT_A_LETTER.match(chr(code)))
 # In fewer letters than this the signs carry the meaning: "+1" is not "-1".
 _FEWEST_LETTERS = 4
 _EDITED_SENTENCE = 0.6
@@ -16,7 +17,10 @@ _MOST_EDITS = 300
 def normalized(text: str) -> str:
     """Equal for texts that differ only in case, spacing, punctuation or Unicode form."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    letters = _NOT_A_LETTER.sub("", folded)
+    if folded.isascii():  # Ten times quicker.
+        letters = folded.encode().translate(None, _ASCII_SIGNS).decode()
+    else:
+        letters = _NOT_A_LETTER.sub("", folded)
     return letters if len(letters) >= _FEWEST_LETTERS else "".join(folded.split())
 
 

@@ -24,6 +24,7 @@ from topicsite.corpus.models import Article, Comment
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import enqueue
 from topicsite.jobs.runner import run_here, run_job
+from topicsite.maintenance import erasure
 from topicsite.queries.brief import Brief
 from topicsite.queries.exports import comment_rows, hotspot_rows
 from topicsite.support.progress import silent
@@ -99,6 +100,15 @@ def test_a_refit_and_new_weights_encode_nothing_and_change_nothing(thread, encod
     assert (encoded, exported()) == ([], before)
     written = [q["sql"] for q in queries if q["sql"].startswith(("INSERT", "DELETE"))]
     assert not [sql for sql in written if sql.split('"')[1].endswith(("verdict", "link", "spot"))]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_erasure_encodes_nothing_and_analyses_only_its_own_thread(thread, encoded):
+    store(article("b", [comment()]))
+    analyze()
+    encoded.clear()
+    erasure.delete_comments([thread.comments.earliest("pk").pk])
+    assert (analyze(), encoded) == (1, [])
 
 
 def test_a_doubling_encodes_only_what_is_new(thread, encoded):

@@ -1,8 +1,10 @@
+import threading
+import time
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from tests.data_format import contents
@@ -11,6 +13,7 @@ from topicsite.jobs.queue import add_job, cancel
 from topicsite.maintenance.backups import restore
 from topicsite.maintenance.compaction import compact
 from topicsite.maintenance.pruning import prune
+from topicsite.support.bulk import taking_turns
 
 
 def job_from(days_ago, name, ended=True):
@@ -50,3 +53,19 @@ def test_the_file_shrinks_again(transactional_db):
     before = file.stat().st_size
     prune()
     assert file.stat().st_size < before / 4
+
+
+def test_another_writer_gets_its_turn_between_transactions_that_follow_at_once(transactional_db):
+    def write():
+        job_from(0, "meanwhile")
+        connection.close()
+
+    other = threading.Thread(target=write)
+    for number in taking_turns(range(40)):
+        with transaction.atomic():
+            if Job.objects.exists():
+                break
+            other.start() if number == 0 else time.sleep(0.25)
+    else:
+        pytest.fail("It was locked out.")
+    other.join()

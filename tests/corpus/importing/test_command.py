@@ -93,6 +93,16 @@ def test_comments_of_one_article_may_be_spread_over_batches(run_import, monkeypa
     assert "articles: 2 new; comments: 10 new" in run_import(f"url,id,comment\n{rows}").out
 
 
+def test_stored_threads_count_towards_the_size_of_a_transaction(run_import, monkeypatch):
+    rows = "".join(f"{URL}{n % 3},{n},Comment {n}\n" for n in range(900))
+    run_import(f"url,id,comment\n{rows}")
+    sizes, store = [], batches.store_in_outlets
+    monkeypatch.setattr(batches, "_TRANSACTION_WEIGHT", 150)
+    monkeypatch.setattr(batches, "store_in_outlets", lambda p: sizes.append(len(p)) or store(p))
+    run_import("url,id,comment\n" + "".join(f"{URL}{n},new,One more\n" for n in range(3)))
+    assert sizes == [1, 1, 1]
+
+
 def test_a_fault_late_in_a_file_stores_none_of_it_and_spares_other_files(run_import, monkeypatch):
     monkeypatch.setattr(batches, "_BATCH_WEIGHT", 1)
     rows = "".join(f"https://post.example/1,Comment {n},2026-03-01\n" for n in range(300))

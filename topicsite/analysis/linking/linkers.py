@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -14,7 +13,6 @@ from models_core import LINKER_VERSION, weights_version
 from models_core.alignment.thread import Thread, ThreadAnalysis
 from models_core.text.language import detect_language
 from models_core.text.tokens import OTHER_LANGUAGES_VERSION, sentences
-from models_core.text.vocabulary import Vocabulary
 from topicsite.analysis.encoding import current_encoder, encoder_name, has_failed
 from topicsite.analysis.linking.threads import analysable_articles, linker_comments, load_threads
 from topicsite.analysis.models.linking import FittedBackground
@@ -66,28 +64,6 @@ def background_recipe(language: str) -> str:
     """Changes with the models that link this language, and not with the program's version."""
     recipe = f"{settings.LINKER} {LINKER_VERSION} {weights_version()}"
     return recipe if language == "en" else f"{recipe} {OTHER_LANGUAGES_VERSION}"
-
-
-def forget_unused_terms() -> None:
-    """Blank the terms that today's sample does not use, among them those of deleted texts.
-
-    The other terms keep their places and the row its number, so no article is analysed again.
-    """
-    from models_core.alignment.background import Background, term_lists
-
-    for fitted in FittedBackground.objects.all():
-        background = Background.from_bytes(bytes(fitted.data))
-        used: set[str] = set()
-        for stored in load_threads(sample_articles(fitted.language)):
-            texts = [comment.text for comment in stored.thread.comments]
-            texts += stored.thread.sentences if background.topic_arrays else []
-            used.update(*term_lists(texts, fitted.language))
-        kept = [term if term in used else "" for term in background.vocabulary.terms]
-        if kept != background.vocabulary.terms:
-            counts = background.counts.copy()
-            counts[[not term for term in kept]] = 0
-            fitted.data = replace(background, vocabulary=Vocabulary(kept), counts=counts).to_bytes()
-            fitted.save(update_fields=["data"])
 
 
 def uses_encoder(language: str) -> bool:

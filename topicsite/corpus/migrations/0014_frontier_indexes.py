@@ -8,12 +8,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddIndex(
-            model_name="article",
-            index=models.Index(
-                condition=models.Q(("text", "")), fields=["id"], name="articles_without_text"
-            ),
-        ),
-        migrations.AddIndex(
             model_name="trackedpage",
             index=models.Index(fields=["outlet", "visited_at"], name="pages_visited"),
         ),

@@ -88,7 +88,6 @@ class Article(Published):
                 fields=["outlet"], condition=models.Q(text=""), name="articles_lacking_text"
             ),
             models.Index(fields=["source_id"], name="articles_by_source_id"),
-            models.Index(fields=["id"], condition=models.Q(text=""), name="articles_without_text"),
             models.Index(fields=["day", "outlet", "text_revision", "id"], name="article_changes"),
             models.Index(
                 fields=["language", "id", "revision", "comment_count"], name="article_revisions"

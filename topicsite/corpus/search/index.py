@@ -27,7 +27,7 @@ _MOST_BYTES = 1_000_000
 _WRITE = re.compile(
     r'(?:INSERT [A-Z ]+|UPDATE |DELETE FROM )"?corpus_(?:article|comment)\b|TRUNCATE'
 )
-_PAGES_A_MERGE = 1000
+_PAGES_A_MERGE = 250
 _BATCHES_TO_REBUILD = 4
 
 

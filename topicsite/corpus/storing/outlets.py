@@ -19,6 +19,7 @@ from topicsite.corpus.models import (
 from topicsite.corpus.models.published import StoredTime
 from topicsite.corpus.storing.articles import gaps_filled, keep_version, update_article
 from topicsite.corpus.storing.comments import ThreadWriter
+from topicsite.support.bulk import taking_turns
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress, silent
 
@@ -84,7 +85,7 @@ def merge_outlet(
 ) -> None:
     """Moves all of the source into the target. If it is stopped, running it again goes on."""
     total = Article.objects.filter(outlet=source_id).count()
-    for done in count(step=_ARTICLES_AT_ONCE):
+    for done in taking_turns(count(step=_ARTICLES_AT_ONCE)):
         progress("Moving articles", done, total)
         with transaction.atomic():
             both = Outlet.objects.select_for_update().order_by("pk").in_bulk([source_id, target_id])
