@@ -59,7 +59,7 @@ def addresses() -> list[str]:
         "/admin/corpus/article/?",
         f"/admin/corpus/article/?outlet__id__exact={first.pk}",
         "/admin/corpus/comment/?",
-        f"/admin/corpus/comment/?article__outlet__id__exact={first.pk}",
+        f"/admin/corpus/comment/?outlet={first.pk}",
     ]
     return [
         "/",

@@ -7,6 +7,7 @@ from tests import factories
 from tests.workers import run_pending
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.llm import ReadingRule
+from topicsite.corpus.admin import CommentAdmin
 from topicsite.corpus.models import Article, Comment, Outlet
 from topicsite.corpus.models.scrapes import ScrapePlan
 from topicsite.jobs import leases
@@ -192,3 +193,16 @@ def test_a_token_is_never_shown_and_follows_no_change_of_address(editor, article
     assert saved() == (own, "s3cret", "s3cret-2")
     save(forget_tokens="on")
     assert saved() == ("", "", "")
+
+
+def test_an_outlets_comments_are_counted_and_paged(editor, article, monkeypatch):
+    monkeypatch.setattr(CommentAdmin, "list_per_page", 2)
+    factories.store(factories.article(comments=[factories.comment("c9")]), "post.example")
+    address = reverse("admin:corpus_comment_changelist")
+    for query, count, last in [("", 4, ["c2", "c1"]), (f"outlet={article.outlet_id}", 3, ["c1"])]:
+        listed = editor.get(f"{address}?{query}&p=2").context["cl"]
+        assert (listed.result_count, [each.source_id for each in listed.result_list]) == (
+            count,
+            last,
+        )
+    assert editor.get(f"{address}?outlet=ledger").url.endswith("?e=1")

@@ -244,7 +244,7 @@ class ArticleVersionAdmin(StaffAdmin):
 
 class CommentOutletFilter(admin.SimpleListFilter):
     title = "outlet"
-    parameter_name = "article__outlet__id__exact"
+    parameter_name = "outlet"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
         return list(Outlet.objects.values_list("pk", "name"))
