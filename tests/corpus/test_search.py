@@ -4,6 +4,7 @@ import random
 import sqlite3
 import unicodedata
 from contextlib import closing, suppress
+from itertools import product
 
 import pytest
 from django.core.management import call_command
@@ -14,7 +15,15 @@ from hypothesis import strategies as st
 from scraping.records import Thread
 from tests.factories import article, comment, store, store_thread
 from topicsite.corpus.models import Article, Comment
-from topicsite.corpus.search import Query, forget_deleted_text, index, matching, search
+from topicsite.corpus.search import (
+    Query,
+    forget_deleted_text,
+    index,
+    latest_matches,
+    matching,
+    search,
+)
+from topicsite.corpus.search.query import MOST_OF_ONE_PREFIX
 from topicsite.management.base import prepare_database
 from topicsite.support.errors import UserError
 
@@ -75,7 +84,7 @@ def test_a_word_is_found_as_it_is_written_and_marked(typed, holder, other):
 
 def test_a_phrase_is_found_late_in_a_long_text_but_not_from_the_title_into_it():
     store(article(title="Night", text="ferry " * 20_000 + "x" * 3000 + " ferry sinks"))
-    assert matching(Article.objects.all(), '"ferry sinks" xx*').exists()
+    assert matching(Article.objects.all(), '"ferry sinks" xxx*').exists()
     assert not matching(Article.objects.all(), '"night ferry"').exists()
 
 
@@ -90,7 +99,7 @@ def random_query(chance, depth=0):
     """What is typed, and the plain test of a text's tokens that it stands for."""
     kind = chance.choice(["word", "phrase", "prefix", *["or", "and", "not"] * (3 - depth)])
     if kind == "prefix":
-        start = chance.choice(["ne", "new", "caf", "ga", "па"])
+        start = chance.choice(["nea", "new", "caf", "gaz", "пар"])
         return f"{start}*", lambda tokens: f" {start}" in tokens
     if kind in ("word", "phrase"):
         words = chance.choices(list(WORDS), k=1 if kind == "word" else 2)
@@ -115,7 +124,19 @@ def test_random_queries_find_what_a_plain_reading_finds(seed):
     for _ in range(100):
         typed, holds = random_query(chance)
         expected = {str(n) for n, each in enumerate(tokens) if holds(each)}
-        assert set(found(typed)) == expected, typed
+        if max(map(typed.count, ("nea*", "new*", "caf*", "gaz*", "пар*"))) <= MOST_OF_ONE_PREFIX:
+            assert set(found(typed)) == expected, typed
+
+
+def test_the_latest_matches_are_the_same_through_any_windows(monkeypatch):
+    monkeypatch.setattr("topicsite.corpus.search._FIRST_WINDOW", 2)
+    for name in "abcd":
+        store(article(name, [comment(str(n), f"ferry {n % 3}") for n in range(20)]))
+    for names, typed, most in product(["a", "bd", "c", "abcd", ""], ["1", "-1"], [3, 99]):
+        comments = Comment.objects.filter(article__source_id__in=list(names))
+        every = list(matching(comments, typed).order_by("-pk").values_list("pk", flat=True))
+        assert latest_matches(comments, typed, most) == every[:most]
+        assert latest_matches(comments, typed, most, *every[1:2]) == every[2:][:most]
 
 
 def test_or_binds_last_and_capital_and_and_not_are_understood(stored):
@@ -135,7 +156,8 @@ def test_or_binds_last_and_capital_and_and_not_are_understood(stored):
         ("night NOT", "after it"),
         ("*ight", "only end a word"),
         ("n*ght", "only end a word"),
-        ("n*", "at least 2"),
+        ("ni*", "at least 3"),
+        ("the* " * 4, "3 after the same"),
         ("?!", "Give a word"),
         ("night " * 200, "1,000 characters"),
         ("a " * 101, "100 words"),

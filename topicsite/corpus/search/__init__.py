@@ -19,7 +19,7 @@ Record = TypeVar("Record", Article, Comment)
 # Ranking reads every match, which for a word as common as "the" would keep the user waiting.
 MOST_RANKED = 2000
 _OPENING = 600
-_FEW_RECORDS = 50_000
+_FIRST_WINDOW, _LONGEST_THREAD = 16_000, 200_000
 _EVERY_ID = 0, 2**63 - 1
 
 
@@ -44,7 +44,7 @@ def matching(
 
 def matching_among(records: QuerySet[Record], text: str) -> QuerySet[Record]:
     """As `matching`, and quicker for records that were stored at about one time, as a thread is."""
-    return matching(records, text, _key_range(records))
+    return matching(records, text, _key_range(records, _LONGEST_THREAD) or _EVERY_ID)
 
 
 def has_few_matches(model: type[Record], text: str, most: int) -> bool:
@@ -61,23 +61,31 @@ def latest_matches(
     records: QuerySet[Record], text: str, most: int, before: int | None = None
 ) -> list[int]:
     """Primary keys, from the highest. It reads the index no further back than it has to."""
+    top = records.model.objects.aggregate(top=Max("pk", default=0))["top"]
+    low, high = 0, top if before is None else min(top, before - 1)
+    is_common = not has_few_matches(records.model, text, _FIRST_WINDOW)
+    span = _FIRST_WINDOW if is_common else high
     ids: list[int] = []
-    low, high = _key_range(records)
-    high, span = high if before is None else min(high, before - 1), 16_000
     while high >= low and len(ids) < most:
+        # Once that is cheaper than the next window, see whether the records lie close together.
+        if (
+            not low
+            and is_common
+            and span > _FIRST_WINDOW
+            and (own := _key_range(records, 2 * span))
+        ):
+            low, high, span = own[0], min(high, own[1]), _FIRST_WINDOW
         window = matching(records, text, (max(low, high - span), high))
         ids += window.order_by("-pk").values_list("pk", flat=True)[: most - len(ids)]
         high, span = high - span - 1, 4 * span
     return ids
 
 
-def _key_range(records: QuerySet[Any]) -> tuple[int, int]:
-    """Their own if they are few, and otherwise that of their table."""
-    some = records.order_by().values("pk")[:_FEW_RECORDS]
+def _key_range(records: QuerySet[Any], most: int) -> tuple[int, int] | None:
+    """None if there are more than `most`."""
+    some = records.order_by().values("pk")[: most + 1]
     found = some.aggregate(count=Count("pk"), low=Min("pk"), high=Max("pk"))
-    if found["count"] < _FEW_RECORDS:
-        return found["low"] or 1, found["high"] or 0
-    return 0, records.model.objects.aggregate(high=Max("pk"))["high"]
+    return (found["low"] or 1, found["high"] or 0) if found["count"] <= most else None
 
 
 def is_in_an_article(phrase: str) -> bool:
@@ -86,13 +94,10 @@ def is_in_an_article(phrase: str) -> bool:
     return matching(Article.objects.all(), " ".join(starts)).exists()
 
 
-def is_used(word: str, model: type[Article | Comment]) -> bool:
-    """Whether any record has it. It reads only the index, and on SQLite only its first match."""
-    if not (tokens := " ".join(fold(word)[:LONGEST_WORD].split()).strip("' ")):
-        return False
-    index, query = current_index(model._meta.db_table), Query.parse(f'"{tokens}"')
-    with connection.cursor() as cursor:
-        return cursor.execute(*index.select(query.root, *_EVERY_ID)).fetchone() is not None
+def is_used(word: str, model: type[Record]) -> bool:
+    """Whether any record has it. It reads only the index, and only its first match."""
+    tokens = fold(word)[:LONGEST_WORD].split()
+    return bool(tokens) and not has_few_matches(model, f'"{" ".join(tokens)}"', 0)
 
 
 class Matches(NamedTuple, Generic[Record]):

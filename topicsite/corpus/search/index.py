@@ -147,8 +147,11 @@ class _Sqlite(Index):
             cursor.execute(f"DELETE FROM {self.changes} WHERE id <= %s", [rows[-1][0]])
 
     def select(self, node: Node, low: int, high: int) -> tuple[str, list[Any]]:
+        # A shard holds a prefix's matches in memory until its next query, so an empty one follows.
+        queries = """(SELECT %s AS query UNION ALL SELECT '""')"""
         selects = (
-            f"SELECT rowid FROM {shard} WHERE {shard} MATCH %s AND rowid BETWEEN {low} AND {high}"
+            f"SELECT {shard}.rowid FROM {queries} CROSS JOIN {shard} "
+            f"WHERE {shard} MATCH query AND {shard}.rowid BETWEEN {low} AND {high}"
             for shard in self.shards
         )
         return " UNION ALL ".join(selects), [_fts5(node)] * len(self.shards)

@@ -9,18 +9,21 @@ what gets cut into words.
 
 import re
 import unicodedata
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from typing import NamedTuple
 
 from models_core.text.tokens import term, words
 from topicsite.support.errors import UserError
 
 MOST_CHARACTERS, MOST_WORDS, DEEPEST = 1000, 100, 10
-LONGEST_WORD, SHORTEST_PREFIX = 100, 2
+LONGEST_WORD = 100
+# The matches of each prefix are merged in memory.
+SHORTEST_PREFIX, MOST_PREFIXES, MOST_OF_ONE_PREFIX = 3, 30, 3
 
 # Thai and Lao, Myanmar, Khmer, kana and Han, Hangul.
 _BY_LETTER = (
@@ -161,13 +164,13 @@ class Query:
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         # As `indexed`, but as long as the folded text, so that places can be traced back.
         folded = _PARTED.sub(lambda gap: "0".ljust(len(gap[0])), fold(text))
-        letter_ends = accumulate(len(_FOLDED[ord(letter)]) for letter in text)
+        letter_ends = accumulate(map(len, map(_FOLDED.__getitem__, map(ord, text))))
         passed = [0]
         for found in self._wanted.finditer(f" {folded} "):
             start, end = found.start(1) - 1, found.end(1) - 1
-            while passed[-1] < end:
-                passed.append(next(letter_ends))
-            yield bisect_right(passed, start) - 1, len(passed) - 1
+            while passed[-1] < end and (more := list(islice(letter_ends, 256))):
+                passed += more
+            yield bisect_right(passed, start) - 1, bisect_left(passed, end)
 
 
 def _phrases(node: Node, is_wanted: bool) -> Iterator[Phrase]:
@@ -205,12 +208,20 @@ class _Parser:
         readable = text.encode(errors="replace").decode()
         pieces = _PIECE.findall(_DASH.sub(" ", readable))
         self.pieces: list[str] = ["", *reversed(pieces)]
-        self.word_count = 0
+        self.tokens: list[Token] = []
 
     def whole(self) -> Query:
         query = self._alternatives(0)
         if self.pieces[-1]:
             raise UserError("This search closes a bracket that it did not open.")
+        if len(self.tokens) > MOST_WORDS:
+            raise UserError(f"A search can have {MOST_WORDS} words at most.")
+        stars = Counter(t for t in self.tokens if t.is_prefix and not _LETTER.match(t.text))
+        if stars.total() > MOST_PREFIXES or max(stars.values(), default=0) > MOST_OF_ONE_PREFIX:
+            raise UserError(
+                f"A search can have {MOST_PREFIXES} stars at most, "
+                f"and {MOST_OF_ONE_PREFIX} after the same word."
+            )
         return query
 
     def _take(self, *pieces: str) -> bool:
@@ -258,9 +269,7 @@ class _Parser:
             raise UserError("This search opens a quotation mark that it does not close.")
         texts = [piece] if is_quoted or is_negated else _separate_words(piece)
         phrases = [phrase for text in texts if (phrase := _phrase(text)).tokens]
-        self.word_count += sum(len(phrase.tokens) for phrase in phrases)
-        if self.word_count > MOST_WORDS:
-            raise UserError(f"A search can have {MOST_WORDS} words at most.")
+        self.tokens += [token for phrase in phrases for token in phrase.tokens]
         return _all_of(list(map(Query, phrases))) if phrases else None
 
 

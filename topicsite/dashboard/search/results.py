@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -44,7 +44,7 @@ class Listing:
 
     @cached_property
     def _articles(self) -> QuerySet[Article]:
-        articles = replace(self.scope, words="" if self.words else self.query).articles()
+        articles = matching(self.scope.articles(), "" if self.words else self.query, scan=True)
         return articles.exclude(published=None) if self.is_dated else articles
 
     @cached_property
@@ -86,7 +86,9 @@ class Listing:
     def page(self, request: HttpRequest, before: int | None) -> dict[str, Any]:
         """Rows that cannot be counted are paged by the key that they come `before`."""
         if self.total is None:
-            ids = latest_matches(self._candidates, self.words, A_PAGE + 1, before)
+            ids = self._latest
+            if before:
+                ids = latest_matches(self._candidates, self.words, A_PAGE + 1, before)
             return {"results": self._rows(ids[:A_PAGE]), "before": ids[A_PAGE:] and ids[A_PAGE - 1]}
         keys: Any
         if self.is_ranked:
