@@ -51,6 +51,8 @@ def addresses() -> list[str]:
         f"/topics/?{ALL_DATES}",
         f"/topics/{topic}/?{ALL_DATES}",
         f"/compare/{first.pk}/{second.pk}/?{ALL_DATES}",
+        f"/compare/{first.pk}/articles/?{ALL_DATES}",
+        f"/compare/all/articles/?first={first.pk}&topic={topic}",
         "/search/?q=election",
         "/search/?q=people&in=comments",
         "/search/?q=people&label=specific",
@@ -82,6 +84,10 @@ def addresses() -> list[str]:
         "/topics/graph/",
         "/compare/",
         f"/compare/?{ALL_DATES}",
+        "/compare/?view=matrix",
+        f"/compare/{first.pk}/all/",
+        f"/compare/{first.pk}/all/wording/?q=election",
+        "/compare/groups/",
         f"/compare/outlets/?{ALL_DATES}",
         f"/compare/outlets/{first.pk}/?{ALL_DATES}",
         "/themes/",
@@ -119,6 +125,7 @@ def addresses() -> list[str]:
         "/api/topics",
         "/api/stories",
         "/api/comparison",
+        f"/api/wording?first={first.pk}&q=election",
     ]
 
 

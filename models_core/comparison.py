@@ -3,14 +3,23 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 FEWEST_ARTICLES = 8
+FALSE_DISCOVERY_RATE = 0.05
 TOPICS_IN_A_MIX = 5
 _PACKED_MIX = np.dtype([("topic", "<i8"), ("share", "<f4")])
-_Z = 1.96  # for intervals of 95%
+_LEVEL, _Z, _QUANTILES = 0.05, 1.96, np.array([0.5, 0.975, 0.025])  # for intervals of 95%
+_DISTANCES = np.linspace(0.0005, 0.9995, 1000)
+# Chosen by simulation, so that the intervals of small outlets keep their level.
+_BORROWED, _WIDENING = 2, 1.3
+
+_MAP_STEPS = 60
 
 TOPIC_WORDS = 10
 """How many of a community's leading words stand for it."""
@@ -43,54 +52,109 @@ def pack_mixes(topic_ids: np.ndarray, shares: np.ndarray) -> list[bytes]:
     return [mix.tobytes() for mix in mixes]
 
 
-def unpack_mixes(mixes: Iterable[bytes | memoryview]) -> np.ndarray:
+def unpack_mixes(mixes: Iterable[bytes | memoryview]) -> "csr_array":
     """(articles, topics), over the topics that occur."""
+    from scipy.sparse import csr_array
+
     parts = np.frombuffer(b"".join(mixes), _PACKED_MIX).reshape(-1, TOPICS_IN_A_MIX)
     article, place = np.nonzero(parts["share"])
     topics, column = np.unique(parts["topic"][article, place], return_inverse=True)
-    shares = np.zeros((len(parts), len(topics)), np.float32)
-    shares[article, column] = parts["share"][article, place]
-    return shares
+    return csr_array((parts["share"][article, place], (article, column)), (len(parts), len(topics)))
 
 
-def coverage_similarities(outlets: Sequence[np.ndarray]) -> dict[tuple[int, int], Estimate | None]:
+class Similarity(NamedTuple):
+    value: float
+    low: float
+    high: float
+    p_value: float
+    """Of the hypothesis that both divide their articles in the same way."""
+
+
+class _Sample(NamedTuple):
+    size: int
+    mean: np.ndarray  # (topics,)
+    covariance: np.ndarray  # (topics, topics), of one article's shares
+
+
+def coverage_similarities(outlets: Sequence[Any]) -> dict[tuple[int, int], Similarity | None]:
     """For each pair of positions, first below second: from 0 (no common topic) to 1 (same shares).
 
-    The measure is Morisita's overlap. Cosine or Jensen-Shannon similarity of the observed shares
-    would make any small outlet look unlike the rest; this one does not move with the sample's size.
-
-    An outlet is an array (articles, topics) of its articles' shares. The interval is the
-    jackknife's, leaving out one article at a time. None means not enough to compare.
+    An outlet is an array (articles, topics) of its articles' shares, dense or sparse. With `p` and
+    `q` for two outlets' true mean shares, the measure is `1 - |p - q| / sqrt(p·p + q·q)`.
+    None means not enough to compare.
     """
-    usable = [
-        number
-        for number, shares in enumerate(outlets)
-        if shares.any(axis=1).sum() >= FEWEST_ARTICLES
-    ]
-    found: dict[tuple[int, int], Estimate | None] = dict.fromkeys(
-        combinations(range(len(outlets)), 2)
-    )
-    if len(usable) < 2:
-        return found
+    samples = list(map(_summarise, outlets))
+    return {
+        (a, b): _similarity(this, that) if this and that else None
+        for (a, this), (b, that) in combinations(enumerate(samples), 2)
+    }
 
-    samples = [outlets[number].astype(float) for number in usable]
-    means = np.array([shares.mean(axis=0) for shares in samples])
-    within, within_without = zip(*map(_self_similarity, samples), strict=True)
-    overlap = _overlap(means @ means.T, np.add.outer(within, within))
-    variance = np.zeros_like(overlap)
-    for row, shares in enumerate(samples):
-        size = len(shares)
-        between_without = (shares.sum(axis=0) - shares) @ means.T / (size - 1)
-        without = _overlap(between_without, np.add.outer(within_without[row], within))
-        variance[row] = (size - 1) * without.var(axis=0)
-    margin = _Z * np.sqrt(variance + variance.T)
 
-    # An estimate can pass 1 by chance; the interval then still reaches its full width below.
-    overlap = overlap.clip(0, 1)
-    bounds = np.stack([overlap, overlap - margin, overlap + margin], axis=2).clip(0, 1).tolist()
-    for row, column in combinations(range(len(usable)), 2):
-        found[usable[row], usable[column]] = Estimate(*bounds[row][column])
-    return found
+def _summarise(shares: Any) -> _Sample | None:
+    from scipy.sparse import csr_array
+
+    shares = csr_array(shares, dtype=float)
+    if np.count_nonzero(shares.sum(axis=1)) < FEWEST_ARTICLES:
+        return None
+    size, mean = shares.shape[0], shares.mean(axis=0)
+    scatter = (shares.T @ shares).toarray() - size * np.outer(mean, mean)
+    return _Sample(size, mean, scatter / (size - 1))
+
+
+def _similarity(this: _Sample, that: _Sample) -> Similarity:
+    """The posterior's median and 95% interval, from a flat prior.
+
+    Chance alone keeps two samples apart, so the observed distance overstates the true one. To
+    subtract that bias would leave many estimates at or beyond the bound. Instead the observed
+    squared distance gets a beta likelihood, with the mean and variance that each true one implies.
+    """
+    from scipy.special import betaln
+
+    gap, scale = this.mean - that.mean, this.mean @ this.mean + that.mean @ that.mean
+    # About what one more article would change. Without it, a uniform sample would seem certain.
+    step = 1 / this.size**2 + 1 / that.size**2
+    observed = np.clip(gap @ gap / scale, step / 100, 1 - step / 100)
+    noise = (this.covariance / this.size + that.covariance / that.size) / scale
+    bias = min(np.trace(noise) + step / 10, 0.99)
+
+    # The delta method. Each sample borrows a few articles of the other, in case it missed a topic.
+    linear = step
+    for own, other, away in ((this, that, gap), (that, this, -gap)):
+        slope, borrowed = 2 * (away - observed * own.mean) / scale, _BORROWED / own.size
+        theirs = slope @ other.covariance @ slope + (slope @ gap) ** 2
+        linear += (slope @ own.covariance @ slope + borrowed * theirs) / own.size
+    # Like a proportion's, that part of the variance vanishes at either bound.
+    rate = _WIDENING * linear / (observed * (1 - observed + step**0.5) + step)
+    signal = _DISTANCES**2 * (1 - bias)
+    mean = signal + bias
+    concentration = np.maximum(mean / (2 * ((noise**2).sum() + step**2) + rate * signal) - 1, 1)
+    a, b = mean * concentration, (1 - mean) * concentration
+    likelihood = a * np.log(observed) + b * np.log1p(-observed) - betaln(a, b)
+    posterior = np.cumsum(np.exp(likelihood - likelihood.max()))
+    value, low, high = 1 - _DISTANCES[np.searchsorted(posterior, posterior[-1] * _QUANTILES)]
+
+    # No quantile is at a bound, so the interval is extended to one that the data leave open.
+    p_value = _same_means_p_value(this, that)
+    low = 0 if 1 - observed < 2 * step**0.5 else low
+    return Similarity(*map(float, (value, low, 1 if p_value > _LEVEL else high, p_value)))
+
+
+def _same_means_p_value(this: _Sample, that: _Sample) -> float:
+    """The squared distance is then a weighted sum of chi-squares, here matched by three moments.
+
+    That is the Hall-Buckley-Eagleson approximation, on the covariance of all their articles.
+    """
+    from scipy.special import chdtrc
+
+    gap, size = this.mean - that.mean, this.size + that.size
+    weight = this.size * that.size / size
+    within = (this.size - 1) * this.covariance + (that.size - 1) * that.covariance
+    noise = (within / weight + np.outer(gap, gap)) / (size - 1)
+    first, second, third = np.trace(noise), (noise**2).sum(), (noise @ noise * noise).sum()
+    if first < 1e-12:
+        return 1
+    degrees = second**3 / third**2
+    return float(chdtrc(degrees, max(0, degrees + (gap @ gap - first) * second / third)))
 
 
 def share_difference(count: int, total: int, other_count: int, other_total: int) -> Estimate:
@@ -102,22 +166,43 @@ def share_difference(count: int, total: int, other_count: int, other_total: int)
     return Estimate(difference, difference - below, difference + above)
 
 
+def fisher_p_value(count: int, total: int, other_count: int, other_total: int) -> float:
+    """Fisher's exact test of two shares, two-sided. Pages call it, and do not load SciPy."""
+    both = count + other_count
+    fewest = max(0, both - other_total)
+    k = np.arange(fewest, min(both, total), dtype=float)
+    steps = (both - k) * (total - k) / ((k + 1) * (other_total - both + k + 1))
+    logs = np.append(0, np.log(steps).cumsum())
+    weights = np.exp(logs - logs.max())
+    return float(weights[logs <= logs[count - fewest] + 1e-7].sum() / weights.sum())
+
+
+def map_positions(similarities: np.ndarray) -> tuple[np.ndarray, float]:
+    """Points (outlets, 2) whose distances follow dissimilarity, widest apart along the first axis.
+
+    With them comes the share of the dissimilarities' variance that the distances account for.
+    This is metric scaling by SMACOF from the classical solution, so it needs no seed.
+    """
+    size = len(similarities)
+    wanted = (1 - similarities) * (1 - np.eye(size))
+    centring = np.eye(size) - 1 / size
+    values, vectors = np.linalg.eigh(-centring @ wanted**2 @ centring / 2)
+    points = vectors[:, -2:] * np.sqrt(values[-2:].clip(1e-9))
+    for _ in range(_MAP_STEPS):
+        apart = np.linalg.norm(points[:, None] - points, axis=2)
+        pull = wanted / np.maximum(apart, 1e-9)
+        points = (pull.sum(axis=1, keepdims=True) * points - pull @ points) / size
+    points = points @ np.linalg.svd(points, full_matrices=False)[2].T
+    points *= np.where(points[0] > 0, -1, 1)  # An axis has no sign of its own.
+    pairs = np.triu_indices(size, 1)
+    is_varied = wanted[pairs].std() > 1e-6
+    return points, np.corrcoef(wanted[pairs], apart[pairs])[0, 1] ** 2 if is_varied else 1
+
+
 def _wilson(count: int, total: int) -> Estimate:
     centre = (count + _Z**2 / 2) / (total + _Z**2)
     margin = _Z * (count * (total - count) / total + _Z**2 / 4) ** 0.5 / (total + _Z**2)
     return Estimate(count / total, centre - margin, centre + margin)
-
-
-def _self_similarity(shares: np.ndarray) -> tuple[float, np.ndarray]:
-    """The mean dot product of two different articles; and the same without each article."""
-    size = len(shares)
-    with_the_others = shares @ shares.sum(axis=0) - (shares**2).sum(axis=1)
-    total = with_the_others.sum()
-    return total / (size * (size - 1)), (total - 2 * with_the_others) / ((size - 1) * (size - 2))
-
-
-def _overlap(between: np.ndarray, within_both: np.ndarray) -> np.ndarray:
-    return 2 * between / np.maximum(within_both, 1e-9)
 
 
 class Match(NamedTuple):

@@ -15,7 +15,7 @@ from models_core.wordgraph.tokens import BREAK, STOP, TokenizedArticle
 BOILERPLATE_REPEATS = 3
 
 # Datelines, titles and picture credits, which news carries whatever it is about.
-_NEWS_STOP_WORDS = {
+NEWS_STOP_WORDS = {
     "en": frozenset(
         """monday tuesday wednesday thursday friday saturday sunday jan feb aug sept oct nov dec
         january february april june july august september october november december today
@@ -64,7 +64,7 @@ def build_corpus(articles: Sequence[TokenizedArticle], stop_words: Iterable[str]
     entries = [_terms_of_entry(entry, term_of_word, language) for entry in stop_words]
     unwanted = {entry[0] for entry in entries if len(entry) == 1}
     terms = sorted(
-        {term for _, term in pairs} - unwanted - _NEWS_STOP_WORDS.get(language, set()) - {""}
+        {term for _, term in pairs} - unwanted - NEWS_STOP_WORDS.get(language, set()) - {""}
     )
     index = {term: number for number, term in enumerate(terms)}
     term_of_spelling = np.array([index.get(term, -1) for _, term in pairs], np.int32)

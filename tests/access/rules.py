@@ -33,11 +33,12 @@ _NAMES = {
         topics:index topics:detail topics:graph topics:drawing topics:word
         compare:index compare:pair compare:words compare:articles compare:story compare:pins
         compare:outlets compare:outlet compare:own_topics compare:groups
+        compare:wording compare:sentences
     """,
     API: """
         api:attention api:api-root api:openapi-json api:openapi-view
         api:outlets api:articles api:article api:comments api:hotspots api:link
-        api:brief api:topics api:stories api:comparison api:groups
+        api:brief api:topics api:stories api:comparison api:groups api:wording
     """,
     STAFF: """
         search:save search:remove_saved search:add_pin search:remove_pin

@@ -34,7 +34,10 @@ PAGES = [
     "/topics/edits/",
     "/topics/stop-words/",
     "/compare/",
+    "/compare/?view=matrix",
     "/compare/{first}/{second}/",
+    "/compare/{first}/all/wording/",
+    "/compare/groups/",
     "/compare/outlets/",
     "/compare/outlets/{first}/",
     "/compare/pinned/",
@@ -130,7 +133,7 @@ def test_hostile_text_stays_text_in_the_reader_its_report_and_its_csv(page, keys
 
 
 def test_hostile_names_stay_text_in_chart_labels(page):
-    page.goto("/compare/")
+    page.goto("/compare/?view=matrix")
     settle(page)
     labels = page.locator(".chart .ytick text").all_text_contents()
     for name in hostile.OUTLETS:

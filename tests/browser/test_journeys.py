@@ -142,6 +142,8 @@ def test_a_researcher_compares_outlets_and_pins_the_comparison(staff_page):
     page = staff_page
     page.goto("/compare/")
     settle(page)
+    expect(page.locator(".outlet-map.wide")).to_be_visible()
+    page.get_by_role("link", name="Matrix").click()
     expect(page.locator(".chart .heatmaplayer image")).to_be_visible()
     rows = saved_rows(page, "pairs")
     first_shown = page.locator(".pair-table tbody tr").first

@@ -54,6 +54,7 @@ def poll(client, response):
 
 
 def test_each_fragment_shows_progress_until_its_jobs_have_run(admin_client, news):
+    coverage_scores(Scope()).refresh()
     own = f"/compare/outlets/{news.gazette[0].outlet_id}/topics/"
     for address in (DRAWING, own, f"{news.pair}words/", "/compare/?measure=overlapping"):
         first = admin_client.get(address, headers=FRAGMENT)
@@ -97,14 +98,13 @@ def test_an_outdated_graph_stays_on_show_until_the_new_one_is_ready(admin_client
 
 
 def test_a_refusal_is_shown_and_not_tried_again(admin_client, news, monkeypatch):
-    waiting = [admin_client.get(url, headers=FRAGMENT) for url in (DRAWING, f"{news.pair}words/")]
+    waiting = admin_client.get(DRAWING, headers=FRAGMENT)
     monkeypatch.setattr(word_graphs, "MOST_ARTICLES", 5)
     run_pending()
-    for response in waiting:
-        answer = poll(admin_client, response)
-        assert "at most 5 articles" in answer.text
-        assert "hx-get" not in answer.text
-    assert admin_client.get("/api/comparison?measure=words").status_code == 400
+    answer = poll(admin_client, waiting)
+    assert "at most 5 articles" in answer.text
+    assert "hx-get" not in answer.text
+    assert admin_client.get(DRAWING, {"download": "words.csv"}).status_code == 400
     assert not Job.objects.active().exists()
 
 

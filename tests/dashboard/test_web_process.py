@@ -47,6 +47,8 @@ def crawl():
     addresses += [f"/api/articles/{article}/brief"]
     addresses += [f"/articles/comments/{comment}/related/"]
     addresses += ["/api/attention?q=ferry", "/search/"]
+    outlet = Article.objects.earliest("pk").outlet_id
+    addresses += ["/api/groups", f"/api/wording?first={outlet}", f"/compare/{outlet}/all/wording/"]
     shapes, views = set(), set()
     for address in addresses:
         shape = re.sub(r"\d+|(?<!download)=[^&]*|(?<=theme/)\w+", "", address)

@@ -34,6 +34,10 @@ NO_WORKER = (
     "No worker is running, so this cannot be worked out. "
     "The admin can start one with “topicsite worker”."
 )
+TOO_MUCH = (
+    "This takes too long to work out for a visitor. "
+    f"Sign in, or choose at most {MOST_JOBS_ANONYMOUS} outlets."
+)
 # The ids of partials/pending.html, which htmx sends when it polls: by what the notice stands in.
 _POLLS = _FRAGMENT, _OUTDATED, _PAGE = "pending", "pending-outdated", "pending-page"
 
@@ -57,12 +61,20 @@ class PendingMiddleware:
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, Pending):
+            # One address must not keep the worker busy for longer than a visitor's whole share.
+            if len(error.results) > MOST_JOBS_ANONYMOUS and not request.user.is_authenticated:
+                return self._refusal(request, UserError(TOO_MUCH))
             placeholder = HttpResponse()
             placeholder.pending = error  # type: ignore[attr-defined]
             return placeholder
         if isinstance(error, UserError) and request.headers.get("HX-Trigger") in _POLLS:
             return _notice(request, {"error": str(error)})
         return None
+
+    def _refusal(self, request: HttpRequest, error: UserError) -> HttpResponse:
+        if "HX-Request" in request.headers:
+            return _notice(request, {"error": str(error)})
+        return user_error(request, error)
 
     def __call__(self, request: HttpRequest) -> Any:
         response, poll = self.get_response(request), request.headers.get("HX-Trigger")

@@ -1,10 +1,10 @@
 from typing import Any
 
-from django.urls import include, path
+from django.urls import include, path, register_converter
 
 from topicsite.dashboard import alerts, articles, digest, experiments, overview, stories, themes
 from topicsite.dashboard.common import charts
-from topicsite.dashboard.compare import outlet_views, pair_views
+from topicsite.dashboard.compare import outlet_views, pair_views, wording_views
 from topicsite.dashboard.compare import views as compare
 from topicsite.dashboard.reader import brief, editing, llm, sctm
 from topicsite.dashboard.reader import views as reader
@@ -12,6 +12,9 @@ from topicsite.dashboard.search import views as search
 from topicsite.dashboard.topics import graph_views
 from topicsite.dashboard.topics import views as topics
 from topicsite.jobs.views import job_progress
+from topicsite.queries.comparison import SideKeys
+
+register_converter(SideKeys, "side")
 
 
 def _section(prefix: str, namespace: str, *patterns: Any) -> Any:
@@ -20,9 +23,9 @@ def _section(prefix: str, namespace: str, *patterns: Any) -> Any:
 
 _comparison = [
     path("", compare.index, name="index"),
-    path("<int:first>/<int:second>/", pair_views.detail, name="pair"),
-    path("<int:first>/<int:second>/words/", pair_views.words, name="words"),
-    path("<int:outlet_id>/articles/", pair_views.articles, name="articles"),
+    path("<side:first>/<side:second>/", pair_views.detail, name="pair"),
+    path("<side:first>/<side:second>/words/", pair_views.words, name="words"),
+    path("<side:outlet_id>/articles/", pair_views.articles, name="articles"),
     path("story/", pair_views.story, name="story"),
 ]
 
@@ -103,6 +106,8 @@ urlpatterns = [
         path("pinned/", compare.pins, name="pins"),
         path("pinned/add/", compare.add_pin, name="add_pin"),
         path("pinned/<uuid:pin>/remove/", compare.remove_pin, name="remove_pin"),
+        path("<side:first>/<side:second>/wording/", wording_views.index, name="wording"),
+        path("<side:first>/<side:second>/sentences/", wording_views.sentences, name="sentences"),
         path("groups/", outlet_views.groups, name="groups"),
         path("groups/save/", outlet_views.save_group, name="save_group"),
         path("groups/<int:pk>/remove/", outlet_views.remove_group, name="remove_group"),

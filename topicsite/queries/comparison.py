@@ -1,33 +1,40 @@
 """A comparison of outlets, from the database or from a pin. Its parts are plain data to pin."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, replace
 from datetime import date
 from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import CharField, Max, Min
+from django.db.models import CharField, Value
 from django.db.models.functions import Cast
+from django.http import Http404
 
 from models_core.comparison import FEWEST_ARTICLES, s_similarity
 from models_core.text.language import language_name
 from models_core.wordgraph.settings import Settings
 from topicsite import __version__
 from topicsite.analysis.comparison import (
+    ALL_OTHERS,
     MOST_OUTLETS,
+    Coverage,
     OutletSize,
     OwnTopic,
     Score,
+    Side,
+    analysis_version,
+    count_coverage,
     coverage_scores,
-    outlet_sizes,
     own_topics,
+    pair_score,
 )
 from topicsite.analysis.models.topics import PinnedComparison, Topic
 from topicsite.analysis.results import all_current, digest
-from topicsite.analysis.scope import Scope
+from topicsite.analysis.scope import Scope, outlet_groups
 from topicsite.analysis.topics.labels import stop_words
-from topicsite.analysis.topics.word_graphs import topics_version
+from topicsite.corpus.models import Outlet
 from topicsite.queries.blind_spots import CurrentStories, PinnedStories
 from topicsite.support.errors import UserError
 
@@ -38,6 +45,54 @@ MEASURES = {
     OVERLAPPING: "Overlapping topics (S score)",
 }
 LONGEST_TITLE = 200
+MOST_PINNED = 15_000
+"""A page reads a pin's list of articles whole."""
+
+
+class SideKeys:
+    """A side in an address: 12 for an outlet, g3 for a group, or all. Also a path converter."""
+
+    regex = "all|g?[1-9][0-9]{0,17}"
+
+    @staticmethod
+    def to_python(key: str) -> int:
+        return ALL_OTHERS if key == "all" else int(key.replace("g", "-"))
+
+    @staticmethod
+    def to_url(side_id: int) -> str:
+        return "all" if side_id == ALL_OTHERS else str(side_id).replace("-", "g")
+
+
+def all_sides() -> list[Side]:
+    """The groups, the outlets, and all outlets together."""
+    outlets = [Side(pk, name, (pk,)) for pk, name in Outlet.objects.values_list("pk", "name")]
+    groups = [Side(-group.id, group.name, group.outlets) for group in outlet_groups()]
+    everything = Side(ALL_OTHERS, "all other outlets", tuple(sorted(each.id for each in outlets)))
+    return [*(group for group in groups if group.outlets), *outlets, everything]
+
+
+def two_sides(first: int, second: int) -> tuple[Side, Side]:
+    """No outlet is on both: it stays with a side that the other contains, else with neither."""
+    known = {side.id: side for side in all_sides()}
+    if first not in known or second not in known:
+        raise Http404
+    if known[first].outlets == known[second].outlets:
+        raise UserError("Choose two different outlets or groups.")
+
+    def apart(side: Side, other: Side) -> Side:
+        own = tuple(pk for pk in side.outlets if pk not in other.outlets)
+        if own in ((), side.outlets):
+            return side
+        name = side.name if side.id == ALL_OTHERS else f"{side.name} without {other.name}"
+        return Side(side.id, name, own)
+
+    return apart(known[first], known[second]), apart(known[second], known[first])
+
+
+def scope_of_sides(scope: Scope, sides: Collection[Side]) -> Scope:
+    outlets = tuple(pk for side in sides for pk in side.outlets)
+    groups = (group for group in outlet_groups() if -group.id in (side.id for side in sides))
+    return replace(scope, outlets=outlets, groups=tuple(groups))
 
 
 class ArticleRef(NamedTuple):
@@ -68,6 +123,8 @@ class _Comparison:
     """The fewest articles with which an outlet is compared."""
     outlets: list[OutletSize]
     """Those asked for, the largest first."""
+    has_tests = True
+    """Not a pin made with Morisita's overlap and bare intervals, which is shown as it was then."""
 
     @property
     def word_measure(self) -> str:
@@ -93,44 +150,85 @@ class _Comparison:
 class Current(_Comparison):
     version = __version__
 
-    def __init__(self, scope: Scope, measure: str = COVERAGE, least: int = 0) -> None:
-        self.scope, self.measure, self.least = scope, measure, max(least, FEWEST_ARTICLES)
-        self.start, self.end = scope.start, scope.end
-        if not (self.start and self.end):  # A figure to cite names its days.
-            days = scope.articles().aggregate(first=Min("day"), last=Max("day"))
-            self.start, self.end = self.start or days["first"], self.end or days["last"]
-        self.outlets = outlet_sizes(scope)
+    def __init__(
+        self,
+        scope: Scope,
+        measure: str = COVERAGE,
+        least: int = 0,
+        sides: tuple[Side, Side] | None = None,
+    ) -> None:
+        """Of the scope's outlets, each with each; or of two sides, in place of its outlets."""
+        self.scope, self.sides = scope_of_sides(scope, sides) if sides else scope, sides
+        self.measure, self.least, self.words = measure, max(least, FEWEST_ARTICLES), scope.words
         self.settings = Settings(method="cpm" if measure == OVERLAPPING else "leiden")
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        if not self.sides:
+            is_alone = len(self.scope.outlets) == 1
+            return count_coverage(self.scope) if is_alone else coverage_scores(self.scope).current()
+        ids = {side.id for side in self.sides}
+        if min(ids) > 0:
+            # A pair's figures do not depend on the other outlets, so those of the map may serve.
+            whole, is_current = coverage_scores(replace(self.scope, outlets=())).latest()
+            if whole and is_current and (scores := _among(whole.scores, ids)):
+                outlets = [outlet for outlet in whole.outlets if outlet.id in ids]
+                return whole._replace(outlets=outlets, scores=scores)
+        return pair_score(self.scope, self.sides).current()
+
+    @property
+    def outlets(self) -> list[OutletSize]:  # type: ignore[override]
+        return self.coverage.outlets
+
+    @property
+    def start(self) -> date | None:
+        """A figure to cite names its days."""
+        return self.scope.start or min(self._days, default=None)
+
+    @property
+    def end(self) -> date | None:
+        return self.scope.end or max(self._days, default=None)
+
+    @property
+    def query(self) -> str:
+        """The query string for its scope and sides."""
+        if not self.sides:
+            return self.scope.query
+        first, second = (SideKeys.to_url(side.id) for side in self.sides)
+        return f"{replace(self.scope, outlets=()).query}&first={first}&second={second}"
 
     @property
     def fingerprint(self) -> str:
         """Changes when any figure or name that a pin would keep does, without working them out."""
         return digest(
-            (topics_version(self.scope), self.version, self.settings),
+            (analysis_version(), self.version, self.settings),
             (self.start, self.end, self.outlets),
             self.stories().version,
-            sorted(Topic.objects.exclude(name="").values_list("pk", "name")),
+            sorted(self.topics().values()),
         )
-
-    def among(self, outlet_ids: Collection[int]) -> "Current":
-        return Current(self._of(outlet_ids), self.measure, self.least)
 
     def scores(self, measure: str, outlet_ids: Collection[int]) -> list[Score]:
         """For each pair of those outlets."""
         ids = [outlet.id for outlet in self.outlets if outlet.id in outlet_ids]
         if measure == COVERAGE:
-            # A pair's score does not depend on the other outlets, so the matrix's result serves.
-            is_in_matrix = set(ids) <= {outlet.id for outlet in self.compared}
-            scope = self.scope if is_in_matrix else self._of(ids)
-            return _among(coverage_scores(scope).current(), ids)
+            return _among(self.coverage.scores, ids)
         terms = {pk: [topic.terms for topic in own] for pk, own in self.own_topics(ids).items()}
         return [Score(a, b, s_similarity(terms[a], terms[b])) for a, b in combinations(ids, 2)]
 
-    def articles(self, outlet_ids: Collection[int]) -> list[ArticleRef]:
-        rows = self._of(outlet_ids).analysed_articles().order_by("-day", "-pk")
-        fields = "pk", "outlet", "title", "url", "iso_day", "main_topic__topic", "in_story__story"
-        rows = rows.annotate(iso_day=Cast("day", CharField()))
-        return list(map(ArticleRef._make, rows.values_list(*fields)))
+    def topic_counts(self) -> Counter[tuple[int, int]]:
+        """Articles, by side and topic."""
+        ids = {outlet.id for outlet in self.compared}
+        return Counter({row[:2]: row[2] for row in self.coverage.topics if row[0] in ids})
+
+    def articles(
+        self, side_id: int, topic_id: int | None = None, among: Collection[int] | None = None
+    ) -> Any:
+        """The values of an `ArticleRef` for each, newest first, as a query to take a page of."""
+        rows = replace(self._of([side_id]), topic=topic_id).analysed_articles()
+        rows = rows if among is None else rows.filter(pk__in=among)
+        rows = rows.annotate(side=Value(side_id), iso_day=Cast("day", CharField()))
+        fields = "pk", "side", "title", "url", "iso_day", "main_topic__topic", "in_story__story"
+        return rows.order_by("-day", "-pk").values_list(*fields)
 
     def topics(self) -> dict[int, TopicLabel]:
         return {
@@ -147,8 +245,15 @@ class Current(_Comparison):
         topics = all_current([own_topics(self._of([pk]), self.settings) for pk in ids])
         return {pk: [] for pk in outlet_ids} | dict(zip(ids, topics, strict=True))
 
-    def _of(self, outlet_ids: Collection[int]) -> Scope:
-        return replace(self.scope, outlets=tuple(outlet_ids))
+    @cached_property
+    def _days(self) -> list[date]:
+        return [day for each in self.outlets for day in self.coverage.days.get(each.id, ())]
+
+    def _of(self, side_ids: Collection[int]) -> Scope:
+        members = {side.id: side.outlets for side in self.sides or ()}
+        return replace(
+            self.scope, outlets=tuple(o for pk in side_ids for o in members.get(pk, [pk]))
+        )
 
 
 class Pinned(_Comparison):
@@ -157,13 +262,29 @@ class Pinned(_Comparison):
         self.measure, self.least = pin.matrix["measure"], pin.matrix["least"]
         self.start, self.end = map(date.fromisoformat, pin.matrix["days"])
         self.outlets = list(map(OutletSize._make, pin.matrix["outlets"]))
+        self.has_tests, self.words = "topics" in pin.matrix, pin.matrix.get("words", "")
 
     def scores(self, measure: str, outlet_ids: Collection[int]) -> list[Score]:
-        return _among(map(Score._make, self.pin.matrix["scores"][measure]), outlet_ids)
+        return _among((Score(*row) for row in self.pin.matrix["scores"][measure]), outlet_ids)
 
-    def articles(self, outlet_ids: Collection[int]) -> list[ArticleRef]:
+    def topic_counts(self) -> Counter[tuple[int, int]]:
+        if "topics" in self.pin.matrix:
+            return Counter({(side, topic): n for side, topic, n in self.pin.matrix["topics"]})
         articles = map(ArticleRef._make, self.pin.evidence["articles"])
-        return [article for article in articles if article.outlet_id in outlet_ids]
+        return Counter((each.outlet_id, each.topic_id) for each in articles if each.topic_id)
+
+    def articles(
+        self, side_id: int, topic_id: int | None = None, among: Collection[int] | None = None
+    ) -> Any:
+        if not self.pin.evidence["articles"]:
+            raise UserError(f"A pin of over {MOST_PINNED:,} articles keeps their counts alone.")
+        return [
+            each
+            for each in map(ArticleRef._make, self.pin.evidence["articles"])
+            if each.outlet_id == side_id
+            and topic_id in (None, each.topic_id)
+            and (among is None or each.id in among)
+        ]
 
     def topics(self) -> dict[int, TopicLabel]:
         return {row[0]: TopicLabel(*row) for row in self.pin.evidence["topics"]}
@@ -191,11 +312,15 @@ def capture(source: Current, title: str) -> PinnedComparison:
     if len(ids) < 2:
         raise UserError("There is not enough to compare, and so nothing to pin.")
     scores = {measure: source.scores(measure, ids) for measure in (source.word_measure, COVERAGE)}
-    articles = source.articles(ids)
-    topic_ids = {article.topic_id for article in articles}
+    is_listed = sum(outlet.articles for outlet in source.compared) <= MOST_PINNED
+    articles = [row for pk in ids if is_listed for row in source.articles(pk)]
+    counts = source.topic_counts()
+    topic_ids = {topic_id for _, topic_id in counts}
+    names = " and ".join(outlet.name[:60] for outlet in source.compared)
+    names = names if len(ids) == 2 else f"{len(ids)} outlets"
     language = f" in {language_name(source.scope.language)}" if source.scope.language else ""
     return PinnedComparison(
-        title=title or f"{len(ids)} outlets{language}, {source.start} to {source.end}",
+        title=title or f"{names}{language}, {source.start} to {source.end}",
         version=source.version,
         settings=asdict(replace(source.settings, stop_words=stop_words())),
         matrix={
@@ -204,6 +329,8 @@ def capture(source: Current, title: str) -> PinnedComparison:
             "least": source.least,
             "outlets": source.outlets,
             "scores": scores,
+            "topics": [(*key, count) for key, count in counts.items()],
+            "words": source.words,
         },
         evidence={
             "articles": articles,

@@ -1,10 +1,16 @@
 """Pairs of outlets: their ranking, and their topics and words side by side."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from models_core.comparison import Estimate, best_match, share_difference
+from models_core.comparison import (
+    FALSE_DISCOVERY_RATE,
+    Estimate,
+    best_match,
+    fisher_p_value,
+    share_difference,
+)
+from models_core.statistics import discoveries
 from topicsite.analysis.comparison import OutletSize, OwnTopic, Score
 from topicsite.queries.comparison import Comparison, TopicLabel
 from topicsite.queries.exports import Table
@@ -19,6 +25,7 @@ DIFFERENCE_COLUMNS = [
     *("other_outlet", "other_articles", "other_of_articles", "other_share"),
     *("difference", "low", "high", "from", "to"),
 ]
+_TEST_COLUMNS = ["p_value", "differs"]
 MATCH_COLUMNS = ["outlet", "words", "articles", "likest_words", "shared_words", "s_score"]
 
 
@@ -26,6 +33,17 @@ class Pair(NamedTuple):
     first: OutletSize
     second: OutletSize
     score: Score
+    differs: bool | None
+    """False if they cannot be told apart, allowing for the number of pairs. None if untested."""
+
+
+def columns_of(source: Comparison, columns: list[str]) -> list[str]:
+    """PAIR_COLUMNS or DIFFERENCE_COLUMNS, with the tests where it has them."""
+    return columns + _TEST_COLUMNS if source.has_tests else columns
+
+
+def _test_values(p_value: float | None, differs: bool | None) -> Row:
+    return {"p_value": p_value and float(f"{p_value:.3g}"), "differs": differs}
 
 
 def ranked_pairs(source: Comparison, most_alike_first: bool = False) -> list[Pair]:
@@ -33,14 +51,17 @@ def ranked_pairs(source: Comparison, most_alike_first: bool = False) -> list[Pai
     if len(outlets) < 2:
         return []
     scores = source.scores(source.measure, outlets)
-    pairs = [Pair(outlets[score.first], outlets[score.second], score) for score in scores]
+    tested = {score: score.p_value for score in scores if score.p_value is not None}
+    found = discoveries(list(tested.values()), FALSE_DISCOVERY_RATE).tolist()
+    differs = dict(zip(tested, found, strict=True))
+    pairs = [Pair(outlets[s.first], outlets[s.second], s, differs.get(s)) for s in scores]
     sign = -1 if most_alike_first else 1
     return sorted(pairs, key=lambda p: (p.score.value is None, sign * (p.score.value or 0)))
 
 
 def overlapping_intervals(pairs: Sequence[Pair]) -> int:
     """How many other pairs have an interval that overlaps the first pair's."""
-    _, _, _, low, high = pairs[0].score
+    low, high = pairs[0].score.low, pairs[0].score.high
     if low is None or high is None:
         return 0
     others = (pair.score for pair in pairs[1:])
@@ -48,11 +69,11 @@ def overlapping_intervals(pairs: Sequence[Pair]) -> int:
 
 
 def pair_rows(source: Comparison, pairs: Iterable[Pair]) -> Iterator[Row]:
-    for first, second, score in pairs:
-        figures = (None if figure is None else round(figure, 4) for figure in score[2:])
+    for first, second, score, differs in pairs:
+        figures = (None if figure is None else round(figure, 4) for figure in score[2:5])
         outlets = first.name, first.articles, second.name, second.articles
         values = *outlets, source.measure_name, *figures, source.start, source.end
-        yield dict(zip(PAIR_COLUMNS, values, strict=True))
+        yield dict(zip(PAIR_COLUMNS, values, strict=True)) | _test_values(score.p_value, differs)
 
 
 class Difference(NamedTuple):
@@ -61,10 +82,9 @@ class Difference(NamedTuple):
     shares: tuple[float, float]
     gap: Estimate
     """The first outlet's share minus the second's."""
-
-    @property
-    def is_clear(self) -> bool:
-        return self.gap.low > 0 or self.gap.high < 0
+    p_value: float
+    is_clear: bool
+    """Whether it holds at FALSE_DISCOVERY_RATE among the pair's topics."""
 
     @property
     def covered_by(self) -> str:
@@ -87,25 +107,28 @@ class Match(NamedTuple):
 
 def differences(source: Comparison, first: OutletSize, second: OutletSize) -> list[Difference]:
     """Every topic that either covers, the widest gap first. Both must have articles."""
-    led = Counter((row.outlet_id, row.topic_id) for row in source.articles([first.id, second.id]))
-    found = []
+    led, found = source.topic_counts(), []
     for topic in source.topics().values():
         if any(counts := (led[first.id, topic.id], led[second.id, topic.id])):
             shares = counts[0] / first.articles, counts[1] / second.articles
-            gap = share_difference(counts[0], first.articles, counts[1], second.articles)
-            found.append(Difference(topic, counts, shares, gap))
+            table = counts[0], first.articles, counts[1], second.articles
+            gap, p_value = share_difference(*table), fisher_p_value(*table)
+            found.append(Difference(topic, counts, shares, gap, p_value, gap.low * gap.high > 0))
+    if source.has_tests:
+        clear = discoveries([row.p_value for row in found], FALSE_DISCOVERY_RATE).tolist()
+        found = [row._replace(is_clear=each) for row, each in zip(found, clear, strict=True)]
     return sorted(found, key=lambda row: (-abs(row.gap.value), row.topic.id))
 
 
 def difference_rows(
     source: Comparison, outlets: Sequence[OutletSize], found: Iterable[Difference]
 ) -> Iterator[Row]:
-    for topic, counts, shares, gap in found:
+    for topic, counts, shares, gap, p_value, is_clear in found:
         values: list[object] = [topic.name, topic.words]
         for outlet, count, share in zip(outlets, counts, shares, strict=True):
             values += [outlet.name, count, outlet.articles, round(share, 4)]
         values += [*(round(figure, 4) for figure in gap), source.start, source.end]
-        yield dict(zip(DIFFERENCE_COLUMNS, values, strict=True))
+        yield dict(zip(DIFFERENCE_COLUMNS, values, strict=True)) | _test_values(p_value, is_clear)
 
 
 def matches(topics: Sequence[OwnTopic], others: Sequence[OwnTopic]) -> list[Match]:

@@ -100,3 +100,9 @@ def replace_rows(
     for batch in batched(differing.intersection(row[0] for row in found)):
         stored.filter(**{f"{fields[0]}__in": batch}).delete()
     insert_rows(stored.model, fields, (row for row in rows if row[0] in differing))
+
+
+def evenly(items: Sequence[Item], most: int) -> list[Item]:
+    """All of them, or `most` at even steps through them."""
+    taken = min(most, len(items))
+    return [items[number * len(items) // taken] for number in range(taken)]

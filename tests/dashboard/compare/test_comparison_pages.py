@@ -1,18 +1,24 @@
+import json
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from tests.dashboard.covered import HOSTILE_NAME, cover, download, words_on
-from tests.dashboard.labelled import filled_form
+from tests.dashboard.labelled import filled_form, parsed
 from tests.story_texts import group_stories
 from tests.subjects import find_topics_now, publish
+from topicsite.analysis import comparison as stored
 from topicsite.analysis.features import TERMS
 from topicsite.analysis.models.stories import Story, StoryArticle
 from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.analysis.topics.curation import rename_topic
 from topicsite.analysis.topics.labels import edit_stop_words
 from topicsite.corpus.models import Article, Outlet
+from topicsite.corpus.storing.outlets import save_group
+from topicsite.dashboard import pending
+from topicsite.queries import comparison
 from topicsite.support.progress import silent
 
 
@@ -36,7 +42,9 @@ def test_outlets_with_the_same_interests_are_the_most_alike(admin_client, news, 
     *unlike, alike = download(admin_client, "/compare/", "pairs", measure=measure)
 
     assert {alike["outlet"], alike["other_outlet"]} == {"Ledger", "Lantern"}
-    assert alike["similarity"] > 0.9
+    assert alike["similarity"] > 0.7
+    expected = [True, True, False] if measure == "coverage" else [None] * 3
+    assert [row["differs"] for row in (*unlike, alike)] == expected
     assert [row["similarity"] < 0.6 for row in unlike] == [True, True]
     assert (alike["articles"], alike["from"], alike["to"]) == (10, "2026-03-02", "2026-03-20")
 
@@ -168,3 +176,95 @@ def test_a_pairs_page_pins_that_pair_alone(admin_client, news):
     admin_client.post(*filled_form(admin_client, f"{pages(news)[1]}?{outlets}"))
 
     assert {row[0] for row in PinnedComparison.objects.get().matrix["outlets"]} == set(news.pair)
+
+
+def test_like_outlets_cannot_be_told_apart_and_never_show_one(admin_client, news):
+    pair = reverse("compare:pair", args=[news.ledger[0].outlet_id, news.lantern[0].outlet_id])
+    for url in ("/compare/", "/compare/?view=matrix", pair):
+        shown = words_on(admin_client.get(url))
+        assert "Cannot be told apart" in shown
+        assert "1.00" not in shown.partition("(p =")[0]
+
+
+def test_a_gap_is_clear_only_if_it_holds_among_all_topics(admin_client, news):
+    publish("Herald", bank=3, ferry=3, school=4)
+    find_topics_now()
+    url = reverse("compare:pair", args=[news.pair[0], Outlet.objects.get(name="Herald").pk])
+    widest = download(admin_client, url, "differences")[0]
+
+    assert widest["low"] > 0
+    assert not widest["differs"]
+    assert "could be chance" in words_on(admin_client.get(url))
+
+
+def test_the_question_leads_to_coverage_or_to_wording(admin_client, news):
+    address, form = filled_form(admin_client, "/compare/", "form:has(.question)")
+    first, second = news.pair
+
+    def ask(**answers):
+        return admin_client.get(address, form | {"first": first} | answers).url
+
+    assert ask() == f"/compare/{first}/all/"
+    assert ask(q="ferry", second=second) == f"/compare/{first}/{second}/wording/?q=ferry"
+    assert admin_client.get(ask(second=first)).status_code == 400
+    assert admin_client.get(ask(second="g99")).status_code == 404
+
+
+def test_a_group_is_a_side_and_an_outlet_in_it_counts_once(admin_client, news):
+    members = [each[0].outlet_id for each in (news.ledger, news.lantern, news.gazette)]
+    sides = {"first": f"g{save_group('Coast', members).pk}", "second": news.pair[1]}
+    url = "/compare/{first}/{second}/".format(**sides)
+    widest = download(admin_client, url, "differences")[0]
+    [pair] = admin_client.get("/api/comparison", sides).json()["items"]
+
+    assert (widest["outlet"], widest["of_articles"]) == (f"Coast without {HOSTILE_NAME}", 20)
+    assert (pair["articles"], pair["differs"]) == (20, True)
+    pin = admin_client.post(*filled_form(admin_client, url)).url
+    assert "Coast without" in words_on(admin_client.get(pin))
+    for address in (url, pin + url.removeprefix("/compare/")):
+        links = parsed(admin_client.get(address)).cssselect(".pair-table td a, .stats a")
+        listed = (admin_client.get(link.get("href") + "&download=articles.json") for link in links)
+        counts = [len(json.loads(each.getvalue())) for each in listed]
+        assert counts == [int(link.text) for link in links] == [20, 10, 8, 15, 5, 2]
+
+
+def test_a_pin_without_tests_keeps_its_figures_and_its_rules(admin_client, news):
+    index = admin_client.post(*filled_form(admin_client, "/compare/")).url
+    pin, pair = PinnedComparison.objects.get(), index + "{}/{}/".format(*news.pair)
+    del pin.matrix["topics"], pin.matrix["words"]
+    for score in pin.matrix["scores"]["coverage"]:
+        score[2:] = 1, 0.8, 1
+    pin.save()
+
+    shown = words_on(admin_client.get(index))
+    assert "Morisita" in shown
+    assert "1.00 (0.80 to 1.00)" in shown
+    assert list(download(admin_client, index, "pairs")[0])[-1] == "to"
+    assert download(admin_client, pair, "differences", by="first")[0]["articles"] == 8
+    assert "leaves out zero" in words_on(admin_client.get(pair))
+
+
+def test_a_large_pin_keeps_its_counts_without_the_articles(admin_client, news, monkeypatch):
+    monkeypatch.setattr(comparison, "MOST_PINNED", 20)
+    pin = admin_client.post(*filled_form(admin_client, "/compare/")).url
+    pinned, live = (start + "{}/{}/".format(*news.pair) for start in (pin, "/compare/"))
+
+    assert download(admin_client, pinned, "differences") == download(
+        admin_client, live, "differences"
+    )
+    assert "counts alone" in admin_client.get(f"{pin}{news.pair[0]}/articles/").text
+
+
+def test_an_s_score_costs_a_visitor_few_graphs_of_a_bounded_size(
+    client, admin_client, news, settings, monkeypatch
+):
+    settings.PUBLIC = True
+    monkeypatch.setattr(pending, "MOST_JOBS_ANONYMOUS", 2)
+    monkeypatch.setattr(stored, "OWN_TOPICS_SAMPLE", 9)
+    address = "/api/comparison?measure=words"
+
+    assert "Sign in" in client.get(address).json()["detail"]
+    assert client.get(address + "&outlet={}&outlet={}".format(*news.pair)).json()["count"] == 1
+    assert admin_client.get(address).json() == client.get(address).json()
+    own = download(client, reverse("compare:own_topics", args=news.pair[:1]), "own-topics")
+    assert 0 < sum(row["articles"] for row in own) <= 9

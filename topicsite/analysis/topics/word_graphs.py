@@ -15,7 +15,7 @@ from topicsite.analysis.models.topics import ArticleTopic, TopicPeriod
 from topicsite.analysis.results import stored_result
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.topics.labels import stop_words
-from topicsite.support.bulk import batched
+from topicsite.support.bulk import batched, evenly
 from topicsite.support.errors import UserError
 
 if TYPE_CHECKING:
@@ -84,15 +84,13 @@ def fit_graph(
 
     check_not_empty(scope)
     ordered = scope.analysed_articles().order_by("day", "pk").values_list("pk", flat=True)
-    ids = np.fromiter(ordered.iterator(), int)
-    if sample and len(ids) > sample:
-        ids = ids[np.linspace(0, len(ids) - 1, sample).astype(int)]
+    ids = evenly(list(ordered), sample) if sample else list(ordered)
     if len(ids) > MOST_ARTICLES:
         raise UserError(
             f"A word graph takes at most {MOST_ARTICLES:,} articles, and these are "
             f"{len(ids):,}: choose fewer days or outlets."
         )
-    articles, settings = load_tokens(ids.tolist()), replace(settings, stop_words=stop_words())
+    articles, settings = load_tokens(ids), replace(settings, stop_words=stop_words())
     try:
         return list(articles), find_topics(list(articles.values()), settings)
     except WorkLimitReached as error:

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from models_core.periods import Timeline
 from topicsite.access.decorators import staff_required
+from topicsite.analysis.comparison import OWN_TOPICS_SAMPLE
 from topicsite.analysis.scope import outlet_groups
 from topicsite.corpus.models import Outlet, OutletGroup
 from topicsite.corpus.storing import outlets as storing
@@ -118,7 +119,8 @@ def own_topics(request: HttpRequest, pk: int) -> HttpResponseBase:
     """A fragment: the topics of a word graph of this outlet alone."""
     get_object_or_404(Outlet, pk=pk)
     source = _alone(request, pk)
-    topics, total = source.own_topics([pk])[pk], source.outlets[0].articles
+    topics = source.own_topics([pk])[pk]
+    total = min(source.outlets[0].articles, OWN_TOPICS_SAMPLE)
     if file := requested_download(request, "own-topics", *pairs.own_topic_table(total).of(topics)):
         return file
     context = {"topics": topics, "total": total, "scope": source.scope}

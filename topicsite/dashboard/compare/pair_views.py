@@ -1,19 +1,23 @@
-"""What lies behind a cell of the matrix."""
+"""What two outlets or groups cover, and the articles behind each count."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
+from models_core.comparison import FALSE_DISCOVERY_RATE
 from topicsite.analysis.comparison import OutletSize
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import NumberField, OptionField, QueryForm, paginate
-from topicsite.dashboard.compare.views import ComparisonForm, page_url
+from topicsite.dashboard.compare.views import ComparisonForm, page_url, question
 from topicsite.queries import blind_spots, pairs
-from topicsite.queries.comparison import COVERAGE, Comparison, Current
+from topicsite.queries.comparison import COVERAGE, ArticleRef, Comparison, Current
 from topicsite.support.errors import UserError
 
 # Not the export's columns: a pin keeps only these, also of articles that are since deleted.
@@ -31,10 +35,12 @@ class SubsetForm(QueryForm):
 def detail(
     request: HttpRequest, first: int, second: int, pin: UUID | None = None
 ) -> HttpResponseBase:
-    source = ComparisonForm.read(request.GET).comparison(pin)
+    source = ComparisonForm.read(request.GET).comparison(pin, first, second)
     outlets = _outlets(source, first, second)
     context: dict[str, Any] = {"source": source, "first": outlets[0], "second": outlets[1]}
     context["matrix_url"] = page_url(source, "index")
+    if isinstance(source, Current):
+        context |= question(*source.sides or ()) | {"scope": replace(source.scope, outlets=())}
     is_enough = all(outlet.articles >= source.least for outlet in outlets)
     if not is_enough or not (scores := source.scores(COVERAGE, {first, second})):
         return render(request, "compare/pair.html", context)
@@ -43,13 +49,15 @@ def detail(
     everything = pairs.differences(source, *outlets)
     shown = [row for row in everything if covered_by in ("", row.covered_by)]
     rows = pairs.difference_rows(source, outlets, shown)
-    if file := requested_download(request, "differences", pairs.DIFFERENCE_COLUMNS, rows):
+    columns = pairs.columns_of(source, pairs.DIFFERENCE_COLUMNS)
+    if file := requested_download(request, "differences", columns, rows):
         return file
 
     stories = source.stories()
     sides = [
         (outlet, rival, list(stories.missed(outlet.id, rival.id)))
         for outlet, rival in (outlets, outlets[::-1])
+        if min(first, second) > 0  # Outlets are collected one by one, so a group has none.
     ]
     rows = chain(*(blind_spots.blind_spot_rows(outlet.name, missed) for outlet, _, missed in sides))
     if file := requested_download(request, "blind-spots", blind_spots.BLIND_SPOT_COLUMNS, rows):
@@ -59,7 +67,8 @@ def detail(
     groups |= {"first": f"Only {outlets[0].name}", "second": f"Only {outlets[1].name}"}
     context |= {
         "score": scores[0],
-        "widest": everything and everything[0],
+        "cannot_be_told_apart": (scores[0].p_value or 0) > FALSE_DISCOVERY_RATE,
+        "widest": everything and max(everything, key=lambda row: source.has_tests and row.is_clear),
         "page": paginate(request, shown, 15),
         "groups": [
             (key, label, sum(key in ("", row.covered_by) for row in everything))
@@ -67,7 +76,6 @@ def detail(
         ],
         "covered_by": covered_by,
         "largest_share": max((max(row.shares) for row in everything), default=1),
-        "to_pin": isinstance(source, Current) and source.among({first, second}),
         "article_urls": [page_url(source, "articles", outlet.id) for outlet in outlets],
         "words_url": page_url(source, "words", first, second),
         "blind_spots": sides,
@@ -80,7 +88,7 @@ def words(
     request: HttpRequest, first: int, second: int, pin: UUID | None = None
 ) -> HttpResponseBase:
     """A fragment: each outlet's own word-graph topics against the other's."""
-    source = ComparisonForm.read(request.GET).comparison(pin)
+    source = ComparisonForm.read(request.GET).comparison(pin, first, second)
     outlets = _outlets(source, first, second)
     if any(outlet.articles < source.least for outlet in outlets):
         return render(request, "compare/words.html", {"source": source})
@@ -98,24 +106,24 @@ def words(
 
 def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> HttpResponseBase:
     """One outlet's articles in the comparison: all, or those of a topic or own topic."""
-    source = ComparisonForm.read(request.GET).comparison(pin)
+    source = ComparisonForm.read(request.GET).comparison(pin, outlet_id)
     [outlet], topics = _outlets(source, outlet_id), source.topics()
     subset = SubsetForm.read(request.GET).cleaned_data
-    found, subject = source.articles([outlet_id]), ""
-    if (topic_id := subset["topic"]) is not None:
-        found = [article for article in found if article.topic_id == topic_id]
-        subject = topics[topic_id].name if topic_id in topics else ""
-    if (number := subset["own"]) is not None:
+    topic_id, number, members = subset["topic"], subset["own"], None
+    subject = topics[topic_id].name if topic_id in topics else ""
+    if number is not None:
         if number >= len(own_topics := source.own_topics([outlet_id])[outlet_id]):
             raise UserError("That topic is no longer there: go back and reload the page.")
         members = set(own_topics[number].article_ids)
-        found = [article for article in found if article.id in members]
         subject = ", ".join(own_topics[number].phrases[:3])
+    found = source.articles(outlet_id, topic_id, members)
 
     table = pairs.article_table(outlet, topics)
-    if file := requested_download(request, "articles", *table.of(found)):
+    if file := requested_download(request, "articles", *table.of(_listed(found))):
         return file
-    page = paginate(request, found)
+    is_whole = topic_id is None and members is None
+    page = paginate(request, found, count=outlet.articles if is_whole else None)
+    page.object_list = list(map(ArticleRef._make, page.object_list))
     stored = Article.objects.filter(pk__in=[article.id for article in page])
     context = {
         "source": source,
@@ -149,6 +157,11 @@ def story(request: HttpRequest, pin: UUID | None = None) -> HttpResponseBase:
         "matrix_url": page_url(source, "index"),
     }
     return render(request, "compare/story.html", context)
+
+
+def _listed(found: Any) -> Iterator[ArticleRef]:
+    """A generator, so that the query runs only for a download."""
+    yield from map(ArticleRef._make, found.iterator() if isinstance(found, QuerySet) else found)
 
 
 def _outlets(source: Comparison, *ids: int) -> list[OutletSize]:

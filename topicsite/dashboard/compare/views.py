@@ -1,10 +1,13 @@
-"""The matrix of all pairs, and pinning it. Given a pin, a view shows that and not the database."""
+"""The question, the map of all pairs, and pins. Given a pin, a view shows that alone."""
 
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 from uuid import NAMESPACE_URL, UUID, uuid5
 
+from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -12,6 +15,7 @@ from django.views.decorators.vary import vary_on_headers
 
 from models_core.comparison import FEWEST_ARTICLES
 from topicsite.access.decorators import staff_required
+from topicsite.analysis.comparison import ALL_OTHERS, Side
 from topicsite.analysis.models.topics import PinnedComparison
 from topicsite.analysis.results import Pending
 from topicsite.dashboard.common.downloads import requested_download
@@ -23,24 +27,56 @@ from topicsite.dashboard.common.forms import (
     TextField,
     paginate,
 )
-from topicsite.dashboard.compare.charts import heat_map
+from topicsite.dashboard.compare.charts import heat_map, outlet_map
 from topicsite.queries import pairs
-from topicsite.queries.comparison import COVERAGE, MEASURES, Comparison, Current, Pinned, capture
+from topicsite.queries.comparison import (
+    COVERAGE,
+    MEASURES,
+    Comparison,
+    Current,
+    Pinned,
+    SideKeys,
+    all_sides,
+    capture,
+    two_sides,
+)
+from topicsite.queries.topics import topics_in_use
 from topicsite.support.errors import UserError
 from topicsite.support.snapshot import snapshot
 
 
+class SideField(forms.RegexField):
+    def __init__(self) -> None:
+        messages = {"invalid": "an outlet’s number, g and a group’s number, or all"}
+        super().__init__(rf"\A(?:{SideKeys.regex})\Z", required=False, error_messages=messages)
+
+    def clean(self, value: Any) -> int | None:
+        return SideKeys.to_python(key) if (key := super().clean(value)) else None
+
+
 class ComparisonForm(ScopeForm):
+    first = SideField()
+    second = SideField()
     measure = OptionField(MEASURES, COVERAGE)
     least = NumberField()
     sort = OptionField(["unlike", "alike"], "unlike")
+    view = OptionField(["map", "matrix", "pair", "wording"], "map")
 
-    def current(self) -> Current:
-        return Current(self.scope(), self.cleaned_data["measure"], self.cleaned_data["least"] or 0)
+    @property
+    def side_ids(self) -> tuple[int, ...]:
+        first, second = self.cleaned_data["first"], self.cleaned_data["second"]
+        return () if first is None else (first, second or ALL_OTHERS)
 
-    def comparison(self, pin: UUID | None) -> Comparison:
+    def current(self, *side_ids: int) -> Current:
+        """Of two sides, given here or in the query; else of one outlet, or of the scope's."""
+        scope, ids = self.scope(), side_ids if len(side_ids) == 2 else self.side_ids
+        scope = replace(scope, outlets=side_ids) if side_ids else scope
+        sides = two_sides(*ids) if ids else None
+        return Current(scope, self.cleaned_data["measure"], self.cleaned_data["least"] or 0, sides)
+
+    def comparison(self, pin: UUID | None, *side_ids: int) -> Comparison:
         if pin is None:
-            return self.current()
+            return self.current(*side_ids)
         return Pinned(get_object_or_404(PinnedComparison.objects.defer("evidence"), pk=pin))
 
 
@@ -53,18 +89,36 @@ def page_url(source: Comparison, view: str, *ids: int) -> str:
     """A page of this same comparison. It ends where a parameter can follow."""
     if isinstance(source, Pinned):
         return reverse(f"compare:{view}", args=[source.pin.pk, *ids]) + "?"
-    # Pages that name their outlets in the path need no list of them.
-    scope = replace(source.scope, outlets=()) if ids else source.scope
+    # Only a list of articles needs to know both sides. Other pages name theirs in the path.
+    is_of_all = not ids and not source.sides
+    query = replace(source.scope, outlets=()).query
+    query = source.query if is_of_all or (source.sides and view == "articles") else query
     path = reverse(f"compare:{view}", args=ids)
-    return f"{path}?{scope.query}&measure={source.measure}&least={source.least}&"
+    return f"{path}?{query}&measure={source.measure}&least={source.least}&"
+
+
+def question(*sides: Side) -> dict[str, Any]:
+    """The context for compare/question.html."""
+    options = [(side.id, SideKeys.to_url(side.id), side.name) for side in all_sides()]
+    menu = [
+        ("Groups", [each for each in options if each[0] <= ALL_OTHERS]),
+        ("Outlets", [each for each in options if each[0] > ALL_OTHERS]),
+    ]
+    first, second = [side.id for side in sides] or (None, ALL_OTHERS)
+    fields = [("first", "Compare", first), ("second", "with", second)]
+    return {"question": {"menu": menu, "fields": fields, "sides": sides, "topics": topics_in_use()}}
 
 
 @vary_on_headers("HX-Request")
 def index(request: HttpRequest, pin: UUID | None = None) -> HttpResponseBase:
     form = ComparisonForm.read(request.GET)
+    if form.side_ids and not pin:
+        return _answer(request, form)
     source, order = form.comparison(pin), form.cleaned_data["sort"]
-    context = {"source": source, "order": order, "measures": MEASURES}
+    view = "map" if source.has_tests and form.cleaned_data["view"] != "matrix" else "matrix"
+    context = {"source": source, "order": order, "measures": MEASURES, "view": view}
     context |= {"fewest": FEWEST_ARTICLES, "scope": getattr(source, "scope", None)}
+    context |= {} if pin else question()
     is_fragment = "HX-Request" in request.headers
     try:
         ranked = pairs.ranked_pairs(source, most_alike_first=order == "alike")
@@ -73,23 +127,41 @@ def index(request: HttpRequest, pin: UUID | None = None) -> HttpResponseBase:
         if source.measure == COVERAGE or is_fragment or "download" in request.GET:
             raise
         return render(request, "compare/index.html", context)  # It asks for the fragment.
-    rows = pairs.pair_rows(source, ranked)
-    if file := requested_download(request, "pairs", pairs.PAIR_COLUMNS, rows):
+    columns, rows = pairs.columns_of(source, pairs.PAIR_COLUMNS), pairs.pair_rows(source, ranked)
+    if file := requested_download(request, "pairs", columns, rows):
         return file
     # Reversing an address for each of 435 pairs would take longer than the rest of the page.
-    before, after = page_url(source, "pair", 0, 0).rsplit("/0/0/", 1)
+    before, after = page_url(source, "pair", 1, 1).rsplit("/1/1/", 1)
 
-    def url_of(pair: pairs.Pair) -> str:
-        return f"{before}/{pair.first.id}/{pair.second.id}/{after}"
+    def url_of(*ids: int) -> str:
+        return f"{before}/{'/'.join(map(SideKeys.to_url, ids))}/{after}"
 
-    linked = [pair._asdict() | {"url": url_of(pair)} for pair in ranked]
+    def outlet_url(pk: int) -> str:
+        return page_url(source, "articles", pk) if pin else url_of(pk, ALL_OTHERS)
+
+    linked = [pair._asdict() | {"url": url_of(pair.first.id, pair.second.id)} for pair in ranked]
+    scored = [pair for pair in ranked if pair.score.value is not None]
+    has_map = source.has_tests and len(scored) > 1
     context |= {
         "page": paginate(request, linked, 10),
         "leading": ranked and linked[0],
         "rivals": ranked and pairs.overlapping_intervals(ranked),
-        "heat_map": ranked and heat_map(ranked, url_of),
+        "untold": sum(pair.differs is False for pair in ranked),
+        "has_map": has_map,
+        "map": has_map and view == "map" and outlet_map(source, scored, outlet_url),
+        "heat_map": ranked and view == "matrix" and heat_map(ranked, url_of),
     }
     return render(request, "compare/matrix.html" if is_fragment else "compare/index.html", context)
+
+
+def _answer(request: HttpRequest, form: ComparisonForm) -> HttpResponse:
+    """A question with a subject is about wording, and one without is about coverage."""
+    query, view = request.GET.copy(), form.cleaned_data["view"]
+    is_wording = view == "wording" or query.get("topic") or (view != "pair" and form.scope().words)
+    for name in [name for name in query if not query[name] or name in ("first", "second", "view")]:
+        del query[name]
+    name = "compare:wording" if is_wording else "compare:pair"
+    return redirect(reverse(name, args=form.side_ids, query=query))
 
 
 def pins(request: HttpRequest) -> HttpResponse:
@@ -105,8 +177,10 @@ def add_pin(request: HttpRequest) -> HttpResponse:
     pk = uuid5(NAMESPACE_URL, f"{request.get_full_path()}#{seen} {title}")
     if not PinnedComparison.objects.filter(pk=pk).exists():
         with snapshot():
-            source = ComparisonForm.read(request.GET).current()
-            if seen != source.fingerprint:
+            source = None
+            with suppress(Http404):  # One of its sides has been deleted.
+                source = ComparisonForm.read(request.GET).current()
+            if source is None or seen != source.fingerprint:
                 raise UserError(
                     "These figures have changed since you saw them, so nothing was pinned: "
                     "go back, reload the comparison and pin it again."
