@@ -17,10 +17,10 @@ _MOST_EDITS = 300
 def normalized(text: str) -> str:
     """Equal for texts that differ only in case, spacing, punctuation or Unicode form."""
     folded = unicodedata.normalize("NFKC", text).casefold()
-    if folded.isascii():  # Ten times quicker.
-        letters = folded.encode().translate(None, _ASCII_SIGNS).decode()
-    else:
-        letters = _NOT_A_LETTER.sub("", folded)
+    # Most signs are ASCII, and bytes lose them ten times quicker.
+    letters = folded.encode(errors="ignore").translate(None, _ASCII_SIGNS).decode()
+    if not letters.isalnum():
+        letters = _NOT_A_LETTER.sub("", letters)
     return letters if len(letters) >= _FEWEST_LETTERS else "".join(folded.split())
 
 

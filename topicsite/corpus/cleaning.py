@@ -16,7 +16,7 @@ def clean_text(text: str) -> str:
 
 
 def clean_line(text: str) -> str:
-    return " ".join(_storable(text).split())
+    return text and " ".join(_storable(text).split())
 
 
 def _storable(text: str) -> str:
@@ -32,7 +32,7 @@ def clean_key(text: str) -> str:
 def clean_url(url: str) -> str:
     """Pages link to stored URLs, so anything but a web address (`javascript:`) is dropped."""
     url = clean_line(url)
-    return url if _WEB_URL.match(url) else ""
+    return url if url and _WEB_URL.match(url) else ""
 
 
 def stored_url_key(url: str) -> str:

@@ -41,7 +41,9 @@ class Pseudonyms:
         # A pseudonym stays as it is, so that importing an export changes nothing.
         if _PSEUDONYM.fullmatch(name):
             return (name,)
-        forms = [unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name), name]
+        forms = [name]
+        if not name.isascii():
+            forms[:0] = unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)
         return tuple(
             "reader-" + hmac.digest(key, form.encode(), "sha256").hex()[:12]
             for key in self._keys

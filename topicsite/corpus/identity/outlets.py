@@ -1,5 +1,6 @@
 """Which outlet a name or a site belongs to."""
 
+from django.db import IntegrityError, transaction
 from django.db.models import Q
 
 from scraping.urls import is_front_page, outlet_name
@@ -52,16 +53,19 @@ def outlet_named(name: str) -> Outlet:
     return find_outlet(name) or create_outlet(name)
 
 
-def create_outlet(name: str) -> Outlet:
+def create_outlet(name: str, inherited: dict[str, list[str]] | None = None) -> Outlet:
     """For a name that was not found. Another process may have created it since."""
-    keys = {"pseudonym_keys": inherited_keys(name)}
-    return Outlet.objects.get_or_create(name=clean_name(name), defaults=keys)[0]
+    keys = (inherited_keys() if inherited is None else inherited).get(name_key(name), [])
+    try:
+        with transaction.atomic():
+            return Outlet.objects.create(name=clean_name(name), pseudonym_keys=keys)
+    except IntegrityError:
+        return Outlet.objects.get(name=clean_name(name))
 
 
-def inherited_keys(name: str) -> list[str]:
-    """The pseudonym keys of a deleted outlet of this name, whose erasures still hold."""
-    former = FormerName.objects.filter(name=name_key(name), outlet=None).first()
-    return former.pseudonym_keys if former else []
+def inherited_keys() -> dict[str, list[str]]:
+    """The pseudonym keys of deleted outlets, whose erasures still hold, by `name_key`."""
+    return dict(FormerName.objects.filter(outlet=None).values_list("name", "pseudonym_keys"))
 
 
 def outlet_of_site(site_url: str, name: str = "") -> Outlet:

@@ -30,7 +30,7 @@ from topicsite.support.errors import UserError
 ARTICLE_WEIGHT = 25
 # Bounds the memory. Not smaller, because each batch visits its outlets and articles anew.
 _BATCH_WEIGHT = 200_000
-_TRANSACTION_WEIGHT = 5_000
+_TRANSACTION_WEIGHT = 9_000
 
 
 class Discussion(NamedTuple):

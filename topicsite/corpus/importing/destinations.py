@@ -12,7 +12,12 @@ from scraping import records
 from scraping.urls import outlet_name, web_url
 from topicsite.corpus.cleaning import clean_key, clean_line, stored_url_key
 from topicsite.corpus.identity.articles import merged_id, outlet_holding
-from topicsite.corpus.identity.outlets import create_outlet, name_key, outlets_by_name
+from topicsite.corpus.identity.outlets import (
+    create_outlet,
+    inherited_keys,
+    name_key,
+    outlets_by_name,
+)
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.storing.articles import fields_of
 from topicsite.support.bulk import batched
@@ -32,7 +37,7 @@ class OutletResolver:
 
     def refresh(self) -> None:
         """Once a batch: reading every outlet for each new one would take quadratic time."""
-        self._by_name = outlets_by_name()
+        self._by_name, self._inherited = outlets_by_name(), inherited_keys()
         self.merged = {key for outlet in self._by_name.values() for key in outlet.keys[1:]}
 
     def name_for(self, article: records.Article) -> str:
@@ -57,7 +62,7 @@ class OutletResolver:
     def of(self, article: records.Article) -> Outlet:
         name = self.name_for(article) or self._fallback_name or self._file_name
         if name_key(name) not in self._by_name:
-            self._by_name[name_key(name)] = create_outlet(name)
+            self._by_name[name_key(name)] = create_outlet(name, self._inherited)
         return self._by_name[name_key(name)]
 
 

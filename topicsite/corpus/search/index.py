@@ -28,7 +28,7 @@ _WRITE = re.compile(
     r'(?:INSERT [A-Z ]+|UPDATE |DELETE FROM )"?corpus_(?:article|comment)\b|TRUNCATE'
 )
 _PAGES_A_MERGE = 250
-_BATCHES_TO_REBUILD = 4
+_BATCHES_TO_REBUILD = 2
 
 
 def _document(fields: Sequence[str]) -> str:
@@ -297,8 +297,8 @@ def indexes(database: BaseDatabaseWrapper) -> dict[str, Index]:
     """By the table that each is of."""
     kind = _Sqlite if database.vendor == "sqlite" else _Postgresql
     both = (
-        kind("corpus_article", ("title", "text"), batch_size=250),
-        kind("corpus_comment", ("text",), batch_size=5000, is_by_author=True),
+        kind("corpus_article", ("title", "text"), batch_size=500),
+        kind("corpus_comment", ("text",), batch_size=10_000, is_by_author=True),
     )
     return {index.table: index for index in both}
 

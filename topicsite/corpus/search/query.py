@@ -33,7 +33,8 @@ _BY_LETTER = (
 _LETTER = re.compile(_BY_LETTER)
 _KOREAN = re.compile("[\uac00-\ud7a3]")
 # Folding puts a space on each side of such a letter, so a third means that something parts two.
-_PARTED = re.compile(f"(?<={_BY_LETTER})   +(?={_BY_LETTER})")
+# A pattern that starts with plain characters is found far more quickly.
+_PARTED = re.compile(f"   (?<={_BY_LETTER}   ) *(?={_BY_LETTER})")
 _NOT_ASCII = re.compile("[^\0-\x7f]+")
 _ASCII = bytes(
     byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "'" else 32 for byte in range(256)

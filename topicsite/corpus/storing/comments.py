@@ -188,6 +188,7 @@ class ThreadWriter:
             text = "" if is_placeholder(comment.text) else clean_text(comment.text)
             is_named = text and not is_placeholder(comment.author)
             authors = pseudonyms.all_of(comment.author if is_named else "")
+            published, precision, utc_offset = StoredTime.of(comment.published)
             fields = {
                 "source_id": comment_id,
                 "source": thread.source,
@@ -197,7 +198,9 @@ class ThreadWriter:
                 "votes": comment.votes and max(-_MOST_VOTES, min(comment.votes, _MOST_VOTES)),
                 "text": text,
                 "is_truncated": comment.is_truncated,
-                **StoredTime.of(comment.published)._asdict(),
+                "published": published,
+                "precision": precision,
+                "utc_offset": utc_offset,
             }
             by_id[comment_id] = Candidate(fields, [(thread.source, comment_id)], authors)
         return list(by_id.values())
@@ -366,7 +369,8 @@ def _is_from_before(comment: Candidate, moment: datetime | None) -> bool:
 
 
 def _rows(article: Article, comments: list[dict[str, Any]]) -> list[tuple[Any, ...]]:
-    adapt_time, values = connection.ops.adapt_datetimefield_value, itemgetter(*FIELDS)
-    for fields in comments:
-        fields["published"] = adapt_time(fields["published"])
+    values = itemgetter(*FIELDS)
+    if connection.vendor == "sqlite":  # As Django writes a time in UTC, which takes it far longer.
+        for fields in comments:
+            fields["published"] = fields["published"] and str(fields["published"])[:-6]
     return [(article.pk, *values(fields)) for fields in comments]

@@ -44,7 +44,8 @@ def check_name(outlet: Outlet, name: str) -> None:
 def rename_outlet(outlet_id: int, name: str) -> None:
     outlet = Outlet.objects.select_for_update().get(pk=outlet_id)
     check_name(outlet, name)
-    outlet.pseudonym_keys = list(dict.fromkeys([*outlet.keys, *inherited_keys(name)]))
+    inherited = inherited_keys().get(name_key(name), [])
+    outlet.pseudonym_keys = list(dict.fromkeys([*outlet.keys, *inherited]))
     _remember_name(outlet.name, outlet)
     FormerName.objects.filter(name=name_key(name)).delete()
     outlet.name = clean_name(name)
