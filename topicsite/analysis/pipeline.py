@@ -30,9 +30,9 @@ def begin(
     progress: Progress = silent, refit: bool = False, guard: Guard = _nothing
 ) -> list[list[int]]:
     """Fits what is due, and gives the new and changed articles in batches, newest first."""
-    changed = due.changed()
-    fit_due_backgrounds(set(changed.values_list("language", flat=True)), progress, refit, guard)
-    return due.batches(due.linkable(changed, progress))
+    changed = due.linkable(due.changed(), progress)
+    fit_due_backgrounds({each.language for each in changed}, progress, refit, guard)
+    return due.batches(changed)
 
 
 def backlog(progress: Progress = silent) -> list[list[int]]:

@@ -4,6 +4,8 @@ Both questions are answered from indexes alone, and give rows only for what is d
 """
 
 from collections.abc import Iterable
+from datetime import date
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -17,6 +19,13 @@ from topicsite.support.progress import Progress, silent
 # Sizes in comments. Small enough to share out among workers and to lose little to a crash.
 _LARGEST_BATCH, _SMALLEST_BATCH = 1000, 250
 _ARTICLE_SIZE = 10
+
+
+class Due(NamedTuple):
+    day: date
+    pk: int
+    comment_count: int
+    language: str
 
 
 def changed(among: Iterable[int] | None = None) -> QuerySet[Article]:
@@ -44,26 +53,25 @@ def backlog(among: Iterable[int] | None = None, progress: Progress = silent) -> 
     return analysable_articles().filter(due)
 
 
-def linkable(articles: QuerySet[Article], progress: Progress = silent) -> list[tuple[int, int]]:
-    """Their ids and comment counts, newest first. It fetches the encoders that they need.
+def linkable(articles: QuerySet[Article], progress: Progress = silent) -> list[Due]:
+    """Newest first. It fetches the encoders that they need.
 
     While an encoder is missing, the threads that it has encoded wait for it.
     """
-    fields = "day", "pk", "comment_count", "language"
-    rows = sorted(articles.values_list(*fields), reverse=True)
+    found = sorted(map(Due._make, articles.values_list(*Due._fields)), reverse=True)
     waiting: set[int] = set()
-    for language in {language for *_, comments, language in rows if comments}:
+    for language in {each.language for each in found if each.comment_count}:
         if uses_encoder(language) and not encoder_for(language, progress):
             encoded = Exists(CommentVector.objects.filter(comment__article=OuterRef("pk")))
             waiting.update(articles.filter(encoded, language=language).values_list("pk", flat=True))
-    return [(pk, comments) for _, pk, comments, _ in rows if pk not in waiting]
+    return [each for each in found if each.pk not in waiting]
 
 
-def batches(articles: list[tuple[int, int]]) -> list[list[int]]:
+def batches(articles: list[Due]) -> list[list[int]]:
     """In the given order. They shrink towards the end, so that workers finish together."""
-    left, room = sum(comments + _ARTICLE_SIZE for _, comments in articles), 0
+    left, room = sum(each.comment_count + _ARTICLE_SIZE for each in articles), 0
     found: list[list[int]] = []
-    for pk, comments in articles:
+    for _, pk, comments, _ in articles:
         if room <= 0 or comments >= _LARGEST_BATCH:
             found.append([])
             room = max(_SMALLEST_BATCH, min(_LARGEST_BATCH, left // 4))

@@ -103,6 +103,8 @@ def _write(
     pk = plan.stored.article_id
     # A scrape may have changed comments and sentences since: go by those that are there now.
     sentences = set(Sentence.objects.filter(article=pk).order_by().values_list("pk", flat=True))
+    if not sentences.issuperset(plan.stored.sentence_ids):
+        verdicts = {comment: each.among(sentences) for comment, each in verdicts.items()}
     corrected = Correction.objects.filter(article=pk).select_related("sentence")
     corrections = {each.comment_source_id: each for each in corrected}
     reattach(corrections.values())
@@ -119,7 +121,7 @@ def _write(
             Verdict.objects.filter(pk__in=later).update(point=None, point_rank=None, checksum=None)
             part = part.exclude(pk__in=later)
         entries = [
-            Entry(pk, comment, verdicts[comment].among(sentences), corrections.get(source_id))
+            Entry(pk, comment, verdicts[comment], corrections.get(source_id))
             for comment, source_id in present.items()
             if comment in verdicts
         ]

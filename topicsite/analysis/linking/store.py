@@ -83,8 +83,9 @@ class Entry(NamedTuple):
     correction: Correction | None
 
 
-_COLUMNS = [name for name in StoredVerdict._fields if name != "links"]
-_VERDICT_FIELDS = ["comment", "article", *_COLUMNS, "corrected", "overruled"]
+_COLUMNS = [name for name in StoredVerdict._fields if name not in ("links", "scores")]
+_columns_of = attrgetter(*_COLUMNS)
+_VERDICT_FIELDS = ["comment", "article", *_COLUMNS, "scores", "corrected", "overruled"]
 _LINK_FIELDS = ["comment", "sentence", "score"]
 
 
@@ -108,9 +109,8 @@ def _rows(entries: Iterable[Entry]) -> tuple[list[tuple[Any, ...]], list[tuple[A
         shown = _corrected(own, correction) if correction else own
         assert shown is not None
         overruled = json.dumps(own._asdict()) if correction and own else None
-        packed = shown._asdict() | {"scores": pack_scores(shown.scores)}
-        values = (packed[name] for name in _COLUMNS)
-        verdicts.append((comment_id, article_id, *values, bool(correction), overruled))
+        values = *_columns_of(shown), pack_scores(shown.scores), bool(correction), overruled
+        verdicts.append((comment_id, article_id, *values))
         links += [(comment_id, sentence, score) for sentence, score in shown.links]
     return verdicts, links
 

@@ -48,7 +48,7 @@ def link_articles(
     # Asked again: another job may have done some, and this worker may lack an encoder.
     articles = due.backlog(article_ids) if is_backlog else due.changed(article_ids)
     by_language = defaultdict(list)
-    for stored in load_threads([pk for pk, _ in due.linkable(articles)]):
+    for stored in load_threads([each.pk for each in due.linkable(articles)]):
         by_language[stored.thread.language].append(stored)
     published, failed, overtaken = 0, [], []
 
