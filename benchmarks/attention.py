@@ -60,7 +60,7 @@ def time_searches(milliseconds: Callable[..., int]) -> None:
         return [
             ", ".join(queries),
             milliseconds(partial(get, "/search/", queries)),
-            milliseconds(lambda: [result.refresh() for result in results], times=1),
+            sum(milliseconds(result.refresh, times=1) for result in results),
             milliseconds(partial(get, "/search/", queries)),
             milliseconds(partial(get, "/api/attention", queries)),
             milliseconds(partial(get, "/search/rows/", queries, **{"in": "comments"})),

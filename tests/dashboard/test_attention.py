@@ -13,7 +13,9 @@ import pytest
 from tests.factories import article, comment, store
 from tests.workers import run_pending
 from topicsite.analysis.models.searches import PinnedAttention, SavedSearch
-from topicsite.analysis.searches import scope_of
+from topicsite.analysis.models.topics import Topic
+from topicsite.analysis.scope import Scope
+from topicsite.analysis.searches import save_search, scope_of
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.storing.outlets import save_group
 from topicsite.jobs.queue import enqueue
@@ -174,6 +176,12 @@ def test_a_saved_search_follows_its_group_and_outlives_mergers_and_deletions(
     assert scope_of(SavedSearch.objects.get()).outlets == (other.pk,)
     erasure.delete_outlet(other.pk)
     assert not scope_of(SavedSearch.objects.get()).articles().exists()
+
+
+def test_a_saved_search_follows_its_topic_into_another():
+    kept = Topic.objects.create(name="Transport")
+    merged = Topic.objects.create(name="Ferries", merged_into=kept)
+    assert scope_of(save_search("", ["fares"], Scope(topic=merged.pk))).topic == kept.pk
 
 
 def test_too_many_steps_are_refused(admin_client, covered):

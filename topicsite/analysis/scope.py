@@ -135,7 +135,7 @@ class Scope:
             "in_story__story": self.story,
             "pk": self.article,
             "language": self.language or None,
-            "pk__in": matching(Article.objects.values("pk"), self.words) if self.words else None,
+            "pk__in": matching(Article.objects.all(), self.words) if self.words else None,
         }
         return Q(**{prefix + name: value for name, value in limits.items() if value is not None})
 

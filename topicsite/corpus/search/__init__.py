@@ -94,7 +94,7 @@ def is_in_an_article(phrase: str) -> bool:
     return matching(Article.objects.all(), " ".join(starts)).exists()
 
 
-def is_used(word: str, model: type[Record]) -> bool:
+def is_used(word: str, model: type[Any]) -> bool:
     """Whether any record has it. It reads only the index, and only its first match."""
     tokens = fold(word)[:LONGEST_WORD].split()
     return bool(tokens) and not has_few_matches(model, f'"{" ".join(tokens)}"', 0)

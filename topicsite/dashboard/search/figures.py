@@ -42,14 +42,14 @@ class Column(NamedTuple):
 
 
 class Cell(NamedTuple):
-    count: Share
+    fraction: Share
     url: str
     whole_url: str
     colour: int
 
     def html(self) -> str:
         """Not a template, since a table by day has thousands."""
-        part, whole = self.count
+        part, whole = self.fraction
         if part is None or not whole:
             return format_html("<span>{}</span>", "counting…" if whole else "none collected")
         links = (
@@ -57,7 +57,7 @@ class Cell(NamedTuple):
             for url, count in ((self.url, part), (self.whole_url, whole))
         )
         return format_html(
-            "<b>{}</b> <span>{} of {}</span>", fine_percent(self.count.share), *links
+            "<b>{}</b> <span>{} of {}</span>", fine_percent(self.fraction.share), *links
         )
 
 
@@ -131,7 +131,7 @@ class Figures:
 
     @cached_property
     def largest_share(self) -> float:
-        shares = (cell.count.share or 0 for _, cells, _ in self.outlets for cell in cells)
+        shares = (cell.fraction.share or 0 for _, cells, _ in self.outlets for cell in cells)
         return max(shares, default=0)
 
     @property
@@ -171,7 +171,7 @@ class Figures:
         for at, column in enumerate(self.columns):
             cells = [cells[at] for _, cells in self.periods]
             told = [
-                f"{column.title}\n{name}\n{_told(cell.count, column.measure)}"
+                f"{column.title}\n{name}\n{_told(cell.fraction, column.measure)}"
                 for (name, _), cell in zip(self.periods, cells, strict=True)
             ]
             line = {"color": charts.series_colour(column.colour), "width": 2}
@@ -182,7 +182,7 @@ class Figures:
                     "mode": "lines+markers",
                     "name": column.title[:_LONGEST_LEGEND] + "…" * is_long,
                     "x": middles,
-                    "y": [cell.count.share for cell in cells],
+                    "y": [cell.fraction.share for cell in cells],
                     "line": line,
                     "marker": {"size": 6 if len(periods) <= 60 else 4},
                     "cliponaxis": False,
@@ -197,12 +197,12 @@ class Figures:
             "type": "bar",
             "x": middles,
             "width": [0.85 * _DAY * ((each.end - each.start).days + 1) for each in periods],
-            "y": [cell.count.whole for cell in wholes],
+            "y": [cell.fraction.whole for cell in wholes],
             "yaxis": "y2",
             "name": f"{noun.capitalize()}s collected",
             "marker": {"color": charts.OTHER},
             "customdata": [
-                f"{name}\n{counted(cell.count.whole, noun)} of {counted(each.outlets, 'outlet')}"
+                f"{name}\n{counted(cell.fraction.whole, noun)} of {counted(each.outlets, 'outlet')}"
                 for each, (name, _), cell in zip(periods, self.periods, wholes, strict=True)
             ],
             "hovertemplate": "%{customdata}<extra></extra>",

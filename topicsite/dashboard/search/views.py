@@ -79,8 +79,8 @@ def index(request: HttpRequest) -> HttpResponseBase:
         return render(
             request, "search/index.html", context | {"error": error}, status=HTTPStatus.BAD_REQUEST
         )
-    if file := _download(request, counted):
-        return file
+    if figures := _download(request, counted):
+        return figures
     context |= {
         "figures": Figures(counted, chosen["show"], scope),
         "is_outdated": is_outdated,
@@ -148,7 +148,7 @@ def _in_words(scope: Scope) -> str:
     outlets = Outlet.objects.filter(pk__in=scope.single_outlets).values_list("name", flat=True)
     names = ", ".join([*(group.name for group in scope.groups), *outlets])
     limits = [names or ("Deleted outlets" if scope.outlets else "All outlets")]
-    limits += [f"topic “{topic}”" for topic in Topic.objects.filter(pk=scope.topic)]
+    limits += [f"topic “{topic}”" for topic in Topic.objects.filter(pk=scope.topic or 0)]
     limits += [f"in {language_name(scope.language)}"] if scope.language else []
     if scope.start and scope.end:
         limits.append(" to ".join(dict.fromkeys([day(scope.start), day(scope.end)])))
