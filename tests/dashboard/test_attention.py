@@ -113,15 +113,19 @@ def test_every_count_opens_exactly_its_rows(admin_client, monkeypatch, queries):
         assert len(rows) == len(set(rows)) == count, address
 
 
-def test_the_outlet_whose_readers_care_more_than_its_newsroom_is_named(admin_client):
-    for number in range(10):
-        text = "The ferry stops." if number < 5 else "The bus stops."
-        add(f"a{number}", "ledger.example", 2, text, ["Oh", "No", "Why"][: 3 if number < 5 else 1])
-    add("b", "quiet.example", 2, "The ferry stops.")
+def test_an_outlet_with_keen_readers_is_named_but_not_one_with_a_single_long_thread(admin_client):
+    for number in range(20):
+        text = "The ferry stops." if number < 10 else "The bus stops."
+        add(f"a{number}", "ledger.example", 2, text, ["Oh", "No", "Why"][: 3 if number < 10 else 1])
+        add(f"a{number}", "post.example", 2, text, map(str, range(81 if number == 19 else 1)))
     shown = page(admin_client, "/search/?q=ferry&q=bus")
     [finding] = shown.find_class("finding")
     assert re.match(r"At ledger.example.*ferry.* 50% of .* 75% of", finding.text_content())
-    assert shown.find_class("totals")[0].xpath(".//td[last()]/text()") == ["1.5×", "0.5×"]
+    _, bus = admin_client.get("/api/attention?q=ferry&q=bus").json()["queries"]
+    assert [(each["response"], each["is_keen"]) for each in bus["outlets"]] == [
+        (0.5, False),
+        (1.8, False),
+    ]
 
 
 def test_many_comments_are_counted_by_a_worker_while_the_articles_show(

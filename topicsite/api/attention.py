@@ -40,6 +40,7 @@ class OutletAttentionOut(TotalOut):
     pk: int
     outlet: str
     is_group: bool
+    is_keen: bool = Field(description="Whether its response is above what chance explains.")
 
 
 class QueryOut(Schema):

@@ -7,12 +7,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import compress
+from statistics import NormalDist
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, FloatField, Max, Q, QuerySet, Sum
+from django.db.models.functions import Cast
 
 from models_core.periods import Timeline
+from models_core.statistics import discoveries
 from topicsite.analysis.mentions import mentions
 from topicsite.analysis.results import Result, all_current
 from topicsite.analysis.scope import Scope, outlet_groups
@@ -28,6 +32,7 @@ _USUAL_STEPS = 110
 MOST_COUNTED_AT_ONCE = 10_000
 # One article with a long thread says nothing about an outlet's readers.
 FEWEST_FOR_RESPONSE = 5
+_FALSE_DISCOVERIES = 0.05
 
 
 class Hits(NamedTuple):
@@ -84,7 +89,7 @@ FIGURE_COLUMNS = [
     *("comments_under", "comments_under_share"),
 ]
 PERIOD_COLUMNS = ["query", "from", "to", "outlets", *FIGURE_COLUMNS]
-OUTLET_COLUMNS = ["query", "outlet", "is_group", *FIGURE_COLUMNS, "response"]
+OUTLET_COLUMNS = ["query", "outlet", "is_group", *FIGURE_COLUMNS, "response", "is_keen"]
 
 
 @dataclass
@@ -101,6 +106,8 @@ class OutletCounts(Counts):
     name: str
     members: tuple[int, ...] = ()
     """The outlets, if this is a group."""
+    keen: tuple[int, ...] = ()
+    """The queries whose articles draw more comments than chance explains."""
 
 
 @dataclass
@@ -133,7 +140,7 @@ class Attention:
     def outlet_rows(self, query: int) -> Iterator[Row]:
         for each in self.outlets:
             outlet = {"pk": each.pk, "outlet": each.name, "is_group": bool(each.members)}
-            response = {"response": each.response(query)}
+            response = {"response": each.response(query), "is_keen": query in each.keen}
             yield {"query": self.queries[query], **outlet, **each.figures(query), **response}
 
 
@@ -217,9 +224,34 @@ def attention(
         for at, each in enumerate(counts(lambda sums: sums.by_outlets(sets)))
         if each[0]
     ]
+    _mark_keen([each for each in outlets if not each.members], articles)
     total = Counts(*next(counts(lambda sums: [sums.all.sum(axis=0).tolist()])))
     undated = total.articles - sum(period.articles for period in periods)
     return Attention(queries, timeline.step if timeline else step, total, undated, periods, outlets)
+
+
+def _mark_keen(outlets: list[OutletCounts], articles: QuerySet[Article]) -> None:
+    """Tests each response against as many articles drawn at random from the same outlet.
+
+    The outlet's longest thread is taken off first, since a normal tail would make too much of it.
+    """
+    tested = [(o, at) for o in outlets for at in range(len(o.hits)) if o.response(at) is not None]
+    if not tested:
+        return
+    size = Cast("comment_count", FloatField())
+    rows = articles.order_by().values_list("outlet").annotate(sum=Sum(size * size), most=Max(size))
+    sizes = {pk: (squares, longest) for pk, squares, longest in rows}
+
+    def p_value(outlet: OutletCounts, query: int) -> float:
+        (squares, longest), hits, count = sizes[outlet.pk], outlet.hits[query], outlet.articles
+        variance = squares / count - (outlet.comments / count) ** 2
+        variance *= hits.articles * (count - hits.articles) / (count - 1)
+        excess = hits.comments_under - outlet.expected_comments(query) - longest
+        return NormalDist(0, variance**0.5).cdf(-excess) if variance > 0 else 1
+
+    found = discoveries(np.array([p_value(*each) for each in tested]), _FALSE_DISCOVERIES)
+    for outlet, query in compress(tested, found):
+        outlet.keen += (query,)
 
 
 def _outlets_and_groups(scope: Scope) -> Iterator[tuple[int, str, tuple[int, ...]]]:

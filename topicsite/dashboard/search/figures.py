@@ -30,7 +30,7 @@ MEASURES = {
 # Readers are said to care more where matching articles draw this many times the usual comments.
 _NOTABLE_RESPONSE = 1.25
 _LONGEST_LEGEND = 32
-_OUTLETS_SHOWN = 12
+_OUTLETS_SHOWN, _OUTLETS_FOLDED = 12, 48
 _DAY = 86_400_000  # Plotly measures time in milliseconds.
 
 
@@ -127,7 +127,12 @@ class Figures:
     @cached_property
     def _by_size(self) -> list[OutletRow]:
         ordered = sorted(self.attention.outlets, key=lambda o: (not o.members, -o.articles))
-        return [(each, self._cells(each), each.response(0)) for each in ordered]
+        listed = ordered[: self._shown + _OUTLETS_FOLDED]
+        return [(each, self._cells(each), each.response(0)) for each in listed]
+
+    @property
+    def unlisted_count(self) -> int:
+        return len(self.attention.outlets) - len(self._by_size)
 
     @cached_property
     def largest_share(self) -> float:
@@ -146,7 +151,7 @@ class Figures:
             keen = [
                 (each.hits[at].comments_under - each.expected_comments(at), place)
                 for place, each in enumerate(self.attention.outlets)
-                if not each.members and (each.response(at) or 0) >= _NOTABLE_RESPONSE
+                if at in each.keen and (each.response(at) or 0) >= _NOTABLE_RESPONSE
             ]
             if keen:
                 outlet = self.attention.outlets[max(keen)[1]]

@@ -1,6 +1,7 @@
 """The search page, the rows behind a count, and saving and pinning a search."""
 
 from contextlib import suppress
+from dataclasses import replace
 from http import HTTPStatus
 from itertools import chain
 from typing import Any, ClassVar, get_args
@@ -23,6 +24,7 @@ from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.results import Pending, Result, digest
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Outlet
+from topicsite.corpus.search import MOST_RANKED
 from topicsite.dashboard.common import forms
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.pending import value_to_show
@@ -168,6 +170,7 @@ def rows(request: HttpRequest) -> HttpResponseBase:
     context = {
         "listing": listing,
         "limits": _in_words(scope),
+        "most_counted": MOST_RANKED,
         "address": searches.address(queries, scope),
     }
     return render(request, "search/rows.html", context | listing.page(request, chosen["before"]))
@@ -213,12 +216,16 @@ def add_pin(request: HttpRequest) -> HttpResponse:
                     "These figures have changed since you saw them, so nothing was pinned: "
                     "go back, reload the search and pin it again."
                 )
+            periods = counted.periods
+            covered = (
+                replace(scope, start=periods[0].start, end=periods[-1].end) if periods else scope
+            )
             pin = PinnedAttention(
                 pk,
                 searches.title_of(queries, title),
                 version=__version__,
                 address=searches.address(queries, scope),
-                limits=_in_words(scope),
+                limits=_in_words(covered),
                 figures=_FIGURES.dump_python(counted, mode="json"),
             )
         PinnedAttention.objects.bulk_create([pin], ignore_conflicts=True)
