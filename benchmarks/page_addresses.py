@@ -54,6 +54,7 @@ def addresses() -> list[str]:
         f"/compare/{first.pk}/articles/?{ALL_DATES}",
         f"/compare/all/articles/?first={first.pk}&topic={topic}",
         "/search/?q=election",
+        "/search/rows/?q=election&in=comments_under",
         "/search/?q=people&in=comments",
         "/search/?q=people&label=specific",
     ]

@@ -12,7 +12,19 @@ from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search.index import current_index, forget_deleted_text
 from topicsite.corpus.search.query import LONGEST_WORD, Query, fold
 
-__all__ = ["Query", "forget_deleted_text"]  # Besides what is defined here.
+__all__ = [
+    "MOST_RANKED",
+    "Query",
+    "forget_deleted_text",
+    "has_few_matches",
+    "is_in_an_article",
+    "is_used",
+    "latest_matches",
+    "matching",
+    "matching_among",
+    "ranked",
+    "search",
+]
 
 Record = TypeVar("Record", Article, Comment)
 
