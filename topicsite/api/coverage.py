@@ -12,7 +12,7 @@ from topicsite.analysis.wording import wording
 from topicsite.api.parameters import Key, Page, Paging, ScopeFilters
 from topicsite.queries import pairs
 from topicsite.queries.comparison import Current, SideKeys, two_sides
-from topicsite.queries.stories import ranked_stories, story_summaries
+from topicsite.queries.stories import stories_to_page, story_summaries
 from topicsite.queries.topics import TOPIC_TABLE, topic_coverage
 from topicsite.queries.wording import phrase_rows
 
@@ -128,7 +128,7 @@ def topics(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any]
 @router.get("/stories", response=Page[StoryOut])
 def stories(request: HttpRequest, filters: Query[ScopeFilters]) -> dict[str, Any]:
     """Those that most outlets covered first."""
-    page = filters.slice(request, list(ranked_stories(filters.scope)))
+    page = filters.slice(request, stories_to_page(filters.scope))
     summaries = story_summaries(page["items"])
     return page | {"items": [{"pk": each.story, **each._asdict()} for each in summaries]}
 

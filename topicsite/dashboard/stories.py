@@ -27,8 +27,8 @@ class StoryListForm(ScopeForm):
 def index(request: HttpRequest) -> HttpResponseBase:
     form = StoryListForm.read(request.GET)
     scope = form.scope(DEFAULT_DAYS)
-    ranked = stories.ranked_stories(scope, form.cleaned_data["sort"])
-    table = stories.STORY_TABLE.of(stories.story_summaries(ranked.iterator()))
+    ranked = stories.stories_to_page(scope, form.cleaned_data["sort"])
+    table = stories.STORY_TABLE.of(stories.story_summaries(ranked))
     if file := requested_download(request, "stories", *table):
         return file
     page = paginate(request, ranked)

@@ -8,7 +8,19 @@ from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Count, F, IntegerField, Max, Min, OuterRef, Subquery, Sum, When
+from django.db.models import (
+    Case,
+    Count,
+    Exists,
+    F,
+    IntegerField,
+    Max,
+    Min,
+    OuterRef,
+    Subquery,
+    Sum,
+    When,
+)
 
 from topicsite.analysis.features import TERMS
 from topicsite.analysis.models.stories import CloseArticle, Story, StoryArticle, StoryGrouping
@@ -35,11 +47,8 @@ class Collecting:
     """When outlets were being collected. It goes by their articles, since a file has no log."""
 
     def __init__(self, first: date, last: date, outlets: Collection[int] = ()) -> None:
-        read = (
-            Scope(tuple(outlets), *_widened(first, last))
-            .articles()
-            .filter(features__kind=TERMS.kind)
-        )
+        is_read = Exists(TERMS.stored().filter(article=OuterRef("pk")))
+        read = Scope(tuple(outlets), *_widened(first, last)).articles().filter(is_read)
         counts = read.values_list("outlet", "language", "day").annotate(Count("pk"))
         self._days: dict[tuple[int, str], list[int]] = defaultdict(list)
         for outlet, language, day, count in counts.order_by("day"):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -46,10 +46,13 @@ def stories_in(scope: Scope) -> QuerySet[Story]:
     start, end = scope.start or date.min, scope.end or date.max
     stories = stories.filter(first_day__lte=end, last_day__gte=start)
     members = StoryArticle.objects.filter(scope.condition("article"))
-    if not _is_of_days(scope):
-        return stories.filter(pk__in=members.values("story"))
-    has_an_end_inside = Q(first_day__gte=start) | Q(last_day__lte=end)
-    return stories.filter(has_an_end_inside | Exists(members.filter(story=OuterRef("pk"))))
+    has_a_member = Exists(members.filter(story=OuterRef("pk")))
+    if _is_of_days(scope):
+        return stories.filter(Q(first_day__gte=start) | Q(last_day__lte=end) | has_a_member)
+    # With most outlets chosen, a story's first member or two will do; with few, start from them.
+    if _is_of_days(replace(scope, outlets=())) and 2 * len(scope.outlets) > Outlet.objects.count():
+        return stories.filter(has_a_member)
+    return stories.filter(pk__in=members.values("story"))
 
 
 def is_whole_in(scope: Scope) -> Q:
@@ -66,6 +69,12 @@ def _is_of_days(scope: Scope) -> bool:
 def ranked_stories(scope: Scope, order: str = "outlets") -> QuerySet[Any]:
     """The ids of the stories in scope, ordered by the figures of all of their articles."""
     return stories_in(scope).order_by(*_ORDERS[order], "pk").values_list("pk", flat=True)
+
+
+def stories_to_page(scope: Scope, order: str = "outlets") -> QuerySet[Any] | list[int]:
+    """A query that reads articles is run once, and not for the count and again for the page."""
+    ranked = ranked_stories(scope, order)
+    return ranked if _is_of_days(scope) else list(ranked)
 
 
 def story_summaries(ids: Iterable[int]) -> Iterator[StorySummary]:
