@@ -129,7 +129,7 @@ def _rewrite() -> None:
 
 
 def _sweeper(wait_seconds: float) -> Sweeper:
-    return Sweeper(Path(connection.settings_dict["NAME"]), wait_seconds)
+    return Sweeper(Path(connection.settings_dict["NAME"]).resolve(), wait_seconds)
 
 
 def _pragma(text: str) -> int:

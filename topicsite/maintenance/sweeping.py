@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import cache
 from io import FileIO
+from itertools import count
 from pathlib import Path
 from threading import get_ident
 from time import monotonic, sleep
@@ -79,16 +80,19 @@ class Sweeper:
         """
         deadline = monotonic() + self._wait_seconds
         with self._connect() as writer, self._connect() as other:
-            while True:
-                writer.execute("BEGIN IMMEDIATE")
+            for attempt in count(1):
+                if not writer.in_transaction:
+                    writer.execute("BEGIN IMMEDIATE")
                 is_busy, logged, copied = other.execute("PRAGMA wal_checkpoint").fetchone()
                 if not is_busy and logged == copied:
                     break
-                writer.execute("ROLLBACK")
                 if monotonic() > deadline:
                     yield False
                     return
-                sleep(0.05)
+                # While it holds the lock, readers of older states end and no new one starts.
+                if attempt % 4 == 0:
+                    writer.execute("ROLLBACK")
+                sleep(0.11)
             yield True
             # Any commit makes other connections drop the pages that they have cached.
             [version] = writer.execute("PRAGMA user_version").fetchone()

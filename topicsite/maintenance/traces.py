@@ -39,7 +39,6 @@ from topicsite.analysis.topics.store import forget_unused_words
 from topicsite.corpus.importing.uploads import forget_old_uploads
 from topicsite.corpus.models import Article, Comment, UploadPiece
 from topicsite.corpus.search import forget_deleted_text, is_in_an_article, is_used
-from topicsite.jobs.broker import announce
 from topicsite.jobs.models import Job
 from topicsite.jobs.queue import add_job, enqueue
 from topicsite.jobs.registry import KINDS
@@ -98,7 +97,6 @@ def remove_planned(progress: Progress, erased: Erased | None = None) -> str:
         planned.update(error=left)
         return f"{left} A worker then removes them by itself, as does `topicsite prune`"
     if erased:
-        announce(jobs)
         return _UNCHECKED
     planned.delete()
     return ""
