@@ -5,12 +5,11 @@ from datetime import UTC, datetime
 from django.db import transaction
 
 from scraping import records
-from topicsite.analysis import feedback, pipeline
+from topicsite.analysis import pipeline
 from topicsite.corpus.identity.outlets import outlet_named
 from topicsite.corpus.models import Article
 from topicsite.corpus.storing.articles import store_articles
 from topicsite.corpus.storing.comments import ThreadWriter
-from topicsite.support.progress import silent
 
 FERRY = (
     "The harbour ferry will stop running on Sundays from next spring, the council said. "
@@ -48,8 +47,9 @@ def analyze(refit=False):
     """A whole analysis, without the job queue. Returns the number of articles linked."""
     linked = sum(map(pipeline.link_batch, pipeline.begin(refit=refit)))
     pipeline.finish()
-    feedback.apply_layers(silent, lambda: None)
-    return linked + sum(pipeline.link_batch(batch, is_backlog=True) for batch in pipeline.backlog())
+    linked += sum(pipeline.link_batch(batch, is_backlog=True) for batch in pipeline.backlog())
+    pipeline.finish_backlog()
+    return linked
 
 
 @transaction.atomic

@@ -7,21 +7,15 @@ from django.urls import reverse
 from models_core import weights_version
 from tests.dashboard.labelled import general, labelled_article, off_topic, parsed, specific, texts
 from tests.factories import analyze, article, comment, store
-from topicsite.analysis import feedback
+from topicsite.analysis import pipeline
 from topicsite.analysis.encoding import pack
 from topicsite.analysis.linking.corrections import correct, mark, undo
 from topicsite.analysis.models.feedback import FeedbackLayer
 from topicsite.analysis.models.linking import ArticleAnalysis, CommentVector, Highlight, Verdict
 from topicsite.corpus.models import Comment
 from topicsite.queries.exports import comment_rows
-from topicsite.support.progress import silent
 
 pytestmark = pytest.mark.django_db
-
-
-def learn():
-    feedback.refit_layers(silent, lambda: None)
-    feedback.apply_layers(silent, lambda: None)
 
 
 def thread(number, verdict, cats_look_alike=True):
@@ -56,7 +50,7 @@ def test_a_habit_reaches_other_articles_and_goes_when_its_corrections_go(verdict
     before = exported(other)
     for each in cats(worked_on):
         correct(each, label, None, None)
-    learn()
+    pipeline.finish_backlog()
     changed = [row for row in exported(other) if row["label"] == label]
     assert [row["text"] for row in changed] == [each.text for each in cats([other])]
     assert "like comments that editors" in changed[0]["reason"]
@@ -64,12 +58,12 @@ def test_a_habit_reaches_other_articles_and_goes_when_its_corrections_go(verdict
     assert Verdict.objects.filter(corrected=True).count() == 24
 
     learned = exported(other)
-    learn()
+    pipeline.finish_backlog()
     assert exported(other) == learned
 
     for each in cats(worked_on):
         undo(each)
-    learn()
+    pipeline.finish_backlog()
     assert exported(other) == before
     assert set(Verdict.objects.values_list("label", flat=True)) == {verdict[0]}
 
@@ -78,10 +72,10 @@ def test_a_correction_stands_against_the_layer_and_a_new_article_gets_the_layer(
     *worked_on, other = (thread(number, general()) for number in range(4))
     for each in cats(worked_on):
         correct(each, "irrelevant", None, None)
-    learn()
+    pipeline.finish_backlog()
     correct(cats([other]).first(), "general", None, None)
     new = thread(9, general())
-    learn()
+    pipeline.finish_backlog()
     assert [each.verdict.label for each in cats([other])] == ["general"] + ["irrelevant"] * 7
     assert {each.verdict.label for each in cats([new])} == {"irrelevant"}
 
@@ -92,13 +86,13 @@ def test_dismissals_shorten_a_shortlist_but_a_star_stays():
     for each in cats(worked_on):
         mark(each, "question", "dismissed")
     mark(starred, "question", "starred")
-    learn()
+    pipeline.finish_backlog()
     listed = [row["text"] for row in exported(other) if row["kinds"]]
     assert (len(listed), [text for text in listed if "cat" in text]) == (17, [starred.text])
 
     for each in cats(worked_on):
         mark(each, "question", "")
-    learn()
+    pipeline.finish_backlog()
     assert exported(other) == before
 
 
@@ -115,7 +109,7 @@ def test_staff_see_whether_it_is_used_and_verdicts_that_were_left_count_against_
 ):
     for each in cats([thread(number, general(), alike) for number in range(count)]):
         correct(each, "irrelevant", None, None)
-    learn()
+    pipeline.finish_backlog()
     assert texts(parsed(admin_client.get(reverse("reader:learning"))), "td") == row
 
 
@@ -124,7 +118,7 @@ def test_without_an_encoder_it_learns_from_the_scores():
     *worked_on, other = (labelled_article(rows, id=f"a{number}") for number in range(4))
     for each in Comment.objects.filter(article__in=worked_on, verdict__relevance__lt=0.6):
         correct(each, "irrelevant", None, None)
-    learn()
+    pipeline.finish_backlog()
     assert [row["label"] for row in exported(other)] == ["general", "irrelevant"] * 8
 
 
@@ -143,3 +137,14 @@ def test_a_layer_in_use_is_applied_again_after_a_new_analysis():
     for refit in (False, True):
         analyze(refit)
         assert [row["label"] for row in exported(stored)] == ["general", "general"]
+
+
+def test_learning_waits_for_the_reanalysis_of_the_corrected_articles():
+    stored = store(article(comments=[comment()]))
+    analyze()
+    correct(stored.comments.get(), "irrelevant", None, None)
+    pipeline.begin(refit=True)
+    pipeline.finish()
+    assert not FeedbackLayer.objects.exists()
+    analyze()
+    assert FeedbackLayer.objects.get().corrections == 1

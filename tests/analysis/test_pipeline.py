@@ -101,7 +101,11 @@ def test_a_failure_while_publishing_leaves_the_previous_results(corpus):
 
 @pytest.mark.parametrize(
     "broken",
-    ["models_core.alignment.linker.predict_verdicts", f"{LINKING}.publish.refresh_hotspots"],
+    [
+        "models_core.alignment.linker.predict_verdicts",
+        f"{LINKING}.update._checksums",
+        f"{LINKING}.publish.refresh_hotspots",
+    ],
 )
 def test_an_article_that_fails_holds_back_no_other_and_no_stage(corpus, monkeypatch, broken):
     working, calls = import_string(broken), count()

@@ -3,8 +3,11 @@
 import random
 from dataclasses import replace
 from functools import cache
+from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
+from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -18,7 +21,13 @@ from tests.workers import run_pending
 from topicsite.analysis import pipeline
 from topicsite.analysis.linking import linkers, update
 from topicsite.analysis.linking.corrections import correct
-from topicsite.analysis.models.linking import ArticleAnalysis, CommentVector, Hotspot, Verdict
+from topicsite.analysis.models.linking import (
+    ArticleAnalysis,
+    CommentVector,
+    FittedBackground,
+    Hotspot,
+    Verdict,
+)
 from topicsite.analysis.themes.comments import load_comments
 from topicsite.corpus.models import Article, Comment
 from topicsite.jobs.models import Job
@@ -289,3 +298,28 @@ def test_the_command_does_the_backlog_too(outdated, capsys):
     call_command("analyze")
     assert "articles analysed again: 4." in capsys.readouterr().err
     assert not pipeline.has_backlog()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_new_comment_does_not_wait_for_topics_to_be_found(monkeypatch):
+    def find_topics(progress, guard):
+        store(article("new", [comment()]))
+        enqueue("analyze")
+        progress("Finding topics", 1, 2)
+        shown.append(Verdict.objects.count())
+
+    shown = []
+    monkeypatch.setattr("topicsite.analysis.tasks._SECONDS_BETWEEN_LOOKS", 0)
+    monkeypatch.setattr(pipeline.topics, "update", find_topics)
+    run_here("analyze", silent)
+    assert shown == [1]
+
+
+def test_results_from_when_the_programs_version_counted_are_still_current():
+    store(article("a", [comment()]))
+    analyze()
+    FittedBackground.objects.update(recipe=f"default 0.1.0 {linkers.weights_version()}")
+    migration = import_module("topicsite.analysis.migrations.0015_encodings")
+    migration.forget_the_release(apps, SimpleNamespace(connection=connection))
+    assert FittedBackground.objects.get().recipe.split()[:2] == ["default", "1"]
+    assert analyze() == (linkers.LINKER_VERSION != 1)

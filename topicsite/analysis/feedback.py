@@ -17,6 +17,7 @@ from models_core import weights_version
 from models_core.feedback import try_layer, would_overrule
 from topicsite.analysis.encoding import unpack
 from topicsite.analysis.linking.corrections import linkers_verdict
+from topicsite.analysis.linking.due import backlog
 from topicsite.analysis.linking.store import (
     Entry,
     StoredVerdict,
@@ -68,9 +69,13 @@ def refit_layers(progress: Progress, guard: Callable[[], None]) -> None:
     used = FeedbackLayer.objects.filter(weights__isnull=False, release=weights_version()).first()
     if used and used.judgements <= judgements < REFIT_GROWTH * used.judgements:
         return
+    worked_on = list(_worked_on())
+    # A layer is to learn the mistakes of today's model, so it waits for their re-analysis.
+    if backlog([analysis.pk for analysis, _ in worked_on]).exists():
+        return
     progress("Learning from editors", 0, 0)
     examples = defaultdict(list)
-    for analysis, worked_until in _worked_on():
+    for analysis, worked_until in worked_on:
         for call, is_overruled in _seen(analysis, worked_until):
             examples[analysis.encoder, call.group].append((call, is_overruled, analysis.pk))
     layers = []

@@ -1,7 +1,7 @@
 """An analysis: `begin`, `link_batch` for each batch on any worker, and `finish`.
 
 What a new model puts out of date is the backlog, which is done afterwards and in the background:
-`feedback.apply_layers`, and `link_batch` for each of `backlog`.
+`link_batch` for each of `backlog`, and `finish_backlog`.
 
 Each article and each stage is published for itself, so any step can be killed and run again, and
 one that fails holds back no other. `guard` is called last in each transaction, and raises if the
@@ -10,6 +10,8 @@ caller has lost the right to store results.
 
 import logging
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from topicsite.analysis import feedback, stories
 from topicsite.analysis.linking import due
@@ -57,17 +59,14 @@ def link_batch(
 
 
 def finish(progress: Progress = silent, guard: Guard = _nothing) -> None:
-    """The stages that follow linking. The first failure is raised once all have had their turn."""
-    failures = []
-    for stage in feedback.refit_layers, topics.update, stories.update:
-        try:
-            stage(progress, guard)
-        except Exception as error:
-            failures.append(error)
-    for failure in failures[1:]:
-        logger.error("Another stage of the analysis failed too.", exc_info=failure)
-    if failures:
-        raise failures[0]
+    """The stages that follow linking."""
+    stages = feedback.refit_layers, topics.update, stories.update
+    each_in_turn(*(partial(stage, progress, guard) for stage in stages))
+
+
+def finish_backlog(progress: Progress = silent, guard: Guard = _nothing) -> None:
+    feedback.refit_layers(progress, guard)
+    feedback.apply_layers(progress, guard)
 
 
 def analyze_one(article_id: int, progress: Progress = silent, guard: Guard = _nothing) -> None:
@@ -75,3 +74,18 @@ def analyze_one(article_id: int, progress: Progress = silent, guard: Guard = _no
     languages = due.changed([article_id]).values_list("language", flat=True)
     fit_due_backgrounds(set(languages), progress, False, guard)
     link_batch([article_id], progress, guard)
+
+
+def each_in_turn(*steps: Callable[[], Any]) -> list[Any]:
+    """Gives their results, or raises the first failure once all have had their turn."""
+    results, failures = [], []
+    for step in steps:
+        try:
+            results.append(step())
+        except Exception as error:
+            failures.append(error)
+    for failure in failures[1:]:
+        logger.error("Another step of the analysis failed too.", exc_info=failure)
+    if failures:
+        raise failures[0]
+    return results

@@ -1,8 +1,13 @@
 """The analysis's kinds of job."""
 
+import math
+import threading
+import time
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
+from django.db import connection
 from django.db.models import F, Q
 from django.utils import timezone
 
@@ -14,9 +19,11 @@ from topicsite.jobs.queue import enqueue, enqueue_unless_recent
 from topicsite.jobs.registry import BACKGROUND, INTAKE, VIEWS, periodic, task
 from topicsite.jobs.runner import Attempt, fan_out, run_job
 from topicsite.support.errors import UserError
+from topicsite.support.progress import Progress
 
 _MODEL_LOCK = "language model"  # One request at a time keeps the budget exact.
 _BATCHES_AT_ONCE = 200
+_SECONDS_BETWEEN_LOOKS = 0.5
 RESULTS_LOCK = "results"
 """Held by an analysis, and by every job that deletes what results are made from."""
 _ENCODER_MISSING = (
@@ -31,45 +38,57 @@ def analyze(attempt: Attempt, refit: bool = False) -> str:
     from topicsite.analysis import pipeline
     from topicsite.analysis.linking.linkers import lacks_encoder
 
-    try:
-        linked = _link(attempt, pipeline.begin(attempt.progress, refit, attempt.guard))
-    except Exception:  # Not `finally`: a job that is stopped must not go on.
-        _finish(attempt)
-        raise
-    _finish(attempt)
-    summary = f"articles analysed: {linked:,}"
-    attempt.job.is_incomplete = lacks_encoder()
-    return f"{summary}. {_ENCODER_MISSING}" if attempt.job.is_incomplete else summary
-
-
-def _finish(attempt: Attempt) -> None:
-    from topicsite.analysis import pipeline
+    def link() -> int:
+        return _link(attempt, pipeline.begin(attempt.progress, refit, attempt.guard))
 
     def enqueue_the_rest() -> None:
         enqueue("prepare_results")
         if pipeline.has_backlog(attempt.progress):
             enqueue("reanalyze")
 
-    try:
-        pipeline.finish(attempt.progress, attempt.guard)
-    except Exception:
-        enqueue_the_rest()
-        raise
-    enqueue_the_rest()
+    finish = partial(pipeline.finish, _linking_arrivals(attempt), attempt.guard)
+    linked, *_ = pipeline.each_in_turn(link, finish, enqueue_the_rest)
+    summary = f"articles analysed: {linked:,}"
+    attempt.job.is_incomplete = lacks_encoder()
+    return f"{summary}. {_ENCODER_MISSING}" if attempt.job.is_incomplete else summary
+
+
+def _linking_arrivals(attempt: Attempt) -> Progress:
+    """Progress for the later stages, which can take long. Between steps it links new comments."""
+    from topicsite.analysis import pipeline
+
+    own_thread, next_look = threading.current_thread(), time.monotonic()
+    waiting = Job.objects.filter(kind="analyze", state=Job.State.QUEUED)
+
+    def progress(stage: str, done: int, total: int) -> None:
+        nonlocal next_look
+        is_free = threading.current_thread() is own_thread and not connection.in_atomic_block
+        if is_free and time.monotonic() >= next_look:
+            try:
+                if waiting.exists():
+                    _link(attempt, pipeline.begin(attempt.progress, guard=attempt.guard))
+                next_look = time.monotonic() + _SECONDS_BETWEEN_LOOKS
+            except UserError:  # The waiting analysis will meet it too, and report it.
+                next_look = math.inf
+        attempt.progress(stage, done, total)
+
+    return progress
 
 
 # It may take hours, so it holds no lock that others need, and makes way for them.
 @task("Bringing earlier results up to date", priority=BACKGROUND, joins_running=False)
 def reanalyze(attempt: Attempt) -> str:
-    from topicsite.analysis import feedback, pipeline
+    from topicsite.analysis import pipeline
 
     def progress(stage: str, done: int, total: int) -> None:
         attempt.progress(stage, done, total)
         attempt.make_way()
 
-    feedback.apply_layers(progress, attempt.guard)
-    linked = _link(attempt, pipeline.backlog(attempt.progress), is_backlog=True)
-    enqueue("prepare_results")
+    linked, *_ = pipeline.each_in_turn(
+        lambda: _link(attempt, pipeline.backlog(attempt.progress), is_backlog=True),
+        partial(pipeline.finish_backlog, progress, attempt.guard),
+        partial(enqueue, "prepare_results"),
+    )
     return f"articles analysed again: {linked:,}"
 
 

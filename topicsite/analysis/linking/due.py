@@ -39,7 +39,8 @@ def backlog(among: Iterable[int] | None = None, progress: Progress = silent) -> 
     """The articles whose analysis, which stays on show, another model would improve."""
     analyses = ArticleAnalysis.objects.all()
     analyses = analyses if among is None else analyses.filter(pk__in=among)
-    numbers = dict(FittedBackground.objects.values_list("language", "pk"))
+    if not (numbers := dict(FittedBackground.objects.values_list("language", "pk"))):
+        return Article.objects.none()
     due = Q(pk__in=analyses.exclude(background_number__in=numbers.values()).values("pk"))
     for language, number in numbers.items():
         name = encoder_name(language)

@@ -9,8 +9,8 @@ import logging
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from functools import partial
 
 from django.conf import settings
 from django.db import transaction
@@ -50,7 +50,17 @@ def link_articles(
     by_language = defaultdict(list)
     for stored in load_threads([each.pk for each in due.linkable(articles)]):
         by_language[stored.thread.language].append(stored)
-    published, failed, overtaken = 0, [], []
+    published, failed, overtaken = 0, list[int](), []
+
+    @contextmanager
+    def isolated(article_id: int) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if explain_outage(error):
+                raise
+            logger.exception("Article %s could not be analysed.", article_id)
+            failed.append(article_id)
 
     def rest() -> None:
         progress(LINKING, published + len(failed), len(article_ids))
@@ -60,17 +70,12 @@ def link_articles(
         has_comments = any(stored.comment_ids for stored in threads)
         if (found := linker_for(language, has_comments)) is None:
             continue  # The language arrived after this analysis began; the next one has it.
-        for stored, finish in _linked(threads, *found, is_backlog, rest):
-            try:
-                if finish(guard):
+        for plan, known, future in _linked(threads, *found, is_backlog, rest, isolated):
+            with isolated(plan.stored.article_id):
+                if _store(plan, known, future.result(), guard):
                     published += 1
                 else:
-                    overtaken.append(stored.article_id)
-            except Exception as error:
-                if explain_outage(error):
-                    raise
-                logger.exception("Article %s could not be analysed.", stored.article_id)
-                failed.append(stored.article_id)
+                    overtaken.append(plan.stored.article_id)
     if overtaken:
         published += link_articles(overtaken, False, progress, guard, pause)
     if failed:
@@ -87,8 +92,8 @@ def _linked(
     linker: Linker,
     is_whole: bool,
     pause: Callable[[], None],
-) -> Iterator[tuple[StoredThread, Callable[[Callable[[], None]], bool]]]:
-    """Each thread with the function that stores its results, or raises what went wrong."""
+    isolated: Callable[[int], AbstractContextManager[None]],
+) -> Iterator[tuple[Plan, KnownEncodings | None, Future[ThreadAnalysis]]]:
     encoder = linker.encoder.name if linker.encoder else ""
     earlier = ArticleAnalysis.objects.in_bulk([stored.article_id for stored in threads])
     started: deque[tuple[Plan, KnownEncodings | None]] = deque()
@@ -97,24 +102,23 @@ def _linked(
         plan = Plan(stored, _checksums(stored, encoder), number, encoder)
         if not is_whole and (analysis := earlier.get(stored.article_id)):
             plan = _as_excerpt(plan, analysis)
-        known = (
-            KnownEncodings.load(plan.stored, encoder) if encoder and stored.comment_ids else None
-        )
+        is_encoded = encoder and stored.comment_ids
+        known = KnownEncodings.load(plan.stored, encoder) if is_encoded else None
         started.append((plan, known))
         return known.thread if known else plan.stored.thread
 
-    for future in linker.futures(map(start, threads), pause):
-        plan, known = started.popleft()
-        yield plan.stored, partial(_finish, plan, known, future)
+    def startable() -> Iterator[Thread]:
+        for stored in threads:
+            with isolated(stored.article_id):
+                yield start(stored)
+
+    for future in linker.futures(startable(), pause):
+        yield *started.popleft(), future
 
 
-def _finish(
-    plan: Plan,
-    known: KnownEncodings | None,
-    future: Future[ThreadAnalysis],
-    guard: Callable[[], None],
+def _store(
+    plan: Plan, known: KnownEncodings | None, analysis: ThreadAnalysis, guard: Callable[[], None]
 ) -> bool:
-    analysis = future.result()
     if known and analysis.encodings:
         known.save(analysis.encodings)
     with transaction.atomic():
