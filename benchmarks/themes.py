@@ -1,4 +1,4 @@
-"""How well the default theme model recovers known groups of short texts (NMI), beside its peers.
+"""How well the `auto` theme model recovers known groups of short texts (NMI), beside its peers.
 
 Each set is also scored with the settings that the other sets choose.
 """
@@ -9,6 +9,7 @@ from collections.abc import Callable
 from email.parser import HeaderParser
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sklearn.metrics import normalized_mutual_info_score
@@ -97,7 +98,7 @@ def main() -> None:
 
     @cache
     def auto(name: str, k: int | None, settings: Settings = frozenset()) -> tuple[float, int]:
-        values = dict(settings)
+        values: dict[str, Any] = dict(settings)
         model = AutoThemes(k, sweeps=values.pop("sweeps", None), tuning=Tuning(**values))
         return score(name, model.fit(sets[name]).assignments_), model.k
 

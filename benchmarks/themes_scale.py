@@ -1,119 +1,64 @@
-"""Time and memory of an article's themes, through the page and a newly started worker.
+"""CPU time of finding themes and of their pages, in a generated archive."""
 
-The comments are real. Their stored vectors are stand-ins of the encoder's size, made from their
-words, because encoding 50,000 takes minutes and the time does not depend on the values.
-"""
-
-import multiprocessing
-import os
-import subprocess
-import sys
+import argparse
 import time
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable
 from functools import partial
-from itertools import cycle, islice
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from statistics import median
 
-import django
-
-from benchmarks.common import argument_parser, print_table, timed
-
-SIZES = [1000, 1000, 10_000, 50_000]
-_DIMENSIONS = 384
+from benchmarks.common import ARCHIVE_HELP, open_archive, print_table
 
 
-def store_analysed_articles(data: Path) -> list[int]:
-    django.setup()
-    import numpy as np
-
-    from benchmarks.short_texts import real_comments
-    from models_core.text.tokens import terms
-    from models_core.text.vocabulary import Vocabulary
-    from topicsite.analysis.encoding import pack
-    from topicsite.analysis.models.linking import ArticleAnalysis, CommentVector, Label, Verdict
-    from topicsite.corpus.models import Article, Comment, Outlet
-    from topicsite.management.base import prepare_database
-
-    prepare_database()
-    texts = real_comments(data)
-    words = [terms(text) for text in texts]
-    vocabulary = Vocabulary.of(words, 5)
-    axes = np.random.default_rng(0).standard_normal((len(vocabulary), _DIMENSIONS), np.float32)
-    vectors = vocabulary.encode(words).counts(len(vocabulary)).sign() @ axes
-    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1)
-
-    outlet = Outlet.objects.create(name="benchmark.example")
-    rows = cycle(range(len(texts)))
-    for number, size in enumerate(SIZES):
-        chosen = list(islice(rows, size))
-        article = Article.objects.create(
-            outlet=outlet, source_id=str(number), language="en", text=" ".join(texts[:20])
-        )
-        comments = Comment.objects.bulk_create(
-            Comment(article=article, source_id=str(place), text=texts[row])
-            for place, row in enumerate(chosen)
-        )
-        Verdict.objects.bulk_create(
-            Verdict(comment=comment, article=article, label=Label.GENERAL, relevance=1)
-            for comment in comments
-        )
-        CommentVector.objects.bulk_create(
-            CommentVector(comment=comment, data=pack(vectors[row]))
-            for comment, row in zip(comments, chosen, strict=True)
-        )
-        ArticleAnalysis.objects.create(
-            article=article, revision=1, background_number=1, encoder="any", general_count=size
-        )
-    return list(Article.objects.order_by("pk").values_list("pk", flat=True))
+def milliseconds(work: Callable[[], object], times: int = 5) -> int:
+    spent = []
+    for _ in range(times):
+        start = time.process_time()
+        work()
+        spent.append(time.process_time() - start)
+    return round(1000 * median(spent))
 
 
-def visit(article_ids: list[int]) -> list[list[object]]:
-    django.setup()
-    from django.test import Client
+def measure() -> None:
+    from django.test import Client, override_settings
 
-    client = Client(SERVER_NAME="localhost")
-    client.get("/themes/")
+    from topicsite.analysis.models.results import StoredResult
+    from topicsite.analysis.scope import Scope
+    from topicsite.analysis.themes.fit import DEFAULT_DAYS, comment_themes, usual_scopes
+    from topicsite.corpus.models import Article
 
-    def themes(article_id: int) -> None:
-        while (page := client.get(f"/themes/panel/?article={article_id}")).status_code == 202:
-            time.sleep(0.25)
-        if "theme-label" not in page.text:
-            raise RuntimeError("The page shows no themes.")
+    longest = Article.objects.latest("comment_count")
+    scopes = {
+        "The longest thread": Scope(article=longest.pk),
+        "30 days": Scope().latest(DEFAULT_DAYS),
+        "One outlet": Scope(outlets=(longest.outlet_id,)),
+        "Everything": Scope(),
+    }
+    client, rows = Client(SERVER_NAME="localhost"), []
 
-    # Supervised, it does the work in this very process, and ends when the pipe closes.
-    command = [sys.executable, "-m", "topicsite", "worker", "--queue", "views", "--supervised"]
-    rows: list[list[object]] = []
-    with subprocess.Popen(command, stdin=subprocess.PIPE) as worker:
-        for size, article_id in zip(SIZES, article_ids, strict=True):
-            first, again = (timed(partial(themes, article_id))[1] for _ in range(2))
-            peaks = map(_peak_megabytes, (os.getpid(), worker.pid))
-            rows.append([f"{size:,}" + ("" if rows else ", with start-up"), first, again, *peaks])
-    return rows
+    def page(address: str) -> None:
+        with override_settings(PUBLIC=True):
+            if (status := client.get(address).status_code) != 200:
+                raise RuntimeError(f"{address} answers {status}.")
 
-
-def _peak_megabytes(pid: int) -> int:
-    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) // 1024
-
-
-def in_new_process(work: Any, argument: Any) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(work, argument).result()
+    for name, scope in scopes.items():
+        result = comment_themes(scope)
+        stored = StoredResult.objects.filter(pk=result.key)
+        stored.delete()
+        finding = milliseconds(result.refresh, times=1)
+        found, panel = result.current(), partial(page, f"/themes/panel/?{scope.query}")
+        theme = partial(page, f"/themes/theme/{found.themes[0].key}/?{scope.query}")
+        row = [name, f"{found.comment_count:,}", finding, milliseconds(panel), milliseconds(theme)]
+        stored.update(version="")
+        rows.append([*row, milliseconds(panel)])
+    print_table(["ms", "Comments", "Finding", "List", "Largest theme", "Outdated list"], rows)
+    print(f"Choosing the usual scopes: {milliseconds(lambda: list(usual_scopes()))} ms")
 
 
 def main() -> None:
-    data = argument_parser(__doc__).parse_args().data
-    with TemporaryDirectory() as folder:
-        os.environ.pop("TOPICSITE_DATABASE_URL", None)
-        os.environ.update(
-            DJANGO_SETTINGS_MODULE="topicsite.settings",
-            TOPICSITE_DATA_DIR=folder,
-            TOPICSITE_PUBLIC="true",
-        )
-        rows = in_new_process(visit, in_new_process(store_analysed_articles, data))
-    header = ["Comments", "First visit (s)", "Next visit (s)", "Web (MB)", "Worker (MB)"]
-    print_table(header, rows)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("archive", help=ARCHIVE_HELP)
+    with open_archive(parser.parse_args().archive):
+        measure()
 
 
 if __name__ == "__main__":

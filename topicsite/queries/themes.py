@@ -8,8 +8,8 @@ from django.db.models import F
 from models_core.text.tokens import sentences
 from topicsite.analysis.results import Pending, digest
 from topicsite.analysis.scope import Scope
-from topicsite.analysis.themes.comments import ON_TOPIC, on_topic_count
-from topicsite.analysis.themes.fit import Theme, ThemeSet, comment_themes, departed
+from topicsite.analysis.themes.comments import ON_TOPIC, departed, on_topic_count
+from topicsite.analysis.themes.fit import Theme, ThemeSet, comment_themes
 from topicsite.corpus.models import Comment
 from topicsite.queries import exports
 from topicsite.support.bulk import batched

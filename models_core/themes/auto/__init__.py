@@ -1,1 +1,1 @@
-"""The default model: clusters of sentence vectors and words, which chooses how many."""
+"""Clusters of sentence vectors and words, with a choice of how many."""

@@ -124,7 +124,7 @@ def main_clusters(tree: Tree, count: int, least_size: float) -> np.ndarray:
         return cut
     least, most_found = least_size * tree.sizes.sum() / count, 0
     for deeper in map(tree.cut, range(count, len(cut) + 1)):
-        found = np.count_nonzero(np.bincount(deeper, tree.sizes) >= least)
+        found = int((np.bincount(deeper, tree.sizes) >= least).sum())
         if found > most_found:
             cut, most_found = deeper, found
         if found >= count:

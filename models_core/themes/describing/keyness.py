@@ -34,19 +34,20 @@ def raised_by_readers(
     mentions: defaultdict[str, int] = defaultdict(int)
     for text, positions in articles:
         words = tokens.words(text)
-        spelled = {_closed_up(tokens.term(word, comments.language) or "") for word in set(words)}
+        article_terms = {tokens.term(word, comments.language) or "" for word in set(words)}
+        spelled = {term.replace("-", "") for term in article_terms}  # A lemma may have a hyphen.
         covered = set(map(tokens.stem, spelled))
         # "Wi-Fi" covers "wifi", and "health care" covers "healthcare".
-        pairs = {_closed_up(*pair) for pair in pairwise(words)}
+        pairs = set(map(str.lower, map("".join, pairwise(words))))
         for position in positions:
             if comments.languages[position] != comments.language:
                 continue  # Any word of another language is new to the article.
             terms = comments.terms[position]
             # The other way round: the article's "WiFi" covers both parts of "wi-fi".
-            parts = {part for two in pairwise(terms) if _closed_up(*two) in spelled for part in two}
+            parts = {part for two in pairwise(terms) if "".join(two) in spelled for part in two}
             for term in set(terms):
                 mentions[term] += 1
-                plain = _closed_up(term)
+                plain = term.replace("-", "")
                 if not (tokens.stem(plain) in covered or plain in pairs or term in parts):
                     unprompted[term].append(position)
 
@@ -72,7 +73,3 @@ def raised_by_readers(
                 phrases.append(phrase)
                 raised.append(Raised(phrase.written, positions))
     return sorted(raised, key=lambda each: -len(each.comments))
-
-
-def _closed_up(*words: str) -> str:
-    return "".join(words).lower().replace("-", "")

@@ -74,7 +74,7 @@ class Labeller:
             if len(parts) == _LABEL_PARTS or gains.max(initial=0) <= least:
                 break
             worth[best := gains.argmax()] = 0
-            having = [texts.texts[members[row]] for row in np.flatnonzero(uses[:, best])]
+            having = [texts.texts[row] for row in np.asarray(members)[uses[:, best]]]
             phrase = display_phrase(terms[best], having, language)
             if phrase and not any(part.has(term) for part in parts for term in phrase.terms):
                 parts.append(phrase)

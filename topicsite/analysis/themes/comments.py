@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from django.db.models import Count, F, Max, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, Max, OuterRef, Q, QuerySet, Sum
 from django.db.models.expressions import Combinable
 from django.utils import timezone
 
@@ -28,8 +28,13 @@ class LoadedComments(NamedTuple):
     encoder: str  # that made the vectors; empty without them
 
 
-def on_topic_verdicts(scope: Scope) -> QuerySet[Verdict]:
-    return Verdict.objects.filter(scope.condition("article"), label__in=ON_TOPIC)
+def departed(scope: Scope, comment_ids: list[int]) -> set[int]:
+    """Those that have been removed or found off-topic, or have left the scope."""
+    # With a join in its place, SQLite would read all of a long thread for each batch.
+    is_inside = Exists(scope.articles().filter(pk=OuterRef("article")))
+    members = Verdict.objects.filter(is_inside, label__in=ON_TOPIC).values_list("pk", flat=True)
+    batches = batched(sorted(comment_ids))
+    return set(comment_ids).difference(*(members.filter(pk__in=batch) for batch in batches))
 
 
 def on_topic_count(scope: Scope) -> int | None:

@@ -17,15 +17,16 @@ from topicsite.analysis.themes.comments import (
     choose_comments,
     comments_by_language,
     comments_version,
+    departed,
     load_comments,
     on_topic_count,
-    on_topic_verdicts,
 )
 from topicsite.corpus.models import Article, Comment
 from topicsite.support.bulk import batched
 
 DEFAULT_DAYS = 30  # of the Themes page
-MOST_COMMENTS = 20_000
+MOST_COMMENTS = 10_000
+_MOST_OF_ONE_THREAD = 20_000  # where a theme is also a filter, which should miss none
 _MOST_PREPARED = 500  # articles, after one analysis
 _QUICK_TO_FIT = 2000  # comments
 _MOST_RAISED = 8
@@ -87,12 +88,13 @@ def comment_themes(scope: Scope) -> ThemeSet:
     total = sum(sizes.values())
     themes: list[Theme] = []
     raised: list[Theme] = []
+    most = _MOST_OF_ONE_THREAD if scope.article else MOST_COMMENTS
     read: list[int] = []
     by_meaning = bool(sizes)
     # Each language by itself: together they would give little more than one theme for each.
     for language, size in sizes.items():
         # Dismissed comments are taken out afterwards, so that a correction redraws no theme.
-        limit = ceil(MOST_COMMENTS * size / total)
+        limit = ceil(most * size / total)
         comments = _own_words(
             load_comments(choose_comments(scope, language, limit, with_dismissed=True), language)
         )
@@ -119,13 +121,6 @@ def _steadied(found: ThemeSet, scope: Scope) -> ThemeSet:
     if change > _SMALL_CHANGE * shown.fitted_count or shown.by_meaning != found.by_meaning:
         return found
     return found._replace(themes=shown.without(gone).themes, fitted_count=shown.fitted_count)
-
-
-def departed(scope: Scope, comment_ids: list[int]) -> set[int]:
-    """Those that have been removed or found off-topic, or have left the scope."""
-    members = on_topic_verdicts(scope).values_list("pk", flat=True)
-    kept = {pk for batch in batched(sorted(comment_ids)) for pk in members.filter(pk__in=batch)}
-    return set(comment_ids) - kept
 
 
 def usual_scopes() -> Iterator[Scope]:
