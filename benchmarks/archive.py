@@ -3,7 +3,8 @@
 It has 200 articles a day, ending today, and threads of 20,000 and 5,000 comments. The product
 analyses a seed of real texts, whose rows are then copied in SQL: each article has the text of one
 seed article and the thread, with its results, of another. So sizes and proportions are real, but
-most comments do not answer their article. Topics and stories are found by the product.
+most comments do not answer their article. Stories repeat with their texts, and the product finds
+the topics.
 """
 
 import random
@@ -21,6 +22,8 @@ from benchmarks.common import ARCHIVE_HELP, argument_parser, open_archive, read_
 
 Row = dict[str, Any]
 ARTICLES_A_DAY, OUTLETS = 200, 23
+# Enough that a text comes again too late to be in one story with itself.
+SEED_TEXTS = 3000
 LONG_THREADS = 20_000, 5_000
 
 
@@ -62,7 +65,7 @@ def seed_rows(data: Path, times: list[datetime], comments: int) -> Iterator[Row]
         read_rows(data / "threads" / name / "articles.jsonl.xz") for name in ("newspapers", "news")
     )
     papers.sort(key=lambda row: -len(row["comments"]))
-    threads = papers[: 1 + comments // 10_000] + news[: min(len(times) // 10, comments // 400)]
+    threads = papers[: 1 + comments // 10_000] + news[: min(len(times) // 10, comments // 400, 150)]
     plain = sorted(read_rows(data / "outlets" / "articles.jsonl.xz"), key=lambda r: r["published"])
     outlets = [name for name, _ in Counter(row["outlet"] for row in plain).most_common(OUTLETS)]
     others = cycle(outlets)
@@ -78,7 +81,7 @@ def seed_rows(data: Path, times: list[datetime], comments: int) -> Iterator[Row]
         given = {"id": f"seed-{number}", "outlet": outlet, "url": url, "comments": thread}
         return row | given | {"published": published.isoformat()}
 
-    oldest = (threads + plain)[: len(times) - len(LONG_THREADS)]
+    oldest = (threads + plain[-SEED_TEXTS:])[: len(times) - len(LONG_THREADS)]
     for number, row in enumerate(oldest):
         yield dated(row, number, times[number])
     # In a small archive, the long threads shrink to a quarter of it.

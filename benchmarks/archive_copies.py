@@ -7,8 +7,9 @@ it holds primary keys inside JSON or binary data.
 import json
 import random
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from django.apps import apps
@@ -16,24 +17,27 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.models import Field, Max, Min, Model
 
+from topicsite.analysis.changes import day_digests
 from topicsite.analysis.models.linking import ArticleAnalysis, FittedBackground
+from topicsite.analysis.models.stories import CloseArticle, Story, StoryArticle, StoryGrouping
 from topicsite.corpus.cleaning import stored_url_key
 from topicsite.corpus.models import Article, Comment, Sentence
-from topicsite.support.bulk import batched
+from topicsite.support.bulk import batched, insert_rows
 
 _LARGE_THREAD = 100
 _ARTICLES_AT_ONCE = 2000
-_LEFT_TO_THE_PRODUCT = "topics", "stories"
+_OF_SEVERAL_ARTICLES = "topics", "stories"
+_DAYS_TO_REGROUP = timedelta(days=10)
 _SQL = {
     "sqlite": {
         "later": "datetime({}, plan.seconds || ' seconds')",
-        "comment_keys": "(SELECT json_group_array(value + plan.comment_shift) FROM json_each({}))",
+        "keys": "(SELECT json_group_array(value + plan.{1}_shift) FROM json_each({0}))",
         "json": "{}",
     },
     "postgresql": {
         "later": "{} + plan.seconds * interval '1 second'",
-        "comment_keys": "(SELECT coalesce(jsonb_agg(value::bigint + plan.comment_shift), '[]') "
-        "FROM jsonb_array_elements_text({}))",
+        "keys": "(SELECT coalesce(jsonb_agg(value::bigint + plan.{1}_shift), '[]') "
+        "FROM jsonb_array_elements_text({0}))",
         "json": "{}::jsonb",
     },
 }
@@ -92,6 +96,7 @@ def copy_seed(times: list[datetime], comments: int) -> None:
                     cursor.execute(_insert(model))
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
+        _copy_stories([each for each in plan if each.article != each.text_from])
         if connection.vendor == "postgresql":
             cursor.execute("VACUUM ANALYZE")
     # As if it had been fitted at this size, or all threads would be analysed again.
@@ -172,6 +177,40 @@ def _copy(
     )
 
 
+@transaction.atomic
+def _copy_stories(copies: list[Copy]) -> None:
+    """Each round of the seed's texts gets the seed's stories. The last days are grouped anew."""
+    if not copies:
+        return
+    days = dict(Article.objects.values_list("pk", "day"))
+    stories = list(Story.objects.prefetch_related("members", "close"))
+    copies_of = defaultdict(list)
+    for each in copies:
+        copies_of[each.text_from].append(each.article)
+    fields = [field.attname for field in Story._meta.concrete_fields if not field.primary_key]
+    for turn in range(len(copies_of[copies[0].text_from])):
+        new = {seed: pks[turn] for seed, pks in copies_of.items() if turn < len(pks)}
+        members, close = [], []
+        for story in stories:
+            if all(each.pk in new for each in story.members.all()):
+                its_days = [days[new[each.pk]] for each in story.members.all()]
+                values = {name: getattr(story, name) for name in fields}
+                span = {"first_day": min(its_days), "last_day": max(its_days)}
+                pk = Story.objects.create(**values | span).pk
+                members += [(new[each.pk], pk, each.wire_group) for each in story.members.all()]
+                close += [
+                    (new[a], pk) for each in story.close.all() if (a := each.article_id) in new
+                ]
+        insert_rows(StoryArticle, ["article", "story", "wire_group"], members)
+        insert_rows(CloseArticle, ["article", "story"], close)
+
+    grouping, digests = StoryGrouping.objects.get(), day_digests()
+    model = next(iter(grouping.days.values())).split()[0]
+    grouped = (day for day in digests if day < max(digests) - _DAYS_TO_REGROUP)
+    grouping.days = {str(day): f"{model} {digests[day]}" for day in grouped}
+    grouping.save()
+
+
 def _owner(model: type[Model]) -> Field | None:
     """The foreign key by which a row belongs to an article, directly if it can."""
     keys = [field for field in model._meta.concrete_fields if not field.null]
@@ -186,7 +225,7 @@ def _module(model: type[Model]) -> str:
 def _tables() -> Iterator[type[Model]]:
     yield from (Article, Sentence, Comment)
     for model in apps.get_models():
-        is_own = _owner(model) and _module(model) not in _LEFT_TO_THE_PRODUCT
+        is_own = _owner(model) and _module(model) not in _OF_SEVERAL_ARTICLES
         if is_own and model not in (Sentence, Comment) and model._default_manager.exists():
             yield model
 
@@ -251,6 +290,7 @@ def _value(model: type[Model], field: Field, old: str) -> str | None:
         "Comment.published": sql["later"].format(old),
         # A pseudonym belongs to one outlet.
         "Comment.author": f"CASE {old} WHEN '' THEN '' ELSE substr({old}, 1, 17)||plan.outlet END",
-        "Hotspot.representatives": sql["comment_keys"].format(old),
+        "Hotspot.representatives": sql["keys"].format(old, "comment"),
+        "ArticleEncoding.slots": sql["keys"].format(old, "sentence"),
     }
     return keys.get(field.related_model) or special.get(f"{model.__name__}.{field.name}", old)
