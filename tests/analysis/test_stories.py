@@ -1,9 +1,14 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
+from django.db import connection
 
 from tests import factories
 from tests.story_texts import CHESS, FIRE, MORNING, OTTERS, group_stories, store_report
+from topicsite.analysis import related
 from topicsite.analysis.features import OPENINGS
 from topicsite.analysis.models.features import ArticleFeature
 from topicsite.analysis.models.stories import Story, StoryArticle
@@ -130,6 +135,22 @@ def test_a_comment_leads_to_other_articles_that_it_fits(fire):
     assert len(related_articles(on_otters, limit=1)) == 1
     for text in ("Quantum computers are overrated", ""):
         assert related_articles(Comment(article=on_fire.article, text=text, pk=0)) == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_visitors_who_ask_at_once_share_one_index_of_articles(fire, monkeypatch):
+    store_report("a.example", OTTERS, comments=[factories.comment(text="The bakery oven burned")])
+    group_stories()
+    monkeypatch.setattr(related, "_latest", {})
+    monkeypatch.setattr(related, "_search_index", build := Mock(wraps=related._search_index))
+
+    def visit(comment):
+        with closing(connection):
+            return related_articles(comment)
+
+    with ThreadPoolExecutor(4) as visitors:
+        assert all(visitors.map(visit, [Comment.objects.get()] * 4))
+    assert build.call_count == 1
 
 
 def test_a_comment_finds_an_article_by_meaning_alone(fire, with_encoder):

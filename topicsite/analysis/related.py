@@ -1,6 +1,6 @@
 """The articles that a comment, or any typed text, fits."""
 
-from functools import lru_cache
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,14 @@ from django.conf import settings
 from models_core.stories.index import TfidfIndex, best_matches
 from models_core.stories.terms import term_weights
 from topicsite.analysis.encoding import unpack
-from topicsite.analysis.features import TERMS, load_terms
+from topicsite.analysis.features import load_terms
 from topicsite.analysis.models.linking import CommentVector
 from topicsite.analysis.models.stories import StoryGrouping
 from topicsite.corpus.models import Article, Comment
 
 # The latest in a language. Their index stays in memory between requests.
-SEARCHED_ARTICLES = 20_000
+# Building it takes about 13 kB an article, in the web process.
+SEARCHED_ARTICLES = 10_000
 
 
 class Related(NamedTuple):
@@ -30,28 +31,38 @@ class SearchIndex(NamedTuple):
     vectors: np.ndarray | None
 
 
+_latest: dict[tuple[str, ...], SearchIndex] = {}
+_one_at_a_time = threading.Lock()
+
+
 def related_articles(comment: Comment, limit: int = 5) -> list[Related]:
     """The best first, and none that is not close. A comment's own article is left out."""
     if not (grouping := StoryGrouping.objects.first()):
         return []
-    text, own = comment.text, comment.article_id
-    language = Article.objects.values_list("language", flat=True).get(pk=own)
-    index = _search_index(language, settings.ENCODER, grouping.fingerprint)
-    semantic = None
-    if index.vectors is not None and (vector := _vector_of(comment)) is not None:
-        semantic = index.vectors @ vector
-    lexical = index.tfidf.cosines(term_weights("", text, language))
-    matches = best_matches(lexical, semantic, limit + 1)
-    scores = {index.ids[at]: score for at, score in matches if index.ids[at] != own}
+    language = Article.objects.values_list("language", flat=True).get(pk=comment.article_id)
+    key = language, settings.ENCODER, grouping.fingerprint
+    # So that there is never more than one index, however many ask at once.
+    with _one_at_a_time:
+        if key not in _latest:
+            _latest.clear()
+            _latest[key] = _search_index(language)
+        scores = _closest(_latest[key], comment, language, limit + 1)
+    scores.pop(comment.article_id, None)
     articles = Article.objects.select_related("outlet").defer("text").in_bulk(scores)
     return [Related(articles[pk], score) for pk, score in scores.items() if pk in articles][:limit]
 
 
-@lru_cache(maxsize=1)
-def _search_index(language: str, encoder: str, fingerprint: str) -> SearchIndex:
-    """`encoder` and `fingerprint` only tell the cache when it is out of date."""
-    latest = TERMS.stored().filter(article__language=language).order_by("-article__day", "article")
-    wanted = list(latest.values_list("article", flat=True)[:SEARCHED_ARTICLES])
+def _closest(index: SearchIndex, comment: Comment, language: str, limit: int) -> dict[int, float]:
+    semantic = None
+    if index.vectors is not None and (vector := _vector_of(comment)) is not None:
+        semantic = index.vectors @ vector
+    lexical = index.tfidf.cosines(term_weights("", comment.text, language))
+    return {index.ids[at]: score for at, score in best_matches(lexical, semantic, limit)}
+
+
+def _search_index(language: str) -> SearchIndex:
+    latest = Article.objects.filter(language=language).order_by("-day", "pk")
+    wanted = list(latest.values_list("pk", flat=True)[:SEARCHED_ARTICLES])
     ids, terms, vectors = load_terms(wanted, language)
     return SearchIndex(ids, TfidfIndex(terms), vectors)
 
