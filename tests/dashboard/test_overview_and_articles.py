@@ -9,6 +9,7 @@ from tests.dashboard.labelled import downloaded, general, labelled_article, pars
 from tests.factories import comment
 from topicsite.analysis.models.topics import ArticleTopic, Topic
 from topicsite.corpus.models.scrapes import ScrapeReport
+from topicsite.dashboard import overview
 from topicsite.queries.exports import ARTICLE_COLUMNS
 
 
@@ -74,6 +75,20 @@ def test_the_overview_of_an_old_archive_shows_its_hottest_sentences(admin_client
     assert [text for row in rows for text in row["comments"]] == texts(
         page, ".hottest .representative"
     )
+
+
+def test_a_large_overview_loads_its_digest_and_topics_afterwards(
+    admin_client, articles, monkeypatch
+):
+    whole = parsed(admin_client.get("/?from=&to="))
+    monkeypatch.setattr(overview, "MOST_ARTICLES_INLINE", 2)
+    page = parsed(admin_client.get("/?from=&to="))
+    assert not page.cssselect("#digest")
+    addresses = [each.get("hx-get") for each in page.cssselect("[hx-trigger=load]")]
+    digest, topics = (parsed(admin_client.get(f"/{address}")) for address in addresses)
+    assert texts(digest, "#digest") == texts(whole, "#digest")
+    assert texts(topics, "h2") == ["Leading topics"]
+    assert downloaded(admin_client.get(f"/{addresses[1]}&download=topics.json")) == []
 
 
 def test_the_overview_counts_each_outlets_articles_and_comments(admin_client, articles):
