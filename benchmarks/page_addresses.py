@@ -43,6 +43,7 @@ def addresses() -> list[str]:
         *(f"/articles/?sort={order}" for order in ("newest", "oldest", "comments", "heat")),
         *(f"/articles/?{scope}&sort={order}" for scope in scopes for order in ("newest", "heat")),
         f"/articles/?topic={topic}&sort=comments",
+        "/articles/?q=election",
         f"{reader}/?sort=thread",
         *(f"{reader}/discussion/?sort={order}" for order in ("newest", "votes", "relevance")),
         f"{reader}/discussion/?label=irrelevant&strictness=strict",
@@ -66,6 +67,8 @@ def addresses() -> list[str]:
     ]
     return [
         "/",
+        f"/?{ALL_DATES}&part=topics",
+        "/digest/",
         *(f"/?{scope}" for scope in scopes),
         *paged,
         *(f"{address}&{LAST_PAGE}" for address in paged),

@@ -6,14 +6,15 @@ from datetime import date, timedelta
 from typing import Annotated, Any, NamedTuple
 from urllib.parse import urlencode
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from pydantic import Field
 
 from models_core.text.language import UNKNOWN
 from topicsite.corpus.models import Article, Comment, Outlet, OutletGroup
-from topicsite.corpus.search import matching
+from topicsite.corpus.search import is_match
 from topicsite.support.errors import UserError
+from topicsite.support.paging import unindexed
 
 # A default range reaches further back when it would hold fewer articles than this.
 FEWEST_ARTICLES = 40
@@ -135,9 +136,12 @@ class Scope:
             "in_story__story": self.story,
             "pk": self.article,
             "language": self.language or None,
-            "pk__in": matching(Article.objects.all(), self.words) if self.words else None,
         }
-        return Q(**{prefix + name: value for name, value in limits.items() if value is not None})
+        met = Q(**{prefix + name: value for name, value in limits.items() if value is not None})
+        if not self.words.strip():
+            return met
+        # A common word matches too many articles to fetch each: their indexes are scanned.
+        return met & is_match(Article, self.words, F(path) if path else unindexed("pk"))
 
     def articles(self) -> QuerySet[Article]:
         return Article.objects.filter(self.condition())

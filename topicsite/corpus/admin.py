@@ -7,6 +7,7 @@ from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import URLPattern, reverse
@@ -105,8 +106,9 @@ class OutletAdmin(StaffAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Outlet]:
         reports = ScrapeReport.objects.concluded().filter(outlet=OuterRef("pk"))[:1]
+        articles = Article.objects.filter(outlet=OuterRef("pk")).values("outlet")
         return Outlet.objects.annotate(
-            article_count=Count("articles"),
+            article_count=Coalesce(Subquery(articles.annotate(all=Count("pk")).values("all")), 0),
             scraped_at=Subquery(reports.values("finished_at")),
             problem=Subquery(reports.values("problem")),
         ).order_by("name")
@@ -289,7 +291,7 @@ class CommentAdmin(StaffAdmin):
             return KeyPaginator(queryset, per_page)
         articles = Article.objects.filter(outlet=outlet) if outlet else Article.objects.all()
         count = articles.aggregate(count=Sum("comment_count", default=0))["count"]
-        return KeyPaginator(queryset, per_page, count=count)
+        return KeyPaginator(queryset, per_page, count=count, source=self.get_queryset(request))
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Comment], search_term: str

@@ -63,7 +63,7 @@ ACTIVITY_TABLE = Table(*OutletActivity._fields, outlet="outlet.name")
 def outlet_activity(scope: Scope) -> list[OutletActivity]:
     """The busiest first."""
     daily = scope.articles().values_list("day", "outlet")
-    rows = list(daily.annotate(Count("pk"), Sum("comment_count")).order_by("day"))
+    rows = list(daily.annotate(Count("pk"), Sum("comment_count")).order_by("day", "outlet"))
     articles, comments = defaultdict(list), defaultdict[int, int](int)
     for day, outlet_id, article_count, comment_count in rows:
         articles[outlet_id].append((day, article_count))

@@ -86,9 +86,8 @@ def comments_on(sentence_id: int) -> QuerySet[Comment]:
         Verdict.objects.filter(near=sentence_id),
     )
     placed = Comment.objects.filter(Q(pk__in=links.values("comment")) | Q(pk__in=near.values("pk")))
-    score = Subquery(
-        Link.objects.filter(comment=OuterRef("pk"), sentence=sentence_id).values("score")[:1]
-    )
+    own = Link.objects.filter(comment=OuterRef("pk")).alias(to=unindexed("sentence"))
+    score = Subquery(own.filter(to=sentence_id).values("score")[:1])
     is_near = Case(When(verdict__label=Label.SPECIFIC, then=0), default=1)
     surest = Coalesce(score, "verdict__near_score").desc()
     return placed.order_by(is_near, *([place] if first else []), surest, "pk")

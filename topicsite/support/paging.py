@@ -24,13 +24,18 @@ class Paginator(paginator.Paginator):
 
 
 class KeyPaginator(Paginator):
-    """For a query set of long rows. It sorts their keys, and reads only the page's rows."""
+    """For a query set of long rows. It sorts their keys, and reads only the page's rows.
+
+    It reads them from `source`, if given: a filter can make SQLite pass over their keys.
+    """
+
+    def __init__(self, records: Any, *args: Any, source: Any = None, **kwargs: Any) -> None:
+        super().__init__(records.values_list("pk", flat=True), *args, **kwargs)
+        self.source = records if source is None else source
 
     def page(self, number: int | str) -> paginator.Page:
-        records: Any = self.object_list
-        keys = Paginator(records.values_list("pk", flat=True), self.per_page, count=self.count)
-        page = keys.page(number)
-        rows = records.order_by().in_bulk(page)
+        page = super().page(number)
+        rows = self.source.order_by().in_bulk(page)
         return paginator.Page([rows[pk] for pk in page], page.number, self)
 
 

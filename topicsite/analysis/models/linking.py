@@ -218,7 +218,12 @@ class Hotspot(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["rank", "-heat", "article"], name="hottest_first"),
+            # Not by rank first, or SQLite would go through it to find one article's hottest.
+            models.Index(
+                fields=["-heat", "article", "rank", "stands_out"],
+                condition=models.Q(rank=1),
+                name="hottest_first",
+            ),
             models.Index(fields=["-heat", "sentence", "article"], name="hotspots_by_heat"),
         ]
 

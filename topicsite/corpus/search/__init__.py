@@ -3,7 +3,7 @@
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from django.db import connection
-from django.db.models import CharField, Count, F, Max, Min, QuerySet, Value
+from django.db.models import CharField, Count, F, Max, Min, Q, QuerySet, Value
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast, Concat, Left, StrIndex
 from django.db.models.lookups import In
@@ -11,6 +11,7 @@ from django.db.models.lookups import In
 from topicsite.corpus.models import Article, Comment
 from topicsite.corpus.search.index import current_index, forget_deleted_text
 from topicsite.corpus.search.query import LONGEST_WORD, Query, fold
+from topicsite.support.paging import unindexed
 
 __all__ = [
     "MOST_RANKED",
@@ -46,12 +47,18 @@ def matching(
     """
     if not text.strip():
         return records
-    query = Query.parse(text)
-    index = current_index(records.model._meta.db_table)
-    found = In(F("pk") + 0 if scan else F("pk"), RawSQL(*index.select(query.root, *between)))
     if between != _EVERY_ID:
         records = records.filter(pk__range=between)
-    return records.exclude(found) if query.is_negated else records.filter(found)
+    return records.filter(
+        is_match(records.model, text, unindexed("pk") if scan else F("pk"), between)
+    )
+
+
+def is_match(model: type[Record], text: str, key: Any, between: tuple[int, int] = _EVERY_ID) -> Q:
+    """The condition of `matching`, for any expression that gives the model's primary key."""
+    query, index = Query.parse(text), current_index(model._meta.db_table)
+    found = Q(In(key, RawSQL(*index.select(query.root, *between))))
+    return ~found if query.is_negated else found
 
 
 def matching_among(records: QuerySet[Record], text: str) -> QuerySet[Record]:
