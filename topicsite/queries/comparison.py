@@ -1,15 +1,13 @@
 """A comparison of outlets, from the database or from a pin. Its parts are plain data to pin."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict, replace
 from datetime import date
 from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from django.db.models import CharField, Value
-from django.db.models.functions import Cast
 from django.http import Http404
 
 from models_core.comparison import FEWEST_ARTICLES, s_similarity
@@ -34,8 +32,9 @@ from topicsite.analysis.models.topics import PinnedComparison, Topic
 from topicsite.analysis.results import all_current, digest
 from topicsite.analysis.scope import Scope, outlet_groups
 from topicsite.analysis.topics.labels import stop_words
-from topicsite.corpus.models import Outlet
+from topicsite.corpus.models import Article, Outlet
 from topicsite.queries.blind_spots import CurrentStories, PinnedStories
+from topicsite.support.bulk import batched
 from topicsite.support.errors import UserError
 
 COVERAGE, WORDS, OVERLAPPING = "coverage", "words", "overlapping"
@@ -220,15 +219,20 @@ class Current(_Comparison):
         ids = {outlet.id for outlet in self.compared}
         return Counter({row[:2]: row[2] for row in self.coverage.topics if row[0] in ids})
 
-    def articles(
-        self, side_id: int, topic_id: int | None = None, among: Collection[int] | None = None
-    ) -> Any:
-        """The values of an `ArticleRef` for each, newest first, as a query to take a page of."""
+    def article_ids(self, side_id: int, topic_id: int | None = None) -> Any:
+        """Newest first, as a query that sorts the keys alone."""
         rows = replace(self._of([side_id]), topic=topic_id).analysed_articles()
-        rows = rows if among is None else rows.filter(pk__in=among)
-        rows = rows.annotate(side=Value(side_id), iso_day=Cast("day", CharField()))
-        fields = "pk", "side", "title", "url", "iso_day", "main_topic__topic", "in_story__story"
-        return rows.order_by("-day", "-pk").values_list(*fields)
+        return rows.order_by("-day", "-pk").values_list("pk", flat=True)
+
+    def articles(self, side_id: int, ids: Iterable[int]) -> Iterator[ArticleRef]:
+        """In the order given."""
+        fields = "pk", "title", "url", "day", "main_topic__topic", "in_story__story"
+        for batch in batched(ids):
+            rows = {
+                row[0]: row for row in Article.objects.filter(pk__in=batch).values_list(*fields)
+            }
+            for pk, title, url, day, *subjects in (rows[pk] for pk in batch if pk in rows):
+                yield ArticleRef(pk, side_id, title, url, day.isoformat(), *subjects)
 
     def topics(self) -> dict[int, TopicLabel]:
         return {
@@ -270,21 +274,21 @@ class Pinned(_Comparison):
     def topic_counts(self) -> Counter[tuple[int, int]]:
         if "topics" in self.pin.matrix:
             return Counter({(side, topic): n for side, topic, n in self.pin.matrix["topics"]})
-        articles = map(ArticleRef._make, self.pin.evidence["articles"])
+        articles = self._articles.values()
         return Counter((each.outlet_id, each.topic_id) for each in articles if each.topic_id)
 
-    def articles(
-        self, side_id: int, topic_id: int | None = None, among: Collection[int] | None = None
-    ) -> Any:
-        if not self.pin.evidence["articles"]:
+    def article_ids(self, side_id: int, topic_id: int | None = None) -> Any:
+        if not self._articles:
             raise UserError(f"A pin of over {MOST_PINNED:,} articles keeps their counts alone.")
-        return [
-            each
-            for each in map(ArticleRef._make, self.pin.evidence["articles"])
-            if each.outlet_id == side_id
-            and topic_id in (None, each.topic_id)
-            and (among is None or each.id in among)
-        ]
+        own = (each for each in self._articles.values() if each.outlet_id == side_id)
+        return [each.id for each in own if topic_id in (None, each.topic_id)]
+
+    def articles(self, side_id: int, ids: Iterable[int]) -> Iterator[ArticleRef]:
+        return (self._articles[pk] for pk in ids if pk in self._articles)
+
+    @cached_property
+    def _articles(self) -> dict[int, ArticleRef]:
+        return {row[0]: ArticleRef(*row) for row in self.pin.evidence["articles"]}
 
     def topics(self) -> dict[int, TopicLabel]:
         return {row[0]: TopicLabel(*row) for row in self.pin.evidence["topics"]}
@@ -313,7 +317,9 @@ def capture(source: Current, title: str) -> PinnedComparison:
         raise UserError("There is not enough to compare, and so nothing to pin.")
     scores = {measure: source.scores(measure, ids) for measure in (source.word_measure, COVERAGE)}
     is_listed = sum(outlet.articles for outlet in source.compared) <= MOST_PINNED
-    articles = [row for pk in ids if is_listed for row in source.articles(pk)]
+    articles = [
+        row for pk in ids if is_listed for row in source.articles(pk, source.article_ids(pk))
+    ]
     counts = source.topic_counts()
     topic_ids = {topic_id for _, topic_id in counts}
     names = " and ".join(outlet.name[:60] for outlet in source.compared)

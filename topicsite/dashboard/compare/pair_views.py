@@ -1,12 +1,10 @@
 """What two outlets or groups cover, and the articles behind each count."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
@@ -17,7 +15,7 @@ from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import NumberField, OptionField, QueryForm, paginate
 from topicsite.dashboard.compare.views import ComparisonForm, page_url, question
 from topicsite.queries import blind_spots, pairs
-from topicsite.queries.comparison import COVERAGE, ArticleRef, Comparison, Current
+from topicsite.queries.comparison import COVERAGE, Comparison, Current
 from topicsite.support.errors import UserError
 
 # Not the export's columns: a pin keeps only these, also of articles that are since deleted.
@@ -109,21 +107,23 @@ def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> H
     source = ComparisonForm.read(request.GET).comparison(pin, outlet_id)
     [outlet], topics = _outlets(source, outlet_id), source.topics()
     subset = SubsetForm.read(request.GET).cleaned_data
-    topic_id, number, members = subset["topic"], subset["own"], None
-    subject = topics[topic_id].name if topic_id in topics else ""
-    if number is not None:
+    topic_id, number = subset["topic"], subset["own"]
+    ids, subject = source.article_ids(outlet_id, topic_id), ""
+    count: int | None = outlet.articles
+    if topic_id is not None:
+        subject = topics[topic_id].name if topic_id in topics else ""
+        count = source.topic_counts().get((outlet_id, topic_id))
+    elif number is not None:
         if number >= len(own_topics := source.own_topics([outlet_id])[outlet_id]):
             raise UserError("That topic is no longer there: go back and reload the page.")
-        members = set(own_topics[number].article_ids)
+        ids, count = own_topics[number].article_ids[::-1], None
         subject = ", ".join(own_topics[number].phrases[:3])
-    found = source.articles(outlet_id, topic_id, members)
 
-    table = pairs.article_table(outlet, topics)
-    if file := requested_download(request, "articles", *table.of(_listed(found))):
+    table = pairs.article_table(outlet, topics).of(source.articles(outlet_id, ids))
+    if file := requested_download(request, "articles", *table):
         return file
-    is_whole = topic_id is None and members is None
-    page = paginate(request, found, count=outlet.articles if is_whole else None)
-    page.object_list = list(map(ArticleRef._make, page.object_list))
+    page = paginate(request, ids, count=count)
+    page.object_list = list(source.articles(outlet_id, page.object_list))
     stored = Article.objects.filter(pk__in=[article.id for article in page])
     context = {
         "source": source,
@@ -157,11 +157,6 @@ def story(request: HttpRequest, pin: UUID | None = None) -> HttpResponseBase:
         "matrix_url": page_url(source, "index"),
     }
     return render(request, "compare/story.html", context)
-
-
-def _listed(found: Any) -> Iterator[ArticleRef]:
-    """A generator, so that the query runs only for a download."""
-    yield from map(ArticleRef._make, found.iterator() if isinstance(found, QuerySet) else found)
 
 
 def _outlets(source: Comparison, *ids: int) -> list[OutletSize]:
