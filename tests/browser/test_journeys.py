@@ -143,6 +143,7 @@ def test_a_researcher_compares_outlets_and_pins_the_comparison(staff_page):
     page.goto("/compare/")
     settle(page)
     expect(page.locator(".outlet-map.wide")).to_be_visible()
+    assert "1.00" not in page.locator("main").inner_text()
     page.get_by_role("link", name="Matrix").click()
     expect(page.locator(".chart .heatmaplayer image")).to_be_visible()
     rows = saved_rows(page, "pairs")
@@ -159,6 +160,33 @@ def test_a_researcher_compares_outlets_and_pins_the_comparison(staff_page):
     pair.click()
     for name in names:
         expect(page.locator("h1")).to_contain_text(name)
+
+
+def test_a_researcher_names_a_group_and_asks_how_it_words_a_subject(staff_page):
+    page = staff_page
+    page.goto("/compare/groups/")
+    page.get_by_label("Name").fill("Town and country")
+    for name in ("The Hedgerow Post", "The Kelmouth Lantern"):
+        page.get_by_label(name, exact=True).check()
+    page.get_by_role("button", name="Save").click()
+    page.goto("/compare/")
+    page.locator("[name=first]").select_option(label="Town and country")
+    page.get_by_label("on (optional)").fill("council")
+    page.get_by_role("button", name="Compare").click()
+    expect(page.locator("h1")).to_have_text("Town and country and all other outlets on council")
+
+    page.get_by_role("link", name="Coverage").click()
+    expect(page.locator("h1")).to_contain_text("on council")
+    page.get_by_text("Change the question or the dates").click()
+    page.get_by_label("on (optional)").fill("")
+    page.get_by_role("button", name="Compare").click()
+    page.get_by_text("Advanced: each one’s own topics").click()
+    expect(page.get_by_role("heading", name="In their own words")).to_be_visible()
+    page.goto("/compare/groups/")
+    page.get_by_text("Change", exact=True).click()
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Remove this group").click()
+    expect(page.get_by_text("No groups yet")).to_be_visible()
 
 
 def test_the_admin_re_scrapes_and_reads_a_new_comment(page, demo):
