@@ -7,10 +7,10 @@ EDGES = ("articles", "window")
 WEIGHTS = ("association", "raw")
 METHODS = ("leiden", "louvain", "cpm")
 
-# Below this cosine, an article has only a stray word or two of a lasting topic.
+# Below this fit, an article has only a stray word or two of a lasting topic.
 LEAST_FIT = 0.08
 # Raise it when the same articles would give other topics, so that stored ones are found again.
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,16 @@
 
 Narrow topics that are alike found a subject, unless a known one covers them. Every article then
 goes to the subject nearest to it, so a subject keeps its articles in a month when they are too few
-to form a community.
+to form a community. Embeddings help where there are any: an empty or zero one stands for none.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from models_core.text.tfidf import document_frequency, tfidf
-from models_core.wordgraph.corpus import build_corpus
+from models_core.text.tfidf import document_frequency, tfidf, unit_rows
+from models_core.wordgraph.corpus import FEWEST_ARTICLES, build_corpus
 from models_core.wordgraph.graph import Vectors, join_vectors, weigh
 from models_core.wordgraph.nodes import find_nodes
 from models_core.wordgraph.settings import LEAST_FIT, Settings
@@ -26,67 +26,157 @@ from models_core.wordgraph.tracking import (
     summed,
 )
 
+NO_EMBEDDING = np.empty(0, np.float32)
 # With hundreds of words, an old subject's general vocabulary draws in every new story.
-PROFILE_WORDS = 50
+_PROFILE_WORDS = 50
 # A word that is never among a period's first 50 can still be among those of many periods.
 _WORDS_OF_A_PERIOD = 100
-# (articles in all, the cosine from which narrow topics are of one subject), interpolated. Among
+# (articles in all, the cosine from which two profiles are of one subject), interpolated. Among
 # few articles, IDF cannot keep common words out, and unrelated topics are alike.
-_SAME_SUBJECT = ((30, 100, 300), (0.7, 0.3, 0.2))
+_SAME_BY_WORDS = ((30, 100, 300), (0.7, 0.3, 0.2))
+_SAME_BY_EMBEDDING = 0.5
+# An embedding adds to an article's fit only where its words have this cosine with the subject.
+_EMBEDDING_WEIGHT, _LEAST_BY_WORDS = 0.5, 0.06
 _NEAR_THE_ANCHOR = 0.5
-_ROUNDS = 4
-_MEMORY = 0.8  # The weight of earlier periods in the IDF.
+_ROUNDS, _JOINING_ROUNDS = 5, (0, 2)
+_MEMORY = 0.8  # The weight of earlier periods in the baseline.
 # (articles in all, articles that a new subject must have), interpolated
 _LEAST_SIZE = ((14, 15, 200, 1500, 30_000), (1, 2, 3, 5, 90))
 
 
-class Subject(NamedTuple):
-    """One that is known already."""
+class Baseline(NamedTuple):
+    """What is usual in a period and, less and less, in those before it.
 
-    elsewhere: Profile  # of its articles in the periods that are not being fitted
+    By one month alone, the words of a subject that fills that month would count for nothing, and
+    the subject would fall apart.
+    """
+
+    idfs: Mapping[str, float] = {}  # with "" for the terms that are in one article at most
+    embedding: np.ndarray = NO_EMBEDDING  # the mean
+
+
+class Articles(NamedTuple):
+    """Set against a baseline."""
+
+    vectors: Vectors
+    embeddings: np.ndarray  # (articles, dimensions), centred, in rows of unit length
+
+
+class Subject(NamedTuple):
+    """The sums of some articles' TF-IDF and embeddings."""
+
+    profile: Profile
+    embedding: np.ndarray = NO_EMBEDDING
     anchor: Profile | None = None  # what it was when a user named it
 
-    def profile(self, here: Sequence[Profile] = ()) -> Profile:
+    def adding(self, parts: Iterable["Subject"] = ()) -> "Subject":
         """With an anchor, it follows its articles only while they stay near to that."""
-        learned = summed([self.elsewhere, *here], PROFILE_WORDS)
-        if not self.anchor:
-            return learned
-        if cosines([learned], [self.anchor])[0, 0] < _NEAR_THE_ANCHOR:
-            return self.anchor
-        return summed(map(_unit, (learned, self.anchor)), PROFILE_WORDS)
+        profile, embedding, _ = total([self, *parts], _PROFILE_WORDS)
+        if self.anchor:
+            if cosines([profile], [self.anchor])[0, 0] < _NEAR_THE_ANCHOR:
+                return Subject(self.anchor)
+            profile = summed(map(_unit, (profile, self.anchor)), _PROFILE_WORDS)
+        return Subject(profile, embedding)
 
 
 class Presence(NamedTuple):
     """A subject in one period."""
 
+    part: Subject
     article_count: int
-    profile: Profile
     phrases: list[str]
 
 
 class Subjects(NamedTuple):
-    profiles: list[Profile]  # the known subjects, then the new ones
-    cosines: list[np.ndarray]  # for each period: (articles, subjects)
+    subjects: list[Subject]  # the known ones, then the new
+    fits: list[np.ndarray]  # for each period: (articles, subjects)
     presences: list[dict[int, Presence]]  # for each period, by the subject's position
 
 
-def find_subjects(periods: Sequence[Topics], known: Sequence[Subject]) -> Subjects:
-    """The subjects of these periods' articles, refined in a few rounds of spherical k-means."""
-    groups, count = _founders(periods, known)
-    subjects = [*known, *[Subject({})] * (count - len(known))]
-    fewest = np.interp(sum(map(len, groups)), *_LEAST_SIZE)
-    for _ in range(_ROUNDS):
-        parts = _profiles(periods, groups, len(subjects))
-        profiles = [subject.profile(here) for subject, *here in zip(subjects, *parts, strict=True)]
-        fits = [article_cosines(period.vectors, profiles) for period in periods]
+def total(parts: Sequence[Subject], words: int | None = None) -> Subject:
+    profile = summed((each.profile for each in parts), words)
+    return Subject(profile, _stack([each.embedding for each in parts]).sum(axis=0))
+
+
+def weigh_period(
+    vectors: Vectors, embeddings: Sequence[np.ndarray], earlier: Baseline
+) -> tuple[Articles, Baseline]:
+    """A period's articles, and its baseline, which continues the `earlier` one."""
+    idfs, mean = vectors.idfs, NO_EMBEDDING
+    if earlier.idfs:
+        before = np.array([earlier.idfs.get(term, earlier.idfs[""]) for term in vectors.terms])
+        idfs = _MEMORY * before + (1 - _MEMORY) * idfs
+    if len(present := [each for each in embeddings if len(each)]) >= FEWEST_ARTICLES / 2:
+        mean = np.mean(present, axis=0)
+        if len(earlier.embedding) == len(mean):
+            mean = _MEMORY * earlier.embedding + (1 - _MEMORY) * mean
+    weights = tfidf(vectors.tfidf, (idfs / vectors.idfs).astype(np.float32))
+    recurring = np.flatnonzero(document_frequency(weights) > 1)
+    kept = {vectors.terms[number]: round(float(idfs[number]), 2) for number in recurring}
+    articles = Articles(vectors._replace(idfs=idfs, tfidf=weights), _centred(embeddings, mean))
+    return articles, Baseline(kept | {"": float(idfs.max(initial=1))}, mean)
+
+
+def weigh_arrivals(
+    articles: Sequence[TokenizedArticle],
+    embeddings: Sequence[np.ndarray],
+    baseline: Baseline,
+    settings: Settings,
+) -> Articles:
+    """New articles of a period that was fitted without them."""
+    groups, parts = by_language(articles), []
+    for numbers in groups:
+        corpus = build_corpus([articles[number] for number in numbers], settings.stop_words)
+        parts.append(weigh(corpus, find_nodes(corpus, settings.nodes), baseline.idfs))
+    vectors = join_vectors(parts, np.concatenate(groups))
+    return Articles(vectors, _centred(embeddings, baseline.embedding))
+
+
+def find_subjects(
+    graphs: Sequence[Topics], periods: Sequence[Articles], known: Sequence[Subject]
+) -> Subjects:
+    """Of these periods, each with its graph, refined in a few rounds of spherical k-means.
+
+    `known` subjects hold their articles of other periods.
+    """
+    size = sum(len(graph.cosines) for graph in graphs)
+    firsts = len(known) + np.cumsum([0, *(len(graph.topics) for graph in graphs)])
+    groups = [
+        np.where(graph.assignments == NO_TOPIC, NO_TOPIC, graph.assignments + first)
+        for graph, first in zip(graphs, firsts, strict=False)
+    ]
+    count = int(firsts[-1])
+
+    def gather() -> list[Subject]:
+        parts = [
+            _parts(period, group, count) for period, group in zip(periods, groups, strict=True)
+        ]
+        bases = [*known, *[Subject({})] * (count - len(known))]
+        return [base.adding(here) for base, *here in zip(bases, *parts, strict=True)]
+
+    for turn in range(_ROUNDS):
+        if turn in _JOINING_ROUNDS:
+            joined = _join(gather(), len(known), size)
+            groups = [np.append(joined, NO_TOPIC)[group] for group in groups]
+            count = int(joined.max(initial=-1)) + 1
+        subjects = gather()
+        fits = [article_fits(period, subjects) for period in periods]
         members = np.concatenate([nearest(each) for each in fits])
-        sizes = np.bincount(members[members != NO_TOPIC], minlength=len(subjects))
-        kept = [n for n, size in enumerate(sizes) if n < len(known) or size >= int(fewest)]
-        subjects, profiles = [subjects[n] for n in kept], [profiles[n] for n in kept]
-        fits = [each[:, kept] for each in fits]
+        sizes = np.bincount(members[members != NO_TOPIC], minlength=count)
+        fewest = int(np.interp(size, *_LEAST_SIZE))
+        kept = [n for n in range(count) if n < len(known) or sizes[n] >= fewest]
+        subjects, fits, count = [subjects[n] for n in kept], [f[:, kept] for f in fits], len(kept)
         groups = [nearest(each) for each in fits]
-    parts = _profiles(periods, groups, len(subjects))
-    return Subjects(profiles, fits, list(map(_presences, periods, groups, parts)))
+    presences = [_presences(*each, count) for each in zip(graphs, periods, groups, strict=True)]
+    return Subjects(subjects, fits, presences)
+
+
+def article_fits(articles: Articles, subjects: Sequence[Subject]) -> np.ndarray:
+    """(articles, subjects): the cosine of their words, and a part of that of their embeddings."""
+    by_words = article_cosines(articles.vectors, [each.profile for each in subjects])
+    centres = _stack([each.embedding for each in subjects], articles.embeddings.shape[1])
+    by_embedding = (articles.embeddings @ unit_rows(centres).T).clip(0)
+    return by_words + _EMBEDDING_WEIGHT * by_embedding * (by_words >= _LEAST_BY_WORDS)
 
 
 def nearest(fits: np.ndarray, least: float = LEAST_FIT) -> np.ndarray:
@@ -96,57 +186,56 @@ def nearest(fits: np.ndarray, least: float = LEAST_FIT) -> np.ndarray:
     return np.where(fits.max(axis=1) >= least, fits.argmax(axis=1), NO_TOPIC)
 
 
-def _founders(periods: Sequence[Topics], known: Sequence[Subject]) -> tuple[list[np.ndarray], int]:
-    """Each article's subject by way of its narrow topic, and the number of subjects."""
+def _join(subjects: Sequence[Subject], known: int, size: int) -> np.ndarray:
+    """A new position for each. The first `known` keep theirs, and take in those like them."""
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    narrow = [
-        profile
-        for each in periods
-        for profile in profiles_of(each.vectors, each.assignments, len(each.topics), PROFILE_WORDS)
-    ]
-    least = float(np.interp(sum(len(each.cosines) for each in periods), *_SAME_SUBJECT))
-    profiles = [each.profile() for each in known]
-    subject = nearest(cosines(narrow, profiles), least)
-    for number, same in recognise(narrow, profiles).items():
-        if subject[number] == NO_TOPIC and same not in subject:
-            subject[number] = same
-    founders = np.flatnonzero(subject == NO_TOPIC)
-    subject[founders] = len(known)
+    profiles = [each.profile for each in subjects]
+    centres = unit_rows(_stack([each.embedding for each in subjects]))
+    # Scaled so that 1 means one subject, by either measure.
+    alike = np.where(
+        np.outer(*[centres.any(axis=1)] * 2),
+        centres @ centres.T / _SAME_BY_EMBEDDING,
+        cosines(profiles, profiles) / np.interp(size, *_SAME_BY_WORDS),
+    )
+    place = np.concatenate([np.arange(known), nearest(alike[known:, :known], 1)])
+    for number, same in recognise(profiles[known:], profiles[:known]).items():
+        if place[known + number] == NO_TOPIC and same not in place[known:]:
+            place[known + number] = same
+    founders = np.flatnonzero(place == NO_TOPIC)
+    place[founders] = known
     if len(founders) > 1:
-        profiles = [narrow[number] for number in founders]
-        distances = 1 - cosines(profiles, profiles)[np.triu_indices(len(founders), 1)]
-        tree = linkage(distances.clip(0), "average")
-        subject[founders] += fcluster(tree, 1 - least, "distance") - 1
-    parts = np.split(subject, np.cumsum([len(each.topics) for each in periods])[:-1])
-    groups = [
-        np.append(part, NO_TOPIC)[period.assignments]
-        for period, part in zip(periods, parts, strict=True)
-    ]
-    return groups, max(len(known), subject.max(initial=-1) + 1)
+        among = alike[np.ix_(founders, founders)][np.triu_indices(len(founders), 1)]
+        tree = linkage(among.max() - among, "average")
+        place[founders] += fcluster(tree, among.max() - 1, "distance") - 1
+    return place
 
 
-def _profiles(
-    periods: Sequence[Topics], groups: Sequence[np.ndarray], count: int
-) -> list[list[Profile]]:
+def _parts(period: Articles, group: np.ndarray, count: int) -> list[Subject]:
+    profiles = profiles_of(period.vectors, group, count, _WORDS_OF_A_PERIOD)
     return [
-        profiles_of(period.vectors, group, count, _WORDS_OF_A_PERIOD)
-        for period, group in zip(periods, groups, strict=True)
+        Subject(
+            profile, period.embeddings[group == number].sum(axis=0) if profile else NO_EMBEDDING
+        )
+        for number, profile in enumerate(profiles)
     ]
 
 
-def _presences(period: Topics, group: np.ndarray, profiles: list[Profile]) -> dict[int, Presence]:
+def _presences(
+    graph: Topics, period: Articles, group: np.ndarray, count: int
+) -> dict[int, Presence]:
     vectors, found = period.vectors, {}
     column = {term: number for number, term in enumerate(vectors.terms)}
     overall = vectors.tfidf.sum(axis=0)
-    for number, profile in enumerate(profiles):
-        if profile:
-            at, mass = np.array([column[term] for term in profile]), np.array([*profile.values()])
+    for number, part in enumerate(_parts(period, group, count)):
+        if part.profile:
+            at = np.array([column[term] for term in part.profile])
+            mass = np.array(list(part.profile.values()))
             # A word that other subjects use as much says less about this one.
             at = at[np.argsort(-mass * np.sqrt(mass / overall[at]), kind="stable")]
             terms, labels = [vectors.terms[n] for n in at], [vectors.labels[n] for n in at]
-            phrases = period.collocations.phrases(terms, labels, SHOWN_PHRASES)
-            found[number] = Presence(int((group == number).sum()), profile, phrases)
+            phrases = graph.collocations.phrases(terms, labels, SHOWN_PHRASES)
+            found[number] = Presence(part, int((group == number).sum()), phrases)
     return found
 
 
@@ -155,34 +244,17 @@ def _unit(profile: Profile) -> Profile:
     return {term: weight / length for term, weight in profile.items()}
 
 
-def remembering(period: Topics, earlier_idfs: Mapping[str, float]) -> Topics:
-    """With its articles weighted by a running mean of IDF, which continues `earlier_idfs`.
-
-    By one month's IDF, the words of a subject that fills that month would count for nothing, and
-    the subject would fall apart.
-    """
-    if not earlier_idfs:
-        return period
-    own = period.vectors
-    earlier = np.array([earlier_idfs.get(term, earlier_idfs[""]) for term in own.terms])
-    idfs = _MEMORY * earlier + (1 - _MEMORY) * own.idfs
-    weights = tfidf(own.tfidf, (idfs / own.idfs).astype(np.float32))
-    return period._replace(vectors=own._replace(idfs=idfs, tfidf=weights))
+def _stack(embeddings: Sequence[np.ndarray], dimensions: int | None = None) -> np.ndarray:
+    """One of another length, which is missing or from another encoder, gives a row of zeros."""
+    if dimensions is None:
+        dimensions = next((len(each) for each in reversed(embeddings) if len(each)), 0)
+    rows = np.zeros((len(embeddings), dimensions), np.float32)
+    for row, embedding in zip(rows, embeddings, strict=True):
+        if len(embedding) == dimensions:
+            row[:] = embedding
+    return rows
 
 
-def idfs_of(vectors: Vectors) -> dict[str, float]:
-    """What `weigh_like` needs. Terms of one article share the entry "", which halves its size."""
-    recurring = np.flatnonzero(document_frequency(vectors.tfidf) > 1)
-    idfs = {vectors.terms[number]: round(float(vectors.idfs[number]), 2) for number in recurring}
-    return idfs | {"": float(vectors.idfs.max(initial=1))}
-
-
-def weigh_like(
-    articles: Sequence[TokenizedArticle], idfs: Mapping[str, float], settings: Settings
-) -> Vectors:
-    """New articles, weighted as those of a period that was fitted without them."""
-    groups, parts = by_language(articles), []
-    for numbers in groups:
-        corpus = build_corpus([articles[number] for number in numbers], settings.stop_words)
-        parts.append(weigh(corpus, find_nodes(corpus, settings.nodes), idfs))
-    return join_vectors(parts, np.concatenate(groups))
+def _centred(embeddings: Sequence[np.ndarray], mean: np.ndarray) -> np.ndarray:
+    rows = _stack(embeddings, len(mean))
+    return unit_rows((rows - mean) * rows.any(axis=1, keepdims=True))

@@ -40,7 +40,7 @@ def signatures_of(found: Topics) -> list[Profile]:
     return [{term: round(mass**0.5, 3) for term, mass in each.items()} for each in profiles]
 
 
-def summed(profiles: Iterable[Mapping[str, float]], size: int) -> Profile:
+def summed(profiles: Iterable[Mapping[str, float]], size: int | None) -> Profile:
     total: Counter[str] = Counter()
     for profile in profiles:
         total.update(profile)

@@ -163,6 +163,17 @@ def test_one_new_article_is_assigned_without_a_fit_and_many_refit_only_their_mon
     assert ArticleTopic.objects.get(pk=new.pk).subtopic_id == subtopic
 
 
+def test_a_young_archive_that_has_grown_by_a_third_gives_a_new_topic_its_earlier_articles():
+    *_, early = publish("Ledger", date(2026, 1, 5), ferry=150, school=150, farm=1)
+    find_topics_now()
+    assert topic_of(early) is None
+
+    *_, late = publish("Ledger", date(2026, 2, 5), ferry=150, farm=150)
+    find_topics_now()
+
+    assert topic_of(early) == topic_of(late) is not None
+
+
 def test_a_month_that_loses_its_articles_takes_its_topics_along(months):
     Article.objects.filter(day__month=2).delete()
 

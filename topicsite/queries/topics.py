@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db import models
+from django.db import connection, models
 from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import Cast, Coalesce, RowNumber
 
@@ -49,9 +49,14 @@ class _Articles(NamedTuple):
         is_dated = Cast("main_topic__is_dated", models.IntegerField())
         packed = (Cast(key, models.BigIntegerField()) * 2 + is_dated) * 2**_COMMENT_BITS
         joined = _Joined(packed + F("comment_count"))
-        rows = list(
-            scope.analysed_articles().values_list("day").annotate(joined=joined).order_by("day")
-        )
+        by_day = scope.analysed_articles().values_list("day").annotate(joined=joined)
+        sql, parameters = by_day.order_by("day").query.sql_with_params()
+        if connection.vendor == "sqlite":  # It would take the primary key, and read whole rows.
+            join = f'JOIN "{ArticleTopic._meta.db_table}"'
+            sql = sql.replace(join, f"{join} INDEXED BY topics_by_article", 1)
+        with connection.cursor() as cursor:
+            cursor.execute(sql, parameters)
+            rows = cursor.fetchall()
         day = np.repeat(np.arange(len(rows)), [text.count(",") + 1 for _, text in rows])
         values = np.fromstring(",".join(text for _, text in rows), np.int64, sep=",")
         rest, comments = np.divmod(values, 2**_COMMENT_BITS)

@@ -2,6 +2,7 @@ from collections import Counter
 from datetime import date
 
 import networkx
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +10,13 @@ from hypothesis import strategies as st
 from models_core.wordgraph.corpus import split_into_periods
 from models_core.wordgraph.drawing import topics_graphml
 from models_core.wordgraph.settings import EDGES, METHODS, NODES, WEIGHTS, Settings
-from models_core.wordgraph.subjects import Subject, find_subjects, idfs_of, nearest, remembering
+from models_core.wordgraph.subjects import (
+    NO_EMBEDDING,
+    Baseline,
+    find_subjects,
+    nearest,
+    weigh_period,
+)
 from models_core.wordgraph.tokens import tokenize
 from models_core.wordgraph.topics import find_topics, topics_of_texts
 from models_core.wordgraph.tracking import recognise, signatures_of
@@ -95,30 +102,47 @@ def test_topics_are_recognised_one_to_one_among_other_articles():
     assert same == {after.assignments[-1]: before.assignments[-1]}
 
 
+def weighed(graph, embeddings=None, earlier=None):
+    return weigh_period(
+        graph.vectors, embeddings or [NO_EMBEDDING] * len(graph.cosines), earlier or Baseline()
+    )
+
+
 def test_a_subject_runs_through_periods_whether_they_come_at_once_or_in_turn():
     months = [("ferry", "school"), ("bank", "school"), ("bank", "ferry")]
-    periods = [find_topics(tokenized(8, each)) for each in months]
+    graphs = [find_topics(tokenized(8, each)) for each in months]
+    periods = [weighed(graph)[0] for graph in graphs]
 
-    at_once = [nearest(fits)[::8].tolist() for fits in find_subjects(periods, []).cosines]
+    at_once = [nearest(fits)[::8].tolist() for fits in find_subjects(graphs, periods, []).fits]
     in_turn, known = [], []
-    for period in periods:
-        found = find_subjects([period], known)
-        in_turn.append(nearest(found.cosines[0])[::8].tolist())
-        known = list(map(Subject, found.profiles))
+    for graph, period in zip(graphs, periods, strict=True):
+        known, [fits], _ = find_subjects([graph], [period], known)
+        in_turn.append(nearest(fits)[::8].tolist())
 
     for (ferry, school), (bank, school_again), last in (at_once, in_turn):
         assert (school_again, last) == (school, [bank, ferry])
         assert len({ferry, school, bank}) == 3
 
 
+def test_embeddings_join_topics_without_a_shared_word_and_articles_without_one_go_by_words():
+    graph = find_topics(tokenized(60, SUBJECTS))
+    ferry_and_farm, school, bank = np.eye(3, dtype=np.float32)
+    embeddings = [*[ferry_and_farm] * 60, *[school] * 60, *[bank] * 60, *[ferry_and_farm] * 60]
+    embeddings[61] = NO_EMBEDDING
+
+    found = nearest(find_subjects([graph], [weighed(graph, embeddings)[0]], []).fits[0])
+
+    assert found[0] == found[-1] != found[60] == found[61]
+    assert len(set(found)) == 3
+
+
 def test_a_word_that_fills_one_period_keeps_the_weight_that_it_had_before():
-    before = find_topics(tokenized(40))
+    _, earlier = weighed(find_topics(tokenized(40)))
     flooded = find_topics(tokenized(120, ["ferry"]))
 
-    own, earlier = idfs_of(flooded.vectors), idfs_of(before.vectors)
-    remembered = idfs_of(remembering(flooded, earlier).vectors)
+    own, remembered = (weighed(flooded, earlier=each)[1].idfs for each in (Baseline(), earlier))
 
-    assert (own["pier"] + earlier["pier"]) / 2 < remembered["pier"] < earlier["pier"]
+    assert (own["pier"] + earlier.idfs["pier"]) / 2 < remembered["pier"] < earlier.idfs["pier"]
 
 
 @given(st.lists(st.dates(date(2025, 1, 1), date(2026, 1, 1)), max_size=40))

@@ -17,6 +17,7 @@ class Topic(models.Model):
     is_hidden = models.BooleanField(default=False)
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="merged")
     profile = models.JSONField(default=dict, help_text="The terms that articles are assigned by.")
+    embedding = models.BinaryField(default=b"", help_text="The direction of its articles'.")
     anchor = models.JSONField(
         default=dict, help_text="Its profile when a user named, hid or merged it."
     )
@@ -33,10 +34,14 @@ class TopicPeriod(models.Model):
     fingerprint = models.CharField(max_length=64, help_text="Of the settings and its outlets.")
     found = models.DateTimeField(default=timezone.now, help_text="When its results last changed.")
     outlet_ids = models.JSONField(default=list)
+    fitted_among = models.PositiveIntegerField(
+        default=0, help_text="Articles, with other periods'."
+    )
     arrivals = models.PositiveIntegerField(default=0, help_text="Articles assigned since its fit.")
     rules = models.CharField(max_length=64, blank=True, help_text="Of the users' edits applied.")
     is_summed = models.BooleanField(default=True, help_text="Into the topics' words and profiles.")
     idfs = models.BinaryField(default=b"", help_text="Compressed JSON, to weigh new articles by.")
+    embedding = models.BinaryField(default=b"", help_text="The mean, to centre new articles by.")
 
     def __str__(self) -> str:
         return f"{self.first_day} to {self.last_day}"
@@ -63,6 +68,7 @@ class TopicPresence(models.Model):
     article_count = models.PositiveIntegerField()
     phrases = models.JSONField()
     profile = models.JSONField()
+    embedding = models.BinaryField(default=b"")
 
     def __str__(self) -> str:
         return f"topic {self.topic_id} in period {self.period_id}"
@@ -91,15 +97,20 @@ class ArticleTopic(models.Model):
     article = models.OneToOneField(
         Article, models.CASCADE, primary_key=True, related_name="main_topic"
     )
-    topic = models.ForeignKey(Topic, models.SET_NULL, null=True, related_name="members")
+    topic = models.ForeignKey(
+        Topic, models.SET_NULL, null=True, related_name="members", db_index=False
+    )
     subtopic = models.ForeignKey(Subtopic, models.SET_NULL, null=True, related_name="members")
     is_dated = models.BooleanField(default=True, help_text="Copied here for the index's sake.")
-    share = models.FloatField(help_text="How well it fits its topic, from 0 to 1.")
+    share = models.FloatField(help_text="How well it fits its topic.")
     mix = models.BinaryField(default=b"", help_text="Its leading topics, from pack_mixes.")
-    fits = models.BinaryField(default=b"", help_text="Its highest cosines, packed in the same way.")
+    fits = models.BinaryField(default=b"", help_text="Its best fits, packed in the same way.")
 
     class Meta:
-        indexes = [models.Index(fields=["article", "topic", "is_dated"], name="topics_by_article")]
+        indexes = [
+            models.Index(fields=["article", "topic", "is_dated"], name="topics_by_article"),
+            models.Index(fields=["topic", "share", "article", "subtopic"], name="articles_by_fit"),
+        ]
 
     def __str__(self) -> str:
         return f"article {self.pk} in topic {self.topic_id}"

@@ -4,8 +4,6 @@ A few new articles are assigned by the stored profiles. Their period is fitted a
 have come, or at once if it has lost an article, whose words must not linger.
 """
 
-import json
-import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
@@ -16,7 +14,8 @@ from models_core.text.tokens import OTHER_LANGUAGES_VERSION
 from models_core.wordgraph.corpus import FEWEST_ARTICLES, split_into_periods
 from models_core.wordgraph.settings import VERSION, Settings
 from topicsite.analysis.changes import changed_days, day_digests
-from topicsite.analysis.features import TOKENS, load_tokens
+from topicsite.analysis.encoding import current_encoder, encoder_name
+from topicsite.analysis.features import ENCODER_LANGUAGE, OPENINGS, TOKENS, load_tokens
 from topicsite.analysis.models.topics import Subtopic, Topic, TopicDay, TopicPeriod, TopicPresence
 from topicsite.analysis.results import digest
 from topicsite.analysis.topics import store
@@ -30,6 +29,8 @@ from topicsite.support.progress import Progress
 _REFIT_SHARE, _REFIT_ARTICLES = 0.05, 100
 # Periods are fitted together up to this many articles, which bounds the memory.
 _FITTED_TOGETHER = 30_000
+# Until then, all are fitted again at this growth, or the first weeks would fix the topics for good.
+_GROWTH = 4 / 3
 
 
 class Due(NamedTuple):
@@ -45,7 +46,13 @@ def update(progress: Progress, guard: Guard) -> None:
     settings, names = site_settings(), dict(Outlet.objects.values_list("pk", "name"))
 
     def fingerprint(outlet_ids: Collection[int]) -> str:
-        versions = VERSION, TOKENS.version, OTHER_LANGUAGES_VERSION
+        versions = (
+            VERSION,
+            TOKENS.version,
+            OTHER_LANGUAGES_VERSION,
+            OPENINGS.version,
+            OPENINGS.encoder,
+        )
         return digest(versions, settings, [names.get(pk) for pk in outlet_ids])
 
     digests, periods = day_digests(), TopicPeriod.objects.defer("idfs").in_bulk()
@@ -56,6 +63,7 @@ def update(progress: Progress, guard: Guard) -> None:
 
     unclaimed = {each.first_day.replace(day=1): each for each in periods.values()}
     counts = {day: (changed.get(day) or seen[day]).article_count for day in digests}
+    every: list[Due] = []
     due, previous = [], None
     for days in split_into_periods(counts):
         period = unclaimed.pop(days[0].replace(day=1), TopicPeriod())
@@ -64,9 +72,13 @@ def update(progress: Progress, guard: Guard) -> None:
             day for day, row in seen.items() if row.period_id == period.pk
         }
         rows = [changed[day] for day in days if day in changed]
+        every.append(Due(period, previous, days, size))
         if not is_same or (rows and not _add_arrivals(period, rows, size, settings, guard)):
-            due.append(Due(period, previous, days, size))
+            due.append(every[-1])
         previous = period
+    last_whole = max((each.fitted_among for each in periods.values()), default=0)
+    if due and _GROWTH * last_whole <= sum(counts.values()) <= _FITTED_TOGETHER:
+        due = every
 
     ended = [period.pk for period in unclaimed.values()]
     done = 0
@@ -81,11 +93,15 @@ def update(progress: Progress, guard: Guard) -> None:
 def _read_days(
     days: Sequence[date], digests: Mapping[date, str], progress: Progress
 ) -> dict[date, TopicDay]:
-    """Brings their tokens up to date, and gives unsaved rows for those that have articles."""
+    """Brings their features up to date, and gives unsaved rows for those that have articles."""
     rows = {day: TopicDay(day, digest=digests[day], articles={}) for day in days if day in digests}
     for batch in batched(rows):
         articles = Article.objects.filter(day__in=batch)
         TOKENS.update(articles, progress)
+        encodable = articles.filter(language=ENCODER_LANGUAGE)
+        is_due = encoder_name(ENCODER_LANGUAGE) and OPENINGS.due(encodable).exists()
+        if is_due and current_encoder(ENCODER_LANGUAGE, progress):
+            OPENINGS.update(encodable, progress)
         stored = TOKENS.stored().filter(article__in=articles.values("pk"))
         for pk, day, made_from in stored.values_list("article", "article__day", "made_from"):
             rows[day].articles[str(pk)] = made_from
@@ -108,14 +124,15 @@ def _add_arrivals(
 
     found = {}
     if articles := load_tokens(arrivals):
-        from models_core.wordgraph.subjects import nearest, weigh_like
+        from models_core.wordgraph.subjects import article_fits, nearest, weigh_arrivals
         from models_core.wordgraph.tracking import article_cosines
 
-        vectors = weigh_like(list(articles.values()), _idfs(period), settings)
-        profiles = dict(Topic.objects.values_list("pk", "profile"))
-        fits = pack_fits(list(profiles), article_cosines(vectors, list(profiles.values())))
+        baseline = store.baseline_of(period)
+        weighed = weigh_arrivals([*articles.values()], _embeddings(articles), baseline, settings)
+        subjects = store.stored_subjects()
+        fits = pack_fits(list(subjects), article_fits(weighed, list(subjects.values())))
         signatures = dict(period.subtopics.values_list("pk", "signature"))
-        narrow = nearest(article_cosines(vectors, list(signatures.values())))
+        narrow = nearest(article_cosines(weighed.vectors, list(signatures.values())))
         subtopic_ids = [*signatures, None]
         found = {
             pk: Membership(its, subtopic_ids[number])
@@ -125,8 +142,9 @@ def _add_arrivals(
     return True
 
 
-def _idfs(period: TopicPeriod | None) -> dict[str, float]:
-    return json.loads(zlib.decompress(period.idfs)) if period and period.idfs else {}
+def _embeddings(article_ids: Collection[int]) -> list[np.ndarray]:
+    stored = OPENINGS.load(list(article_ids))
+    return [store.unpacked(stored[pk][0] if pk in stored else b"") for pk in article_ids]
 
 
 def _runs(due: Sequence[Due]) -> Iterator[list[Due]]:
@@ -149,11 +167,11 @@ def _fit(
     steps: Iterator[None],
     guard: Guard,
 ) -> None:
-    from models_core.wordgraph.subjects import Subject, find_subjects, idfs_of, remembering
+    from models_core.wordgraph.subjects import Subject, find_subjects, weigh_period
     from models_core.wordgraph.topics import find_topics
     from models_core.wordgraph.tracking import recognise, signatures_of
 
-    graphs, results = [], []
+    graphs, periods, results = [], [], []
     for (period, previous, days, _), _ in zip(run, steps, strict=True):
         stored = TopicDay.objects.filter(day__range=(days[0], days[-1])).in_bulk()
         rows = [changed.get(day) or stored[day] for day in days]
@@ -162,8 +180,9 @@ def _fit(
         period.outlet_ids = sorted(pk for (pk,) in outlets.distinct())
         period.fingerprint = fingerprint(period.outlet_ids)
         period.first_day, period.last_day = days[0], days[-1]
+        period.fitted_among = sum(each.size for each in run)
         if not articles:
-            period.idfs = b""
+            period.idfs = period.embedding = b""
             store.publish_fit(
                 store.Fitted(period, rows, [], [], []), {}, [], np.empty((0, 0)), guard
             )
@@ -182,8 +201,11 @@ def _fit(
             )
             for number, topic in enumerate(found.topics)
         ]
-        graphs.append(remembering(found, _idfs(previous)))
-        period.idfs = zlib.compress(json.dumps(idfs_of(graphs[-1].vectors)).encode())
+        earlier = store.baseline_of(previous)
+        weighed, baseline = weigh_period(found.vectors, _embeddings(articles), earlier)
+        store.set_baseline(period, baseline)
+        graphs.append(found)
+        periods.append(weighed)
         narrow = found.assignments.tolist()
         results.append(store.Fitted(period, rows, list(articles), subtopics, narrow))
     if not graphs:
@@ -191,14 +213,15 @@ def _fit(
 
     # A topic that rests on these periods alone is found afresh, and then recognised.
     replaced = [*ended, *(each.period.pk for each in run if each.period.pk)]
-    elsewhere = store.summed_profiles(TopicPresence.objects.exclude(period__in=replaced))
+    elsewhere = store.summed_presences(TopicPresence.objects.exclude(period__in=replaced))
     topics = list(Topic.objects.order_by("pk"))
     known = [topic for topic in topics if topic.pk in elsewhere or topic.anchor]
     free = [topic for topic in topics if topic.profile and topic not in known]
-    subjects = find_subjects(graphs, [Subject(elsewhere.get(t.pk, {}), t.anchor) for t in known])
-    founded = subjects.profiles[len(known) :]
+    bases = [elsewhere.get(each.pk, Subject({}))._replace(anchor=each.anchor) for each in known]
+    subjects = find_subjects(graphs, periods, bases)
+    founded = [subject.profile for subject in subjects.subjects[len(known) :]]
     same = recognise(founded, [topic.profile for topic in free])
     known += [free[same[n]] if n in same else Topic(profile=new) for n, new in enumerate(founded)]
-    parts = zip(results, subjects.presences, subjects.cosines, strict=True)
+    parts = zip(results, subjects.presences, subjects.fits, strict=True)
     for result, presences, fits in taking_turns(parts):
         store.publish_fit(result, presences, known, fits, guard)

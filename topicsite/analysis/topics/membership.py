@@ -21,7 +21,7 @@ from topicsite.corpus.search import matching
 from topicsite.support.bulk import batched, insert_rows, taking_turns
 
 Guard = Callable[[], None]
-_FIT = np.dtype([("topic", "<i4"), ("cosine", "<f2")])
+_FIT = np.dtype([("topic", "<i4"), ("score", "<f2")])
 _FITS_KEPT = 8  # More than a mix holds, since some may be hidden or merged.
 _COLUMNS = ["article", "topic", "subtopic", "is_dated", "share", "mix", "fits"]
 
@@ -71,13 +71,13 @@ def publishing(guard: Guard) -> Iterator[None]:
         guard()
 
 
-def pack_fits(topic_ids: Sequence[int], cosines: np.ndarray) -> list[bytes]:
-    """Each row's highest cosines with their topics, the highest first."""
-    best = np.argsort(-cosines, axis=1, kind="stable")[:, :_FITS_KEPT]
+def pack_fits(topic_ids: Sequence[int], scores: np.ndarray) -> list[bytes]:
+    """Each row's best fits with their topics, the best first."""
+    best = np.argsort(-scores, axis=1, kind="stable")[:, :_FITS_KEPT]
     fits = np.empty(best.shape, _FIT)
     fits["topic"] = np.array(topic_ids, int)[best]
-    fits["cosine"] = np.take_along_axis(cosines, best, axis=1)
-    return [row[row["cosine"] > 0].tobytes() for row in fits]
+    fits["score"] = np.take_along_axis(scores, best, axis=1)
+    return [row[row["score"] > 0].tobytes() for row in fits]
 
 
 def articles_of(period: TopicPeriod) -> QuerySet[Article]:
@@ -119,11 +119,11 @@ def store_memberships(found: Mapping[int, Membership], rules: Rules) -> dict[int
             fits = np.frombuffer(found[pk].fits, _FIT).tolist()
             if (defined := rules.by_query.get(pk)) in shown:
                 fits = [(defined, 1.0)]
-            fits = [(shown[topic], cosine) for topic, cosine in fits if topic in shown]
+            fits = [(shown[topic], score) for topic, score in fits if topic in shown]
             mains.append(fits[0] if fits and fits[0][1] >= LEAST_FIT else (None, 0.0))
             mix: dict[int, float] = defaultdict(float)
-            for topic, cosine in fits[:TOPICS_IN_A_MIX]:
-                mix[topic] += cosine
+            for topic, score in fits[:TOPICS_IN_A_MIX]:
+                mix[topic] += score
             topics[at, : len(mix)], shares[at, : len(mix)] = list(mix), list(mix.values())
         total = shares.sum(axis=1, keepdims=True)
         mixes = pack_mixes(topics, shares / np.where(total > 0, total, 1))

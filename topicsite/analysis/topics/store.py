@@ -1,13 +1,19 @@
 """Writing found topics, in one transaction for each period."""
 
-from collections import Counter, defaultdict
+import json
+import zlib
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from models_core.text.tfidf import unit_rows
+from topicsite.analysis.encoding import pack, unpack
 from topicsite.analysis.models.topics import (
     Subtopic,
     Topic,
@@ -30,7 +36,7 @@ from topicsite.analysis.topics.membership import (
 from topicsite.corpus.models import Article
 
 if TYPE_CHECKING:
-    from models_core.wordgraph.subjects import Presence
+    from models_core.wordgraph.subjects import Baseline, Presence, Subject
 
 COLOURS = 8
 
@@ -49,10 +55,10 @@ def publish_fit(
     fitted: Fitted,
     presences: Mapping[int, "Presence"],
     topics: Sequence[Topic],
-    cosines: np.ndarray,
+    fits: np.ndarray,
     guard: Guard,
 ) -> None:
-    """`presences` and the columns of `cosines` go by position in `topics`, some of them new."""
+    """`presences` and the columns of `fits` go by position in `topics`, some of them new."""
     period, rules = fitted.period, Rules.of(articles_of(fitted.period))
     with publishing(guard):
         period.found, period.rules = timezone.now(), rules.digest
@@ -64,8 +70,15 @@ def publish_fit(
         _create_topics(topics, presences)
         period.presences.all().delete()
         TopicPresence.objects.bulk_create(
-            TopicPresence(topic=topics[number], period=period, **presence._asdict())
-            for number, presence in presences.items()
+            TopicPresence(
+                topic=topics[number],
+                period=period,
+                article_count=size,
+                phrases=phrases,
+                profile=part.profile,
+                embedding=pack(part.embedding),
+            )
+            for number, (part, size, phrases) in presences.items()
         )
         store_words(current_words(Topic.objects.filter(words=[])))
 
@@ -74,10 +87,10 @@ def publish_fit(
             subtopic.period = period
             subtopic.save()
         subtopic_ids = [*(each.pk for each in fitted.subtopics), None]
-        fits = pack_fits([topic.pk for topic in topics], cosines)
+        packed = pack_fits([topic.pk for topic in topics], fits)
         found = {
             pk: Membership(its, subtopic_ids[number])
-            for pk, its, number in zip(fitted.article_ids, fits, fitted.assignments, strict=True)
+            for pk, its, number in zip(fitted.article_ids, packed, fitted.assignments, strict=True)
         }
         place_subtopics(period, found, store_memberships(found, rules))
 
@@ -120,11 +133,38 @@ def _create_topics(topics: Sequence[Topic], presences: Mapping[int, "Presence"])
         taken[topic.colour] += sizes[number] + 1
 
 
-def summed_profiles(presences: QuerySet[TopicPresence]) -> dict[int, dict[str, float]]:
-    totals: dict[int, Counter[str]] = defaultdict(Counter)
-    for pk, profile in presences.order_by("pk").values_list("topic", "profile").iterator():
-        totals[pk].update(profile)
-    return {pk: dict(total) for pk, total in totals.items()}
+def unpacked(embedding: bytes | memoryview) -> np.ndarray:
+    return unpack([embedding])[0] if embedding else np.empty(0, np.float32)
+
+
+def baseline_of(period: TopicPeriod | None) -> "Baseline":
+    from models_core.wordgraph.subjects import Baseline
+
+    if not period or not period.idfs:
+        return Baseline()
+    return Baseline(json.loads(zlib.decompress(period.idfs)), unpacked(period.embedding))
+
+
+def set_baseline(period: TopicPeriod, baseline: "Baseline") -> None:
+    period.idfs = zlib.compress(json.dumps(baseline.idfs).encode())
+    period.embedding = pack(baseline.embedding)
+
+
+def stored_subjects() -> dict[int, "Subject"]:
+    from models_core.wordgraph.subjects import Subject
+
+    rows = Topic.objects.values_list("pk", "profile", "embedding")
+    return {pk: Subject(profile, unpacked(embedding)) for pk, profile, embedding in rows}
+
+
+def summed_presences(presences: QuerySet[TopicPresence]) -> dict[int, "Subject"]:
+    from models_core.wordgraph.subjects import Subject, total
+
+    rows = presences.order_by("topic", "pk").values_list("topic", "profile", "embedding")
+    return {
+        pk: total([Subject(profile, unpacked(embedding)) for _, profile, embedding in its])
+        for pk, its in groupby(rows.iterator(), itemgetter(0))
+    }
 
 
 def sum_up(ended: Collection[int], guard: Guard) -> None:
@@ -146,22 +186,26 @@ def _renew_topics(guard: Guard) -> None:
     """Sets their words and profiles. One without articles goes, unless a user has worked on it."""
     from models_core.wordgraph.subjects import Subject
 
-    words, totals = current_words(Topic.objects.all()), summed_profiles(TopicPresence.objects.all())
+    words, totals = (
+        current_words(Topic.objects.all()),
+        summed_presences(TopicPresence.objects.all()),
+    )
     changed = []
     for topic in Topic.objects.all():
-        profile = Subject(totals.get(topic.pk, {}), topic.anchor).profile()
-        if profile != topic.profile:
-            topic.profile = profile
+        subject = totals.get(topic.pk, Subject({}))._replace(anchor=topic.anchor).adding()
+        now = subject.profile, pack(unit_rows(subject.embedding))
+        if now != (topic.profile, bytes(topic.embedding)):
+            topic.profile, topic.embedding = now
             changed.append(topic)
     with publishing(guard):
-        Topic.objects.bulk_update(changed, ["profile"], batch_size=50)
+        Topic.objects.bulk_update(changed, ["profile", "embedding"], batch_size=50)
         Topic.objects.filter(name="", anchor={}, presences=None, merged=None).delete()
         store_words(words)
 
 
 def forget_unused_words(is_in_an_article: Callable[[str], bool]) -> None:
     """After an erasure. An anchor is a copy of words, which no fit replaces."""
-    current = set().union(*summed_profiles(TopicPresence.objects.all()).values())
+    current = set().union(*TopicPresence.objects.values_list("profile", flat=True).iterator())
     for pk, anchor in Topic.objects.exclude(anchor={}).values_list("pk", "anchor"):
         left = {t: weight for t, weight in anchor.items() if t in current or is_in_an_article(t)}
         if left != anchor:

@@ -17,11 +17,12 @@ from topicsite.analysis.topics.word_graphs import (
 )
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import requested_download
-from topicsite.dashboard.common.forms import OptionField, ScopeForm, TextField, paginate
+from topicsite.dashboard.common.forms import OptionField, ScopeForm, TextField
 from topicsite.dashboard.pending import value_to_show
 from topicsite.dashboard.topics.views import recent_scope
 from topicsite.queries import exports
 from topicsite.support.errors import UserError
+from topicsite.support.paging import KeyPaginator
 
 # Raw weights link nearly every pair of words; more than this would keep a reader waiting.
 RAW_NODES = 500
@@ -108,7 +109,8 @@ def word(request: HttpRequest) -> HttpResponseBase:
     rows = exports.article_rows(articles)
     if file := requested_download(request, "articles", exports.ARTICLE_COLUMNS, rows):
         return file
-    page = paginate(request, articles.select_related("outlet").defer("text"), 20)
+    listed = articles.select_related("outlet").defer("text")
+    page = KeyPaginator(listed, 20).get_page(request.GET.get("page"))
     context = {"label": chosen.word, "page": page, "totals": drawn.totals}
     return render(request, "topics/graph_word.html", context)
 

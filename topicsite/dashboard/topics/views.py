@@ -27,6 +27,7 @@ from topicsite.jobs.queue import enqueue
 from topicsite.queries import exports, topics
 from topicsite.queries.articles import ranked_articles
 from topicsite.support.errors import UserError
+from topicsite.support.paging import KeyPaginator
 
 SHOWN_RISING, SHOWN_SUBTOPICS, SHOWN_OUTLETS = 4, 3, 12
 ORDERS = {"typical": "Most typical", "newest": "Newest", "comments": "Most comments"}
@@ -81,9 +82,10 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
         topic, scope, None if "download" in request.GET else SHOWN_OUTLETS
     )
     subtopics, chosen = topics.subtopics_of(topic, scope), form.cleaned_data["subtopic"]
+    count: int | None = history.whole.articles if history else 0
     # One that a later analysis has dissolved gives way to the whole topic.
     if subtopic := next((each for each in subtopics if each.pk == chosen), None):
-        articles = articles.filter(main_topic__subtopic=subtopic)
+        articles, count = articles.filter(main_topic__subtopic=subtopic), None
     total = history and history.total
     tables = [
         ("articles", exports.ARTICLE_COLUMNS, exports.article_rows(articles)),
@@ -105,7 +107,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
         "subtopic": subtopic,
         "merged": topics.by_name(topic.merged.all()),
         "history": history,
-        "page": paginate(request, articles, 15),
+        "page": KeyPaginator(articles, 15, count=count).get_page(request.GET.get("page")),
         "orders": ORDERS,
         "order": order,
         "themes_query": members.query,
