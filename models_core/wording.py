@@ -37,7 +37,7 @@ _LEAST_RATIO = 1.5
 # Two phrases are one finding if the one accounts for this much of the other's articles.
 _SAME_FINDING = 0.6
 _ONE_OUTLETS = 0.8  # of its uses
-_PROSE = regex.compile(r"[\p{Sentence_Terminal}:…][\s\"”“’'»」』]*$|\p{Thai}$")
+PROSE = regex.compile(r"[\p{Sentence_Terminal}:…][\s\"”“’'»」』]*$|\p{Thai}$")
 
 
 class Text(NamedTuple):
@@ -204,7 +204,7 @@ def _prose(text: Text) -> Iterator[_Sentence]:
         prose = [
             (number, sentence)
             for number, sentence in paragraph
-            if _PROSE.search(sentence) and _unnamed(sentence, [own_name]) == sentence
+            if PROSE.search(sentence) and unnamed(sentence, [own_name]) == sentence
         ]
         if len(prose) == len(paragraph) or len(paragraph) > _LONGEST_CAPTION:
             for number, sentence in prose:
@@ -214,7 +214,7 @@ def _prose(text: Text) -> Iterator[_Sentence]:
                 yield _Sentence(number, sentence, words, list(map(hash, runs)))
 
 
-def _unnamed(sentence: str, names: Iterable[re.Pattern[str] | None]) -> str:
+def unnamed(sentence: str, names: Iterable[re.Pattern[str] | None]) -> str:
     """In lower case a name, such as "the nation", is ordinary words."""
     for name in filter(None, names):
         sentence = name.sub(lambda found: found[0] if found[0].islower() else "", sentence)
@@ -310,7 +310,7 @@ def _is_wording(uses: Sequence[Use], texts: Sequence[Text], names: list[re.Patte
     sample, idle = uses[:: max(1, len(uses) // 12)], 0
     for use in sample:
         _, byline, sentences = texts[use.text]
-        is_name = use.written not in _unnamed(sentences[use.sentence][1], names)
+        is_name = use.written not in unnamed(sentences[use.sentence][1], names)
         idle += is_name or (use.written in byline) or _is_at_the_foot(use, texts)
     return 2 * idle <= len(sample)
 

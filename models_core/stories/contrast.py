@@ -16,7 +16,7 @@ from models_core.text.spelling import display_spellings
 from models_core.text.tokens import ngrams, words
 from models_core.text.vocabulary import Vocabulary
 from models_core.wordgraph.tokens import outlet_name_pattern
-from models_core.wording import log_odds
+from models_core.wording import PROSE, log_odds, unnamed
 
 _WORDS_AN_OUTLET = 8
 _FEWEST_MENTIONS = 2  # one may be chance
@@ -29,7 +29,6 @@ _WEIGHT_OF_CAPITALS = 1e-6
 
 # A line of few words that is no sentence is a byline, a role, a credit or a link.
 _LONGEST_CREDIT = 14
-_SENTENCE_END = re.compile(r"[.!?…:。！？؟।][\"'”’»“)\]]*$")
 _CREDIT = re.compile(
     r"^(?:By(?: [A-Z][\w.’'-]*| and)+|(?:\w+ )?[Rr]eporting by .*|.{0,200} contributed to this .*)"
     r"|^—.{1,60}\(@\w+\).*|@\w+|\([^()]{0,60}(?:Photo|Getty)[^()]{0,60}\)",
@@ -116,8 +115,7 @@ def _uses(report: Report, outlet: str, language: str) -> list[tuple[str, str, fl
     """Each use of a term that is no number and no credit, as `display_spellings` takes it."""
     lines = _CREDIT.sub("", report.text).splitlines()
     text = "\n".join([report.title, *filter(_is_prose, lines)])
-    if own_name := outlet_name_pattern(outlet):
-        text = own_name.sub(lambda name: name[0] if name[0].islower() else "", text)
+    text = unnamed(text, [outlet_name_pattern(outlet)])
     authors = set(words(report.byline))
     return [
         (term, word, 1 if word.islower() else _WEIGHT_OF_CAPITALS)
@@ -127,7 +125,7 @@ def _uses(report: Report, outlet: str, language: str) -> list[tuple[str, str, fl
 
 
 def _is_prose(line: str) -> bool:
-    return bool(_SENTENCE_END.search(line.rstrip())) or len(words(line)) > _LONGEST_CREDIT
+    return bool(PROSE.search(line)) or len(words(line)) > _LONGEST_CREDIT
 
 
 def wire_groups(texts: Sequence[str], outlets: Sequence[int]) -> list[int | None]:
