@@ -69,7 +69,8 @@ class Background:
         """
         if len({report.outlet for report in reports}) < 2:
             return {}
-        uses, articles = defaultdict(list), defaultdict[int, Counter[str]](Counter)
+        uses: dict[int, list[tuple[str, str, float]]] = defaultdict(list)
+        articles: dict[int, Counter[str]] = defaultdict(Counter)
         for report in reports:
             own = _uses(report, self._names.get(report.outlet, ""), language)
             uses[report.outlet] += own

@@ -120,7 +120,7 @@ def _remembered(name: str) -> dict[date, str]:
 
 def _remember(name: str, digests: Mapping[date, str | None]) -> None:
     """None forgets a day that has no articles left."""
-    kept = {str(day): digest for day, digest in (_remembered(name) | digests).items() if digest}
+    kept = {str(day): digest for day, digest in {**_remembered(name), **digests}.items() if digest}
     fingerprint = {"fingerprint": _digest(sorted(kept.items()))} if name == "days" else {}
     StoryGrouping.objects.update_or_create(pk=1, defaults={name: kept, **fingerprint})
 

@@ -146,9 +146,9 @@ class CurrentStories:
     ) -> Iterator[BlindSpot]:
         """Those that the rival ran, and at least so many outlets: the most widely covered first."""
         stories = stories_in(replace(self.scope, outlets=(rival_id,) if rival_id else ()))
-        for model in (StoryArticle, CloseArticle):
-            own = model.objects.filter(article__outlet=outlet_id)
-            stories = stories.exclude(pk__in=own.values("story"))
+        reported = StoryArticle.objects.filter(article__outlet=outlet_id).values("story")
+        close = CloseArticle.objects.filter(article__outlet=outlet_id).values("story")
+        stories = stories.exclude(pk__in=reported).exclude(pk__in=close)
         counted = stories.exclude(fingerprint="").annotate(
             outlets=self._count("outlet_count", Count("article__outlet", distinct=True)),
             articles=self._count("article_count", Count("pk")),
