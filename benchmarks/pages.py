@@ -5,6 +5,7 @@ the largest things at once, and Chromium opens the longest thread. Needs Linux.
 """
 
 import argparse
+import html
 import os
 import re
 import subprocess
@@ -23,6 +24,7 @@ from tests.browser.browsers import chromium
 
 PAGE_TARGET_MS, READABLE_TARGET_MS, CHOOSING_TARGET_MS = 150, 1000, 100
 VISITORS = 16
+RESULT_LINK = re.compile(r'"(/(?:themes/theme|topics/graph/word|compare/\w+/\w+/sentences)/[^"]*)"')
 # Between clicks, as a person would, so that one click is not timed with the drawing of the last.
 PAUSE_MS = 300
 
@@ -100,7 +102,7 @@ def time_pages(site: str, addresses: list[str], cookies: dict[str, str], request
             times = [1000 * timed(lambda: load(client, address))[1] for _ in range(requests)]
             return [f"`{address}`", round(1000 * first), *summary(times, PAGE_TARGET_MS)]
 
-        rows = (row(each) for address in addresses for each in with_last_page(client, address))
+        rows = (row(each) for address in addresses for each in with_further(client, address))
         print_table(["Address", "First, ms", "Median, ms", "95th percentile, ms", "Met"], rows)
 
 
@@ -110,8 +112,11 @@ def load(client: httpx.Client, address: str) -> httpx.Response:
     return response
 
 
-def with_last_page(client: httpx.Client, address: str) -> Iterator[str]:
-    """An API list's last page is reached by an offset, and by the cursor in the page before."""
+def with_further(client: httpx.Client, address: str) -> Iterator[str]:
+    """With the addresses that only its answer can give: its last page, or a result's own page.
+
+    An API list's last page is reached by an offset, and by the cursor in the page before.
+    """
     yield address
     url = httpx.URL(address)
     if address.startswith("/api/"):
@@ -121,6 +126,8 @@ def with_last_page(client: httpx.Client, address: str) -> Iterator[str]:
     elif address.startswith("/admin/"):
         numbers = re.findall(r"(?:\?|&amp;)p=(\d+)", load(client, address).text)
         yield from (str(url.copy_add_param("p", last)) for last in numbers[-1:])
+    elif address.startswith(("/themes/", "/topics/graph/", "/compare/")):
+        yield from map(html.unescape, RESULT_LINK.findall(load(client, address).text)[:1])
 
 
 def crowd(url: str) -> str:
