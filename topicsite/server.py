@@ -1,7 +1,9 @@
 """The web server and its workers, started and stopped together."""
 
+import ctypes
 import errno
 import gc
+import platform
 import socket
 import sys
 from typing import Any
@@ -23,6 +25,7 @@ WEB_THREADS = 8
 # The server takes in a whole request before Django can ask who sent it.
 MAX_REQUEST_BYTES = 256 * 2**20
 STALLED_SECONDS = 120
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
 def serve(
@@ -32,6 +35,7 @@ def serve(
 
     The admin's sign-in is printed on the first start. The demo brings its own `sign_in`.
     """
+    _return_freed_memory()
     server = _listen(host, port)
     with workers_running() if workers else until_stopped():
         get_resolver().check()  # Loads the views now, rather than during the first request.
@@ -41,6 +45,13 @@ def serve(
         _print_welcome(_address(server, host), sign_in)
         connection.close()
         server.run()
+
+
+def _return_freed_memory() -> None:
+    """By default glibc keeps for each thread the most that it has ever held. See mallopt(3)."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in ((_M_ARENA_MAX, 1), (_M_MMAP_THRESHOLD, 2**20)):
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def _listen(host: str, port: int) -> Any:

@@ -16,6 +16,7 @@ from topicsite.queries.shortlists import kinds_of
 from topicsite.support.bulk import batched
 
 Row = dict[str, Any]
+_ROWS_AT_ONCE = 100  # Each may hold a long article.
 
 
 class Table:
@@ -151,7 +152,7 @@ def rows_by_id(
     ids: Iterable[int], model: Any, rows_of: Callable[..., Iterable[Row]]
 ) -> Iterator[Row]:
     """With a column "pk", in the order given. Sorting keys alone is quicker than sorting texts."""
-    for batch in batched(ids):
+    for batch in batched(ids, _ROWS_AT_ONCE):
         rows = {row["pk"]: row for row in rows_of(model.objects.filter(pk__in=batch), pk="pk")}
         yield from (rows[pk] for pk in batch)
 
@@ -159,7 +160,9 @@ def rows_by_id(
 def _rows(records: QuerySet[Any], table: dict[str, str]) -> Iterator[Row]:
     """In the order of the query set."""
     time_fields = StoredTime._fields if "published" in table else ()
-    for values in records.values(*{*table.values(), *time_fields}).iterator(chunk_size=500):
+    for values in records.values(*{*table.values(), *time_fields}).iterator(
+        chunk_size=_ROWS_AT_ONCE
+    ):
         row = {column: values[path] for column, path in table.items()}
         if time_fields:
             row["published"] = StoredTime(*(values[name] for name in time_fields)).as_given()

@@ -31,7 +31,7 @@ def requested_download(
     else:
         return None
     return StreamingHttpResponse(
-        map("".join, batched(pieces)),
+        map("".join, batched(pieces, 20)),
         content_type=content_type,
         headers={"Content-Disposition": content_disposition_header(True, filename)},
     )
