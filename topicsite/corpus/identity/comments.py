@@ -103,18 +103,21 @@ Pairs = dict[Candidate, Candidate]
 """From an incoming comment to the known one that it is."""
 
 
-def known_comments(article: Article, wanted: Q | None = None) -> list[Candidate]:
+def known_comments(
+    article: Article, wanted: Q | None = None, has_aliases: bool = True
+) -> list[Candidate]:
     """Those that are stored, and those that their source has removed.
 
     With `wanted`, only the stored ones that fit it or have an alias.
     """
     aliases = defaultdict(list)
-    for alias in article.comment_aliases.order_by("pk"):
+    for alias in article.comment_aliases.order_by("pk") if has_aliases else ():
         aliases[alias.comment_source_id].append(alias)
     stored = article.comments.order_by("pk")
+    if wanted and aliases:
+        wanted |= Q(source_id__in=article.comment_aliases.values("comment_source_id"))
     if wanted:
-        aliased = Q(source_id__in=article.comment_aliases.values("comment_source_id"))
-        stored = stored.filter(wanted | aliased if aliases else wanted)
+        stored = stored.filter(wanted)
     rows = {row["source_id"]: row for row in stored.values("pk", *FIELDS)}
     known = []
     for source_id in rows | aliases:

@@ -87,6 +87,12 @@ class Threads:
     def has_tombstones(self) -> bool:
         return Tombstones.exist_for(self._articles, self.salt)
 
+    @cached_property
+    def with_aliases(self) -> set[int]:
+        """Few articles have any."""
+        aliases = CommentAlias.objects.filter(article__in=self._articles)
+        return set(aliases.values_list("article", flat=True).distinct())
+
     def flush(self) -> None:
         for batch in batched(self.deleted):
             comments = Comment.objects.filter(pk__in=batch)
@@ -125,7 +131,9 @@ class ThreadWriter:
             self._shared.flush()
         # Storing a comment raises the revision, so an article at its first has never had one.
         is_untouched = article.revision == 1 and not article.comment_count
-        self.known = [] if is_untouched else known_comments(article, wanted)
+        self.known: list[Candidate] = []
+        if not is_untouched:
+            self.known = known_comments(article, wanted, article.pk in self._shared.with_aliases)
         self._taken = {comment.fields["source_id"] for comment in self.known}
         self._counts, self._needs_analysis = Counts(), False
         self._aliases: list[tuple[Any, ...]] = []
@@ -292,6 +300,7 @@ class ThreadWriter:
     def _finish(self) -> Counts:
         article, counts = self._article, self._counts
         if self._aliases:
+            self._shared.with_aliases.add(article.pk)
             stored = set(article.comment_aliases.values_list(*_ALIAS_FIELDS))
             new = (row for row in dict.fromkeys(self._aliases) if row not in stored)
             CommentAlias.objects.bulk_create(
