@@ -83,7 +83,7 @@ def count_coverage(scope: Scope, sides: Sequence[Side] = ()) -> Coverage:
     articles = scope.analysed_articles().values_list("outlet", "main_topic__topic")
     rows = list(articles.annotate(Count("pk"), Min("day"), Max("day")))
     sizes, led = Counter[int](), Counter[tuple[int, int]]()
-    days = defaultdict(list)
+    days: dict[int, list[date]] = defaultdict(list)
     for outlet_id, topic_id, count, *span in rows:
         sizes[side_of[outlet_id]] += count
         days[side_of[outlet_id]] += span

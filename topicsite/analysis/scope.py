@@ -104,7 +104,9 @@ class Scope:
         """The query string for this scope. Empty dates are kept: they mean all dates."""
         outlets = {"group": [group.id for group in self.groups], "outlet": self.single_outlets}
         days = {"from": self.start or "", "to": self.end or ""}
-        texts = {"language": self.language or [], "q": self.words or []}
+        texts = {
+            name: text for name, text in (("language", self.language), ("q", self.words)) if text
+        }
         return urlencode(self.subjects | outlets | days | texts, doseq=True)
 
     def latest(self, days: int) -> "Scope":

@@ -110,7 +110,8 @@ def _read(article_ids: list[int]) -> tuple[list["Text"], list[list[int]]]:
     """The articles' texts, and the ids of their sentences."""
     from models_core.wording import Text
 
-    sentences, sentence_ids, credits = defaultdict(list), defaultdict(list), {}
+    sentences, sentence_ids = defaultdict(list), defaultdict(list)
+    credits: dict[int, tuple[str, str]] = {}
     for batch in batched(article_ids):
         articles = Article.objects.filter(pk__in=batch).values_list("pk", "outlet__name", "byline")
         credits |= {pk: (outlet, byline) for pk, outlet, byline in articles}

@@ -1,7 +1,7 @@
 """Pairs of outlets: their ranking, and their topics and words side by side."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from models_core.comparison import (
     FALSE_DISCOVERY_RATE,
@@ -42,7 +42,7 @@ def columns_of(source: Comparison, columns: list[str]) -> list[str]:
     return columns + _TEST_COLUMNS if source.has_tests else columns
 
 
-def _test_values(p_value: float | None, differs: bool | None) -> Row:
+def _test_values(p_value: float | None, differs: bool | None) -> dict[str, Any]:
     return {"p_value": p_value and float(f"{p_value:.3g}"), "differs": differs}
 
 

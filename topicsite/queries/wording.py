@@ -21,6 +21,7 @@ QUOTE_TABLE = Table("outlet", "title", "url", "day", "sentence")
 class Quote(NamedTuple):
     """A sentence that uses a phrase."""
 
+    written: str
     sentence_id: int
     sentence: str
     article_id: int
@@ -28,7 +29,6 @@ class Quote(NamedTuple):
     title: str
     url: str
     day: date
-    written: str
 
     @property
     def parts(self) -> tuple[str, str, str]:
@@ -38,7 +38,7 @@ class Quote(NamedTuple):
 
 def quotes(uses: dict[int, str]) -> list[Quote]:
     """Newest first."""
-    return [Quote(*row, uses[row[0]]) for row in _sentences(uses)]
+    return [Quote(uses[row[0]], *row) for row in _sentences(uses)]
 
 
 def examples(contrast: Contrast) -> list[list[tuple[Phrase, list[Quote]]]]:
@@ -47,7 +47,7 @@ def examples(contrast: Contrast) -> list[list[tuple[Phrase, list[Quote]]]]:
     rows = {row[0]: row for row in _sentences(ids)}
     return [
         [
-            (each, [Quote(*rows[pk], each.uses[own][pk]) for pk in each.examples if pk in rows])
+            (each, [Quote(each.uses[own][pk], *rows[pk]) for pk in each.examples if pk in rows])
             for each in side.phrases
         ]
         for own, side in enumerate(contrast.sides)

@@ -57,6 +57,16 @@ def test_a_topics_page_gives_its_share_by_outlet_and_its_articles(admin_client, 
     assert "No articles on this topic" in words_on(admin_client.get(url, {"from": "2030-01-01"}))
 
 
+def test_the_download_by_outlet_has_those_that_the_chart_leaves_out(
+    admin_client, news, monkeypatch
+):
+    monkeypatch.setattr("topicsite.dashboard.topics.views.SHOWN_OUTLETS", 2)
+    url = reverse("topics:detail", args=[news.ferry.pk])
+
+    assert "the 2 outlets with most articles" in words_on(admin_client.get(url))
+    assert len({row["outlet"] for row in download(admin_client, url, "share-by-outlet")}) == 4
+
+
 def test_only_staff_rename_a_topic_and_the_name_stays_text(
     admin_client, client, django_user_model, news
 ):

@@ -61,12 +61,13 @@ def detail(
     if file := requested_download(request, "blind-spots", blind_spots.BLIND_SPOT_COLUMNS, rows):
         return file
 
+    clear = [row for row in everything if row.is_clear and source.has_tests]
     groups = {"": "All", "both": "Shared"}
     groups |= {"first": f"Only {outlets[0].name}", "second": f"Only {outlets[1].name}"}
     context |= {
         "score": scores[0],
         "cannot_be_told_apart": (scores[0].p_value or 0) > FALSE_DISCOVERY_RATE,
-        "widest": everything and max(everything, key=lambda row: source.has_tests and row.is_clear),
+        "widest": next(iter(clear or everything), None),
         "page": paginate(request, shown, 15),
         "groups": [
             (key, label, sum(key in ("", row.covered_by) for row in everything))
