@@ -74,7 +74,7 @@ def main() -> None:
         ],
     )
     with open_archive(options.archive), _worker():
-        _with_a_worker(thread["id"], later, options.seconds)
+        _with_a_worker(str(thread["id"]), later, options.seconds)
 
 
 def _new(row: Row) -> Row:

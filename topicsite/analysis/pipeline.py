@@ -13,8 +13,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from topicsite.analysis import feedback, stories
-from topicsite.analysis.linking import due
+from topicsite.analysis import stories
+from topicsite.analysis.linking import due, feedback
 from topicsite.analysis.linking.linkers import fit_due_backgrounds
 from topicsite.analysis.topics import fit as topics
 from topicsite.support.progress import Progress, silent

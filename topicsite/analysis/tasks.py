@@ -101,7 +101,7 @@ def _link(attempt: Attempt, batches: list[list[int]], **options: bool) -> int:
     for part in parts:
         if part.state != Job.State.DONE:
             raise UserError(part.error or "A part of the analysis was cancelled.")
-    return sum(part.result for part in parts)
+    return sum(part.result or 0 for part in parts)
 
 
 @periodic

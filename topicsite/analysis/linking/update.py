@@ -18,8 +18,7 @@ from django.db import transaction
 from models_core.alignment.features.context import PEERS
 from models_core.alignment.linker import Linker, excerpt
 from models_core.alignment.thread import Thread, ThreadAnalysis
-from topicsite.analysis import feedback
-from topicsite.analysis.linking import due
+from topicsite.analysis.linking import due, feedback
 from topicsite.analysis.linking.encodings import KnownEncodings
 from topicsite.analysis.linking.linkers import linker_for
 from topicsite.analysis.linking.publish import Earlier, Excerpt, Plan, publish

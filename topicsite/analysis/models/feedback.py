@@ -1,4 +1,4 @@
-"""What has been learned from this installation's editors. See analysis/feedback.py."""
+"""What has been learned from this installation's editors. See analysis/linking/feedback.py."""
 
 from django.db import models
 
