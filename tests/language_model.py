@@ -6,19 +6,19 @@ It knows the examination's answers, and reads other comments by the cues in `sai
 import json
 import re
 
-from models_core.llm.examination import load_paper
+from models_core.llm.examination import labelled_thread
 from tests.loopback import Site
 
 CLAIM = "The ferry should lose its Sunday service."
 POINTS = ["Cyclists pay too much.", "The island needs <b>Sunday</b> crossings.", "Cut tax.", "Row."]
 PATH = "/v1/chat/completions"
-_THREAD, _ANSWERS = load_paper()
-_PAPER = {comment.text: _ANSWERS[at] for at, comment in enumerate(_THREAD.comments)}
+_THREAD, _ANSWERS = labelled_thread()
+_LABELLED = {comment.text: _ANSWERS[at] for at, comment in enumerate(_THREAD.comments)}
 
 
 def said(text):
     row = {"label": "G", "sentences": [], "point": 0, "stance": "0", "kinds": [], "cue": ""}
-    if known := _PAPER.get(text):
+    if known := _LABELLED.get(text):
         placed = "N" if known.sentences else "G"
         return row | {
             "label": {"specific": "S", "irrelevant": "X"}.get(known.label, placed),

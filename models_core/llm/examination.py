@@ -10,7 +10,7 @@ from typing import NamedTuple
 from models_core.alignment.thread import Comment, Thread, ThreadAnalysis
 from models_core.llm.reading import Ask, Judgement, Unusable, find_claim, find_points, judge
 
-_PAPER = Path(__file__).with_name("examination.json")
+_LABELLED = Path(__file__).with_name("examination.json")
 _STANCE = "Stance"
 _LEAST_STANCE = 0.6
 
@@ -22,18 +22,19 @@ class Result(NamedTuple):
     """Why it may not be used. Empty if it passed."""
 
 
-def load_paper() -> tuple[Thread, dict[int, Judgement]]:
-    paper = json.loads(_PAPER.read_text(encoding="utf8"))
+def labelled_thread() -> tuple[Thread, dict[int, Judgement]]:
+    stored = json.loads(_LABELLED.read_text(encoding="utf8"))
     comments, answers = [], {}
-    for at, (parent, label, sentences, point, stance, kinds, text) in enumerate(paper["comments"]):
+    for at, row in enumerate(stored["comments"]):
+        parent, label, sentences, point, stance, kinds, text = row
         comments.append(Comment(text, parent, parent is not None))
         answers[at] = Judgement(label, sentences, point, stance, dict.fromkeys(kinds, (0, 0)))
-    return Thread(paper["title"], paper["sentences"], comments), answers
+    return Thread(stored["title"], stored["sentences"], comments), answers
 
 
 def examine(ask: Ask, built_in: ThreadAnalysis) -> Result:
-    """`built_in` is the analysis of `load_paper`'s thread."""
-    thread, answers = load_paper()
+    """`built_in` is the analysis of `labelled_thread`'s thread."""
+    thread, answers = labelled_thread()
     claim = find_claim(thread, ask)
     points = find_points(thread, claim, ask)
     try:

@@ -96,8 +96,7 @@ class Prompt(NamedTuple):
     task: str
     data: str
     answer: type[Answer]
-    room: int
-    """The most tokens that the answer may take."""
+    max_tokens: int
 
     @property
     def messages(self) -> list[dict[str, str]]:

@@ -201,6 +201,23 @@ def test_the_budget_stops_a_request_before_it_is_sent_and_starts_anew_each_day(m
     assert read(article) == "comments read: 9"
 
 
+@pytest.mark.parametrize(
+    "message",
+    [{"reasoning": "Hm"}, {"reasoning_content": "Hm", "content": "{"}, {"content": "<think>Hm"}],
+)
+def test_a_model_that_reasons_is_given_the_tokens_for_it(model, message):
+    def reason_at_length(*_):
+        limit = json.loads(model.requests[-1].body)["max_tokens"]
+        choice = {"message": message, "finish_reason": "length"}
+        return limit < 5000 and completion("", received=limit) | {"choices": [choice]}
+
+    model.spoil, before = reason_at_length, access.tokens_today()
+    assert read(analysed()) == "comments read: 9"
+    assert CloseReading.objects.get().claim == CLAIM
+    assert [step for step, _ in model.steps] == ["Claim", "Claim", "Points", "Rows", "Choices"]
+    assert access.tokens_today() - before == 500 + 4 * 110
+
+
 def test_a_long_retry_after_holds_back_the_next_job_too(model):
     article = analysed()
     model.spoil = lambda *_: Answer(status=429, headers={"Retry-After": "3600"})

@@ -7,7 +7,7 @@ import pytest
 
 from models_core.llm import prompts
 from models_core.llm.client import Client, ServerError
-from models_core.llm.examination import load_paper
+from models_core.llm.examination import labelled_thread
 from tests.operations.installation import Installation
 
 URL, KEY = (os.environ.get(f"TOPICSITE_TEST_LLM_{name}", "") for name in ("URL", "KEY"))
@@ -30,7 +30,7 @@ def test_its_refusals_are_explained():
 
 
 def test_a_model_this_small_fails_the_examination_and_changes_nothing(tmp_path):
-    thread, _ = load_paper()
+    thread, _ = labelled_thread()
     comments = [{"id": str(n), "text": each.text} for n, each in enumerate(thread.comments)]
     article = {"id": "a1", "outlet": "ledger.example", "text": " ".join(thread.sentences)}
     (tmp_path / "a.jsonl").write_text(json.dumps(article | {"comments": comments}))

@@ -1,4 +1,5 @@
 import json
+import shutil
 from contextlib import closing
 from email.utils import formatdate
 from time import time
@@ -8,7 +9,7 @@ import pytest
 from models_core.llm.client import Client, ServerError
 from models_core.llm.prompts import claim_prompt
 from tests.language_model import PATH, completion
-from tests.loopback import Answer, endless, in_turn, redirect
+from tests.loopback import Answer, endless, in_turn, make_certificate, redirect
 
 KEY = "sk-very-secret"
 PROMPT = claim_prompt("Ferry", ["The ferry must stay."] * 1500)
@@ -48,6 +49,8 @@ def test_without_an_address_there_is_no_client():
         (refusal(429, {"Retry-After": "900"}), "asks to wait 900 seconds"),
         (refusal(429, {"Retry-After": formatdate(time() + 9e6, usegmt=True)}), "wait 86,400"),
         (refusal(400, message="This model's maximum context length is 4096"), "small a context"),
+        (refusal(400, message="is longer than the maximum model length"), "small a context"),
+        (refusal(429, message="Request too large for tiny"), "too few tokens a minute"),
         (completion({"claim": "What was left of it."}, sent=4096), "small a context"),
         (completion("{", "length", sent=8100, received=92), "small a context"),
         (redirect("/elsewhere", 307), "status 307"),
@@ -73,10 +76,24 @@ def test_a_server_that_is_down_is_named(new_site):
         ask(gone, SOUND)
 
 
-def test_a_short_retry_after_is_waited_for(site, monkeypatch):
+def test_a_short_retry_after_and_a_model_that_is_loading_are_waited_for(site, monkeypatch):
     monkeypatch.setattr("models_core.llm.client.time.sleep", (waits := []).append)
-    assert ask(site, refusal(429, {"Retry-After": "7"}), SOUND).received == 10
-    assert waits == [7]
+    loading = refusal(503, message="Loading model")
+    assert ask(site, refusal(429, {"Retry-After": "7"}), loading, SOUND).received == 10
+    assert waits == [7, 10]
+
+
+def test_plain_http_never_goes_through_a_proxy(site, new_site, monkeypatch):
+    monkeypatch.setenv("http_proxy", (proxy := new_site()).url)
+    monkeypatch.setenv("no_proxy", "")
+    assert (ask(site, SOUND).received, proxy.requests) == (10, [])
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+def test_an_untrusted_certificate_is_named_as_the_cause(new_site, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    with pytest.raises(ServerError, match="untrusted certificate"):
+        ask(new_site(ssl_context=make_certificate(tmp_path, "IP:127.0.0.1")), SOUND)
 
 
 def test_a_reasoning_model_is_asked_again_in_its_own_terms(site):

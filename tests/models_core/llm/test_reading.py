@@ -98,7 +98,7 @@ def test_a_long_thread_is_read_in_parts_within_its_allowance(model, count, repea
     own = sum(estimate_tokens(comment.text) for comment in thread.comments)
     assert len(found) == count
     assert sum(prompt.tokens for prompt in sent) < 2.5 * own
-    assert max(prompt.tokens + prompt.room for prompt in sent) < CONTEXT_TOKENS
+    assert max(prompt.tokens + prompt.max_tokens for prompt in sent) < CONTEXT_TOKENS
     merges = [lines for _, lines in model.steps if isinstance(lines[-1], list)]
     assert len(merges) == (repeats > 4)
 
@@ -129,7 +129,7 @@ def blank(rows):
     [(lambda rows: None, ""), (blank, "does not beat"), (all_with(stance="0"), "on stance")],
 )
 def test_a_model_passes_only_by_beating_the_built_in_one(model, change, failure):
-    _, answers = examination.load_paper()
+    _, answers = examination.labelled_thread()
     verdicts = [Verdict(each.label, 0.5, "", None, ()) for each in answers.values()]
     model.spoil = spoiling_rows(change)
     result = examination.examine(model.ask, ThreadAnalysis(verdicts, [], "words"))

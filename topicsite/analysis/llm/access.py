@@ -1,4 +1,4 @@
-"""The way to the model: its settings, its examination, and the day's budget."""
+"""Access to the model: its settings, its examination, and the day's budget."""
 
 import hashlib
 from collections.abc import Iterator
@@ -47,7 +47,8 @@ def asking() -> Iterator["Ask"]:
     from models_core.llm.client import Client, ServerError
 
     def ask(prompt: "Prompt") -> "Reply":
-        _check_allowed(prompt.tokens + prompt.room)
+        reasoning_tokens = client.reasoning_tokens
+        _check_allowed(prompt.tokens + prompt.max_tokens + reasoning_tokens)
         today, _ = TokenUse.objects.get_or_create(day=timezone.localdate())
         use = TokenUse.objects.filter(pk=today.pk)
         try:
@@ -57,7 +58,9 @@ def asking() -> Iterator["Ask"]:
             use.update(tokens=F("tokens") + error.tokens, paused_until=until)
             raise UserError(str(error)) from None
         use.update(tokens=F("tokens") + reply.sent + reply.received)
-        return reply
+        # A model that turns out to reason may have spent the answer's tokens on that.
+        needs_more = reply.is_cut_off and client.reasoning_tokens > reasoning_tokens
+        return ask(prompt) if needs_more else reply
 
     require_settings()
     client = Client(settings.LLM_URL, settings.LLM_MODEL, settings.LLM_KEY, settings.LLM_TIMEOUT)
@@ -73,7 +76,7 @@ def examine(progress: Progress) -> Examination:
 
     with asking() as ask:
         progress("Examining the model", 0, 0)
-        thread, _ = examination.load_paper()
+        thread, _ = examination.labelled_thread()
         background = fit_background([thread], language="en", method="default", seed=SEED)
         [built_in] = Linker(background, encoder_for("en")).link([thread])
         result = examination.examine(ask, built_in)
