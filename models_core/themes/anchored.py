@@ -49,8 +49,8 @@ def find_themes(texts: Texts) -> list[Theme]:
     theme_of = _join_alike(points, cores)
     groups = cores @ (theme_of[:, None] == np.unique(theme_of))
     affinities = _affinities(points, groups)
-    bars = [_UNNAMED_AFFINITY * _cohesion(points[group]) for group in groups.T]
-    affinities[~groups & (affinities < np.maximum(bars, _LEAST_AFFINITY))] = 0
+    thresholds = [_UNNAMED_AFFINITY * _cohesion(points[group]) for group in groups.T]
+    affinities[~groups & (affinities < np.maximum(thresholds, _LEAST_AFFINITY))] = 0
     nearest = np.where(affinities.max(axis=1) > 0, affinities.argmax(axis=1), -1)
 
     labeller, themes = Labeller(texts), []
@@ -59,6 +59,7 @@ def find_themes(texts: Texts) -> list[Theme]:
         members = np.flatnonzero(nearest == number)
         members = members[np.argsort(-affinities[members, number], kind="stable")]
         label = labeller.label(members, anchors[theme_of == theme])
+        # Of the texts without a word of the label, only the most typical stay.
         room = label.described.sum() * (1 / _LEAST_DESCRIBED - 1)
         kept = members[label.described | (np.cumsum(~label.described) <= room)]
         if len(kept) >= smallest and _holds_together(points[kept]):
@@ -71,9 +72,11 @@ def _anchors(points: np.ndarray, texts: Texts) -> tuple[np.ndarray, np.ndarray]:
     presence, terms = texts.counts.sign(), texts.vocabulary.terms
     sizes = presence.sum(axis=0)
     value = specificity(np.array([general_frequency(term, texts.language) for term in terms]))
+    # Candidates are the specific words whose texts, as they stand, are most alike.
     total_affinity = (((presence.T @ points) ** 2).sum(axis=1) - sizes) / (sizes - 1)
-    promise = value * (total_affinity - sizes * _LEAST_AFFINITY / 2) * (sizes >= _SMALLEST_THEME)
-    words = np.argsort(-promise, kind="stable")[: min(_MOST_CANDIDATES, (promise > 0).sum())]
+    priority = value * (total_affinity - sizes * _LEAST_AFFINITY / 2) * (sizes >= _SMALLEST_THEME)
+    words = np.argsort(-priority, kind="stable")[: min(_MOST_CANDIDATES, (priority > 0).sum())]
+    # A core leaves out the texts that use its word in another sense.
     cores = uses = presence[:, words].toarray() > 0
     for _ in range(2):
         cores = uses & (_affinities(points, cores) >= _LEAST_AFFINITY)

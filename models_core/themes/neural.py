@@ -208,7 +208,7 @@ class Distilled(NeuralTopicModel):
 
     def _soft_targets(self, counts: csr_array, texts: Texts) -> csr_array:
         if texts.vectors is None:
-            raise ValueError("The distilled model needs the text encoder, which reads English.")
+            raise ValueError("The distilled model needs the text encoder for this language.")
         key = ("teacher", len(self.vocabulary_), self.seed)
         if key not in texts.shared:
             with self._seeded():

@@ -9,12 +9,14 @@ import numpy as np
 
 from models_core.text import tokens
 from models_core.text.language import detect_language
+from models_core.text.similarity import normalized
 from models_core.text.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from models_core.encoder import Encoder
+
 _SKIP_GRAM_WINDOW = 4
 _SHORTEST_REPEAT = 40  # in characters
 
@@ -27,7 +29,7 @@ def without_repeats(texts: Iterable[str], language: str) -> Iterator[str]:
     seen: set[str] = set()
     for text in texts:
         sentences = tokens.sentences(text, language)
-        keys = ["".join(filter(str.isalnum, sentence.lower())) for sentence in sentences]
+        keys = list(map(normalized, sentences))
         own = [sentence for sentence, key in zip(sentences, keys, strict=True) if key not in seen]
         seen.update(key for key in keys if len(key) >= _SHORTEST_REPEAT)
         yield "\n".join(own) or text

@@ -169,3 +169,10 @@ def test_readers_cannot_use_the_lab(client, django_user_model, discussed):
     assert client.get("/themes/").status_code == 200
     assert client.get("/themes/lab/").status_code == 403
     assert start(client).status_code == 403
+
+
+def test_a_choice_too_large_to_count_is_named_without_a_count(admin_client, discussed, monkeypatch):
+    monkeypatch.setattr("topicsite.analysis.themes.comments.MOST_WATCHED", 0)
+    assert texts(parsed(admin_client.get("/themes/lab/")), "#chosen") == [
+        "Comments at all outlets."
+    ]

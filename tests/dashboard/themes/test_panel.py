@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from models_core.themes import anchored
 from tests.dashboard.labelled import downloaded, general, labelled_article, parsed, texts
 from tests.factories import comment
-from tests.models_core.themes.subjects import about
+from tests.models_core.themes.subjects import about, mixed
 from topicsite.analysis.encoding import pack
 from topicsite.analysis.linking.corrections import correct
 from topicsite.analysis.models.linking import CommentVector
@@ -144,6 +144,16 @@ def test_a_theme_outlasts_a_small_change_but_not_a_large_one(discussed, monkeypa
     for number in range(removed):
         erase_commenter(discussed.comments.get(source_id=f"ferry-{number}").author)
     assert len(found(discussed).themes) == kept
+
+
+def test_themes_of_a_sample_follow_an_archive_that_grows(discussed, monkeypatch):
+    monkeypatch.setattr("topicsite.analysis.themes.fit.MOST_COMMENTS", 36)
+    (result := comment_themes(Scope())).refresh()
+    more = [(comment(str(n), text), general()) for n, text in enumerate(mixed(100)[0])]
+    later = labelled_article(more, "post.example")
+    result.refresh()
+    shown = [pk for theme in result.current().themes for pk in theme.comment_ids]
+    assert later.comments.filter(pk__in=shown).count() > len(shown) / 2
 
 
 def test_a_quotation_is_one_sentence_and_goes_with_its_comment(admin_client, discussed):

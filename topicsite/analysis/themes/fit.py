@@ -53,7 +53,7 @@ class ThemeSet(NamedTuple):
     by_meaning: bool
     themes: list[Theme]
     raised: list[Theme]  # what readers bring up and their articles do not
-    fitted_count: int  # of the comments from which `themes` were found
+    fitted_count: int  # what `comment_count` was when `themes` were found
 
     @property
     def unplaced_count(self) -> int:
@@ -107,7 +107,7 @@ def comment_themes(scope: Scope) -> ThemeSet:
         read += comments.ids
         by_meaning &= comments.texts.vectors is not None
     themes = _keeping_keys(themes, comment_themes(scope).recall() or {})
-    found = ThemeSet(total, len(read), by_meaning, themes, raised, len(read))
+    found = ThemeSet(total, len(read), by_meaning, themes, raised, total)
     return _steadied(found.without(departed(scope, read)), scope)
 
 
@@ -117,8 +117,8 @@ def _steadied(found: ThemeSet, scope: Scope) -> ThemeSet:
     if not shown or {each.key for each in shown.themes} <= {each.key for each in found.themes}:
         return found
     gone = departed(scope, [pk for theme in shown.themes for pk in theme.comment_ids])
-    change = max(len(gone), abs(found.fitted_count - shown.fitted_count))
-    if change > _SMALL_CHANGE * shown.fitted_count or shown.by_meaning != found.by_meaning:
+    change = max(len(gone) / shown.read_count, abs(found.fitted_count / shown.fitted_count - 1))
+    if change > _SMALL_CHANGE or shown.by_meaning != found.by_meaning:
         return found
     return found._replace(themes=shown.without(gone).themes, fitted_count=shown.fitted_count)
 
