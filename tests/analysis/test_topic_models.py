@@ -72,11 +72,18 @@ def test_a_packed_file_with_a_mark_blank_lines_and_capitals_reads_the_same(topic
         ("", [], "no documents"),
         ('{"text": "?!"}', ["--method", "lda"], "too few words"),
         ('{"text": "ferry"}', ["--k", 0], "from 1 to 1000"),
+        ('{"text": "ferry"}', ["--language", "elvish"], "names no language"),
     ],
 )
 def test_bad_input_is_refused_in_one_sentence(topics, tmp_path, content, arguments, message):
     with pytest.raises(UserError, match=message):
         topics("--file", lines_file(tmp_path, content), *arguments)
+
+
+def test_a_language_may_be_named_in_any_usual_way(topics, tmp_path):
+    file = rows_file(tmp_path, ["Der Hafen und der Bus", "Der Hafen und der Zug"])
+    [topic] = topics("--file", file, "--k", 1, "--language", "de-AT")["topics"]
+    assert topic["words"] == ["hafen"]
 
 
 def test_a_missing_file_is_named(topics, tmp_path):

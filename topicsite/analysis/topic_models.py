@@ -1,7 +1,7 @@
 """Fits any one of the project's topic models on plain documents, and stores nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -11,7 +11,7 @@ from typing import NamedTuple
 from models_core.text import tokens
 from models_core.text.language import UNKNOWN, usual_language
 from models_core.themes import catalogue
-from models_core.themes.model import check_settings
+from models_core.themes.model import SweepProgress, check_settings
 from topicsite.analysis.documents import Document
 from topicsite.analysis.encoding import current_encoder
 from topicsite.support.errors import UserError
@@ -24,8 +24,6 @@ METHODS = (*catalogue.METHODS, *GRAPH_METHODS, *THREAD_METHODS)
 _WORDS = 20
 _ARTICLE_WORDS = 200  # `auto` takes texts that are usually longer than this for articles
 _THREAD_TOPICS = 20
-
-SweepProgress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,11 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from models_core.text.language import language_code
 from topicsite.analysis import documents
 from topicsite.analysis.topic_models import METHODS, THREAD_METHODS, Options, fit_topics
 from topicsite.management import base
+from topicsite.support.errors import UserError
 
 
 class Command(base.Command):
@@ -31,7 +33,12 @@ class Command(base.Command):
         parser.add_argument("--format", choices=["json", "text"], default="json")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        chosen = Options(*(options[name] for name in ("method", "k", "seed", "sweeps", "language")))
+        language = options["language"] and language_code(options["language"])
+        if options["language"] and not language:
+            raise UserError(f"{options['language']!r} names no language. Give a code such as en.")
+        chosen = Options(
+            options["method"], options["k"], options["seed"], options["sweeps"], language
+        )
         read = _documents(options)
         fitted = fit_topics(read, chosen, self.progress)
         sizes = Counter(fitted.assignments)
