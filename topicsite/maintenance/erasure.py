@@ -87,8 +87,8 @@ def _batches(article_ids: Iterable[int], weight: int, most: int) -> Iterator[lis
 def _erase(theirs: QuerySet[Comment], delete: Callable[[], int], erased: traces.Erased) -> int:
     with sweeping_written_pages(), transaction.atomic():
         rows = list(theirs.values_list("article", "pk", "author", "text"))
-        for _, *comment in rows:
-            erased.add(*comment)
+        for _, pk, author, text in rows:
+            erased.add(pk, author, text)
         article_ids = sorted({article for article, *_ in rows})
         same = theirs.filter(article=OuterRef("article"), source_id=OuterRef("comment_source_id"))
         for table in (Correction, ShortlistMark):
