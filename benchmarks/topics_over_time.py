@@ -12,7 +12,7 @@ from benchmarks.common import argument_parser, print_table
 from benchmarks.news_months import NewsArticle, of_month, read_news, tokens_of
 from models_core.comparison import TOPIC_WORDS, coverage_similarities, leading_mix, s_similarity
 from models_core.wordgraph.corpus import split_into_periods
-from models_core.wordgraph.subjects import NO_EMBEDDING, Baseline, find_subjects, weigh_period
+from models_core.wordgraph.subjects import NO_EMBEDDING, Baseline, find_subjects, weigh_periods
 from models_core.wordgraph.topics import Topics, find_topics
 from models_core.wordgraph.tracking import recognise, signatures_of
 
@@ -53,15 +53,13 @@ def day_by_day(month: str, articles: list[NewsArticle]) -> Iterator[list]:
 
 def mixes_of(news: list[NewsArticle]) -> np.ndarray:
     """(articles, lasting topics), as the site's analysis finds them without the encoder."""
-    graphs, periods, baseline = [], [], Baseline()
-    for days in split_into_periods(Counter(article.day for article in news)):
-        articles = tokens_of([each for each in news if days[0] <= each.day <= days[-1]])
-        graphs.append(find_topics(articles))
-        weighed, baseline = weigh_period(
-            graphs[-1].vectors, [NO_EMBEDDING] * len(articles), baseline
-        )
-        periods.append(weighed)
-    cosines = np.vstack(find_subjects(graphs, periods, []).fits)
+    graphs = [
+        find_topics(tokens_of([each for each in news if days[0] <= each.day <= days[-1]]))
+        for days in split_into_periods(Counter(article.day for article in news))
+    ]
+    embeddings = [[NO_EMBEDDING] * len(graph.cosines) for graph in graphs]
+    weighed = weigh_periods([graph.vectors for graph in graphs], embeddings, Baseline())
+    cosines = np.vstack(find_subjects(graphs, [period for period, _ in weighed], []).fits)
     topics, shares = leading_mix(cosines)
     mixes = np.zeros((len(news), topics.max() + 1))
     np.put_along_axis(mixes, topics, shares, axis=1)

@@ -10,7 +10,7 @@ METHODS = ("leiden", "louvain", "cpm")
 # Below this fit, an article has only a stray word or two of a lasting topic.
 LEAST_FIT = 0.08
 # Raise it when the same articles would give other topics, so that stored ones are found again.
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,9 @@ goes to the subject nearest to it, so a subject keeps its articles in a month wh
 to form a community. Embeddings help where there are any: an empty or zero one stands for none.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +36,8 @@ _WORDS_OF_A_PERIOD = 100
 # (articles in all, the cosine from which two profiles are of one subject), interpolated. Among
 # few articles, IDF cannot keep common words out, and unrelated topics are alike.
 _SAME_BY_WORDS = ((30, 100, 300), (0.7, 0.3, 0.2))
-_SAME_BY_EMBEDDING = 0.5
-# An embedding adds to an article's fit only where its words have this cosine with the subject.
-_EMBEDDING_WEIGHT, _LEAST_BY_WORDS = 0.5, 0.06
+_SAME_BY_EMBEDDING = 0.53
+_EMBEDDING_WEIGHT = 0.75
 _NEAR_THE_ANCHOR = 0.5
 _ROUNDS, _JOINING_ROUNDS = 5, (0, 2)
 _MEMORY = 0.8  # The weight of earlier periods in the baseline.
@@ -45,7 +46,7 @@ _LEAST_SIZE = ((14, 15, 200, 1500, 30_000), (1, 2, 3, 5, 90))
 
 
 class Baseline(NamedTuple):
-    """What is usual in a period and, less and less, in those before it.
+    """What is usual in some periods and, less and less, in those before them.
 
     By one month alone, the words of a subject that fills that month would count for nothing, and
     the subject would fall apart.
@@ -98,23 +99,38 @@ def total(parts: Sequence[Subject], words: int | None = None) -> Subject:
     return Subject(profile, _stack([each.embedding for each in parts]).sum(axis=0))
 
 
-def weigh_period(
-    vectors: Vectors, embeddings: Sequence[np.ndarray], earlier: Baseline
-) -> tuple[Articles, Baseline]:
-    """A period's articles, and its baseline, which continues the `earlier` one."""
-    idfs, mean = vectors.idfs, NO_EMBEDDING
-    if earlier.idfs:
-        before = np.array([earlier.idfs.get(term, earlier.idfs[""]) for term in vectors.terms])
-        idfs = _MEMORY * before + (1 - _MEMORY) * idfs
-    if len(present := [each for each in embeddings if len(each)]) >= FEWEST_ARTICLES / 2:
+def weigh_periods(
+    periods: Sequence[Vectors], embeddings: Sequence[Sequence[np.ndarray]], earlier: Baseline
+) -> list[tuple[Articles, Baseline]]:
+    """Against one baseline of them all, which continues the `earlier` one.
+
+    Each period gets the part of it that has its own terms.
+    """
+    size, memory = sum(each.tfidf.shape[0] for each in periods), _MEMORY ** len(periods)
+    shares: dict[str, float] = defaultdict(float)  # of the articles that hold each term
+    for each in periods:
+        own = np.exp(-each.idfs) * each.tfidf.shape[0] / size
+        for term, share in zip(each.terms, own.tolist(), strict=True):
+            shares[term] += share
+    mean, present = NO_EMBEDDING, [each for each in chain(*embeddings) if len(each)]
+    if len(present) >= FEWEST_ARTICLES / 2:
         mean = np.mean(present, axis=0)
         if len(earlier.embedding) == len(mean):
-            mean = _MEMORY * earlier.embedding + (1 - _MEMORY) * mean
-    weights = tfidf(vectors.tfidf, (idfs / vectors.idfs).astype(np.float32))
-    recurring = np.flatnonzero(document_frequency(weights) > 1)
-    kept = {vectors.terms[number]: round(float(idfs[number]), 2) for number in recurring}
-    articles = Articles(vectors._replace(idfs=idfs, tfidf=weights), _centred(embeddings, mean))
-    return articles, Baseline(kept | {"": float(idfs.max(initial=1))}, mean)
+            mean = memory * earlier.embedding + (1 - memory) * mean
+
+    weighed = []
+    for vectors, its_embeddings in zip(periods, embeddings, strict=True):
+        idfs = -np.log([shares[term] for term in vectors.terms])
+        if earlier.idfs:
+            before = np.array([earlier.idfs.get(term, earlier.idfs[""]) for term in vectors.terms])
+            idfs = memory * before + (1 - memory) * idfs
+        weights = tfidf(vectors.tfidf, (idfs / vectors.idfs).astype(np.float32))
+        recurring = np.flatnonzero(document_frequency(weights) > 1)
+        kept = {vectors.terms[number]: round(float(idfs[number]), 2) for number in recurring}
+        baseline = Baseline(kept | {"": float(vectors.idfs.max(initial=1))}, mean)
+        centred = _centred(its_embeddings, mean)
+        weighed.append((Articles(vectors._replace(idfs=idfs, tfidf=weights), centred), baseline))
+    return weighed
 
 
 def weigh_arrivals(
@@ -172,11 +188,11 @@ def find_subjects(
 
 
 def article_fits(articles: Articles, subjects: Sequence[Subject]) -> np.ndarray:
-    """(articles, subjects): the cosine of their words, and a part of that of their embeddings."""
+    """(articles, subjects): the cosine of their words, and if that will do, their embeddings' too."""
     by_words = article_cosines(articles.vectors, [each.profile for each in subjects])
     centres = _stack([each.embedding for each in subjects], articles.embeddings.shape[1])
     by_embedding = (articles.embeddings @ unit_rows(centres).T).clip(0)
-    return by_words + _EMBEDDING_WEIGHT * by_embedding * (by_words >= _LEAST_BY_WORDS)
+    return by_words + _EMBEDDING_WEIGHT * by_embedding * (by_words >= LEAST_FIT)
 
 
 def nearest(fits: np.ndarray, least: float = LEAST_FIT) -> np.ndarray:

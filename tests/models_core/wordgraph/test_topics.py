@@ -15,7 +15,7 @@ from models_core.wordgraph.subjects import (
     Baseline,
     find_subjects,
     nearest,
-    weigh_period,
+    weigh_periods,
 )
 from models_core.wordgraph.tokens import tokenize
 from models_core.wordgraph.topics import find_topics, topics_of_texts
@@ -103,9 +103,8 @@ def test_topics_are_recognised_one_to_one_among_other_articles():
 
 
 def weighed(graph, embeddings=None, earlier=None):
-    return weigh_period(
-        graph.vectors, embeddings or [NO_EMBEDDING] * len(graph.cosines), earlier or Baseline()
-    )
+    embeddings = embeddings or [NO_EMBEDDING] * len(graph.cosines)
+    return weigh_periods([graph.vectors], [embeddings], earlier or Baseline())[0]
 
 
 def test_a_subject_runs_through_periods_whether_they_come_at_once_or_in_turn():

@@ -167,12 +167,12 @@ def _fit(
     steps: Iterator[None],
     guard: Guard,
 ) -> None:
-    from models_core.wordgraph.subjects import Subject, find_subjects, weigh_period
+    from models_core.wordgraph.subjects import Subject, find_subjects, weigh_periods
     from models_core.wordgraph.topics import find_topics
     from models_core.wordgraph.tracking import recognise, signatures_of
 
-    graphs, periods, results = [], [], []
-    for (period, previous, days, _), _ in zip(run, steps, strict=True):
+    graphs, results = [], []
+    for (period, _, days, _), _ in zip(run, steps, strict=True):
         stored = TopicDay.objects.filter(day__range=(days[0], days[-1])).in_bulk()
         rows = [changed.get(day) or stored[day] for day in days]
         articles = load_tokens([pk for row in rows for pk in sorted(map(int, row.articles))])
@@ -201,15 +201,17 @@ def _fit(
             )
             for number, topic in enumerate(found.topics)
         ]
-        earlier = store.baseline_of(previous)
-        weighed, baseline = weigh_period(found.vectors, _embeddings(articles), earlier)
-        store.set_baseline(period, baseline)
         graphs.append(found)
-        periods.append(weighed)
         narrow = found.assignments.tolist()
         results.append(store.Fitted(period, rows, list(articles), subtopics, narrow))
     if not graphs:
         return
+
+    embeddings = [_embeddings(result.article_ids) for result in results]
+    earlier = store.baseline_of(run[0].previous)
+    weighed = weigh_periods([graph.vectors for graph in graphs], embeddings, earlier)
+    for result, (_, baseline) in zip(results, weighed, strict=True):
+        store.set_baseline(result.period, baseline)
 
     # A topic that rests on these periods alone is found afresh, and then recognised.
     replaced = [*ended, *(each.period.pk for each in run if each.period.pk)]
@@ -218,7 +220,7 @@ def _fit(
     known = [topic for topic in topics if topic.pk in elsewhere or topic.anchor]
     free = [topic for topic in topics if topic.profile and topic not in known]
     bases = [elsewhere.get(each.pk, Subject({}))._replace(anchor=each.anchor) for each in known]
-    subjects = find_subjects(graphs, periods, bases)
+    subjects = find_subjects(graphs, [period for period, _ in weighed], bases)
     founded = [subject.profile for subject in subjects.subjects[len(known) :]]
     same = recognise(founded, [topic.profile for topic in free])
     known += [free[same[n]] if n in same else Topic(profile=new) for n, new in enumerate(founded)]
