@@ -188,7 +188,7 @@ def find_subjects(
 
 
 def article_fits(articles: Articles, subjects: Sequence[Subject]) -> np.ndarray:
-    """(articles, subjects): the cosine of their words, and if that will do, their embeddings' too."""
+    """(articles, subjects): their words' cosine and, if that will do, their embeddings' too."""
     by_words = article_cosines(articles.vectors, [each.profile for each in subjects])
     centres = _stack([each.embedding for each in subjects], articles.embeddings.shape[1])
     by_embedding = (articles.embeddings @ unit_rows(centres).T).clip(0)

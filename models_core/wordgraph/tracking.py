@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from models_core.text.tfidf import unit_rows
-from models_core.wordgraph.graph import Vectors
+from models_core.wordgraph.graph import Vectors, WordGraph
 from models_core.wordgraph.topics import Topics
 
 Profile = dict[str, float]
@@ -20,7 +20,9 @@ _SIGNATURE_WORDS = 200
 _LEAST_COSINE = 0.33
 
 
-def profiles_of(vectors: Vectors, groups: np.ndarray, count: int, size: int) -> list[Profile]:
+def profiles_of(
+    vectors: Vectors | WordGraph, groups: np.ndarray, count: int, size: int
+) -> list[Profile]:
     """For each of `count` groups, its articles' summed TF-IDF. `groups` is -1 for none."""
     member = np.flatnonzero(groups >= 0)
     entries = np.ones(len(member), np.float32), (groups[member], member)
@@ -35,7 +37,7 @@ def profiles_of(vectors: Vectors, groups: np.ndarray, count: int, size: int) -> 
 
 def signatures_of(found: Topics) -> list[Profile]:
     """For each topic. Its articles' words change less between runs than its community does."""
-    profiles = profiles_of(found.vectors, found.assignments, len(found.topics), _SIGNATURE_WORDS)
+    profiles = profiles_of(found.graph, found.assignments, len(found.topics), _SIGNATURE_WORDS)
     # Roots, so that one leading word such as "police" cannot make two topics one.
     return [{term: round(mass**0.5, 3) for term, mass in each.items()} for each in profiles]
 
