@@ -53,7 +53,8 @@ def store_words(words_of: dict[int, list[str]]) -> None:
         if topic.pk in words_of:
             topic.words = words_of[topic.pk] or list(topic.anchor)[:_SHOWN]
         # People know a topic by its label, which so stays for as long as its words lead.
-        still_fits = set(topic.label.split(", ")) <= set(topic.words[:_TO_NAME_FROM])
+        parts = set(topic.label.split(", "))
+        still_fits = set(topic.words[:1]) <= parts <= set(topic.words[:_TO_NAME_FROM])
         if not still_fits or topic.label.casefold() in taken:
             topic.label = ""
         taken.add(topic.label.casefold())
