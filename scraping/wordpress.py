@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from scraping.errors import ScrapeError
 from scraping.fetching.fetcher import Fetcher
-from scraping.fetching.response import Response, StatusError
+from scraping.fetching.response import StatusError
 from scraping.page import Page
 from scraping.urls import with_query
 
@@ -43,18 +43,12 @@ def endpoint(page: Page, route: str) -> str | None:
     return root and f"{root.removesuffix('%2F').rstrip('/')}/{route}"
 
 
-def get(fetcher: Fetcher, url: str) -> Response:
-    # WordPress.com documents this API for programs, and its robots.txt shuts out all crawlers.
-    # The site's own robots.txt has already allowed the page that led here.
-    return fetcher.get(url, obey_robots=not url.startswith(f"{HOSTED_API}/"))
-
-
 def batches(fetcher: Fetcher, url: str) -> Iterator[Batch]:
     """Every page of a collection. A short page is not the end: items are hidden after paging."""
     previous = None
     for number in range(1, _MOST_PAGES + 1):
         try:
-            response = get(fetcher, with_query(url, per_page=PAGE_SIZE, page=number))
+            response = fetcher.get(with_query(url, per_page=PAGE_SIZE, page=number))
         except StatusError as error:
             if number > 1 and b"rest_post_invalid_page_number" in error.response.body:
                 return

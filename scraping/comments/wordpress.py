@@ -99,7 +99,7 @@ class WordPress(Platform):
         slug = PurePosixPath(urlsplit(self.page.url).path).stem  # some permalinks end in .html
         posts = wordpress.endpoint(self.page, "wp/v2/posts") or ""
         url = with_query(posts, slug=slug, _fields="id")
-        found = wordpress.get(self.fetcher, url).json() if slug else []
+        found = self.fetcher.get(url).json() if slug else []
         if not isinstance(found, list) or len(found) != 1:
             raise ScrapeError("The API does not know this post.")
         return str(found[0]["id"])

@@ -205,7 +205,6 @@ def test_a_site_at_wordpress_com_is_read_through_its_hosts_api(
 ):
     api = new_site()
     monkeypatch.setattr(wordpress, "HOSTED_API", api.url)
-    api["/robots.txt"] = "User-agent: *\nDisallow: /"
     name, head = site.host, '<meta name="generator" content="WordPress.com">'
     if names_api:
         name = "gazette.test"
@@ -219,6 +218,16 @@ def test_a_site_at_wordpress_com_is_read_through_its_hosts_api(
     site["/"] = page("", head)
     listed = read_listing(read_listing(site.url, fetcher, Window()).guessed[0], fetcher, Window())
     assert (listed.site_url, listed.entries[0].url) == (site.url + "/", site.url + "/ferry")
+
+
+def test_wordpress_coms_robots_rules_hold_and_the_page_stands_in(new_site, read, monkeypatch):
+    api = new_site()
+    monkeypatch.setattr(wordpress, "HOSTED_API", api.url)
+    api["/robots.txt"] = "User-agent: *\nDisallow: /"
+    said = '<li class="comment depth-1" id="comment-1"><cite class="fn">Ada</cite><p>Too dear.</p>'
+    result = read(said, head='<meta name="generator" content="WordPress.com">')
+    assert (outline(result.threads[0]), result.errors) == ([("1", None, "Too dear.", None)], [])
+    assert api.requests == api.asked("/robots.txt")
 
 
 @pytest.mark.parametrize("fails", [False, True])
