@@ -1,6 +1,7 @@
 """WordPress: the REST API, else the comments in the page, else the post's comment feed."""
 
 import re
+import secrets
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -112,11 +113,11 @@ class WordPress(Platform):
                 ids.add(comment.id)
                 yield comment
         try:
-            in_feed = self._feed()
+            in_feed, is_current = self._feed()
         except ScrapeError:
             if not ids:
                 raise
-            in_feed = None
+            in_feed, is_current = None, False
         missing = [comment for comment in in_feed or () if comment.id not in ids]
         yield from missing
 
@@ -129,12 +130,12 @@ class WordPress(Platform):
             yield Partial(note if ids else "")
         elif missing:
             yield Partial()  # The page is older than the feed.
+        elif not is_current and (wordpress.endpoint(self.page, "") or self._feed_url()):
+            # Not every cache shows itself, and the API or the feed may once have given later
+            # comments than this page has.
+            yield AsOf(LONG_AGO)
         else:
-            # Not every cache says so in its headers. If the API or the feed once gave later
-            # comments, a page of unknown age must not remove them.
-            has_other_routes = wordpress.endpoint(self.page, "") or self._feed_url()
-            unknown = LONG_AGO if has_other_routes and in_feed is None else None
-            yield from (AsOf(moment or unknown) for moment in made_at)
+            yield from map(AsOf, made_at)
 
     def _comments_in(self, page: Page) -> Iterator[Comment]:
         for comment in detected_comments(page):
@@ -158,13 +159,20 @@ class WordPress(Platform):
                 return url
         return None
 
-    def _feed(self) -> list[Comment] | None:
-        """The newest comments. None if the post has no feed, or one that hides them."""
+    def _feed(self) -> tuple[list[Comment] | None, bool]:
+        """The newest comments, or None if no feed shows them, and whether they are current."""
         if not (url := self._feed_url()):
-            return None
-        items = parse_feed(self.fetcher.get(url)).entries
+            return None, False
+        # WordPress repeats the requested address in the feed, so no cached copy has this nonce.
+        nonce = secrets.token_hex(8)
+        if self.fetcher.robots_rules(url).allows(unique := with_query(url, nonce=nonce)):
+            url = unique
+        response = self.fetcher.get(url)
+        items = parse_feed(response).entries
         comments = list(filter(None, map(_feed_comment, items)))
-        return comments if comments or not items else None
+        if items and not comments:
+            return None, False
+        return comments, nonce.encode() in response.body
 
 
 def api_comment(item: dict[str, Any]) -> Comment | None:

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from urllib.parse import urlencode
 
 import pytest
 
@@ -160,8 +161,16 @@ def test_a_cached_answer_of_the_api_says_nothing_of_later_comments(site, read):
 ONE_THOUGHT = '<h2 class="comments-title">One thought on “10 piers”</h2>' + plain_comment(1)
 
 
-def feed_of(*numbers):
+def cached_feed_of(*numbers):
     return rss(*({"guid": f"/?p=7#comment-{n}", "content:encoded": "Said."} for n in numbers))
+
+
+def feed_of(*numbers):
+    def answer(request):
+        own = f'<atom:link rel="self" href="/ferry/feed/?{urlencode(request.query)}"/>'
+        return cached_feed_of(*numbers).replace("<channel>", f"<channel>{own}")
+
+    return answer
 
 
 @pytest.mark.parametrize(
@@ -185,7 +194,16 @@ def test_a_page_that_is_older_than_the_feed_removes_nothing(site, read):
     assert ([comment.id for comment in thread.comments], thread.complete) == (["1", "2"], False)
 
 
-def test_a_page_that_nothing_shows_to_be_current_counts_up_to_its_newest_comment(site, read):
-    site[API] = Answer(status=401)
+@pytest.mark.parametrize(
+    ("feed", "rules"),
+    [(Answer(status=404), ""), (cached_feed_of(1), ""), (feed_of(1), "Disallow: /*?")],
+    ids=["no feed", "feed from a cache that shows no sign", "no queries allowed"],
+)
+def test_a_page_that_nothing_shows_to_be_current_counts_up_to_its_newest_comment(
+    site, read, feed, rules
+):
+    site[API], site["/ferry/feed/"] = Answer(status=401), feed
+    site["/robots.txt"] = f"User-agent: *\n{rules}"
     [thread] = read(ONE_THOUGHT, head=HEAD).threads
     assert (thread.complete, thread.as_of) == (True, datetime(2026, 3, 1, tzinfo=UTC))
+    assert len(site.asked("/ferry/feed/")) == 1
