@@ -282,6 +282,21 @@ def test_a_pasted_walled_site_is_named_so_and_leaves_no_outlet(site, path):
     assert not Outlet.objects.exists()
 
 
+def test_a_pasted_site_whose_articles_are_all_walled_leaves_no_outlet(paper):
+    paper.publish("ferry")
+    paper.site["/ferry"] = ROBOT_CHECK
+    with pytest.raises(UserError, match="check for robots"):
+        scrape_url(paper.url)
+    assert not Outlet.objects.exists()
+
+
+def test_an_outlet_that_was_made_by_hand_outlives_the_pasting_of_its_walled_site(site):
+    site["/"] = ROBOT_CHECK
+    outlet = outlet_named(site.host)
+    assert "check for robots" in scrape_url(site.url).problem
+    assert Outlet.objects.get() == outlet
+
+
 def test_a_site_whose_front_page_alone_is_walled_is_read_from_its_feed(paper):
     paper.publish("ferry")
     paper.site["/"] = ROBOT_CHECK

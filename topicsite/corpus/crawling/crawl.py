@@ -262,13 +262,14 @@ def add_url(text: str, crawl: Crawl, backfill_to: date | None) -> tuple[Outlet, 
 
 
 def drop_if_unreadable(report: ScrapeReport) -> ScrapeReport | UserError:
-    """An outlet is not kept if its first scrape could read neither a listing nor an article."""
+    """Deletes a new outlet that gave no article, unless its listings are sound and only empty."""
     outlet = report.outlet
+    is_empty = not report.failed and outlet.listings.filter(problem="").exclude(kind="").exists()
     if (
         not report.problem
+        or is_empty
         or outlet.articles.exists()
         or outlet.reports.exclude(pk=report.pk).exists()
-        or outlet.listings.filter(problem="").exclude(kind="").exists()
     ):
         return report
     outlet.delete()

@@ -90,6 +90,7 @@ def scrape_urls(
     errors: list[ScrapeReport | UserError] = []
     whole: set[Outlet] = set()
     single: defaultdict[Outlet, list[int]] = defaultdict(list)
+    earlier = set(Outlet.objects.all())  # One made in the admin may have settings and groups.
     with _new_crawl(progress, job_id) as crawl:
         for url in urls:
             try:
@@ -110,7 +111,7 @@ def scrape_urls(
             )
 
         reports = crawl.in_parallel(sorted({*whole, *single}, key=str), work)
-    return errors + [drop_if_unreadable(report) for report in reports]
+    return errors + [r if r.outlet in earlier else drop_if_unreadable(r) for r in reports]
 
 
 def scrape_article(
