@@ -68,6 +68,11 @@ def html_to_line(markup: str) -> str:
     return " ".join(html_to_text(markup, mark_quotes=False).split())
 
 
+def letters_of(text: str) -> str:
+    """Equal for two printings of a headline."""
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
 def typed_to_text(typed: str) -> str:
     """The text of a comment that arrived without markup."""
     lines = _LINE_END.split(typed)

@@ -6,9 +6,9 @@ from functools import cached_property
 
 from lxml.html import HtmlElement
 
-from scraping.comments.boilerplate import words_of
 from scraping.comments.in_page import linked_pages, own_id, read_elements, stated_counts
 from scraping.comments.platform import AsOf, Finding, Partial, Platform
+from scraping.comments.roles import words_of
 from scraping.comments.structure import COMMENT_WORD, comment_sections, find_comments
 from scraping.errors import ScrapeError
 from scraping.extraction.article import extract
@@ -16,7 +16,7 @@ from scraping.page import Page
 from scraping.records import Comment
 from scraping.urls import page_number
 
-_NUMBERED = re.compile(r"comment-(\d+)$")
+COMMENT_ID = re.compile(r"comment-(\d+)$")
 _PAGER = re.compile(r"pag(?:er|ing|ination|e-numbers)|nav|next|prev|older|newer|more", re.I)
 _COMMENT_PAGE = re.compile(r"comments?[_-]?page[=/-]\d|[?&]cpage=\d", re.IGNORECASE)
 _TO_ONE_COMMENT = re.compile(r"replytocom|#.*\d")
@@ -102,7 +102,7 @@ def _is_opening_post(comment: Comment, page: Page) -> bool:
 
 def comment_number(element: HtmlElement) -> str:
     """N of the first `id="comment-N"` in it, by which the APIs of WordPress and Drupal go too."""
-    matches = map(_NUMBERED.search, element.xpath("descendant-or-self::*/@id"))
+    matches = map(COMMENT_ID.search, element.xpath("descendant-or-self::*/@id"))
     return next((match[1] for match in matches if match), "")
 
 

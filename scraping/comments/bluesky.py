@@ -10,7 +10,7 @@ from scraping.dates import parse_time
 from scraping.errors import ScrapeError
 from scraping.extraction.metadata import canonical_url
 from scraping.fetching.response import StatusError
-from scraping.markup import typed_to_text
+from scraping.markup import letters_of, typed_to_text
 from scraping.records import Comment
 from scraping.urls import url_key, with_query
 
@@ -105,13 +105,13 @@ class Bluesky(Platform):
             if any(url_key(feature.get("uri", "")) in own for feature in facet["features"]):
                 text = text[: facet["index"]["byteStart"]] + text[facet["index"]["byteEnd"] :]
         words = typed_to_text(text.decode(errors="replace"))
-        headlines = self._headlines | {_letters(_card(record).get("title", ""))}
-        return "" if _letters(words) in headlines - {""} else words
+        headlines = self._headlines | {letters_of(_card(record).get("title", ""))}
+        return "" if letters_of(words) in headlines - {""} else words
 
     @cached_property
     def _headlines(self) -> set[str]:
         shown = (element.text_content() for element in self.page.tree.iter("title", "h1"))
-        return set(map(_letters, (self.page.meta("og:title"), *shown)))
+        return set(map(letters_of, (self.page.meta("og:title"), *shown)))
 
     def _get(self, method: str, **parameters: str | int) -> dict[str, Any]:
         url = with_query(f"{API}/app.bsky.feed.{method}", **parameters)
@@ -132,7 +132,3 @@ def _card(record: dict[str, Any]) -> dict[str, Any]:
 def _links(record: dict[str, Any]) -> list[str]:
     features = [feature for facet in record.get("facets", []) for feature in facet["features"]]
     return [each["uri"] for each in (_card(record), *features) if "uri" in each]
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,47 +1,28 @@
-"""Separates a comment's words from what a page prints around them: name, time and buttons.
+"""Cuts out what a page prints around a comment's words: name, time and buttons.
 
-A name left in the text would escape its pseudonym. The parts are known by the usual words in class
-names, by their wording, and by what all of a page's comments have in common.
+A name left in the text would escape its pseudonym, so what the markup does not name is known by its
+wording and its place.
 """
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
-from enum import Enum, auto
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Container, Sequence
 
 from lxml.html import HtmlElement
 
+from scraping.comments.roles import (
+    NAME_TAGS,
+    REPLY_WORDS,
+    Role,
+    holds_text,
+    is_plain,
+    role_of,
+    words_of,
+)
 from scraping.comments.times import TimeReader, before_time, looks_like_time
 from scraping.dates import Time
 from scraping.extraction.boilerplate import name_words
 
-
-class Role(Enum):
-    AUTHOR = auto()
-    AVATAR = auto()
-    TIME = auto()
-    VOTES = auto()
-    OTHER = auto()
-
-
-# Each matches the end of one name, as `name_words` gives it. The first that matches counts.
-_ROLE_NAMES = {
-    Role.AVATAR: r"avatar|gravatar|userpic",
-    Role.OTHER: r"label|badge|says",
-    Role.AUTHOR: r"\bfn|((?<!post)(?<!post )author|user|commenter|nick) ?(name|link)?|\bname"
-    r"|(screen|display)name|autore?|auteur|creator|poster|pseudo|verfasser|nutzer|usuario",
-    Role.TIME: r"(?<!up)date|time|timestamp|posted|created|published|datum|fecha|\bage|\bago",
-    Role.VOTES: r"(vote|like|recommend)s? ?(count|result|total|number|score)|upvote count"
-    r"|\b(likes|votes|score|karma)",
-    None: r"\b(text|content|body|message)",
-}
-_OTHER_NAMES = re.compile(
-    r"(meta|metadata|postinfo|\b(head|header|footer|info|vote|like|rating|actions?|tools|toolbar"
-    r"|controls|options|buttons?|btn|links|share|edited|readmore|moderation|signature|reply ?to"
-    r"|reply|report|flag|permalink|(reply|edit|like) link|sr only|screen reader text)) ?($|\|)"
-)
-_PROFILE = re.compile(r"/(?:u|users?|members?|profile?s?|people|perfil)/[^/]+/?$")
 _LONGEST_BOILERPLATE = 200
 _SAYS = re.compile(
     r"\s(?:says|said|wrote|writes|sagt|sagte|schreibt|schrieb|meint|dit|a dit|a écrit|dice|dijo"
@@ -66,15 +47,8 @@ _REPLYING_TO = re.compile(
     r"\s([^\s:,]+(?: [^\s:,]+){0,3}):?",
     re.IGNORECASE,
 )
-_REPLY_WORDS = (
-    "reply|antworten|antwort|répondre|responder|rispondi|beantwoorden|reageer|svara|svar|vastaa"
-    "|odpowiedz|odpovědět|válasz|răspunde|yanıtla|cevapla|ответить|відповісти|απάντηση|balas"
-    "|trả lời|回复|回覆|返信|답글|رد|הגב"
-)
-_TO_THIS = r"(?: (?:to this|à ce|a este|a questo|auf diesen) [ck]omm?ent\w*)?"
-REPLY = re.compile(rf"\W*(?:{_REPLY_WORDS}){_TO_THIS}\W*", re.IGNORECASE)
 _BUTTON = re.compile(
-    rf"\W*(?:{_REPLY_WORDS}|like|report|share|edit|delete|quote|permalink|link|melden|zitieren"
+    rf"\W*(?:{REPLY_WORDS}|like|report|share|edit|delete|quote|permalink|link|melden|zitieren"
     r"|signaler|(?:log|sign) in to reply|zum antworten anmelden)\W*",
     re.IGNORECASE,
 )
@@ -85,42 +59,6 @@ _JOINED = re.compile(
     re.IGNORECASE,
 )
 _PARENT_LINK = re.compile(r"#comment-(\d+)$")
-_NAME_TAGS = frozenset({"a", "b", "cite", "h2", "h3", "h4", "h5", "h6", "strong"})
-# What readers' own formatting is made of.
-_FORMATTING = _NAME_TAGS | {
-    "blockquote", "br", "code", "del", "em", "font", "i", "li", "ol", "p", "pre", "q", "s", "small",
-    "span", "u", "ul",
-}  # fmt: skip
-
-
-def role_of(element: HtmlElement) -> Role | None:
-    """What its markup says that it is. None for the text, and for what says nothing."""
-    get = element.get
-    if element.tag == "time":
-        return Role.TIME
-    role = _role_by_names(get("class"), get("itemprop") or get("property") or get("rel"))
-    if role and len(element) and any(map(_is_comment_text, element.iterdescendants("div", "p"))):
-        return None  # A wrapper such as "comment-info" may hold the text too.
-    if not role and element.tag == "a" and _PROFILE.search(get("href", "")):
-        return Role.AUTHOR if not (element.getparent().text or "").strip() else None
-    return role or (Role.OTHER if element.tag in ("header", "footer") else None)
-
-
-@lru_cache(maxsize=4096)
-def _role_by_names(*attributes: str | None) -> Role | None:
-    names = "|".join(map(name_words, filter(None, attributes)))
-    if "comment" in names.split("|"):
-        return None  # A whole comment, whose other classes describe its author.
-    for role, pattern in _ROLE_NAMES.items():
-        if re.search(rf"({pattern}) ?($|\|)", names):
-            return role
-    return Role.OTHER if _OTHER_NAMES.search(names) else None
-
-
-@lru_cache(maxsize=4096)
-def _is_named_text(*attributes: str | None) -> bool:
-    names = "|".join(map(name_words, filter(None, attributes)))
-    return bool(re.search(rf"({_ROLE_NAMES[None]}) ?($|\|)", names))
 
 
 def drop_quoted_names(comment: HtmlElement) -> None:
@@ -136,77 +74,6 @@ def drop_quoted_names(comment: HtmlElement) -> None:
                 line.drop_tree()
                 quote.tag = "blockquote"
                 break
-
-
-def find_bodies(comments: Sequence[HtmlElement]) -> list[list[HtmlElement]]:
-    """For each comment, what holds its text: the place in the template with the most free text."""
-    weights: Counter[tuple[object, ...]] = Counter()
-    seen: set[str] = set()
-    places = []
-    for comment in comments:
-        holders: defaultdict[tuple[object, ...], dict[HtmlElement, None]] = defaultdict(dict)
-        for holder, text in _free_text(comment, comment):
-            # Labels recur, and a name or a label is seldom a sentence long.
-            weights[_place(holder, comment)] += 0 if text in seen else max(1, len(text) - 10)
-            holders[_place(holder, comment)][holder] = None
-            seen.add(text)
-        places.append(holders)
-    ranked = [place for place, _ in weights.most_common()]
-    bodies = []
-    for comment, holders in zip(comments, places, strict=True):
-        usual = [e for e in comment.iter() if ranked and _place(e, comment) == ranked[0]]
-        usual = [e for e in usual if len(e) or words_of(e)]
-        own = usual or next((list(holders[place]) for place in ranked if place in holders), [])
-        bodies.append(list(dict.fromkeys(_widened(body, comment) for body in own)) or [comment])
-    return bodies
-
-
-def _free_text(element: HtmlElement, holder: HtmlElement) -> Iterator[tuple[HtmlElement, str]]:
-    for text in (element.text, *(child.tail for child in element)):
-        text = (text or "").strip()
-        if text and (may_be_text(element) or len(text) >= 80 or not looks_like_time(text)):
-            yield holder, text
-    for child in element:
-        if not (role_of(child) and len(words_of(child)) < 80):
-            is_holder = child.tag not in _FORMATTING or _holds_text(child)
-            yield from _free_text(child, child if is_holder else holder)
-
-
-def may_be_text(element: HtmlElement) -> bool:
-    return _is_plain(element) or _holds_text(element)
-
-
-def _is_comment_text(element: HtmlElement) -> bool:
-    return bool(
-        re.search(r"comment ?(text|content|body)($|\|)", name_words(element.get("class", "")))
-    )
-
-
-def _holds_text(element: HtmlElement) -> bool:
-    return _is_named_text(element.get("class"), element.get("itemprop") or element.get("property"))
-
-
-def _place(element: HtmlElement, comment: HtmlElement) -> tuple[object, ...]:
-    """Equal for the same part of each comment."""
-    if element is comment:
-        return ()
-    name = name_words(element.get("class", "")).partition("|")[0]
-    parent = element.getparent()
-    return (
-        (element.tag, name)
-        if name
-        else (element.tag, parent.index(element), *_place(parent, comment))
-    )
-
-
-def _widened(body: HtmlElement, comment: HtmlElement) -> HtmlElement:
-    """Readers paste blocks of their own, so a nameless one may be only a part of the text."""
-    for outer in () if _holds_text(body) or body is comment else body.iterancestors():
-        if outer is comment or any(role_of(e) in (Role.AUTHOR, Role.TIME) for e in outer.iter()):
-            break
-        if _holds_text(outer):
-            return outer
-    return body
 
 
 def drop_repeated_labels(parts: Sequence["CommentElement"]) -> None:
@@ -243,7 +110,7 @@ class CommentElement:
         likely += marked + [inner for e in marked for inner in e.iterdescendants()]
         likely += reversed([e for e in parts if role_of(e) in (Role.OTHER, Role.AUTHOR)])
         likely += [e for e in parts if self._is_apart(e)]
-        bare = [e for e in parts if not _is_plain(e) and _is_only_a_time(e)]
+        bare = [e for e in parts if not is_plain(e) and _is_only_a_time(e)]
         for element in (*likely, *bare, *filter(_is_byline, parts)):
             if time := times.of(element):
                 if _is_only_a_time(element):
@@ -273,7 +140,7 @@ class CommentElement:
         for element in self.candidates():
             match = _REPLYING_TO.fullmatch(words_of(element))
             # A reader may begin "In reply to your question".
-            is_name = match and not (_is_plain(element) and match[1][0].islower())
+            is_name = match and not (is_plain(element) and match[1][0].islower())
             if is_name and self._has_text_after(element):
                 element.drop_tree()
                 links = map(_PARENT_LINK.search, element.xpath("descendant-or-self::a/@href"))
@@ -310,9 +177,7 @@ class CommentElement:
     def opening_name(self) -> HtmlElement | None:
         """An element at the very start that stands out, and whose words could be a name."""
         for element in reversed(self._opening()):
-            stands_out = (
-                element.tag in _NAME_TAGS or element.get("class") or self._is_apart(element)
-            )
+            stands_out = element.tag in NAME_TAGS or element.get("class") or self._is_apart(element)
             if stands_out and _NAME.fullmatch(words_of(element)) and self._has_text_after(element):
                 return element
         return None
@@ -323,17 +188,17 @@ class CommentElement:
             name = _SAYS.split(words_of(element))[0]
             is_byline = name != words_of(element) and _NAME.fullmatch(name)
             # "The mayor says:" in a plain paragraph is a reader's way to quote.
-            if is_byline and (not _is_plain(element) or is_template):
+            if is_byline and (not is_plain(element) or is_template):
                 element.drop_tree()
                 return name
         if (element := self.opening_name()) is None:
             return ""
         says = _SAYS.match(f" {(element.tail or '').strip()}")
-        is_marked = element.tag == "cite" or (element.tag in _NAME_TAGS and element.get("class"))
+        is_marked = element.tag == "cite" or (element.tag in NAME_TAGS and element.get("class"))
         # A reader's own emphasis would stand within a paragraph, or have text after it.
         is_alone = element.getparent() is self.comment and not (element.tail or "").strip()
-        is_label = element.tag not in _NAME_TAGS and re.search(r"\b\d+\b", words_of(element))
-        is_apart = (is_alone and element.tag in _NAME_TAGS) or self._is_apart(element)
+        is_label = element.tag not in NAME_TAGS and re.search(r"\b\d+\b", words_of(element))
+        is_apart = (is_alone and element.tag in NAME_TAGS) or self._is_apart(element)
         if not (says or is_template or is_marked or (is_apart and not is_label)):
             return ""
         element.tail = (element.tail or "").strip()[says.end() - 1 if says else 0 :].lstrip(":")
@@ -391,10 +256,6 @@ class CommentElement:
         return bool(words and words_of(self.comment).partition(words)[2])
 
 
-def words_of(element: HtmlElement) -> str:
-    return " ".join("".join(element.itertext()).split())
-
-
 def _is_only_a_time(element: HtmlElement) -> bool:
     words = words_of(element)
     has_name = any(role_of(e) is Role.AUTHOR for e in element.iter())
@@ -413,7 +274,7 @@ def _is_byline(element: HtmlElement) -> bool:
     ):
         return False
     is_block = element.get("class") or (
-        element.tag in ("div", "h4", "h5", "h6") and not _holds_text(element)
+        element.tag in ("div", "h4", "h5", "h6") and not holds_text(element)
     )
     return bool(is_block or _BY.match(opening) or _SAYS.search(opening))
 
@@ -430,11 +291,6 @@ def _is_mention(element: HtmlElement) -> bool:
 
 
 def _name_in(element: HtmlElement) -> str:
-    inner = (words_of(e) for e in element.iter(*_NAME_TAGS) if "#" not in e.get("href", "")[1:])
+    inner = (words_of(e) for e in element.iter(*NAME_TAGS) if "#" not in e.get("href", "")[1:])
     words = element.get("content") or next(filter(None, inner), words_of(element))
     return _AROUND_NAME.sub("", before_time(_SAYS.split(words)[0]).partition(" | ")[0]).strip()
-
-
-def _is_plain(element: HtmlElement) -> bool:
-    """A paragraph as readers' own are."""
-    return element.tag == "p" and not len(element) and not element.get("class")

@@ -9,14 +9,9 @@ from dataclasses import replace
 
 from lxml.html import HtmlElement
 
-from scraping.comments.boilerplate import (
-    CommentElement,
-    drop_quoted_names,
-    drop_repeated_labels,
-    find_bodies,
-    words_of,
-)
+from scraping.comments.boilerplate import CommentElement, drop_quoted_names, drop_repeated_labels
 from scraping.comments.platform import AsOf, Finding, Partial, Platform, Selectors, page_numbers
+from scraping.comments.roles import find_bodies, words_of
 from scraping.comments.structure import comments_headings
 from scraping.comments.times import TimeReader
 from scraping.dates import Time, order_shown_by, parse_time

@@ -16,9 +16,8 @@ from itertools import islice, pairwise, takewhile
 from lxml import etree, html
 from lxml.html import HtmlElement
 
-from scraping.comments.boilerplate import REPLY, Role, may_be_text, role_of, words_of
+from scraping.comments.roles import REPLY, Role, joined_names, may_be_text, role_of, words_of
 from scraping.comments.times import looks_like_time
-from scraping.extraction.boilerplate import name_words
 
 COMMENT_WORD = re.compile(
     r"[ck]omm?[eé]nt(?!ator|ed|at[eu])|reacties?\b|yorum|hozzászól|коммент|комент|σχόλι|bình luận"
@@ -152,7 +151,7 @@ def _chosen(candidates: list[dict[HtmlElement, _Content]]) -> dict[HtmlElement, 
 
 
 def _score(comments: dict[HtmlElement, _Content]) -> float:
-    """By the root, many comments outweigh one list of the same text. A tie goes to the outer."""
+    """Square roots let many comments outscore one list that holds them. Ties go to the outer."""
     return sum(
         (own.characters + _SHORT) ** 0.5 * (2.5 if _is_item(element) else 1) + own.signs / 1000
         for element, own in comments.items()
@@ -329,9 +328,8 @@ def _wrap(parts: list[HtmlElement]) -> None:
 
 
 def _position(element: HtmlElement) -> list[int]:
-    return [parent.index(child) for child, parent in pairwise([element, *element.iterancestors()])][
-        ::-1
-    ]
+    path = reversed([element, *element.iterancestors()])
+    return [parent.index(child) for parent, child in pairwise(path)]
 
 
 def _under(heading: HtmlElement, story: set[HtmlElement]) -> list[HtmlElement]:
@@ -367,18 +365,13 @@ def _names(element: HtmlElement) -> str:
     """The words of its classes, id and declared type."""
     get = element.get
     kind = get("itemtype") or get("typeof") or get("data-testid")
-    return _joined(get("class"), get("id"), kind and re.split("[/:]", kind)[-1])
+    return joined_names(get("class"), get("id"), kind and re.split("[/:]", kind)[-1])
 
 
 @lru_cache(maxsize=8192)
 def _is_worth_a_look(attribute: str) -> bool:
     """Spares most elements the slower tests for whole names."""
     return bool(_NAME_PARTS.search(attribute.lower()))
-
-
-@lru_cache(maxsize=8192)
-def _joined(*attributes: str | None) -> str:
-    return "|".join(map(name_words, filter(None, attributes)))
 
 
 @lru_cache(maxsize=8192)

@@ -9,15 +9,9 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from scraping import wordpress
-from scraping.comments.any_page import comment_number, comment_pages, detected_comments
+from scraping.comments.any_page import COMMENT_ID, comment_number, comment_pages, detected_comments
 from scraping.comments.in_page import count_in_heading, linked_pages
-from scraping.comments.platform import (
-    AsOf,
-    Finding,
-    Partial,
-    Platform,
-    count_mismatch,
-)
+from scraping.comments.platform import AsOf, Finding, Partial, Platform, count_mismatch
 from scraping.discovery.feeds import item_time, parse_feed
 from scraping.errors import HostUnavailableError, ScrapeError
 from scraping.fetching.response import LONG_AGO
@@ -28,7 +22,6 @@ from scraping.urls import url_key, with_query
 
 _WPDISCUZ = "#wpdcom, #wpcomm, .wpd-comment, .wc-comment"
 _PINNED = ".wpd-sticky-comment, .wc-sticky-comment"
-_COMMENT_ID = re.compile(r"comment-(\d+)$")
 
 
 class WordPress(Platform):
@@ -189,14 +182,14 @@ def api_comment(item: dict[str, Any]) -> Comment | None:
 
 
 def _feed_comment(item: Any) -> Comment | None:
-    match = _COMMENT_ID.search(item.get("id", "")) or _COMMENT_ID.search(item.get("link", ""))
+    match = COMMENT_ID.search(item.get("id", "")) or COMMENT_ID.search(item.get("link", ""))
     body = parse_html(item.content[0].value if item.get("content") else item.get("summary", ""))
     if not match or body.find(".//form") is not None:  # a protected post shows a password form
         return None
     # A reply opens with a translated "In reply to NAME", which links to the parent.
     parent = None
     for link in body.xpath("body/p[1][following-sibling::*][string-length() < 150]/a[1]"):
-        if parent := _COMMENT_ID.search(link.get("href", "")):
+        if parent := COMMENT_ID.search(link.get("href", "")):
             link.getparent().drop_tree()
     return Comment(
         id=match[1],

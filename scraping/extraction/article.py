@@ -29,7 +29,7 @@ from scraping.extraction.metadata import (
 )
 from scraping.extraction.walls import Wall, find_wall
 from scraping.libraries import parse_with_newspaper, trafilatura
-from scraping.markup import element_to_text, html_to_text
+from scraping.markup import element_to_text, html_to_text, letters_of
 from scraping.page import Page, select
 from scraping.records import Article
 
@@ -161,10 +161,10 @@ def _by_trafilatura(tree: HtmlElement) -> str:
 
 def _trimmed(paragraphs: list[str], title: str) -> list[str]:
     """Without the headline and what stands above it, or the appeals that close a page."""
-    headline = _letters(title)
+    headline = letters_of(title)
     for index, paragraph in enumerate(paragraphs[:4]):
         above = paragraphs[:index]
-        if _letters(paragraph) == headline and not any(map(SENTENCE_END.search, above)):
+        if letters_of(paragraph) == headline and not any(map(SENTENCE_END.search, above)):
             paragraphs = paragraphs[index + 1 :]
             break
     while len(paragraphs) > 1 and _is_closing_line(paragraphs[-1]):
@@ -174,7 +174,3 @@ def _trimmed(paragraphs: list[str], title: str) -> list[str]:
 
 def _is_closing_line(paragraph: str) -> bool:
     return paragraph.endswith(":") or (len(paragraph) < 300 and bool(_APPEAL.search(paragraph)))
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W+", "", text).casefold()
