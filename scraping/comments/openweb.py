@@ -44,6 +44,8 @@ class OpenWeb(Platform):
         with token_errors():
             export = self.fetcher.get(url, secret=secret, obey_robots=False).json()
         yield from _findings(export)
+        if not export["events"]:
+            yield Partial()  # A deletion is an event too, so this may be another conversation.
 
 
 def _findings(export: dict[str, Any]) -> Iterator[Finding]:

@@ -144,6 +144,13 @@ def test_openwebs_token_goes_no_further(site, read, monkeypatch, answer, said):
     assert ("s3cret" in repr(result), len(site.requests)) == (False, 1)
 
 
+def test_an_openweb_export_without_events_removes_nothing(site, read, monkeypatch):
+    monkeypatch.setattr(openweb, "API", site.url + "/export")
+    site["/export"] = {"events": []}
+    result = read(LAUNCHER, openweb_token="s3cret")
+    assert (result.threads[0].complete, result.errors) == (False, [])
+
+
 def test_openwebs_teasers_are_no_comments(read):
     assert read('<div data-spotim-module="recirculation"></div>').platforms == []
 
