@@ -73,8 +73,10 @@ class Copy(NamedTuple):
 def copy_seed(times: list[datetime], comments: int) -> None:
     """Adds an article for each time, and threads until there are about that many comments."""
     plan = list(_plan(_seeds(), times, comments - Comment.objects.count()))
+    new = [each for each in plan if each.article != each.text_from]
+    seeds = [each for each in plan if each.article == each.text_from]
     # The seed gains its threads last, since the copies are made from it as it was.
-    plan.sort(key=lambda each: each.article == each.text_from)
+    batches = [*batched(new, _ARTICLES_AT_ONCE), *batched(seeds, _ARTICLES_AT_ONCE)]
     types = {"published": "timestamptz", "day": "date"}
     columns = (
         f"{name} {types.get(name, 'bigint' if kind is int else 'text')}"
@@ -85,8 +87,8 @@ def copy_seed(times: list[datetime], comments: int) -> None:
         cursor.execute(f"CREATE TEMPORARY TABLE plan ({', '.join(columns)})")
         if connection.vendor == "sqlite":
             cursor.execute("PRAGMA cache_size = -500000")
-        for number, batch in enumerate(batched(plan, _ARTICLES_AT_ONCE)):
-            print(f"Copying: {number * _ARTICLES_AT_ONCE:,} of {len(plan):,}", file=sys.stderr)
+        for number, batch in enumerate(batches):
+            print(f"Copying, in batches: {number} of {len(batches)}", file=sys.stderr)
             with connection.constraint_checks_disabled(), transaction.atomic():
                 cursor.execute("DELETE FROM plan")
                 marks = ", ".join(["%s"] * len(Copy._fields))
@@ -96,7 +98,7 @@ def copy_seed(times: list[datetime], comments: int) -> None:
                     cursor.execute(_insert(model))
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
-        _copy_stories([each for each in plan if each.article != each.text_from])
+        _copy_stories(new)
         if connection.vendor == "postgresql":
             cursor.execute("VACUUM ANALYZE")
     # As if it had been fitted at this size, or all threads would be analysed again.
