@@ -91,7 +91,7 @@ class Paging(Schema):
     def _answer(
         self, request: HttpRequest, items: list[Any], count: int | None, following: Any
     ) -> dict[str, Any]:
-        query = dict(request.GET.lists()) | {"offset": [], "cursor": []}
+        query: dict[str, Any] = dict(request.GET.lists()) | {"offset": [], "cursor": []}
         path = following and f"{request.path}?{urlencode(query | following, doseq=True)}"
         return {"count": count, "next": path or None, "items": items}
 

@@ -256,7 +256,9 @@ class CommentOutletFilter(admin.SimpleListFilter):
         if not (outlet := self.value()):
             return comments
         try:
-            return comments.filter(article__in=Article.objects.filter(outlet=outlet).values("pk"))
+            return comments.filter(
+                article__in=Article.objects.filter(outlet=int(outlet)).values("pk")
+            )
         except ValueError as error:
             raise IncorrectLookupParameters(error) from error
 
@@ -280,7 +282,7 @@ class CommentAdmin(StaffAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Comment]:
         return Comment.objects.select_related("article__outlet").defer("article__text")
 
-    def get_ordering(self, request: HttpRequest) -> list[str]:
+    def get_ordering(self, request: HttpRequest) -> list[Any]:
         by_outlet = CommentOutletFilter.parameter_name in request.GET
         return ["-article_id", "-pk"] if by_outlet else ["-pk"]
 
@@ -289,7 +291,7 @@ class CommentAdmin(StaffAdmin):
         outlet = request.GET.get(CommentOutletFilter.parameter_name)
         if request.GET.keys() - {"p", CommentOutletFilter.parameter_name}:
             return KeyPaginator(queryset, per_page)
-        articles = Article.objects.filter(outlet=outlet) if outlet else Article.objects.all()
+        articles = Article.objects.filter(outlet=int(outlet)) if outlet else Article.objects.all()
         count = articles.aggregate(count=Sum("comment_count", default=0))["count"]
         return KeyPaginator(queryset, per_page, count=count, source=self.get_queryset(request))
 

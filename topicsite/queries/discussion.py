@@ -283,7 +283,7 @@ class Discussion:
         if filters.subject is not None:
             comments = comments.filter(verdict__subject=filters.subject)
             comments = comments.exclude(verdict__label=Label.IRRELEVANT)
-        labels = dict(comments.values_list("pk", "verdict__label"))
+        labels: dict[int, str | None] = dict(comments.values_list("pk", "verdict__label"))
         if filters.theme:
             members = self.theme.comment_ids if self.theme else []
             return {pk: labels[pk] for pk in members if pk in labels}

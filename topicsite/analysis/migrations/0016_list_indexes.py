@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models import Count, OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
 
-def count_hotspots(apps, schema_editor):
+def count_hotspots(apps: Any, schema_editor: Any) -> None:
     hotspots = apps.get_model("analysis", "Hotspot").objects.filter(article=OuterRef("pk"))
     count = hotspots.values("article").annotate(count=Count("article")).values("count")
     analyses = apps.get_model("analysis", "ArticleAnalysis").objects
