@@ -3,9 +3,10 @@
 import hashlib
 import logging
 import time
+from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 from django.db import transaction
@@ -29,69 +30,83 @@ _SECONDS_TO_ANSWER = 30
 logging.getLogger("apprise").propagate = False
 
 
-def undelivered(pause: timedelta = timedelta()) -> Iterator[tuple[Edition, int]]:
-    """With the destination's place in the settings: the latest edition, and any refused lately."""
+class _Refused(UserError):
+    """Nothing has arrived, so it is safe to try again."""
+
+
+def undelivered(pause: timedelta = timedelta()) -> Iterator[tuple[Edition, str]]:
+    """The latest edition, and any refused lately, with the key of each destination."""
     now = timezone.now()
     editions = list(Edition.objects.filter(time__gt=now - _RETRIED_FOR).defer("contents"))
-    places = {_hashed(url): place for place, url in enumerate(settings.DIGEST_URLS)}
+    destinations = _destinations()
     for edition in reversed(editions):
         tried = {each.destination: each for each in edition.deliveries.all()}
         # An address that has gone may be one of today's, before an edit.
-        was_edited = any(not tried[key].was_refused for key in tried.keys() - places.keys())
-        for key, place in places.items():
+        was_edited = any(not tried[key].was_refused for key in tried.keys() - destinations.keys())
+        for key in destinations:
             if key in tried:
                 is_due = tried[key].was_refused and tried[key].tried_at <= now - pause
             else:
                 is_due = edition is editions[0] and not was_edited
             if is_due:
-                yield edition, place
+                yield edition, key
 
 
 def send_editions() -> int:
     """Gives the number of messages sent. A destination that fails holds back no other."""
     sent, problems = 0, {}
-    for edition, place in list(undelivered()):
+    for edition, key in list(undelivered()):
+        url = _destinations()[key]
         try:
-            sent += _send(edition, settings.DIGEST_URLS[place])
+            sent += _send(edition, key, url)
         except UserError as error:
-            problems[place] = f"Address {place + 1} of TOPICSITE_DIGEST_URLS {error}"
+            place = settings.DIGEST_URLS.index(url) + 1
+            problems[key] = f"Address {place} of TOPICSITE_DIGEST_URLS {error}"
     if problems:
         raise UserError(" ".join(problems.values()))
     return sent
 
 
-def _send(edition: Edition, url: str) -> bool:
-    from apprise import Apprise, NotifyFormat
-
+def _send(edition: Edition, key: str, url: str) -> bool:
     with snapshot():
         digest = digest_of(edition)
         body = as_markdown(digest, settings.SITE_URL) if digest else ""
-    if not (delivery := _claim(edition, url)):
+    if not (delivery := _claim(edition, key)):
         return False
-    if not (service := _service(url)):
+    try:
+        if not (service := _service(url)):
+            raise _Refused("is not one that Apprise knows.")
+        if body:
+            _notify(service, title_of(edition.time), body)
+    except _Refused:
         delivery.was_refused = True
         delivery.save()
-        raise UserError("is not one that Apprise knows.")
-    if not body:
-        return False
+        raise
+    return bool(body)
 
+
+def _notify(service: "NotifyBase", title: str, body: str) -> None:
+    from apprise import Apprise, NotifyFormat
+
+    # Apprise's result does not say how far it got, but a service marks each part of a long
+    # message and each recipient that has accepted it.
+    accepted, mark_delivered = [], service.mark_delivered
+
+    def note(key: Any, per_message: bool = False) -> None:
+        accepted.append(key)
+        mark_delivered(key, per_message)
+
+    service.mark_delivered = note  # type: ignore[method-assign]
     started = time.monotonic()
-    notifier = Apprise(service)
-    with notifier.notify(body, title_of(edition.time), body_format=NotifyFormat.MARKDOWN) as result:
+    with Apprise(service).notify(body, title, body_format=NotifyFormat.MARKDOWN) as result:
         if result:
-            return True
-    # Apprise does not say how far it got. After a wait for the answer, or with several recipients
-    # or parts, something may have arrived.
-    has_waited = time.monotonic() - started >= min(service.request_timeout)
-    may_be_split = 2 * len(body) > service.body_maxlen  # As HTML it is longer.
-    if has_waited or may_be_split or len(service) > 1:
+            return
+    if accepted or time.monotonic() - started >= min(service.request_timeout):
         raise UserError(
-            f"({service.service_name}) did not confirm the digest. Since it may have arrived, "
-            "it is not sent again."
+            f"({service.service_name}) did not confirm all of the digest. Since it may have "
+            "arrived, it is not sent again."
         )
-    delivery.was_refused = True
-    delivery.save()
-    raise UserError(
+    raise _Refused(
         f"({service.service_name}) refused the digest or could not be reached. "
         "It is tried again each hour."
     )
@@ -106,16 +121,17 @@ def _service(url: str) -> "NotifyBase | None":
     )
     if service := Apprise.instantiate(url, asset=asset):
         service.socket_read_timeout = max(service.socket_read_timeout, _SECONDS_TO_ANSWER)
-        if service.overflow_mode == OverflowMode.UPSTREAM:  # A chat would refuse a long message.
+        # Otherwise most chats would refuse a long message, and ntfy would make it a file.
+        if "overflow=" not in url:
             service.overflow_mode = OverflowMode.SPLIT
     return service
 
 
 @transaction.atomic
-def _claim(edition: Edition, url: str) -> Delivery | None:
+def _claim(edition: Edition, key: str) -> Delivery | None:
     """None if it has been sent, or another process is sending it."""
     deliveries = Delivery.objects.select_for_update()
-    delivery, is_new = deliveries.get_or_create(edition=edition, destination=_hashed(url))
+    delivery, is_new = deliveries.get_or_create(edition=edition, destination=key)
     if not (is_new or delivery.was_refused):
         return None
     delivery.was_refused, delivery.tried_at = False, timezone.now()
@@ -123,6 +139,12 @@ def _claim(edition: Edition, url: str) -> Delivery | None:
     return delivery
 
 
-def _hashed(url: str) -> str:
-    """Without the password, which a hash would let someone with a backup guess."""
-    return hashlib.sha256(redact(url).encode()).hexdigest()
+def _destinations() -> dict[str, str]:
+    """By a hash without the password, which someone with a backup could otherwise guess."""
+    found, alike = {}, Counter[str]()
+    for url in dict.fromkeys(settings.DIGEST_URLS):
+        public = redact(url)
+        # Two addresses may differ in nothing but a secret.
+        found[hashlib.sha256(f"{public}{alike[public] or ''}".encode()).hexdigest()] = url
+        alike[public] += 1
+    return found
