@@ -117,6 +117,54 @@ def test_a_message_that_may_have_arrived_is_not_sent_again(
     assert "may have arrived" in Job.objects.recent_failures().get().error
 
 
+def test_a_long_message_is_tried_again_unless_a_part_of_it_has_arrived(article, site, settings):
+    for number in range(5):
+        add_comment(article, f"Why {number}? " + "And the ferry? " * 30, ago(hours=1), "question")
+    settings.DIGEST_URLS = [f"rocket://{site.host}/?webhook=ab/cd"]  # 1,000 characters a part
+    site["/hooks/ab/cd"] = Answer(status=503)
+    with pytest.raises(UserError, match="tried again"):
+        call_command("digest", "--send")
+    site["/hooks/ab/cd"] = in_turn("{}", Answer(status=503))
+    with pytest.raises(UserError, match="may have arrived"):
+        call_command("digest", "--send")
+    assert not any(delivery.undelivered())
+
+
+def test_mail_to_several_is_tried_again_if_none_of_them_has_it(article, mailbox, settings):
+    settings.DIGEST_URLS, mailbox.reply = [f"{mailbox.url},chief@ledger.test"], "451 Try later"
+    after()
+    mailbox.reply = "250 OK"
+    after(hours=2)
+    assert sorted(mail["To"] for mail in mailbox.messages) == [
+        "chief@ledger.test",
+        "editor@ledger.test",
+    ]
+
+
+def test_ntfy_gets_a_long_digest_as_messages_and_not_as_a_file():
+    assert delivery._service("ntfy://127.0.0.1/desk?mode=private").overflow_mode == "split"
+
+
+def test_addresses_that_differ_only_in_a_secret_each_get_it(article, webhook, settings):
+    settings.DIGEST_URLS = [f"{settings.DIGEST_URLS[0]}?+key={key}" for key in "aba"]
+    after()
+    after(hours=2)
+    assert len(webhook()) == 2
+
+
+def test_a_restored_backup_does_not_send_what_went_out_after_it(article, webhook):
+    after()
+    add_comment(article, "Sent after the backup?", ago(hours=30), "question")
+    Edition.objects.update(time=ago(days=1))
+    editions.resume_after_restore()
+    add_comment(article, "Sent, and scraped again?", ago(hours=30), "question")
+    after()
+    add_comment(article, "Written since?", ago(hours=1), "question")
+    after(days=1)
+    _, second = webhook()
+    assert "Written since?" in second and "Sent" not in second
+
+
 def test_an_edited_address_does_not_get_the_days_digest_again(article, webhook, settings):
     after()
     settings.DIGEST_URLS = [f"{settings.DIGEST_URLS[0]}?rto=40"]

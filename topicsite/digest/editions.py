@@ -9,7 +9,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from topicsite.corpus.models import Article
-from topicsite.digest.models import Edition
+from topicsite.digest.models import Delivery, Edition
 from topicsite.jobs.queue import CLOCK_SKEW
 from topicsite.queries.digest import Contents, Digest, Moment, find_contents
 from topicsite.support.snapshot import snapshot
@@ -34,9 +34,10 @@ def publish() -> None:
         earlier, now = list(Edition.objects.all()[:_COMPARED]), Moment.now()
         ends = [Moment(min(e.time, now.time), e.last_comment, e.last_article) for e in earlier]
         ends.append(Moment(earlier[-1].since) if earlier else Moment.days_ago(1))
-        since, late_since = ends[0], ends[1] if earlier else None
-        told = [_CONTENTS.validate_python(each.contents) for each in earlier]
-        contents = find_contents(since, earlier=told, late_since=late_since)
+        since = ends[0]
+        late_since = None if since.comment is None else ends[1]
+        sent = [_CONTENTS.validate_python(each.contents) for each in earlier]
+        contents = find_contents(since, earlier=sent, late_since=late_since)
     number = earlier[0].number + 1 if earlier else 1
     with suppress(IntegrityError), transaction.atomic():
         Edition.objects.create(
@@ -48,6 +49,18 @@ def publish() -> None:
             contents=_CONTENTS.dump_python(contents, mode="json"),
         )
         Edition.objects.filter(number__lte=number - KEPT).delete()
+
+
+@transaction.atomic
+def resume_after_restore() -> None:
+    """A backup does not know what was sent after it was taken, so none of that is sent now.
+
+    An empty edition fills the gap. It has no keys, since what is scraped again gets new ones.
+    """
+    Delivery.objects.update(was_refused=False)
+    if (last := Edition.objects.first()) and is_due():
+        now = timezone.now()
+        Edition.objects.create(number=last.number + 1, time=now, since=now, contents={})
 
 
 def digest_of(edition: Edition, for_staff: bool = True) -> Digest:

@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from topicsite.digest.editions import resume_after_restore
 from topicsite.maintenance.backups import restore
 from topicsite.management import base
 from topicsite.support.errors import UserError
@@ -24,4 +25,5 @@ class Command(base.Command):
             raise UserError(f"There is no file {file}.")
         with base.open_database(create=True, alone=True):
             restored = restore(file, self.progress, replace=replace)
+            resume_after_restore()
         self.stderr.write(f"Restored into {location()}; {restored}.")
