@@ -1,13 +1,15 @@
 """Print what has happened since yesterday, in Markdown, or send it."""
 
+import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError
-from datetime import datetime
+from datetime import datetime, time
 from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
 
+from scraping.dates import read_time
 from topicsite.analysis.scope import Scope
 from topicsite.digest import delivery, editions
 from topicsite.digest.text import as_markdown, title_of
@@ -16,16 +18,28 @@ from topicsite.queries.digest import Digest, Moment, find_contents
 from topicsite.support.errors import UserError
 from topicsite.support.snapshot import snapshot
 
+_EXAMPLES = "2026-03-31, '31 March 2026 18:00', yesterday, Monday or '3 days ago'"
+
 
 def _past_moment(text: str) -> Moment:
+    if (days := _days_back(text.strip().lower())) is not None:
+        return Moment.days_ago(days)
     try:
-        time = datetime.fromisoformat(text)
+        given = read_time(text)
     except ValueError:
-        raise ArgumentTypeError(f"{text!r} is not a date such as 2026-03-31") from None
-    time = time if time.tzinfo else time.replace(tzinfo=settings.DIGEST_AT.tzinfo)
-    if time.year < 1900 or time > timezone.now():
-        raise ArgumentTypeError(f"{text} is not between 1900 and now")
-    return Moment(time)
+        raise ArgumentTypeError(f"{text!r} is not a date such as {_EXAMPLES}") from None
+    start = given if isinstance(given, datetime) else datetime.combine(given, time())
+    start = start if start.tzinfo else start.replace(tzinfo=settings.DIGEST_AT.tzinfo)
+    if start > timezone.now():
+        raise ArgumentTypeError(f"{text} is in the future")
+    return Moment(start)
+
+
+def _days_back(words: str) -> int | None:
+    if match := re.fullmatch(r"(\d{1,3}) ?(d|days?|w|weeks?)( ago)?", words):
+        return int(match[1]) * (7 if match[2].startswith("w") else 1)
+    weekdays = {f"{Moment.days_ago(days).time:%A}".lower(): days for days in range(1, 8)}
+    return (weekdays | {"today": 0, "yesterday": 1, "week": 7}).get(words.removeprefix("last "))
 
 
 class Command(base.Command):
@@ -33,9 +47,7 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         either = parser.add_mutually_exclusive_group()
-        either.add_argument(
-            "--since", type=_past_moment, metavar="DATE", help="2026-03-31, or 2026-03-31T18:00"
-        )
+        either.add_argument("--since", type=_past_moment, metavar="DATE", help=_EXAMPLES)
         either.add_argument(
             "--send",
             action="store_true",
