@@ -10,8 +10,9 @@ from django.db.models import F
 from tests.dashboard.labelled import parsed, texts
 from tests.digest.news import HOSTILE, add_comment, ago, remarks, shortlist, thread
 from topicsite.analysis.models.corrections import ShortlistMark
+from topicsite.analysis.models.linking import ArticleAnalysis
 from topicsite.analysis.models.searches import SavedSearch
-from topicsite.corpus.models import ScrapeReport
+from topicsite.corpus.models import Comment, ScrapeReport
 from topicsite.digest.models import Visit
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -24,6 +25,11 @@ def printed(capsysbinary, *arguments):
 
 def listed(client, address="/"):
     return texts(parsed(client.get(address)), ".digest-lists li > p:last-child")
+
+
+def analysed(article):
+    article.refresh_from_db()
+    ArticleAnalysis.objects.filter(article=article).update(revision=article.revision)
 
 
 def leave(hours):
@@ -67,7 +73,7 @@ def test_the_overview_starts_at_each_users_own_last_visit_and_a_reload_keeps_it(
 ):
     article = thread("a", remarks(1, ago(hours=9)))
     add_comment(article, "Seen already?", ago(hours=9), "question")
-    thread("b", remarks(1, ago(hours=9)))
+    analysed(article)
     assert listed(admin_client) == listed(admin_client) == ["Seen already?"]
 
     leave(hours=2)
@@ -82,6 +88,38 @@ def test_the_overview_starts_at_each_users_own_last_visit_and_a_reload_keeps_it(
     assert len(listed(client)) == 2
     leave(hours=24 * 30)
     assert texts(parsed(admin_client.get("/")), "#digest") == ["Since a week ago"]
+
+
+def test_a_comment_that_was_not_yet_analysed_at_the_last_visit_is_new(admin_client):
+    waiting = add_comment(thread("a", []), "Analysed after the visit?", ago(hours=9))
+    thread("stored-later", remarks(1, ago(hours=9)))
+    assert listed(admin_client) == []
+    leave(hours=2)
+    shortlist(waiting, "question")
+    assert listed(admin_client) == ["Analysed after the visit?"]
+
+
+def test_a_file_without_any_dates_is_no_news(capsysbinary):
+    SavedSearch.objects.create(name="Ferries", queries=["ferry OR remark"], limits={})
+    thread("a", remarks(6, None), published=None)
+    assert "Nothing new since" in printed(capsysbinary)
+    Comment.objects.update(source="wordpress")
+    assert "6 new comments" in printed(capsysbinary)
+
+
+def test_a_hit_is_quoted_though_it_is_far_down_a_shortlist(capsysbinary):
+    article = thread("a", [])
+    for text in [*(f"Question {number}?" for number in range(5)), "And the otters?"]:
+        add_comment(article, text, ago(hours=1), "question")
+    SavedSearch.objects.create(name="Wildlife", queries=["otters OR question"], limits={})
+    text = printed(capsysbinary)
+    assert text.count("And the otters?") == text.count("Question 0?") == 1
+
+
+def test_dates_are_read_as_people_type_them(capsysbinary):
+    day = ago(days=3)
+    for since in (f"{day:%d %B %Y}", f"{day:%d.%m.%Y}", f"{day:%A}", "3 days ago", "3d"):
+        assert f"{day.day} {day:%B %Y}, 00:00" in printed(capsysbinary, "--since", since)
 
 
 def test_the_digest_keeps_to_the_outlets_that_are_chosen(admin_client):
@@ -120,7 +158,7 @@ def test_an_old_archive_is_no_news_but_can_be_asked_for(admin_client, capsysbina
     assert parsed(admin_client.get("/digest/")).cssselect(f"a[href$='since={ago(days=400):%F}']")
 
 
-@pytest.mark.parametrize("since", ["last week", "2999-01-01", "0001-01-01"])
+@pytest.mark.parametrize("since", ["01/02/2026", "2999-01-01", "0001-01-01"])
 def test_a_date_that_cannot_be_meant_is_refused(since):
     with pytest.raises(CommandError, match=since):
         call_command("digest", "--since", since)
@@ -130,6 +168,14 @@ def test_the_page_refuses_more_comments_than_it_can_read_in_time(admin_client, m
     thread("a", remarks(6, ago(hours=1)))
     monkeypatch.setattr("topicsite.dashboard.digest.MOST_COMMENTS", 5)
     assert admin_client.get("/digest/?since=2020-01-01").status_code == 400
+
+
+def test_a_busy_overview_does_not_wait_for_its_digest(admin_client, monkeypatch):
+    add_comment(thread("a", remarks(6, ago(hours=1))), "Why?", ago(hours=1), "question")
+    monkeypatch.setattr("topicsite.dashboard.digest.MOST_COMMENTS_INLINE", 5)
+    assert listed(admin_client) == []
+    [part] = parsed(admin_client.get("/")).cssselect("[hx-get*='part=digest']")
+    assert listed(admin_client, "/" + part.get("hx-get")) == ["Why?"]
 
 
 def test_one_thread_does_not_fill_a_shortlist(admin_client):

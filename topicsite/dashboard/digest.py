@@ -1,7 +1,7 @@
 """The digest's page, its part of the overview, and its Atom feed."""
 
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import date, datetime, time
 from typing import Any
 
 from django.conf import settings
@@ -28,6 +28,8 @@ from topicsite.support.errors import UserError
 
 ENTRIES_ON_OVERVIEW, ENTRIES_ON_PAGE = 3, 50
 MOST_COMMENTS = 300_000
+# With more than this in a week, the overview does not wait for its digest, which follows by itself.
+MOST_COMMENTS_INLINE = 20_000
 _FEED_ENTRIES = 7
 
 
@@ -47,6 +49,16 @@ def digest_context(
     return {"digest": digest, "occasion": occasion, "digest_scope": scope}
 
 
+def is_quick(scope: Scope) -> bool:
+    start = timezone.localdate() - visits.LONGEST_ABSENCE
+    return _comments_since(start, scope) <= MOST_COMMENTS_INLINE
+
+
+def _comments_since(day: date, scope: Scope) -> int:
+    articles = replace(scope, start=day, end=None).articles()
+    return articles.aggregate(all=Sum("comment_count", default=0))["all"]
+
+
 def _start_for(request: HttpRequest) -> tuple[Moment, str]:
     visit = visits.last_visit(request.user) if request.user.is_authenticated else None
     if visit is None:
@@ -60,11 +72,7 @@ def index(request: HttpRequest) -> HttpResponse:
     form = DigestForm.read(request.GET)
     scope, since = form.scope(), None
     if day := form.cleaned_data["since"]:
-        articles = replace(scope, start=day, end=None).articles()
-        if (
-            day.year < 1900
-            or (articles.aggregate(all=Sum("comment_count"))["all"] or 0) > MOST_COMMENTS
-        ):
+        if day.year < 1900 or _comments_since(day, scope) > MOST_COMMENTS:
             raise UserError(
                 f"This page reads up to {MOST_COMMENTS:,} comments. Choose a later day or fewer "
                 "outlets, or ask the admin to run `topicsite digest`."
@@ -109,9 +117,10 @@ def feed(request: HttpRequest) -> HttpResponse:
     atom = Atom1Feed("Topicsite digest", page, "", author_name="Topicsite", language="en")
     for edition in Edition.objects.all()[:_FEED_ENTRIES]:
         if digest := editions.digest_of(edition, user.is_staff):
+            day = edition.since.astimezone(settings.DIGEST_AT.tzinfo).date()
             atom.add_item(
                 title_of(edition.time),
-                f"{page}?since={edition.since:%Y-%m-%d}",
+                f"{page}?since={day}",
                 markdown(as_markdown(digest, site)),
                 unique_id=f"{page}#{edition.time:%Y%m%dT%H%M%S}-{edition.number}",
                 pubdate=edition.time,

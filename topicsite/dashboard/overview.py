@@ -10,7 +10,7 @@ from topicsite.corpus.models import Article
 from topicsite.dashboard import alerts
 from topicsite.dashboard.common.downloads import first_requested
 from topicsite.dashboard.common.forms import OptionField, ScopeForm, paginate
-from topicsite.dashboard.digest import digest_context
+from topicsite.dashboard.digest import digest_context, is_quick
 from topicsite.digest import visits
 from topicsite.jobs.models import Job
 from topicsite.jobs.registry import VIEWS
@@ -85,7 +85,7 @@ def _overview(request: HttpRequest) -> HttpResponseBase:
         "hottest": hottest,
         "newest": newest,
     }
-    if is_whole:
+    if is_whole and is_quick(scope):
         context |= digest_context(request, scope)
     if request.user.is_staff:
         context["alerts"] = alerts.alerts()

@@ -2,15 +2,17 @@
 
 from contextlib import suppress
 from datetime import timedelta
+from operator import or_
 
 from django.contrib.auth.models import User
 from django.db import OperationalError, transaction
-from django.db.models import Max
+from django.db.models import Min
 from django.utils import timezone
 
-from topicsite.analysis.models.linking import Verdict
+from topicsite.analysis.linking.due import changed
+from topicsite.corpus.models import Article, Comment
 from topicsite.digest.models import Visit
-from topicsite.queries.digest import Moment
+from topicsite.queries.digest import OPEN_FOR, Moment
 from topicsite.support.snapshot import busy_timeout
 
 PAUSE = timedelta(hours=1)
@@ -27,7 +29,13 @@ def last_visit(user: User) -> Moment | None:
 
 def seen_so_far() -> Moment:
     """Comments that still wait for their analysis have not been seen."""
-    return Moment.now()._replace(comment=Verdict.objects.aggregate(last=Max("pk"))["last"] or 0)
+    now = Moment.now()
+    recent = Article.objects.filter(day__gte=(now.time - OPEN_FOR).date(), comment_count__gt=0)
+    # Articles are analysed newest first, and not in the order of their comments' keys.
+    waiting = Comment.objects.filter(article__in=changed(recent.values("pk")).values("pk"))
+    waiting = waiting.filter(or_(*now._replace(comment=0).new_comments()), verdict=None)
+    first = waiting.exclude(text="").aggregate(first=Min("pk"))["first"]
+    return now._replace(comment=first - 1) if first else now
 
 
 def record_visit(user: User, seen: Moment) -> None:

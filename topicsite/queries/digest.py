@@ -29,9 +29,11 @@ from topicsite.support.bulk import batched
 KINDS = (Kind.CRITICISM, Kind.QUESTION, Kind.EXPERIENCE)
 FEWEST_NEW_COMMENTS = 5
 MOST_THREADS = 10
+SHOWN = 5
+"""Threads, and entries of each shortlist, in a message."""
 VIEWS_A_THREAD = HITS_SHOWN = 3
 LAST_KEY = 2**63 - 1
-_OPEN_FOR = timedelta(days=30)  # Threads under older articles are not looked at.
+OPEN_FOR = timedelta(days=30)  # Threads under older articles are not looked at.
 # What arrives later than this after it was written is an archive being imported, and no news.
 _LATEST_ARRIVAL = timedelta(days=3)
 _FEWEST_FOR_USUAL = 5
@@ -61,16 +63,21 @@ class Moment(NamedTuple):
 
     def new_comments(self) -> tuple[Q, Q]:
         """The dated and the undated ones: apart, since each is then one range of an index."""
+        # A file with no date on either the comment or its article is taken for an archive.
+        article = Article.objects.filter(pk=OuterRef("article"))
+        undated = Q(published=None) & (~Q(source="") | Exists(article.exclude(published=None)))
         if self.comment is None:
-            stored = Q(article__first_stored__gte=self.time)
-            return Q(published__gte=self.time), stored & Q(published=None)
+            is_recent = Exists(article.filter(first_stored__gte=self.time))
+            return Q(published__gte=self.time), undated & is_recent
         arrived = Q(pk__gt=self.comment)
-        return arrived & Q(published__gte=self.time - _LATEST_ARRIVAL), arrived & Q(published=None)
+        return arrived & Q(published__gte=self.time - _LATEST_ARRIVAL), arrived & undated
 
     def new_articles(self) -> Q:
+        """An undated one only if its outlet is scraped."""
+        is_news = ~Q(published=None, outlet__url="")
         if self.article is None:
-            return Q(day__gte=self.time.date()) & ~Q(published__lt=self.time)
-        return Q(pk__gt=self.article, day__gte=(self.time - _LATEST_ARRIVAL).date())
+            return is_news & Q(day__gte=self.time.date()) & ~Q(published__lt=self.time)
+        return is_news & Q(pk__gt=self.article, day__gte=(self.time - _LATEST_ARRIVAL).date())
 
 
 class Surge(NamedTuple):
@@ -104,9 +111,12 @@ class Contents:
     """Queries of saved searches for which there was no time."""
     failing_outlets: list[int] = field(default_factory=list)
 
-    def comment_ids(self) -> Iterator[int]:
-        for ids in (*self.shortlists.values(), *(each.quoted for each in self.threads)):
-            yield from ids
+    def quoted_ids(self) -> Iterator[int]:
+        """The comments that a message has room for."""
+        for ids in self.shortlists.values():
+            yield from ids[:SHOWN]
+        for thread in self.threads[:SHOWN]:
+            yield from thread.quoted
         for each in self.hits:
             yield from each.comments
 
@@ -120,18 +130,19 @@ def find_contents(
 ) -> Contents:
     """Leaves out what `earlier` digests held. Shortlists reach back to `late_since` for comments
     that were not yet analysed when the last of those was made."""
-    articles = scope.articles().filter(day__gte=(since.time - _OPEN_FOR).date())
-    told = {pk for each in earlier for pk in each.comment_ids()}
+    articles = scope.articles().filter(day__gte=(since.time - OPEN_FOR).date())
+    quoted_before = {pk for each in earlier for pk in each.quoted_ids()}
+    listed = {pk for each in earlier for ids in each.shortlists.values() for pk in ids}
     failing = failed_scrapes().filter(outlet__in=scope.covered_outlets())
     known = {pk for each in earlier for pk in each.failing_outlets}
     active = _active_threads(articles, since)
     late = _active_threads(articles, late_since) if late_since else {}
-    shortlists = _shortlists([*active, *late], [since, late_since or since], told)
-    told.update(*shortlists.values())
+    shortlists = _shortlists([*active, *late], [since, late_since or since], listed | quoted_before)
+    given = quoted_before.union(Contents(shortlists=shortlists).quoted_ids())
     queries = [(each, q) for each in SavedSearch.objects.order_by("-saved") for q in each.queries]
-    hits = (_hits(saved, query, articles, since, active, told) for saved, query in queries)
+    hits = (_hits(saved, query, articles, since, active, given) for saved, query in queries)
     return Contents(
-        _surges(articles, active, told),
+        _surges(articles, active, given),
         shortlists,
         [each for each in islice(hits, most_queries) if each.article_count or each.comment_count],
         len(queries) - len(queries[:most_queries]),
@@ -158,7 +169,7 @@ def _active_threads(articles: QuerySet[Article], since: Moment) -> dict[int, _Ac
 
 
 def _surges(
-    articles: QuerySet[Article], active: dict[int, _Activity], told: Collection[int]
+    articles: QuerySet[Article], active: dict[int, _Activity], given: Collection[int]
 ) -> list[Surge]:
     """Threads that have gained at least a whole usual thread."""
     new = {pk: count for pk, (count, _) in active.items() if count >= FEWEST_NEW_COMMENTS}
@@ -178,35 +189,33 @@ def _surges(
     quoted = defaultdict(list)
     quotations = Highlight.objects.filter(article__in=ranked, kind=Highlight.POINT)
     for article, comment in quotations.values_list("article", "comment").order_by("pk"):
-        if comment not in told:
+        if comment not in given:
             quoted[article].append(comment)
     return [Surge(pk, new[pk], times.get(pk), quoted[pk]) for pk in ranked]
 
 
 def _shortlists(
-    article_ids: list[int], moments: list[Moment], told: Collection[int]
+    article_ids: list[int], moments: list[Moment], given: Collection[int]
 ) -> dict[str, list[int]]:
     """A comment that is on several is given once, on the first. Each article's best come first."""
     is_new = reduce(or_, (each for moment in set(moments) for each in moment.new_comments()))
     new = Comment.objects.filter(is_new, pk=OuterRef("comment"))
-    ranked, article_of = [], {}
+    ranked = []
     for batch in batched(set(article_ids)):
         picks = Highlight.objects.filter(Exists(new), article__in=batch, kind__in=KINDS)
-        rows = picks.values_list("comment", "kind", "article", "score")
-        scores = {(pk, kind): score for pk, kind, article_of[pk], score in rows if pk not in told}
-        for pk, kind, state in listings(picks, batch):
-            if state != DISMISSED and (pk, kind) in scores:
-                ranked.append((-scores[pk, kind], pk, kind))
+        kept = {(pk, kind) for pk, kind, state in listings(picks, batch) if state != DISMISSED}
+        for pk, kind, article, score in picks.values_list("comment", "kind", "article", "score"):
+            if (pk, kind) in kept:
+                ranked.append((KINDS.index(kind), -score, pk, kind, article))
 
-    found, turns = {}, Counter[tuple[str, int]]()
-    for kind in KINDS:
-        turn = {}
-        for _, pk, its_kind in sorted(ranked):
-            if its_kind == kind and pk in article_of:
-                turns[key := (kind, article_of.pop(pk))] += 1
-                turn[pk] = turns[key]
-        found[kind.value] = sorted(turn, key=turn.__getitem__)
-    return found
+    places: dict[str, dict[int, int]] = {kind.value: {} for kind in KINDS}
+    seen, counts = set(given), Counter[tuple[str, int]]()
+    for *_, pk, kind, article in sorted(ranked):
+        if pk not in seen:
+            seen.add(pk)
+            counts[kind, article] += 1
+            places[kind][pk] = counts[kind, article]
+    return {kind: sorted(place, key=place.__getitem__) for kind, place in places.items()}
 
 
 def _hits(
@@ -215,7 +224,7 @@ def _hits(
     articles: QuerySet[Article],
     since: Moment,
     active: dict[int, _Activity],
-    told: Collection[int],
+    given: Collection[int],
 ) -> Hits:
     def latest(records: QuerySet[Any], lowest_key: int | None) -> list[int]:
         found = matching(records, query, (lowest_key or LAST_KEY, LAST_KEY))
@@ -227,9 +236,9 @@ def _hits(
     is_covered = Exists(articles.filter(pk=OuterRef("article")))
     comments = Comment.objects.filter(or_(*since.new_comments()), is_covered)
     comment_ids = latest(comments, min((each.lowest_key for each in active.values()), default=None))
-    untold = [pk for pk in comment_ids if pk not in told]
+    others = [pk for pk in comment_ids if pk not in given]
     counts = len(article_ids), len(comment_ids)
-    return Hits(saved.pk, query, *counts, article_ids[:HITS_SHOWN], untold[:HITS_SHOWN])
+    return Hits(saved.pk, query, *counts, article_ids[:HITS_SHOWN], others[:HITS_SHOWN])
 
 
 class Thread(NamedTuple):
@@ -267,8 +276,8 @@ class Digest:
 
     since: datetime
     contents: Contents
-    most_threads: int = 5
-    most_entries: int = 5
+    most_threads: int = SHOWN
+    most_entries: int = SHOWN
     for_staff: bool = True
 
     def __bool__(self) -> bool:
@@ -312,11 +321,13 @@ class Digest:
         every = self.contents.hits
         saved = SavedSearch.objects.in_bulk([each.search for each in every])
         articles = _articles([pk for each in every for pk in each.articles])
-        comments = Comment.objects.in_bulk([pk for each in every for pk in each.comments])
+        comments = Comment.objects.exclude(text="").in_bulk(
+            [pk for each in every for pk in each.comments]
+        )
         found = []
         for hits in every:
             if search := saved.get(hits.search):
-                scope = replace(scope_of(search), start=(self.since - _OPEN_FOR).date())
+                scope = replace(scope_of(search), start=(self.since - OPEN_FOR).date())
                 query = Query.parse(hits.query)
                 found.append(
                     SearchNews(
