@@ -121,14 +121,17 @@ def known_comments(
     rows = {row["source_id"]: row for row in stored.values("pk", *FIELDS)}
     known = []
     for source_id in rows | aliases:
-        own = aliases.get(source_id, [])
+        if not (own := aliases.get(source_id)):
+            plain = rows[source_id]
+            author = (plain["author"],) if plain["author"] else ()
+            known.append(Candidate(plain, [(plain["source"], source_id)], author))
+            continue
         if (row := rows.get(source_id)) is None:
             row = dict.fromkeys(FIELDS, "") | {"source_id": source_id}
             row |= {name: getattr(own[-1], name) for name in StoredTime._fields}
         keys = list(dict.fromkeys((alias.source, alias.given_id) for alias in own))
         authors = dict.fromkeys(filter(None, [row["author"], *(alias.author for alias in own)]))
         fingerprints = {alias.fingerprint for alias in own}
-        keys = keys or [(row["source"], source_id)]
         known.append(Candidate(row, keys, tuple(authors), fingerprints, source_id not in rows))
     return known
 

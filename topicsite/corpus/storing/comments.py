@@ -45,6 +45,7 @@ _ALIAS_FIELDS = [
     "fingerprint",
     *StoredTime._fields,
 ]
+_values = itemgetter(*FIELDS)
 _MOST_VOTES = 2**31 - 1
 # How much later than its stored time a comment may have been written.
 _UNCERTAINTY = {Precision.NO_ZONE.value: 12, Precision.DAY.value: 36}
@@ -238,6 +239,8 @@ class ThreadWriter:
                 continue
             if old is None or old.is_removed:
                 added.append(fields)
+            elif _values(fields) == _values(old.fields):
+                self._counts.known += 1
             else:
                 self._update(old, _changes(old, replace(new, fields=fields), sources))
         self._shared.added += _rows(self._article, added)
@@ -378,8 +381,7 @@ def _is_from_before(comment: Candidate, moment: datetime | None) -> bool:
 
 
 def _rows(article: Article, comments: list[dict[str, Any]]) -> list[tuple[Any, ...]]:
-    values = itemgetter(*FIELDS)
     if connection.vendor == "sqlite":  # As Django writes a time in UTC, which takes it far longer.
         for fields in comments:
             fields["published"] = fields["published"] and str(fields["published"])[:-6]
-    return [(article.pk, *values(fields)) for fields in comments]
+    return [(article.pk, *_values(fields)) for fields in comments]
