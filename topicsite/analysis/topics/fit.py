@@ -6,6 +6,7 @@ have come, or at once if it has lost an article, whose words must not linger.
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from datetime import date
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ _REFIT_SHARE, _REFIT_ARTICLES = 0.05, 100
 _FITTED_TOGETHER = 30_000
 # Until then, all are fitted again at this growth, or the first weeks would fix the topics for good.
 _GROWTH = 4 / 3
+_STAGE = "Finding topics"
 
 
 class Due(NamedTuple):
@@ -81,11 +83,17 @@ def update(progress: Progress, guard: Guard) -> None:
         due = every
 
     ended = [period.pk for period in unclaimed.values()]
-    done = 0
+    done = count()
     for run in _runs(due):
-        steps = (progress("Finding topics", done + n, len(due)) for n in range(len(run)))
-        _fit(run, changed, ended, settings, fingerprint, steps, guard)
-        done += len(run)
+        _fit(
+            run,
+            changed,
+            ended,
+            settings,
+            fingerprint,
+            lambda: progress(_STAGE, next(done), len(due)),
+            guard,
+        )
     apply_rules(guard)
     store.sum_up(ended, guard)
 
@@ -164,7 +172,7 @@ def _fit(
     ended: Collection[int],
     settings: Settings,
     fingerprint: Callable[[Collection[int]], str],
-    steps: Iterator[None],
+    step: Callable[[], None],
     guard: Guard,
 ) -> None:
     from models_core.wordgraph.subjects import Subject, find_subjects, weigh_periods
@@ -172,7 +180,8 @@ def _fit(
     from models_core.wordgraph.tracking import recognise, signatures_of
 
     graphs, results = [], []
-    for (period, _, days, _), _ in zip(run, steps, strict=True):
+    for period, _, days, _ in run:
+        step()
         stored = TopicDay.objects.filter(day__range=(days[0], days[-1])).in_bulk()
         rows = [changed.get(day) or stored[day] for day in days]
         articles = load_tokens([pk for row in rows for pk in sorted(map(int, row.articles))])

@@ -39,7 +39,7 @@ def current_words(topics: QuerySet[Topic]) -> dict[int, list[str]]:
     presences, targets = TopicPresence.objects.filter(topic__in=topics), merge_targets()
     ranked: dict[int, list] = {pk: [] for pk in topics.values_list("pk", flat=True)}
     for pk, size, phrases in presences.order_by("pk").values_list(*_PHRASES):
-        for owner in {pk, targets.get(pk)} & ranked.keys():
+        for owner in {pk, targets.get(pk, pk)}.intersection(ranked):
             ranked[owner].append((size, phrases))
     return {pk: leading_phrases(its) for pk, its in ranked.items()}
 

@@ -40,7 +40,8 @@ class Rules(NamedTuple):
     @classmethod
     def of(cls, articles: QuerySet[Article]) -> "Rules":
         """Searches take time, so call it before the transaction."""
-        state, by_query, shown = _rules_digest(), {}, _shown_as()
+        state, shown = _rules_digest(), _shown_as()
+        by_query: dict[int, int] = {}
         # The newest wins, so that a narrow query can take articles from an earlier broad one.
         for pk, query in Topic.objects.exclude(query="").order_by("pk").values_list("pk", "query"):
             if pk in shown:
@@ -108,7 +109,8 @@ def apply_rules(guard: Guard, most_articles: float = np.inf) -> None:
 
 def store_memberships(found: Mapping[int, Membership], rules: Rules) -> dict[int, int | None]:
     """Writes the rows that have changed, and gives the topic of each article that still exists."""
-    shown, topic_of = _shown_as(), {}
+    shown = _shown_as()
+    topic_of: dict[int, int | None] = {}
     for batch in batched(found):
         present = dict(Article.objects.filter(pk__in=batch).values_list("pk", "precision"))
         stored = ArticleTopic.objects.filter(pk__in=batch).values_list(*_COLUMNS)

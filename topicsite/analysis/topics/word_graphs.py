@@ -55,7 +55,7 @@ class Drawing(NamedTuple):
 
     def articles_with(self, word: Word) -> list[int]:
         bits = np.unpackbits(np.frombuffer(bytes.fromhex(word.uses), np.uint8))
-        return [self.article_ids[row] for row in np.flatnonzero(bits)]
+        return [self.article_ids[row] for row in np.flatnonzero(bits).tolist()]
 
 
 def topics_version(scope: Scope, *_: object) -> object:
