@@ -12,7 +12,7 @@ from topicsite.corpus.models import Comment
 
 HOSTILE = (
     "@everyone <!channel> <b>see</b> [this](https://spam.example/a) **now** www.spam.example "
-    "me@spam.example `x` &commat;here #general"
+    "me@spam.example `x` &commat;here #general i❤.ws"
 )
 
 

@@ -145,7 +145,7 @@ def test_the_command_prints_markdown_with_links_only_to_the_site(capsysbinary, s
     assert f"(https://desk.example/articles/{article.pk}/?comment={comment.pk})" in text
     assert "7 new comments" in text and "robot check" in text and "everyone" in text
     assert text.count("](") == text.count("](https://desk.example/")
-    assert "@" not in text and "<" not in text and "spam.example" not in text
+    assert "@" not in text and "<" not in text and "spam.example" not in text and ".ws" not in text
 
 
 def test_an_old_archive_is_no_news_but_can_be_asked_for(admin_client, capsysbinary):

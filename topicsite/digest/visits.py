@@ -32,7 +32,7 @@ def seen_so_far() -> Moment:
     now = Moment.now()
     recent = Article.objects.filter(day__gte=(now.time - OPEN_FOR).date(), comment_count__gt=0)
     # Articles are analysed newest first, and not in the order of their comments' keys.
-    waiting = Comment.objects.filter(article__in=changed(recent.values("pk")).values("pk"))
+    waiting = Comment.objects.filter(article__in=changed(recent.values_list("pk", flat=True)))
     waiting = waiting.filter(or_(*now._replace(comment=0).new_comments()), verdict=None)
     first = waiting.exclude(text="").aggregate(first=Min("pk"))["first"]
     return now._replace(comment=first - 1) if first else now

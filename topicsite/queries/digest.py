@@ -65,9 +65,9 @@ class Moment(NamedTuple):
         """The dated and the undated ones: apart, since each is then one range of an index."""
         # A file with no date on either the comment or its article is taken for an archive.
         article = Article.objects.filter(pk=OuterRef("article"))
-        undated = Q(published=None) & (~Q(source="") | Exists(article.exclude(published=None)))
+        undated = Q(published=None) & (~Q(source="") | Q(Exists(article.exclude(published=None))))
         if self.comment is None:
-            is_recent = Exists(article.filter(first_stored__gte=self.time))
+            is_recent = Q(Exists(article.filter(first_stored__gte=self.time)))
             return Q(published__gte=self.time), undated & is_recent
         arrived = Q(pk__gt=self.comment)
         return arrived & Q(published__gte=self.time - _LATEST_ARRIVAL), arrived & undated

@@ -8,7 +8,7 @@ import regex
 
 _ALWAYS = str.maketrans("<>[]{}*_`~|\\@#", "‹›⟦⟧❴❵∗ˍˋ∼¦∖﹫♯")
 _IN_CONTEXT = {
-    "․": regex.compile(r"(?<=\w)\.(?=\p{L}[\p{L}\p{M}-]|\d+\.\d+\.\d)"),  # example.org, 10.0.0.1
+    "․": regex.compile(r"(?<=[^\s.])\.(?=\p{L}[\p{L}\p{M}-]|\d+\.\d+\.\d)"),  # i❤.ws, 10.0.0.1
     "∶": regex.compile(r":(?=[^\s\d]|\d+:)"),  # https://, mailto:, :emoji:
     "﹠": regex.compile(r"&(?=\w+;)"),  # An entity could spell any of the others.
     "∕": regex.compile(r"(?<!\S)/(?=\w)"),  # A bot's command.
