@@ -11,10 +11,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 FEWEST_ARTICLES = 8
-FALSE_DISCOVERY_RATE = 0.05
 TOPICS_IN_A_MIX = 5
 _PACKED_MIX = np.dtype([("topic", "<i8"), ("share", "<f4")])
-_LEVEL, _Z, _QUANTILES = 0.05, 1.96, np.array([0.5, 0.975, 0.025])  # for intervals of 95%
+_LEVEL, _QUANTILES = 0.05, np.array([0.5, 0.975, 0.025])  # for intervals of 95%
 _DISTANCES = np.linspace(0.0005, 0.9995, 1000)
 # Chosen by simulation, so that the intervals of small outlets keep their level.
 _BORROWED, _WIDENING = 2, 1.3
@@ -25,12 +24,6 @@ TOPIC_WORDS = 10
 """How many of a community's leading words stand for it."""
 
 Words = Collection[str]
-
-
-class Estimate(NamedTuple):
-    value: float
-    low: float
-    high: float
 
 
 def leading_mix(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -157,26 +150,6 @@ def _same_means_p_value(this: _Sample, that: _Sample) -> float:
     return float(chdtrc(degrees, max(0, degrees + (gap @ gap - first) * second / third)))
 
 
-def share_difference(count: int, total: int, other_count: int, other_total: int) -> Estimate:
-    """count/total minus other_count/other_total, with Newcombe's score interval."""
-    this, that = _wilson(count, total), _wilson(other_count, other_total)
-    difference = this.value - that.value
-    below = ((this.value - this.low) ** 2 + (that.high - that.value) ** 2) ** 0.5
-    above = ((this.high - this.value) ** 2 + (that.value - that.low) ** 2) ** 0.5
-    return Estimate(difference, difference - below, difference + above)
-
-
-def fisher_p_value(count: int, total: int, other_count: int, other_total: int) -> float:
-    """Fisher's exact test of two shares, two-sided. Pages call it, and do not load SciPy."""
-    both = count + other_count
-    fewest = max(0, both - other_total)
-    k = np.arange(fewest, min(both, total), dtype=float)
-    steps = (both - k) * (total - k) / ((k + 1) * (other_total - both + k + 1))
-    logs = np.append(0, np.log(steps).cumsum())
-    weights = np.exp(logs - logs.max())
-    return float(weights[logs <= logs[count - fewest] + 1e-7].sum() / weights.sum())
-
-
 def map_positions(similarities: np.ndarray) -> tuple[np.ndarray, float]:
     """Points (outlets, 2) whose distances follow dissimilarity, widest apart along the first axis.
 
@@ -197,12 +170,6 @@ def map_positions(similarities: np.ndarray) -> tuple[np.ndarray, float]:
     pairs = np.triu_indices(size, 1)
     is_varied = wanted[pairs].std() > 1e-6
     return points, np.corrcoef(wanted[pairs], apart[pairs])[0, 1] ** 2 if is_varied else 1
-
-
-def _wilson(count: int, total: int) -> Estimate:
-    centre = (count + _Z**2 / 2) / (total + _Z**2)
-    margin = _Z * (count * (total - count) / total + _Z**2 / 4) ** 0.5 / (total + _Z**2)
-    return Estimate(count / total, centre - margin, centre + margin)
 
 
 class Match(NamedTuple):

@@ -14,8 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from models_core.comparison import FALSE_DISCOVERY_RATE, fisher_p_value
-from models_core.statistics import discoveries
+from models_core.statistics import discoveries, fisher_p_value
 from models_core.text import tokens
 from models_core.text.frequency import word_frequency
 from models_core.text.spelling import without_possessive
@@ -66,7 +65,7 @@ class Phrase(NamedTuple):
     log_odds: float
     z: float
     is_clear: bool
-    """Whether it holds at FALSE_DISCOVERY_RATE among all the phrases tested."""
+    """Whether it holds at the false discovery rate, among all the phrases tested."""
 
 
 class Contrast(NamedTuple):
@@ -131,7 +130,7 @@ def contrast(
     ratio, z = log_odds(counts[0], totals[0], counts[1], totals[1], prior)
     # An exact test, since z understates a phrase that one side all but never uses.
     p_values = [fisher_p_value(a, totals[0], b, totals[1]) for a, b in counts[:2].T.tolist()]
-    is_clear = discoveries(p_values, FALSE_DISCOVERY_RATE)
+    is_clear = discoveries(p_values)
 
     shares = counts / np.maximum(articles, 1)[:, None]
     names = list(filter(None, map(outlet_name_pattern, outlet_names)))

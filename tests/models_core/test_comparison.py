@@ -2,20 +2,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import fisher_exact
 
 from models_core.comparison import (
-    FALSE_DISCOVERY_RATE,
     FEWEST_ARTICLES,
     best_match,
     coverage_similarities,
-    fisher_p_value,
     leading_mix,
     map_positions,
     s_similarity,
-    share_difference,
 )
-from models_core.statistics import discoveries
+from models_core.statistics import FALSE_DISCOVERY_RATE, discoveries
 
 topic_sets = st.lists(st.sets(st.sampled_from("abcdefgh"), min_size=1), min_size=1, max_size=4)
 
@@ -87,13 +83,6 @@ def test_outlets_that_each_write_on_one_topic_alone_get_a_figure_below_one():
     assert found.high == found.p_value == 1
 
 
-@given(st.integers(0, 40), st.integers(1, 40), st.integers(0, 400), st.integers(1, 400))
-def test_fishers_test_agrees_with_scipy(count, rest, other_count, other_rest):
-    expected = fisher_exact([[count, rest], [other_count, other_rest]]).pvalue
-    found = fisher_p_value(count, count + rest, other_count, other_count + other_rest)
-    assert found == pytest.approx(expected, rel=1e-5)
-
-
 def test_a_map_keeps_distances_that_fit_on_a_plane():
     points = np.random.default_rng(0).uniform(0, 0.5, (12, 2))
     apart = np.linalg.norm(points[:, None] - points, axis=2)
@@ -109,10 +98,6 @@ def test_too_few_articles_give_no_number():
 
     assert found[0, 2] is found[1, 2] is found[2, 3] is None
     assert (found[0, 1].low, found[0, 3].high) == (0, 1)
-
-
-def test_the_interval_of_a_difference_matches_newcombes_example():
-    assert share_difference(56, 70, 48, 80) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
 
 
 def test_a_mix_keeps_the_largest_shares_and_sums_to_one():

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import false_discovery_control, fisher_exact
 
-from models_core.statistics import discoveries, rises
+from models_core.statistics import discoveries, fisher_p_value, rises, share_difference
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -39,3 +41,14 @@ def test_a_topic_that_doubles_from_a_tenth_is_found_among_2000_articles():
 def test_a_rise_is_scored_by_fishers_exact_test():
     [score] = rises(np.array([12]), 40, np.array([9]), 120)
     assert np.exp(-score) == pytest.approx(fisher_exact([[12, 28], [9, 111]], "greater").pvalue)
+
+
+@given(st.integers(0, 40), st.integers(1, 40), st.integers(0, 400), st.integers(1, 400))
+def test_fishers_test_agrees_with_scipy(count, rest, other_count, other_rest):
+    expected = fisher_exact([[count, rest], [other_count, other_rest]]).pvalue
+    found = fisher_p_value(count, count + rest, other_count, other_count + other_rest)
+    assert found == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_interval_of_a_difference_matches_newcombes_example():
+    assert share_difference(56, 70, 48, 80) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)

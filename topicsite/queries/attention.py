@@ -32,7 +32,6 @@ _USUAL_STEPS = 110
 MOST_COUNTED_AT_ONCE = 10_000
 # One article with a long thread says nothing about an outlet's readers.
 FEWEST_FOR_RESPONSE = 5
-_FALSE_DISCOVERIES = 0.05
 
 
 class Hits(NamedTuple):
@@ -249,7 +248,7 @@ def _mark_keen(outlets: list[OutletCounts], articles: QuerySet[Article]) -> None
         excess = hits.comments_under - outlet.expected_comments(query) - longest
         return NormalDist(0, variance**0.5).cdf(-excess) if variance > 0 else 1
 
-    found = discoveries(np.array([p_value(*each) for each in tested]), _FALSE_DISCOVERIES)
+    found = discoveries([p_value(*each) for each in tested])
     for outlet, query in compress(tested, found):
         outlet.keen += (query,)
 

@@ -3,14 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from models_core.comparison import (
-    FALSE_DISCOVERY_RATE,
-    Estimate,
-    best_match,
-    fisher_p_value,
-    share_difference,
-)
-from models_core.statistics import discoveries
+from models_core.comparison import best_match
+from models_core.statistics import Estimate, discoveries, fisher_p_value, share_difference
 from topicsite.analysis.comparison import OutletSize, OwnTopic, Score
 from topicsite.queries.comparison import Comparison, TopicLabel
 from topicsite.queries.exports import Table
@@ -52,7 +46,7 @@ def ranked_pairs(source: Comparison, most_alike_first: bool = False) -> list[Pai
         return []
     scores = source.scores(source.measure, outlets)
     tested = {score: score.p_value for score in scores if score.p_value is not None}
-    found = discoveries(list(tested.values()), FALSE_DISCOVERY_RATE).tolist()
+    found = discoveries(list(tested.values())).tolist()
     differs = dict(zip(tested, found, strict=True))
     pairs = [Pair(outlets[s.first], outlets[s.second], s, differs.get(s)) for s in scores]
     sign = -1 if most_alike_first else 1
@@ -84,7 +78,7 @@ class Difference(NamedTuple):
     """The first outlet's share minus the second's."""
     p_value: float
     is_clear: bool
-    """Whether it holds at FALSE_DISCOVERY_RATE among the pair's topics."""
+    """Whether it holds at the false discovery rate, among the pair's topics."""
 
     @property
     def covered_by(self) -> str:
@@ -115,7 +109,7 @@ def differences(source: Comparison, first: OutletSize, second: OutletSize) -> li
             gap, p_value = share_difference(*table), fisher_p_value(*table)
             found.append(Difference(topic, counts, shares, gap, p_value, gap.low * gap.high > 0))
     if source.has_tests:
-        clear = discoveries([row.p_value for row in found], FALSE_DISCOVERY_RATE).tolist()
+        clear = discoveries([row.p_value for row in found]).tolist()
         found = [row._replace(is_clear=each) for row, each in zip(found, clear, strict=True)]
     return sorted(found, key=lambda row: (-abs(row.gap.value), row.topic.id))
 

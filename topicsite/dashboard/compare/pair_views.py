@@ -8,7 +8,7 @@ from uuid import UUID
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
-from models_core.comparison import FALSE_DISCOVERY_RATE
+from models_core.statistics import FALSE_DISCOVERY_RATE
 from topicsite.analysis.comparison import OutletSize
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import requested_download
