@@ -11,11 +11,13 @@ import lxml.html
 import pytest
 
 from tests.factories import article, comment, store
+from tests.subjects import find_topics_now, publish, topic_of
 from tests.workers import run_pending
 from topicsite.analysis.models.searches import PinnedAttention, SavedSearch
 from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.scope import Scope
 from topicsite.analysis.searches import save_search, scope_of
+from topicsite.analysis.topics.curation import merge_topic
 from topicsite.corpus.models import Article, Outlet
 from topicsite.corpus.storing.outlets import save_group
 from topicsite.jobs.queue import enqueue
@@ -190,3 +192,16 @@ def test_a_saved_search_follows_its_topic_into_another():
 
 def test_too_many_steps_are_refused(admin_client, covered):
     assert "1,500 days" in admin_client.get("/api/attention?q=ferry&by=day&from=1900-01-01").text
+
+
+def test_an_address_with_a_merged_topic_counts_the_one_that_it_joined(admin_client):
+    ferry, *_, bank = publish("Ledger", ferry=6, bank=6)
+    find_topics_now()
+    merged, kept = topic_of(ferry), topic_of(bank)
+    merge_topic(merged, kept)
+    assert admin_client.get("/api/articles", {"topic": merged.pk}).json()["count"] == 12
+    assert len(listed(admin_client, f"/search/rows/?topic={merged.pk}")) == 12
+    assert (
+        "12 of its"
+        in admin_client.get(f"/compare/{ferry.outlet_id}/articles/?topic={merged.pk}").text
+    )

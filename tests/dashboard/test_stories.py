@@ -66,11 +66,13 @@ def test_the_address_of_a_story_that_became_part_of_another_leads_there(client):
     fire = fire_story()
     chess = [store_report(f"{n}.example", each) for n, each in zip("de", CHESS, strict=True)]
     group_stories()
-    former = reverse("stories:detail", args=[chess[0].in_story.story_id])
+    former = reverse("stories:detail", args=[pk := chess[0].in_story.story_id])
     for article in chess:
         store_report(article.outlet.name, FIRE[0], id=article.source_id)
     group_stories()
     assert client.get(f"{former}?page=2").url == f"{fire}?page=2"
+    assert client.get("/api/articles", {"story": pk}).json()["count"] == 5
+    assert "5 articles" in client.get("/compare/story/", {"story": pk}).text
 
 
 def test_a_story_is_listed_for_the_days_on_which_it_has_an_article():

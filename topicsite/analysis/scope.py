@@ -1,6 +1,6 @@
 """Which articles a page, an API call or a stored result covers."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date, timedelta
 from typing import Annotated, Any, NamedTuple
@@ -11,6 +11,8 @@ from django.utils import timezone
 from pydantic import Field
 
 from models_core.text.language import UNKNOWN
+from topicsite.analysis.models.stories import FormerStory
+from topicsite.analysis.topics.labels import merge_targets
 from topicsite.corpus.models import Article, Comment, Outlet, OutletGroup
 from topicsite.corpus.search import is_match
 from topicsite.support.errors import UserError
@@ -25,10 +27,6 @@ class Group(NamedTuple):
     id: int
     name: str
     outlets: tuple[int, ...]
-
-    def total(self, by_outlet: Mapping[int, int]) -> int:
-        """Its outlets' counts together, for a table that lists by group."""
-        return sum(by_outlet.get(pk, 0) for pk in self.outlets)
 
 
 def outlet_groups() -> list[Group]:
@@ -75,6 +73,12 @@ class Scope:
                 raise UserError(f"The group “{group.name}” has no outlets left.")
             outlets += group.outlets
         return replace(self, outlets=outlets, groups=tuple(groups))
+
+    def following_merges(self) -> "Scope":
+        """A topic or story that became part of another stands for that one, so addresses last."""
+        former = self.story and FormerStory.objects.filter(pk=self.story).first()
+        topic = self.topic and merge_targets().get(self.topic, self.topic)
+        return replace(self, topic=topic, story=former.story_id if former else self.story)
 
     @property
     def single_outlets(self) -> list[int]:

@@ -8,7 +8,6 @@ from django.db import transaction
 
 from topicsite.analysis.models.searches import SavedSearch
 from topicsite.analysis.scope import Group, Scope, outlet_groups
-from topicsite.analysis.topics.labels import merge_targets
 from topicsite.corpus.cleaning import clean_line
 from topicsite.corpus.search import Query
 from topicsite.support.errors import UserError
@@ -51,9 +50,7 @@ def save_search(name: str, queries: Sequence[str], scope: Scope) -> SavedSearch:
 
 def scope_of(saved: SavedSearch) -> Scope:
     """A group counts as it is today or, if it is gone, as it was when the search was saved."""
-    scope = Scope.from_json(saved.limits)
-    if scope.topic:
-        scope = replace(scope, topic=merge_targets().get(scope.topic, scope.topic))
+    scope = Scope.from_json(saved.limits).following_merges()
     today = {group.id: group for group in outlet_groups() if group.outlets} if saved.groups else {}
     groups = [today.get(pk) or Group(pk, name, outlets) for pk, name, outlets in saved.groups]
     outlets = (*scope.outlets, *(pk for group in groups for pk in group.outlets))

@@ -124,7 +124,7 @@ class ScopeFilters(Paging):
     def scope(self) -> Scope:
         subjects = self.model_dump(include={"topic", "story", "article"})
         scope = Scope(tuple(self.outlet), self.start, self.end, language=self.language, **subjects)
-        return replace(scope, words=self.q).with_groups(self.group)
+        return replace(scope, words=self.q).with_groups(self.group).following_merges()
 
 
 class SearchFilters(ScopeFilters):

@@ -1,12 +1,11 @@
 """The list of stories, and one story's page."""
 
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
 from topicsite.analysis.features import TERMS
-from topicsite.analysis.models.stories import FormerStory, Story
+from topicsite.analysis.models.stories import Story
 from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import first_requested, requested_download
@@ -48,9 +47,7 @@ def _is_waiting(scope: Scope) -> bool:
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
-    story = get_object_or_404(
-        Story, Q(pk=pk) | Q(pk__in=FormerStory.objects.filter(pk=pk).values("story"))
-    )
+    story = get_object_or_404(Story, pk=Scope(story=pk).following_merges().story)
     if story.pk != pk:
         return redirect(reverse("stories:detail", args=[story.pk], query=request.GET))
     found, absent = stories.StoryDetail(story), blind_spots.absences(story)

@@ -36,7 +36,7 @@ def test_a_scope_survives_its_own_query_string(rf, scope):
     assert requested_scope(rf.get(f"/?{scope.query}"), default_days=7) == scope
 
 
-def test_a_scope_with_every_limit_survives_json_and_its_query_string():
+def test_a_scope_with_every_limit_survives_json_and_its_query_string(db):
     scope = Scope((5, 2), date(2026, 3, 1), None, topic=0, story=3, article=4)
     assert Scope.from_json(json.loads(json.dumps(scope.to_json()))) == scope
     assert FullScopeForm.read(QueryDict(scope.query)).scope() == scope

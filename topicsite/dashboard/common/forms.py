@@ -118,7 +118,7 @@ class ScopeForm(QueryForm):
             limits["start"], limits["end"] = sorted([limits["start"], limits["end"]])
         if "q" in self.fields:  # The page searches by itself, perhaps among comments.
             limits["words"] = ""
-        scope = Scope(**limits).with_groups(self.cleaned_data["group"])
+        scope = Scope(**limits).with_groups(self.cleaned_data["group"]).following_merges()
         return scope.latest(default_days) if default_days and not self.has_dates else scope
 
 

@@ -10,6 +10,7 @@ from django.shortcuts import render
 
 from models_core.statistics import FALSE_DISCOVERY_RATE
 from topicsite.analysis.comparison import OutletSize
+from topicsite.analysis.scope import Scope
 from topicsite.corpus.models import Article
 from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import NumberField, OptionField, QueryForm, paginate
@@ -17,8 +18,6 @@ from topicsite.dashboard.compare.views import ComparisonForm, page_url, question
 from topicsite.queries import blind_spots, pairs
 from topicsite.queries.comparison import COVERAGE, Comparison, Current
 from topicsite.support.errors import UserError
-
-# Not the export's columns: a pin keeps only these, also of articles that are since deleted.
 
 
 class SubsetForm(QueryForm):
@@ -28,6 +27,11 @@ class SubsetForm(QueryForm):
     topic = NumberField()
     story = NumberField()
     own = NumberField()
+
+    def subjects(self, pin: UUID | None) -> Scope:
+        """A pin has the topics and stories of its day, whatever was merged since."""
+        scope = Scope(**self.values_for(Scope))
+        return scope if pin else scope.following_merges()
 
 
 def detail(
@@ -107,8 +111,8 @@ def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> H
     """One outlet's articles in the comparison: all, or those of a topic or own topic."""
     source = ComparisonForm.read(request.GET).comparison(pin, outlet_id)
     [outlet], topics = _outlets(source, outlet_id), source.topics()
-    subset = SubsetForm.read(request.GET).cleaned_data
-    topic_id, number = subset["topic"], subset["own"]
+    subset = SubsetForm.read(request.GET)
+    topic_id, number = subset.subjects(pin).topic, subset.cleaned_data["own"]
     ids, subject = source.article_ids(outlet_id, topic_id), ""
     count: int | None = outlet.articles
     if topic_id is not None:
@@ -140,7 +144,7 @@ def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> H
 def story(request: HttpRequest, pin: UUID | None = None) -> HttpResponseBase:
     """The articles that a blind spot counts."""
     source = ComparisonForm.read(request.GET).comparison(pin)
-    pk = SubsetForm.read(request.GET).cleaned_data["story"]
+    pk = SubsetForm.read(request.GET).subjects(pin).story or 0
     title, found = source.stories().reports(pk)
     if not title:
         raise Http404
