@@ -205,3 +205,12 @@ def test_an_address_with_a_merged_topic_counts_the_one_that_it_joined(admin_clie
         "12 of its"
         in admin_client.get(f"/compare/{ferry.outlet_id}/articles/?topic={merged.pk}").text
     )
+
+
+def test_a_groups_response_is_not_decided_by_which_outlet_has_more_readers(admin_client):
+    for number in range(6):
+        add(f"a{number}", "ledger.example", 2, "The ferry stops.", ["Oh", "No", "Why"])
+        add(f"a{number}", "post.example", 2, "The bus stops.", ["Oh"])
+    save_group("Both", Outlet.objects.values_list("pk", flat=True))
+    [found] = admin_client.get("/api/attention?q=ferry").json()["queries"]
+    assert [each["response"] for each in (found["total"], *found["outlets"])] == [1, 1, 1, None]

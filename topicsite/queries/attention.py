@@ -76,12 +76,6 @@ class Counts:
         """Under the matching articles, if they drew as many as the others."""
         return self.comments * (self.of(query, "articles").share or 0)
 
-    def response(self, query: int) -> float | None:
-        """Their share of the comments over their share of the articles."""
-        if self.hits[query].articles < FEWEST_FOR_RESPONSE or not self.comments:
-            return None
-        return self.hits[query].comments_under / self.expected_comments(query)
-
 
 FIGURE_COLUMNS = [
     *("articles", "of_articles", "articles_share", "comments", "of_comments", "comments_share"),
@@ -123,13 +117,12 @@ class Attention:
     def is_counting(self) -> bool:
         return any(hits.comments is None for hits in self.total.hits)
 
-    def response(self, query: int) -> float | None:
-        """Against each outlet's own average, or outlets with more readers would decide it."""
-        heard = [each for each in self.outlets if each.comments and not each.members]
-        if sum(each.hits[query].articles for each in heard) < FEWEST_FOR_RESPONSE:
-            return None
-        expected = sum(each.expected_comments(query) for each in heard)
-        return self.total.hits[query].comments_under / expected
+    def response(self, query: int, of: OutletCounts | None = None) -> float | None:
+        """Of an outlet, a group, or all."""
+        if of and not of.members:
+            return _response([of], query)
+        outlets = (each for each in self.outlets if not each.members)
+        return _response([each for each in outlets if not of or each.pk in of.members], query)
 
     def period_rows(self, query: int) -> Iterator[Row]:
         for each in self.periods:
@@ -139,8 +132,20 @@ class Attention:
     def outlet_rows(self, query: int) -> Iterator[Row]:
         for each in self.outlets:
             outlet = {"pk": each.pk, "outlet": each.name, "is_group": bool(each.members)}
-            response = {"response": each.response(query), "is_keen": query in each.keen}
+            response = {"response": self.response(query, each), "is_keen": query in each.keen}
             yield {"query": self.queries[query], **outlet, **each.figures(query), **response}
+
+
+def _response(outlets: list[OutletCounts], query: int) -> float | None:
+    """The comments under the matching articles, over those expected within each outlet.
+
+    Against their pooled average, outlets with more readers would decide it.
+    """
+    heard = [each for each in outlets if each.comments]
+    if sum(each.hits[query].articles for each in heard) < FEWEST_FOR_RESPONSE:
+        return None
+    drawn = sum(each.hits[query].comments_under for each in heard)
+    return drawn / sum(each.expected_comments(query) for each in heard)
 
 
 class _Sums:
@@ -234,7 +239,9 @@ def _mark_keen(outlets: list[OutletCounts], articles: QuerySet[Article]) -> None
 
     The outlet's longest thread is taken off first, since a normal tail would make too much of it.
     """
-    tested = [(o, at) for o in outlets for at in range(len(o.hits)) if o.response(at) is not None]
+    tested = [
+        (o, at) for o in outlets for at in range(len(o.hits)) if _response([o], at) is not None
+    ]
     if not tested:
         return
     size = Cast("comment_count", FloatField())

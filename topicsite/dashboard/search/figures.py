@@ -128,7 +128,7 @@ class Figures:
     def _by_size(self) -> list[OutletRow]:
         ordered = sorted(self.attention.outlets, key=lambda o: (not o.members, -o.articles))
         listed = ordered[: self._shown + _OUTLETS_FOLDED]
-        return [(each, self._cells(each), each.response(0)) for each in listed]
+        return [(each, self._cells(each), self.attention.response(0, each)) for each in listed]
 
     @property
     def unlisted_count(self) -> int:
@@ -151,7 +151,7 @@ class Figures:
             keen = [
                 (each.hits[at].comments_under - each.expected_comments(at), place)
                 for place, each in enumerate(self.attention.outlets)
-                if at in each.keen and (each.response(at) or 0) >= _NOTABLE_RESPONSE
+                if at in each.keen and (self.attention.response(at, each) or 0) >= _NOTABLE_RESPONSE
             ]
             if keen:
                 outlet = self.attention.outlets[max(keen)[1]]
