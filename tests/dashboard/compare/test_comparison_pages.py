@@ -173,9 +173,11 @@ def test_a_second_click_or_going_back_gives_the_same_pin(admin_client, news):
 
 def test_a_pairs_page_pins_that_pair_alone(admin_client, news):
     outlets = "&".join(f"outlet={outlet.pk}" for outlet in Outlet.objects.all())
-    admin_client.post(*filled_form(admin_client, f"{pages(news)[1]}?{outlets}"))
+    sent = admin_client.post(*filled_form(admin_client, f"{pages(news)[1]}?{outlets}"))
 
-    assert {row[0] for row in PinnedComparison.objects.get().matrix["outlets"]} == set(news.pair)
+    pin = PinnedComparison.objects.get()
+    assert {row[0] for row in pin.matrix["outlets"]} == set(news.pair)
+    assert sent.url == reverse("compare:pair", args=[pin.pk, *news.pair])
 
 
 def test_like_outlets_cannot_be_told_apart_and_never_show_one(admin_client, news):
@@ -221,7 +223,7 @@ def test_a_group_is_a_side_and_an_outlet_in_it_counts_once(admin_client, news):
     assert (pair["articles"], pair["differs"]) == (20, True)
     pin = admin_client.post(*filled_form(admin_client, url)).url
     assert "Coast without" in words_on(admin_client.get(pin))
-    for address in (url, pin + url.removeprefix("/compare/")):
+    for address in (url, pin):
         links = parsed(admin_client.get(address)).cssselect(".pair-table td a, .stats a")
         listed = (admin_client.get(link.get("href") + "&download=articles.json") for link in links)
         counts = [len(json.loads(each.getvalue())) for each in listed]

@@ -1,12 +1,10 @@
 """The question, the map of all pairs, and pins. Given a pin, a view shows that alone."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from uuid import NAMESPACE_URL, UUID, uuid5
+from uuid import UUID
 
 from django import forms
-from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -22,11 +20,10 @@ from topicsite.dashboard.common.downloads import requested_download
 from topicsite.dashboard.common.forms import (
     NumberField,
     OptionField,
-    QueryForm,
     ScopeForm,
-    TextField,
     paginate,
 )
+from topicsite.dashboard.common.pinning import pin_once
 from topicsite.dashboard.compare.charts import heat_map, outlet_map
 from topicsite.queries import pairs
 from topicsite.queries.comparison import (
@@ -41,8 +38,6 @@ from topicsite.queries.comparison import (
     two_sides,
 )
 from topicsite.queries.topics import topics_in_use
-from topicsite.support.errors import UserError
-from topicsite.support.snapshot import snapshot
 
 
 class SideField(forms.RegexField):
@@ -78,11 +73,6 @@ class ComparisonForm(ScopeForm):
         if pin is None:
             return self.current(*side_ids)
         return Pinned(get_object_or_404(PinnedComparison.objects.defer("evidence"), pk=pin))
-
-
-class PinForm(QueryForm):
-    title = TextField()
-    fingerprint = TextField()
 
 
 def page_url(source: Comparison, view: str, *ids: int) -> str:
@@ -172,24 +162,17 @@ def pins(request: HttpRequest) -> HttpResponse:
 @staff_required
 @require_POST
 def add_pin(request: HttpRequest) -> HttpResponse:
-    title, seen = PinForm.read(request.POST).cleaned_data.values()
-    # The same figures under the same title are one pin, however often the form is sent.
-    pk = uuid5(NAMESPACE_URL, f"{request.get_full_path()}#{seen} {title}")
-    if not PinnedComparison.objects.filter(pk=pk).exists():
-        with snapshot():
-            source = None
-            with suppress(Http404):  # One of its sides has been deleted.
-                source = ComparisonForm.read(request.GET).current()
-            if source is None or seen != source.fingerprint:
-                raise UserError(
-                    "These figures have changed since you saw them, so nothing was pinned: "
-                    "go back, reload the comparison and pin it again."
-                )
-            pin = capture(source, title)
-        pin.pk = pk
-        PinnedComparison.objects.bulk_create([pin], ignore_conflicts=True)
-    messages.success(request, "Pinned. This address will always show these figures.")
-    return redirect("compare:index", pk)
+    form = ComparisonForm.read(request.GET)
+
+    def unchanged(title: str, seen: str) -> PinnedComparison | None:
+        try:
+            source = form.current()
+        except Http404:  # One of its sides has been deleted.
+            return None
+        return capture(source, title) if seen == source.fingerprint else None
+
+    pk = pin_once(request, PinnedComparison, unchanged)
+    return redirect("compare:pair" if form.side_ids else "compare:index", pk, *form.side_ids)
 
 
 @staff_required

@@ -5,7 +5,7 @@ from dataclasses import replace
 from http import HTTPStatus
 from itertools import chain
 from typing import Any, ClassVar, get_args
-from uuid import NAMESPACE_URL, UUID, uuid5
+from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -27,6 +27,7 @@ from topicsite.corpus.models import Outlet
 from topicsite.corpus.search import MOST_RANKED
 from topicsite.dashboard.common import forms
 from topicsite.dashboard.common.downloads import first_requested
+from topicsite.dashboard.common.pinning import PinForm, pin_once
 from topicsite.dashboard.pending import value_to_show
 from topicsite.dashboard.search.figures import MEASURES, Figures
 from topicsite.dashboard.search.results import Listing
@@ -34,7 +35,6 @@ from topicsite.dashboard.templatetags.formatting import day
 from topicsite.queries.attention import OUTLET_COLUMNS, PERIOD_COLUMNS, Attention, Step, attention
 from topicsite.queries.topics import topics_in_use
 from topicsite.support.errors import UserError
-from topicsite.support.snapshot import snapshot
 
 _FIGURES = TypeAdapter(Attention)
 
@@ -54,11 +54,6 @@ class SearchForm(forms.ScopeForm):
     @property
     def typed(self) -> list[str]:
         return [text for text in self.data.getlist("q") if text.strip()]  # type: ignore[attr-defined]
-
-
-class KeepForm(forms.QueryForm):
-    title = forms.TextField()
-    fingerprint = forms.TextField()
 
 
 @vary_on_headers("HX-Request")
@@ -179,7 +174,7 @@ def rows(request: HttpRequest) -> HttpResponseBase:
 @staff_required
 @require_POST
 def save(request: HttpRequest) -> HttpResponse:
-    form, title = SearchForm.read(request.GET), KeepForm.read(request.POST).cleaned_data["title"]
+    form, title = SearchForm.read(request.GET), PinForm.read(request.POST).cleaned_data["title"]
     saved = searches.save_search(title, form.typed, form.scope())
     messages.success(request, f"Saved as “{saved}”.")
     return redirect("search:index")
@@ -203,34 +198,23 @@ def pinned(request: HttpRequest, pin: UUID) -> HttpResponseBase:
 @staff_required
 @require_POST
 def add_pin(request: HttpRequest) -> HttpResponse:
-    title, seen = KeepForm.read(request.POST).cleaned_data.values()
-    # The same figures under the same title are one pin, however often the form is sent.
-    pk = uuid5(NAMESPACE_URL, f"{request.get_full_path()}#{seen} {title}")
-    if not PinnedAttention.objects.filter(pk=pk).exists():
-        with snapshot():
-            form = SearchForm.read(request.GET)
-            queries, scope = searches.checked(form.typed), form.scope()
-            counted, is_outdated = _attention(request, queries, scope, form.cleaned_data["by"])
-            if is_outdated or counted.is_counting or seen != _fingerprint(counted):
-                raise UserError(
-                    "These figures have changed since you saw them, so nothing was pinned: "
-                    "go back, reload the search and pin it again."
-                )
-            periods = counted.periods
-            covered = (
-                replace(scope, start=periods[0].start, end=periods[-1].end) if periods else scope
-            )
-            pin = PinnedAttention(
-                pk,
-                searches.title_of(queries, title),
-                version=__version__,
-                address=searches.address(queries, scope),
-                limits=_in_words(covered),
-                figures=_FIGURES.dump_python(counted, mode="json"),
-            )
-        PinnedAttention.objects.bulk_create([pin], ignore_conflicts=True)
-    messages.success(request, "Pinned. This address will always show these figures.")
-    return redirect("search:pinned", pk)
+    def capture(title: str, seen: str) -> PinnedAttention | None:
+        form = SearchForm.read(request.GET)
+        queries, scope = searches.checked(form.typed), form.scope()
+        counted, is_outdated = _attention(request, queries, scope, form.cleaned_data["by"])
+        if is_outdated or counted.is_counting or seen != _fingerprint(counted):
+            return None
+        periods = counted.periods
+        covered = replace(scope, start=periods[0].start, end=periods[-1].end) if periods else scope
+        return PinnedAttention(
+            title=searches.title_of(queries, title),
+            version=__version__,
+            address=searches.address(queries, scope),
+            limits=_in_words(covered),
+            figures=_FIGURES.dump_python(counted, mode="json"),
+        )
+
+    return redirect("search:pinned", pin_once(request, PinnedAttention, capture))
 
 
 @staff_required
