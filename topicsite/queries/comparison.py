@@ -82,7 +82,7 @@ def two_sides(first: int, second: int) -> tuple[Side, Side]:
         own = tuple(pk for pk in side.outlets if pk not in other.outlets)
         if own in ((), side.outlets):
             return side
-        name = side.name if side.id == ALL_OTHERS else f"{side.name} without {other.name}"
+        name = side.name if side.id == ALL_OTHERS else f"{side.name} (without {other.name})"
         return Side(side.id, name, own)
 
     return apart(known[first], known[second]), apart(known[second], known[first])
@@ -96,12 +96,14 @@ def scope_of_sides(scope: Scope, sides: Collection[Side]) -> Scope:
 
 class ArticleRef(NamedTuple):
     id: int
-    outlet_id: int
+    side_id: int
     title: str
     url: str
     day: str
     topic_id: int | None
     story_id: int | None
+    outlet: str = ""
+    """Its own, where the side is a group. Pins made before there were groups lack it."""
 
     @property
     def date(self) -> date:
@@ -226,13 +228,13 @@ class Current(_Comparison):
 
     def articles(self, side_id: int, ids: Iterable[int]) -> Iterator[ArticleRef]:
         """In the order given."""
-        fields = "pk", "title", "url", "day", "main_topic__topic", "in_story__story"
+        fields = "pk", "title", "url", "day", "main_topic__topic", "in_story__story", "outlet__name"
         for batch in batched(ids):
             rows = {
                 row[0]: row for row in Article.objects.filter(pk__in=batch).values_list(*fields)
             }
-            for pk, title, url, day, *subjects in (rows[pk] for pk in batch if pk in rows):
-                yield ArticleRef(pk, side_id, title, url, day.isoformat(), *subjects)
+            for pk, title, url, day, *rest in (rows[pk] for pk in batch if pk in rows):
+                yield ArticleRef(pk, side_id, title, url, day.isoformat(), *rest)
 
     def topics(self) -> dict[int, TopicLabel]:
         return {
@@ -275,12 +277,12 @@ class Pinned(_Comparison):
         if "topics" in self.pin.matrix:
             return Counter({(side, topic): n for side, topic, n in self.pin.matrix["topics"]})
         articles = self._articles.values()
-        return Counter((each.outlet_id, each.topic_id) for each in articles if each.topic_id)
+        return Counter((each.side_id, each.topic_id) for each in articles if each.topic_id)
 
     def article_ids(self, side_id: int, topic_id: int | None = None) -> Any:
         if not self._articles:
             raise UserError(f"A pin of over {MOST_PINNED:,} articles keeps their counts alone.")
-        own = (each for each in self._articles.values() if each.outlet_id == side_id)
+        own = (each for each in self._articles.values() if each.side_id == side_id)
         return [each.id for each in own if topic_id in (None, each.topic_id)]
 
     def articles(self, side_id: int, ids: Iterable[int]) -> Iterator[ArticleRef]:

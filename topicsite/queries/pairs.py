@@ -15,7 +15,7 @@ PAIR_COLUMNS = [
     *("measure", "similarity", "low", "high", "from", "to"),
 ]
 DIFFERENCE_COLUMNS = [
-    *("topic", "words", "outlet", "articles", "of_articles", "share"),
+    *("topic", "topic_name", "words", "outlet", "articles", "of_articles", "share"),
     *("other_outlet", "other_articles", "other_of_articles", "other_share"),
     *("difference", "low", "high", "from", "to"),
 ]
@@ -87,8 +87,8 @@ class Difference(NamedTuple):
     @property
     def points(self) -> list[str]:
         """The gap and its interval in percentage points."""
-        points = (round(100 * figure) for figure in self.gap)
-        return [f"{whole:+}".replace("-", "−") if whole else "0" for whole in points]
+        points = (round(100 * figure, 1) for figure in self.gap)
+        return [f"{each:+}".replace("-", "−") if each else "0" for each in points]
 
 
 class Match(NamedTuple):
@@ -118,7 +118,7 @@ def difference_rows(
     source: Comparison, outlets: Sequence[OutletSize], found: Iterable[Difference]
 ) -> Iterator[Row]:
     for topic, counts, shares, gap, p_value, is_clear in found:
-        values: list[object] = [topic.name, topic.words]
+        values: list[object] = [topic.id, topic.name, topic.words]
         for outlet, count, share in zip(outlets, counts, shares, strict=True):
             values += [outlet.name, count, outlet.articles, round(share, 4)]
         values += [*(round(figure, 4) for figure in gap), source.start, source.end]
@@ -154,9 +154,10 @@ def own_topic_table(of_articles: int) -> Table:
 
 def article_table(outlet: OutletSize, topics: dict[int, TopicLabel]) -> Table:
     return Table(
-        outlet=lambda _: outlet.name,
+        outlet=lambda article: article.outlet or outlet.name,
         title="title",
         url="url",
         day="day",
-        topic=lambda article: topics[article.topic_id].name if article.topic_id else None,
+        topic="topic_id",
+        topic_name=lambda article: topics[article.topic_id].name if article.topic_id else None,
     )

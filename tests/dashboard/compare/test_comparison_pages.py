@@ -74,8 +74,12 @@ def test_a_cell_opens_to_its_topics_and_a_count_to_its_articles(admin_client, ne
     [own] = download(admin_client, url, "differences", by="first")
     [shared] = download(admin_client, url, "differences", by="both")
 
-    assert (own["topic"], own["articles"], own["difference"]) == (str(news.bank), 8, 0.8)
-    assert (shared["topic"], shared["share"], shared["other_share"]) == (str(news.ferry), 0.2, 0.2)
+    assert (own["topic"], own["articles"], own["difference"]) == (news.bank.pk, 8, 0.8)
+    assert (shared["topic_name"], shared["share"], shared["other_share"]) == (
+        str(news.ferry),
+        0.2,
+        0.2,
+    )
     assert len(download(admin_client, articles, "articles", topic=news.bank.pk)) == 8
     assert len(download(admin_client, articles, "articles", own=0)) == 8
 
@@ -109,13 +113,15 @@ def test_more_outlets_and_topics_take_no_more_queries(admin_client, news):
     assert queries() == before
 
 
-def test_an_outlets_page_has_its_activity_and_its_own_topics(admin_client, news):
+def test_an_outlets_page_has_its_activity_and_its_topics(admin_client, news, monkeypatch):
+    monkeypatch.setattr("topicsite.dashboard.compare.outlet_views.SHOWN_TOPICS", 1)
     outlet, own = (reverse(f"compare:{v}", args=news.pair[1:]) for v in ("outlet", "own_topics"))
 
     activity = download(admin_client, outlet, "activity")
 
     assert [(step["articles"], step["comments"]) for step in activity] == [(4, 0), (6, 6)]
     assert [row["articles"] for row in download(admin_client, own, "own-topics")] == [8, 2]
+    assert [row["articles"] for row in download(admin_client, outlet, "topics")] == [8, 2]
 
 
 def test_a_pin_shows_the_same_figures_after_its_outlets_are_deleted(admin_client, news):
@@ -219,15 +225,16 @@ def test_a_group_is_a_side_and_an_outlet_in_it_counts_once(admin_client, news):
     widest = download(admin_client, url, "differences")[0]
     [pair] = admin_client.get("/api/comparison", sides).json()["items"]
 
-    assert (widest["outlet"], widest["of_articles"]) == (f"Coast without {HOSTILE_NAME}", 20)
+    assert (widest["outlet"], widest["of_articles"]) == (f"Coast (without {HOSTILE_NAME})", 20)
     assert (pair["articles"], pair["differs"]) == (20, True)
     pin = admin_client.post(*filled_form(admin_client, url)).url
-    assert "Coast without" in words_on(admin_client.get(pin))
+    assert "Coast (without" in words_on(admin_client.get(pin))
     for address in (url, pin):
         links = parsed(admin_client.get(address)).cssselect(".pair-table td a, .stats a")
         listed = (admin_client.get(link.get("href") + "&download=articles.json") for link in links)
-        counts = [len(json.loads(each.getvalue())) for each in listed]
-        assert counts == [int(link.text) for link in links] == [20, 10, 8, 15, 5, 2]
+        files = [json.loads(each.getvalue()) for each in listed]
+        assert list(map(len, files)) == [int(link.text) for link in links] == [20, 10, 8, 15, 5, 2]
+        assert {row["outlet"] for row in files[0]} == {"Ledger", "Lantern"}
 
 
 def test_a_pin_without_tests_keeps_its_figures_and_its_rules(admin_client, news):

@@ -85,11 +85,10 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
     found, source = get_object_or_404(Outlet, pk=pk), _alone(request, pk)
     timeline, activity = activity_over_time(source.scope, _ACTIVITY_STEPS)
     coverage = topic_coverage(source.scope)
-    trends = coverage.trends[:SHOWN_TOPICS]
     missed = source.stories().missed(pk, least=2)
     tables = (
         ("activity", STEP_COLUMNS, activity),
-        ("topics", *TOPIC_TABLE.of(trends)),
+        ("topics", *TOPIC_TABLE.of(coverage.trends)),
         (
             "blind-spots",
             blind_spots.BLIND_SPOT_COLUMNS,
@@ -108,7 +107,7 @@ def outlet(request: HttpRequest, pk: int) -> HttpResponseBase:
         "timeline": timeline,
         "activity_chart": timeline and _activity_chart(timeline, activity),
         "coverage": coverage,
-        "trends": trends,
+        "trends": coverage.trends[:SHOWN_TOPICS],
         "missed": list(islice(missed, SHOWN_BLIND_SPOTS)),
         "story_url": page_url(source, "story"),
     }

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Any
 from uuid import UUID
 
+from django.core.paginator import Page
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import render
 
@@ -129,15 +130,7 @@ def articles(request: HttpRequest, outlet_id: int, pin: UUID | None = None) -> H
         return file
     page = paginate(request, ids, count=count)
     page.object_list = list(source.articles(outlet_id, page.object_list))
-    stored = Article.objects.filter(pk__in=[article.id for article in page])
-    context = {
-        "source": source,
-        "outlet": outlet,
-        "subject": subject,
-        "page": page,
-        "stored": set(stored.values_list("pk", flat=True)),
-        "matrix_url": page_url(source, "index"),
-    }
+    context = _listed(source, page) | {"outlet": outlet, "subject": subject}
     return render(request, "compare/articles.html", context)
 
 
@@ -150,18 +143,20 @@ def story(request: HttpRequest, pin: UUID | None = None) -> HttpResponseBase:
         raise Http404
     if file := requested_download(request, "articles", *blind_spots.REPORT_TABLE.of(found)):
         return file
-    page = paginate(request, found)
+    context = _listed(source, paginate(request, found))
+    context |= {"story": pk, "title": title, "outlets": len({each.outlet_id for each in found})}
+    return render(request, "compare/articles.html", context)
+
+
+def _listed(source: Comparison, page: Page) -> dict[str, Any]:
+    """A pin lists articles that are since deleted too."""
     stored = Article.objects.filter(pk__in=[article.id for article in page])
-    context = {
+    return {
         "source": source,
-        "story": pk,
-        "title": title,
         "page": page,
-        "outlets": len({article.outlet_id for article in found}),
         "stored": set(stored.values_list("pk", flat=True)),
         "matrix_url": page_url(source, "index"),
     }
-    return render(request, "compare/story.html", context)
 
 
 def _outlets(source: Comparison, *ids: int) -> list[OutletSize]:
