@@ -31,7 +31,9 @@ _WEIGHT_OF_CAPITALS = 1e-6
 _LONGEST_CREDIT = 14
 _CREDIT = re.compile(
     r"^(?:By(?: [A-Z][\w.’'-]*| and)+|(?:\w+ )?[Rr]eporting by .*|.{0,200} contributed to this .*)"
-    r"|^—.{1,60}\(@\w+\).*|@\w+|\([^()]{0,60}(?:Photo|Getty)[^()]{0,60}\)",
+    r"|^—.{1,60}\(@\w+\).*|@\w+|\([^()]{0,60}(?:Photo|Getty)[^()]{0,60}\)"
+    # At the end of a caption: "Bo Quill/Agency", "AGENCY/Bo Quill".
+    r"|(?:\b[A-Z][\w.’'-]{0,20} ){0,3}\b[A-Z][\w’'-]{0,20}/[A-Z].{0,50}[\w)]$",
     re.MULTILINE,
 )
 

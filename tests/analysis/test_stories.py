@@ -54,10 +54,12 @@ def test_an_outlets_paywall_notice_neither_makes_a_story_nor_sets_it_apart():
 
 def test_credits_and_outlets_names_set_no_outlet_apart(fire):
     _, text = FIRE[2]
+    caption = "This is how it was before, and that is how it was after it was over."
     credits = (
         "Odile Farrant\nKelmouth Beacon\nBy Odile Farrant and Tam Reyes\n"
         f"{text} Ilse Prout of the Beacon saw it, as Lanternwire did. (AP Photo/Bo Quill)\n"
         "The Kelmouth Beacon asked Lanternwire for Prout's pictures. (AP Photo/Bo Quill)\n"
+        f"{caption} Wim Oakes-Vane/Harbourpix via Picturehall\n{caption} (HARBOURPIX/Wim Oakes)\n"
         "Tam Reyes contributed to this report."
     )
     store_report("Lanternwire", OTTERS)
