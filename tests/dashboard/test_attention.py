@@ -214,3 +214,7 @@ def test_a_groups_response_is_not_decided_by_which_outlet_has_more_readers(admin
     save_group("Both", Outlet.objects.values_list("pk", flat=True))
     [found] = admin_client.get("/api/attention?q=ferry").json()["queries"]
     assert [each["response"] for each in (found["total"], *found["outlets"])] == [1, 1, 1, None]
+
+
+def test_days_without_articles_are_not_said_to_lack_the_words(admin_client, covered):
+    assert "Nothing was collected" in admin_client.get("/search/?q=ferry&from=2030-01-01").text
