@@ -324,7 +324,7 @@ def capture(source: Current, title: str) -> PinnedComparison:
     ]
     counts = source.topic_counts()
     topic_ids = {topic_id for _, topic_id in counts}
-    names = " and ".join(outlet.name[:60] for outlet in source.compared)
+    names = " and ".join(outlet.name[:60] for outlet in source.sides or source.compared)
     names = names if len(ids) == 2 else f"{len(ids)} outlets"
     language = f" in {language_name(source.scope.language)}" if source.scope.language else ""
     return PinnedComparison(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from models_core.comparison import best_match
 from models_core.statistics import Estimate, discoveries, fisher_p_value, share_difference
 from topicsite.analysis.comparison import OutletSize, OwnTopic, Score
-from topicsite.queries.comparison import Comparison, TopicLabel
+from topicsite.queries.comparison import Comparison, Current, TopicLabel
 from topicsite.queries.exports import Table
 from topicsite.support.tables import Row
 
@@ -49,6 +49,8 @@ def ranked_pairs(source: Comparison, most_alike_first: bool = False) -> list[Pai
     found = discoveries(list(tested.values())).tolist()
     differs = dict(zip(tested, found, strict=True))
     pairs = [Pair(outlets[s.first], outlets[s.second], s, differs.get(s)) for s in scores]
+    if isinstance(source, Current) and source.sides and pairs[0].first.id != source.sides[0].id:
+        pairs = [pairs[0]._replace(first=pairs[0].second, second=pairs[0].first)]  # As asked.
     sign = -1 if most_alike_first else 1
     return sorted(pairs, key=lambda p: (p.score.value is None, sign * (p.score.value or 0)))
 

@@ -227,6 +227,8 @@ def test_a_group_is_a_side_and_an_outlet_in_it_counts_once(admin_client, news):
 
     assert (widest["outlet"], widest["of_articles"]) == (f"Coast (without {HOSTILE_NAME})", 20)
     assert (pair["articles"], pair["differs"]) == (20, True)
+    turned = dict(zip(sides, reversed(sides.values()), strict=True))
+    assert admin_client.get("/api/comparison", turned).json()["items"][0]["other_articles"] == 20
     pin = admin_client.post(*filled_form(admin_client, url)).url
     assert "Coast (without" in words_on(admin_client.get(pin))
     for address in (url, pin):
