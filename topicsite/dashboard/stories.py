@@ -66,7 +66,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponseBase:
         "silent": [each for each in absent if each.finding == blind_spots.SILENT],
         "close": [each for each in absent if each.finding == blind_spots.CLOSE],
         "uncollected": [each for each in absent if each.finding == blind_spots.UNCOLLECTED],
-        "days": Scope(start=story.first_day, end=story.last_day),
+        "days": blind_spots.days_around(story),
         "themes_query": f"story={pk}",
     }
     return render(request, "stories/detail.html", context)

@@ -75,14 +75,21 @@ class Absence(NamedTuple):
     outlet: Outlet
     finding: str
     closest: Article | None
+    articles: int
+    """Those that it has in `days_around` the story: what the finding rests on."""
 
 
 ABSENCE_TABLE = Table(
     outlet="outlet.name",
     finding="finding",
+    articles_then="articles",
     closest_title=lambda each: each.closest and each.closest.title,
     closest_url=lambda each: each.closest and each.closest.url,
 )
+
+
+def days_around(story: Story) -> Scope:
+    return Scope((), *_widened(story.first_day, story.last_day), language=story.language)
 
 
 def absences(story: Story) -> list[Absence]:
@@ -93,10 +100,13 @@ def absences(story: Story) -> list[Absence]:
     close = {article.outlet_id: article for article in articles}
     days = story.first_day, story.last_day
     collecting, found = Collecting(*days), []
+    stored = dict(days_around(story).articles().values_list("outlet").annotate(Count("pk")))
     for outlet in Outlet.objects.exclude(pk__in=story.members.values("article__outlet")):
         finding = SILENT if collecting.covers(outlet.pk, story.language, *days) else UNCOLLECTED
         closest = close.get(outlet.pk)
-        found.append(Absence(outlet, CLOSE if closest else finding, closest))
+        found.append(
+            Absence(outlet, CLOSE if closest else finding, closest, stored.get(outlet.pk, 0))
+        )
     return found
 
 

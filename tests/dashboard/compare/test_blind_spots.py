@@ -66,7 +66,7 @@ def test_a_storys_page_tells_silence_from_something_close_and_from_no_collection
         **dict.fromkeys(["Stopped", "Started", "Interrupted"], "not being collected"),
     }
     page = words_on(admin_client.get(url))
-    assert f"Did not report it Silent Has something close Nearly {NEARLY[0]}" in page
+    assert f"Did not report it Silent in 12 articles Has something close Nearly {NEARLY[0]}" in page
 
 
 def test_only_an_outlet_that_was_collected_and_has_nothing_close_is_blind(admin_client, fire):
