@@ -12,7 +12,7 @@ from pydantic import Field
 
 from models_core.text.language import UNKNOWN
 from topicsite.analysis.models.stories import FormerStory
-from topicsite.analysis.topics.labels import merge_targets
+from topicsite.analysis.models.topics import merge_targets
 from topicsite.corpus.models import Article, Comment, Outlet, OutletGroup
 from topicsite.corpus.search import is_match
 from topicsite.support.errors import UserError

@@ -26,6 +26,17 @@ class Topic(models.Model):
         return self.name or self.label or ", ".join(self.words[:3])
 
 
+def merge_targets() -> dict[int, int]:
+    """For each topic, the one that it counts as: itself, unless it was merged."""
+    parents = dict(Topic.objects.values_list("pk", "merged_into"))
+    targets = {}
+    for pk in parents:
+        targets[pk] = pk
+        while parent := parents[targets[pk]]:
+            targets[pk] = parent
+    return targets
+
+
 class TopicPeriod(models.Model):
     """One or more calendar months whose articles share a word graph."""
 

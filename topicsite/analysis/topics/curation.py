@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from topicsite.analysis.models.topics import Topic
-from topicsite.analysis.topics.labels import current_words, merge_targets, store_words
+from topicsite.analysis.models.topics import Topic, merge_targets
+from topicsite.analysis.topics.labels import current_words, store_words
 from topicsite.analysis.topics.membership import apply_rules, periods_behind, publishing, unguarded
 from topicsite.analysis.topics.store import COLOURS
 from topicsite.corpus.models import Article

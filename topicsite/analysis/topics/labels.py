@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from models_core.text.tokens import stem, words
 from models_core.wordgraph.settings import Settings
-from topicsite.analysis.models.topics import StopWord, Topic, TopicPresence
+from topicsite.analysis.models.topics import StopWord, Topic, TopicPresence, merge_targets
 from topicsite.support.errors import UserError
 
 _SHOWN = 12
@@ -21,17 +21,6 @@ _PHRASES = "topic", "article_count", "phrases"
 
 LONGEST_STOP_WORD = 60
 MOST_STOP_WORDS = 2000
-
-
-def merge_targets() -> dict[int, int]:
-    """For each topic, the one that it counts as: itself, unless it was merged."""
-    parents = dict(Topic.objects.values_list("pk", "merged_into"))
-    targets = {}
-    for pk in parents:
-        targets[pk] = pk
-        while parent := parents[targets[pk]]:
-            targets[pk] = parent
-    return targets
 
 
 def current_words(topics: QuerySet[Topic]) -> dict[int, list[str]]:

@@ -13,9 +13,14 @@ from django.utils import timezone
 from models_core.comparison import TOPICS_IN_A_MIX, pack_mixes
 from models_core.wordgraph.settings import LEAST_FIT
 from topicsite.analysis.linking.store import lock_outlets
-from topicsite.analysis.models.topics import ArticleTopic, Subtopic, Topic, TopicPeriod
+from topicsite.analysis.models.topics import (
+    ArticleTopic,
+    Subtopic,
+    Topic,
+    TopicPeriod,
+    merge_targets,
+)
 from topicsite.analysis.results import digest
-from topicsite.analysis.topics.labels import merge_targets
 from topicsite.corpus.models import Article
 from topicsite.corpus.search import matching
 from topicsite.support.bulk import batched, insert_rows, taking_turns
