@@ -1,5 +1,6 @@
 """On plain SQLite files, whose rows grow, shrink and go as comments do."""
 
+import os
 import random
 import re
 import sqlite3
@@ -91,6 +92,45 @@ def test_the_file_is_left_alone_while_a_reader_keeps_the_log_from_being_copied(d
         before = content(path)
         assert not Sweeper(path, 0).sweep(every_page(database))
         assert content(path) == before
+
+
+def test_a_file_that_is_no_longer_the_database_is_left_alone(database, path):
+    database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    sweeper, pages, before = Sweeper(path, 0), every_page(database), content(path)
+    database.close()
+    moved = path.rename(path.with_name("moved"))
+    path.write_bytes(before)
+    assert not sweeper.sweep(pages)
+    assert content(moved) == content(path) == before
+
+
+def test_pages_that_may_have_checksums_are_left_alone(path):
+    with closing(connect(path)) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+    empty = bytearray(path.read_bytes())
+    empty[20] = 8  # The reserved bytes, before which the first page's cells must then end.
+    empty[105:107] = (len(empty) - 8).to_bytes(2)
+    path.write_bytes(empty)
+    with closing(connect(path)) as database:
+        database.execute("CREATE TABLE rows (id INTEGER PRIMARY KEY, text, blob)")
+        churn(database, random.Random(0), ROWS)
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        before = content(path)
+        assert not Sweeper(path, 0).sweep(every_page(database))
+        assert content(path) == before
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_forked_process_cannot_move_the_place_of_a_write(database, path):
+    file = Sweeper(path, 0)._file
+    file.seek(5000)
+    if not (child := os.fork()):
+        try:
+            Sweeper(path, 0)
+        finally:
+            os._exit(0)
+    os.waitpid(child, 0)
+    assert file.tell() == 5000
 
 
 def test_sweeps_beside_another_process_that_writes_and_checkpoints_lose_nothing(database, path):

@@ -9,10 +9,10 @@ from pathlib import Path
 from django.db import connection
 
 from topicsite.maintenance.copying import all_tables
-from topicsite.maintenance.sweeping import MOST_PAGES, Sweeper
+from topicsite.maintenance.sweeping import Sweeper
 from topicsite.support.bulk import taking_turns
 from topicsite.support.progress import Progress, silent
-from topicsite.support.snapshot import busy_timeout
+from topicsite.support.snapshot import busy_timeout, pragmas
 
 SMALL_BYTES = 100 * 2**20
 """A database up to this size is gone through within seconds."""
@@ -69,12 +69,8 @@ def sweeping_written_pages() -> Iterator[None]:
     if connection.vendor != "sqlite" or connection.in_atomic_block or not _can_be_swept():
         yield
         return
-    usual = _pragma("wal_autocheckpoint")
-    _pragma("wal_autocheckpoint = 0")  # Or the log would forget them.
-    try:
+    with pragmas(wal_autocheckpoint=0):  # Or the log would forget them.
         yield
-    finally:
-        _pragma(f"wal_autocheckpoint = {usual}")
     sweeper = _sweeper(wait_seconds=0.1)
     pages = sweeper.pages_in_log()
     _pragma("wal_checkpoint")
@@ -118,7 +114,7 @@ def wait_for_readers() -> bool:
 
 def _can_be_swept() -> bool:
     """A file without incremental vacuuming is from a release that left `secure_delete` off."""
-    return _pragma("auto_vacuum") == _INCREMENTAL and _pragma("page_count") <= MOST_PAGES
+    return _pragma("auto_vacuum") == _INCREMENTAL and _sweeper(0).is_safe()
 
 
 def _rewrite() -> None:
@@ -129,7 +125,7 @@ def _rewrite() -> None:
 
 
 def _sweeper(wait_seconds: float) -> Sweeper:
-    return Sweeper(Path(connection.settings_dict["NAME"]).resolve(), wait_seconds)
+    return Sweeper(Path(connection.settings_dict["NAME"]), wait_seconds)
 
 
 def _pragma(text: str) -> int:

@@ -17,23 +17,32 @@ from pathlib import Path
 from threading import get_ident
 from time import monotonic, sleep
 
-MOST_PAGES = 30_000_000
-"""Overflow and free-list pages start with a page number. From 2**25 it looks like a page's type."""
-
+# Overflow and free-list pages start with a page number. From 2**25 it looks like a page's type.
+_MOST_PAGES = 2**25 - 1
 _HEADER_SIZE_OF_TYPE = {2: 12, 5: 12, 10: 8, 13: 8}
 _LOCK_BYTE = 2**30
 _WAL_HEADER, _FRAME_HEADER = 32, 24
 
 
 class Sweeper:
-    """For one thread, and a database in WAL mode with incremental vacuuming."""
+    """For one thread, and a database in WAL mode."""
 
     def __init__(self, path: Path, wait_seconds: float) -> None:
-        self._path, self._wait_seconds = path, wait_seconds
-        self._file = _kept_open(path, path.stat().st_ino, get_ident())
-        header = _read(self._file, 0, 100)
-        self._size = 65_536 if (size := int.from_bytes(header[16:18])) == 1 else size
-        self._usable = self._size - header[20]
+        self._path, self._wait_seconds = path.resolve(), wait_seconds
+        found = path.stat()
+        self._file = _kept_open(path, found.st_dev, found.st_ino, os.getpid(), get_ident())
+        self._size = self._page_size()
+
+    def is_safe(self) -> bool:
+        """Whether the file is still the database, and its pages are as `_soiled_gap` reads them."""
+        opened = os.fstat(self._file.fileno())
+        return (
+            os.path.samestat(opened, self._path.stat())
+            and self._size == self._page_size()
+            and opened.st_size <= _MOST_PAGES * self._size
+            # Bytes that are reserved in each page may hold a checksum of all of it.
+            and _read(self._file, 20, 1) == b"\0"
+        )
 
     def pages_in_log(self) -> set[int]:
         """Those that were written last."""
@@ -42,10 +51,16 @@ class Sweeper:
             return {int.from_bytes(_read(log, start, 4)) for start in frames}
 
     def sweep(self, pages: Iterable[int]) -> bool:
-        """False if a reader of an older state kept it from writing. Writers wait while it does."""
+        """Writers wait while it writes.
+
+        False if it could not, as while someone reads an older state of the database.
+        """
+        if not self.is_safe():
+            return False
         if soiled := [page for page in pages if self._soiled_gap(page)]:
             with self._file_at_rest() as is_at_rest:
-                if not is_at_rest:
+                # Only what it reads from here on is sure to be still true when it writes.
+                if not is_at_rest or not self.is_safe():
                     return False
                 for start, end in filter(None, map(self._soiled_gap, soiled)):
                     self._file.seek(start)
@@ -53,10 +68,13 @@ class Sweeper:
             os.fsync(self._file.fileno())
         return True
 
+    def _page_size(self) -> int:
+        return 65_536 if (size := int.from_bytes(_read(self._file, 16, 2))) == 1 else size
+
     def _soiled_gap(self, page: int) -> tuple[int, int] | None:
         """Its place in the file, if it is a b-tree page whose gap is not all zeros."""
         # The first page has the schema. Pointer maps can start as a b-tree page does.
-        if page < 2 or self._is_pointer_map(page):
+        if page < 2 or page == self._lock_page or self._is_pointer_map(page):
             return None
         offset = (page - 1) * self._size
         data = _read(self._file, offset, self._size)
@@ -64,14 +82,19 @@ class Sweeper:
             return None
         start = header + 2 * (data[3] << 8 | data[4])
         end = data[5] << 8 | data[6] or 65_536
-        if start < end <= self._usable and data[start:end] != bytes(end - start):
+        if start < end <= self._size and data[start:end] != bytes(end - start):
             return offset + start, offset + end
         return None
 
+    @property
+    def _lock_page(self) -> int:
+        """SQLite never uses it, and Windows may refuse to read it."""
+        return _LOCK_BYTE // self._size + 1
+
     def _is_pointer_map(self, page: int) -> bool:
-        if page - 1 == _LOCK_BYTE // self._size + 1 and self._is_pointer_map(page - 1):
-            return True  # It moved, since the page with the lock bytes is never used.
-        return (page - 2) % (self._usable // 5 + 1) == 0
+        if page - 1 == self._lock_page and self._is_pointer_map(page - 1):
+            return True  # It moved up by one.
+        return (page - 2) % (self._size // 5 + 1) == 0
 
     @contextmanager
     def _file_at_rest(self) -> Iterator[bool]:
@@ -100,7 +123,9 @@ class Sweeper:
             writer.execute("COMMIT")
 
     def _connect(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(self._path, timeout=120, isolation_level=None))
+        """It never creates the file: SQLite would delete the log that lay beside an empty one."""
+        address = f"{self._path.as_uri()}?mode=rw"
+        return closing(sqlite3.connect(address, timeout=120, isolation_level=None, uri=True))
 
 
 def _read(file: FileIO, start: int, size: int) -> bytes:
@@ -109,9 +134,10 @@ def _read(file: FileIO, start: int, size: int) -> bytes:
 
 
 @cache
-def _kept_open(path: Path, inode: int, thread: int) -> FileIO:
+def _kept_open(path: Path, device: int, inode: int, process: int, thread: int) -> FileIO:
     """Closing any descriptor of the file would release all of SQLite's locks in this process.
 
-    Each thread has its own, since a descriptor has a position.
+    Each thread and each forked process has its own, since whoever shares a descriptor moves its
+    position, and so the place of a write.
     """
     return FileIO(os.open(path, os.O_RDWR | getattr(os, "O_BINARY", 0)), "r+", closefd=False)

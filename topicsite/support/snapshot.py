@@ -1,7 +1,7 @@
 """Let several queries see the database at one instant, without holding up any writer."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
@@ -30,20 +30,24 @@ def iterate_in_snapshot(items: Iterable[Item]) -> Iterator[Item]:
         yield from items
 
 
-@contextmanager
-def busy_timeout(seconds: float) -> Iterator[None]:
+def busy_timeout(seconds: float) -> AbstractContextManager[None]:
     """How long the block waits for SQLite's one writer. PostgreSQL lets several write at once."""
+    return pragmas(busy_timeout=int(1000 * seconds))
+
+
+@contextmanager
+def pragmas(**values: int) -> Iterator[None]:
+    """Changes settings of this thread's SQLite connection for the block."""
     connection = connections[DEFAULT_DB_ALIAS]
     if connection.vendor != "sqlite":
         yield
         return
-    with connection.cursor() as cursor:
-        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute(f"PRAGMA busy_timeout = {int(1000 * seconds)}").fetchall()
-        try:
-            yield
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {usual}")
+    with connection.cursor() as cursor, ExitStack() as restoring:
+        for name, value in values.items():
+            [usual] = cursor.execute(f"PRAGMA {name}").fetchone()
+            cursor.execute(f"PRAGMA {name} = {value}").fetchall()
+            restoring.callback(cursor.execute, f"PRAGMA {name} = {usual}")
+        yield
 
 
 def without_snapshot(view: View) -> View:
