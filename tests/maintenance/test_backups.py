@@ -125,6 +125,14 @@ def test_a_backup_gives_way_only_to_a_later_one_of_the_same_data(backup):
     assert back_up(backup, replace=True).articles == 1
 
 
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL's files are its server's")
+@pytest.mark.parametrize("command", [["backup", "--replace"], ["restore", "--replace"], ["import"]])
+def test_no_command_takes_the_log_of_the_open_database_for_its_file(backup, command):
+    log = f"{connection.settings_dict['NAME']}-wal"
+    with pytest.raises(UserError, match="Topicsite is using"):
+        call_command(*command, log)
+
+
 def test_data_is_not_replaced_under_a_running_worker(backup):
     Worker.objects.create(pk="elsewhere", seen_at=timezone.now())
     with pytest.raises(UserError, match="stop it"):

@@ -39,7 +39,7 @@ from topicsite.maintenance.copying import Table, all_tables, copy_tables
 from topicsite.maintenance.usage_lock import IN_USE
 from topicsite.support.errors import UserError, explaining_file_errors
 from topicsite.support.progress import Progress, silent
-from topicsite.support.schema import is_installed, location, upgrade
+from topicsite.support.schema import is_installed, location, refuse_database_file, upgrade
 from topicsite.support.snapshot import snapshot
 
 _ALIAS = "backup"
@@ -66,6 +66,7 @@ class Contents(NamedTuple):
 
 def back_up(path: Path, progress: Progress = silent, *, replace: bool = False) -> Contents:
     """Write the database as it is at one instant. The file appears whole or not at all."""
+    refuse_database_file(path)
     if path.exists() and not (replace and path.is_file()):
         raise UserError(f"{path} already exists; choose another name, or add --replace.")
     with explaining_file_errors(path), scratch_folder(path.parent) as scratch:
@@ -83,6 +84,7 @@ def back_up(path: Path, progress: Progress = silent, *, replace: bool = False) -
 
 def restore(path: Path, progress: Progress = silent, *, replace: bool = False) -> Contents:
     """Make the database equal to a backup or, on any error, leave it as it was."""
+    refuse_database_file(path)
     if not replace and _holds_data():
         raise UserError("This database already holds data; add --replace to overwrite all of it.")
     leases.recover()

@@ -28,6 +28,13 @@ def is_installed(database: BaseDatabaseWrapper) -> bool:
     return "corpus_article" in database.introspection.table_names()
 
 
+def refuse_database_file(path: Path) -> None:
+    """Closing one of SQLite's files after reading it would release this process's locks on it."""
+    live = Path(connection.settings_dict["NAME"]).resolve()
+    if str(path.resolve()) in (f"{live}{suffix}" for suffix in ("", "-wal", "-shm", "-journal")):
+        raise UserError(f"{path} is a database file that Topicsite is using; choose another file.")
+
+
 def upgrade(database: BaseDatabaseWrapper) -> None:
     with schema_lock(database):
         executor = MigrationExecutor(database)

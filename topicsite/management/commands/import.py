@@ -14,6 +14,7 @@ from scraping.files.entries import Options
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.management import base
 from topicsite.support.errors import UserError
+from topicsite.support.schema import refuse_database_file
 
 _FLAG_OF_OPTION = {
     "article": "--column article_url=NAME, --column article=NAME or --article ADDRESS",
@@ -81,6 +82,8 @@ class Command(base.Command):
         options = Options(**{field.name: given[field.name] for field in fields(Options)})
         if missing := [path for path in files if not path.is_file()]:
             raise UserError(f"There is no file {missing[0]}.")
+        for path in files:
+            refuse_database_file(path)
         if len(files) > 1:  # Comments need their articles.
             files = sorted(files, key=lambda path: holds_only_comments(path, options))
 
