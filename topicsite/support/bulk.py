@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ from django.db import connection, models
 Item = TypeVar("Item")
 
 _VALUES_A_STATEMENT = 30_000  # SQLite takes 32,766.
+_TURN_SECONDS, _PAUSE_SECONDS = 0.85, 0.11
 
 
 def batched(items: Iterable[Item], size: int = 500) -> Iterator[list[Item]]:
@@ -34,21 +35,34 @@ def batched_by_weight(weighed: Iterable[tuple[Item, int]], most: int) -> Iterato
         yield batch
 
 
-def taking_turns(items: Iterable[Item]) -> Iterator[Item]:
-    """For a loop with a transaction for each item: it lets other writers in every second.
+def taking_turns(
+    items: Iterable[Item], meanwhile: Callable[[], object] = lambda: None
+) -> Iterator[Item]:
+    """For a loop with a transaction for each item: it lets other writers in within a second.
 
     SQLite has no queue. A writer that waits tries every 0.1 s, and would never find the lock free.
+    `meanwhile` is work for that pause, which must not write.
     """
-    since = time.monotonic()
+    since = before = time.monotonic()
+    longest = 0.0
     for item in items:
-        if connection.vendor == "sqlite" and time.monotonic() - since > 1:
-            time.sleep(0.11)
-            since = time.monotonic()
+        now = time.monotonic()
+        longest = max(longest, now - before)
+        # It pauses if one more item could take it past the limit.
+        if connection.vendor == "sqlite" and now - since + longest > _TURN_SECONDS:
+            meanwhile()
+            time.sleep(max(0, now + _PAUSE_SECONDS - time.monotonic()))
+            since = now = time.monotonic()
+            longest *= 0.75  # One slow item is soon forgotten.
+        before = now
         yield item
 
 
 def insert_rows(
-    model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]
+    model: type[models.Model],
+    fields: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    ignore_conflicts: bool = False,
 ) -> None:
     """Like `bulk_create` without building model instances, which is several times faster.
 
@@ -59,10 +73,11 @@ def insert_rows(
     names = ", ".join(quote(columns[field]) for field in fields)
     marks = f"({', '.join(['%s'] * len(fields))})"
     opening = f"INSERT INTO {quote(model._meta.db_table)} ({names}) VALUES "
+    ending = " ON CONFLICT DO NOTHING" if ignore_conflicts else ""
     with connection.cursor() as cursor:
         for batch in batched(rows, _VALUES_A_STATEMENT // len(fields)):
             values = [value for row in batch for value in row]
-            cursor.execute(opening + ", ".join([marks] * len(batch)), values)
+            cursor.execute(opening + ", ".join([marks] * len(batch)) + ending, values)
 
 
 def update_rows(

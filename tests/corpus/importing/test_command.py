@@ -1,5 +1,6 @@
 import json
 import re
+from contextlib import suppress
 
 import pytest
 from django.core.management import call_command
@@ -7,7 +8,9 @@ from django.core.management import call_command
 from tests.loopback import lookups  # noqa: F401
 from tests.scraping.files.samples import DISQUS, OPML, URL, WORDPRESS
 from topicsite.corpus.importing import batches
+from topicsite.corpus.importing.files import import_file
 from topicsite.corpus.models import Article, Comment, Outlet
+from topicsite.corpus.search import matching
 from topicsite.demo.sample import sample_outlets
 from topicsite.demo.servers import SampleSites
 from topicsite.support.errors import UserError
@@ -101,6 +104,24 @@ def test_stored_threads_count_towards_the_size_of_a_transaction(run_import, monk
     monkeypatch.setattr(batches, "store_in_outlets", lambda p: sizes.append(len(p)) or store(p))
     run_import("url,id,comment\n" + "".join(f"{URL}{n},new,One more\n" for n in range(3)))
     assert sizes == [1, 1, 1]
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_all_that_an_import_stored_can_be_searched_however_it_ends(
+    tmp_path, monkeypatch, is_stopped
+):
+    def progress(stage, done, total):
+        if is_stopped and done:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(batches, "_TRANSACTION_WEIGHT", 1)
+    (path := tmp_path / "file").write_text(f"url,comment\n{URL}1,Ferry\n{URL}2,Ferry too\n")
+    with suppress(KeyboardInterrupt):
+        import_file(path, progress=progress)
+    assert matching(Comment.objects.all(), "ferry").count() == (1 if is_stopped else 2)
+    Comment.objects.update(text="Bridge")
+    assert not matching(Comment.objects.all(), "ferry").exists()
 
 
 def test_a_fault_late_in_a_file_stores_none_of_it_and_spares_other_files(run_import, monkeypatch):

@@ -2,13 +2,17 @@
 
 import pickle
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, islice
 from pathlib import Path
 from tempfile import TemporaryFile
+from threading import Thread
 
+from django.db import connection
 from django.db.models import QuerySet
 
+from models_core.text.language import detect_language, is_plainly_english
 from scraping import records
 from scraping.files.entries import Feed, FileError, Found, Kind, LeftOut, Options, Rejected
 from scraping.files.reading import OpenFile, open_file
@@ -18,10 +22,12 @@ from topicsite.corpus.importing.batches import Batch, BatchStore, in_batches
 from topicsite.corpus.importing.destinations import OutletResolver
 from topicsite.corpus.importing.report import ImportReport
 from topicsite.corpus.models import Article
+from topicsite.corpus.search.index import indexing_between
 from topicsite.jobs.runner import Attempt
 from topicsite.support.bulk import batched, taking_turns
 from topicsite.support.errors import UserError
 from topicsite.support.progress import Progress, silent
+from topicsite.support.snapshot import pragmas
 
 _ENTRIES_READ = 200
 _ROWS_SHOWN = 5
@@ -62,14 +68,30 @@ def import_file(
         batches = chain((pickle.load(spool) for _ in sizes[:-1]), last)
         outlets = OutletResolver(outlet, path.name.partition(".")[0] or "Imported")
         store = BatchStore(outlets, report, attempt)
-        steps = (step for batch in batches for step in store.store(batch))
-        for done in accumulate(taking_turns(steps)):
-            progress("Storing", done, sum(sizes))
+        steps = indexing_between(step for batch in batches for step in store.store(batch))
+        with _writing_in_bulk(), closing(steps):
+            for done in accumulate(taking_turns(steps, meanwhile=_checkpoint)):
+                progress("Storing", done, sum(sizes))
     report.without_text = count_without_text(store.article_ids)
     report.absent = _count(Article.objects.filter(text="", url=""), store.article_ids)
     if article_ids is not None:
         article_ids |= store.article_ids
     return report
+
+
+def _writing_in_bulk() -> AbstractContextManager[None]:
+    """A transaction's pages fit in SQLite's cache (given in KiB), its savepoints' journal stays in
+    memory, and the write-ahead log waits for the checkpoint in the next pause.
+    """
+    if connection.in_atomic_block:
+        return nullcontext()
+    return pragmas(cache_size=-32_000, temp_store=2, wal_autocheckpoint=15_000)
+
+
+def _checkpoint() -> None:
+    if not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA wal_checkpoint")
 
 
 def count_without_text(article_ids: set[int]) -> int:
@@ -83,6 +105,7 @@ def _count(articles: QuerySet[Article], article_ids: set[int]) -> int:
 def _valid_entries(
     path: Path, options: Options | None, report: ImportReport, progress: Progress
 ) -> Iterator[Found | Feed]:
+    classifier_load = None
     try:
         with open_file(path, options) as file:
             for number, entry in enumerate(file.entries()):
@@ -93,9 +116,22 @@ def _valid_entries(
                 elif isinstance(entry, LeftOut):
                     report.leave_out(entry.what)
                 else:
+                    if not classifier_load and _may_need_classifier(entry):
+                        # Half a second that is mostly unpacking, so it can overlap with reading.
+                        classifier_load = Thread(target=detect_language, args=["load"])
+                        classifier_load.start()
                     yield entry
     except FileError as error:
         raise UnreadableFileError(error) from error
+    finally:
+        if classifier_load:
+            classifier_load.join()  # Or it would be waited for in a transaction.
+
+
+def _may_need_classifier(entry: Found | Feed) -> bool:
+    if isinstance(entry, Feed) or entry.article.language or not entry.article.text:
+        return False
+    return not is_plainly_english(entry.article.text)
 
 
 @dataclass

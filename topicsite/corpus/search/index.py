@@ -11,12 +11,13 @@ import re
 import zlib
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, Error, connections, transaction
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.utils import CursorWrapper
 
@@ -51,8 +52,9 @@ class Index(ABC):
     def changes(self) -> str:
         return f"{self.table}_unindexed"
 
-    def is_behind(self, cursor: CursorWrapper) -> bool:
-        return cursor.execute(f"SELECT 1 FROM {self.changes} LIMIT 1").fetchone() is not None
+    def is_behind(self, cursor: CursorWrapper, rows: int = 1) -> bool:
+        cursor.execute(f"SELECT 1 FROM {self.changes} LIMIT 1 OFFSET {rows - 1}")
+        return cursor.fetchone() is not None
 
     @abstractmethod
     def install(self, cursor: CursorWrapper) -> None:
@@ -105,16 +107,16 @@ class _Sqlite(Index):
         cursor.execute(f"CREATE TABLE {changes} (id INTEGER PRIMARY KEY, author, {columns})")
         watched = ("author", *self.columns) if self.is_by_author else self.columns
         differs = " OR ".join(f"old.{column} IS NOT new.{column}" for column in watched)
-        old = f"SELECT old.id, {self._values('old')} WHERE old.id NOT IN (SELECT id FROM {changes})"
-        new = f"(id) SELECT new.id WHERE new.id NOT IN (SELECT id FROM {changes})"
-        for event, when, row in (
-            ("insert", f"INSERT ON {self.table}", new),
-            ("delete", f"DELETE ON {self.table}", old),
-            ("update", f"UPDATE OF {', '.join(watched)} ON {self.table} WHEN {differs}", old),
+        old = f"VALUES (old.id, {self._values('old')})"
+        for event, of, when, row, values in (
+            ("insert", "", "1", "new", "(id) VALUES (new.id)"),
+            ("delete", "", "1", "old", old),
+            ("update", f"OF {', '.join(watched)}", differs, "old", old),
         ):
             cursor.execute(
-                f"CREATE TRIGGER {changes}_{event} AFTER {when} "
-                f"BEGIN INSERT INTO {changes} {row}; END"
+                f"CREATE TRIGGER {changes}_{event} AFTER {event} {of} ON {self.table} "
+                f"WHEN ({when}) AND NOT EXISTS (SELECT 1 FROM {changes} WHERE id = {row}.id) "
+                f"BEGIN INSERT INTO {changes} {values}; END"
             )
         cursor.execute(f"INSERT INTO {changes} (id) SELECT id FROM {self.table}")
 
@@ -342,6 +344,34 @@ def update_index(using: str = DEFAULT_DB_ALIAS) -> None:
         while behind := _behind(database, cursor):
             with transaction.atomic(using):
                 behind[0].apply_changes(cursor)
+
+
+def indexing_between(steps: Iterable[int]) -> Generator[int, None, None]:
+    """For a long run of transactions: indexes only full batches, and the rest at the end.
+
+    Each batch is a step of its own, which yields 0, so that the caller can let other writers in.
+    """
+    database = connections[DEFAULT_DB_ALIAS]
+
+    def catch_up(is_last: bool) -> Iterator[int]:
+        for index in indexes(database).values():
+            with database.cursor() as cursor:
+                while index.is_behind(cursor, 1 if is_last else index.batch_size):
+                    with transaction.atomic():
+                        index.apply_changes(cursor)
+                    yield 0
+
+    database.ensure_connection()
+    database.execute_wrappers.remove(_update_after_writes)
+    try:
+        for step in steps:
+            yield step
+            yield from catch_up(is_last=False)
+        yield from catch_up(is_last=True)
+    finally:
+        watch_writes(database)
+        with suppress(Error):  # If the database is what failed, the next write catches up.
+            update_index()
 
 
 def watch_writes(connection: BaseDatabaseWrapper, **signal: Any) -> None:
