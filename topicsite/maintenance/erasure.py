@@ -22,7 +22,7 @@ from topicsite.support.bulk import batched, batched_by_weight, delete_in_batches
 from topicsite.support.progress import Progress, silent
 
 # Each batch is a transaction, and on SQLite other writers wait for it. Sizes are in comments.
-_DELETED_AT_ONCE, _RECOUNTED_AT_ONCE = 2000, 8000
+_DELETED_AT_ONCE, _RECOUNTED_AT_ONCE = 2000, 16_000
 _DELETING_AN_ARTICLE, _RECOUNTING_AN_ARTICLE = 40, 200
 
 

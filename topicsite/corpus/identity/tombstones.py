@@ -4,13 +4,14 @@ import hmac
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
+from itertools import product
 
 from models_core.text.similarity import normalized
 from topicsite.corpus.identity.commenters import salt
 from topicsite.corpus.identity.comments import DISTINCTIVE, Candidate
 from topicsite.corpus.models import Article, Tombstone
 from topicsite.corpus.models.published import Precision
-from topicsite.support.bulk import batched
+from topicsite.support.bulk import batched, insert_rows
 
 _ANYONE = "*"
 # In letters. Two readers do not write this many alike under the same id.
@@ -44,12 +45,9 @@ class Tombstones:
     def save(self, article: Article | None = None) -> None:
         """Files them under what the article, or the one that takes its place, is now known by."""
         hashes, self._article = self._hashes, article or self._article
-        rows = (
-            Tombstone(article_hash=article_hash, comment_hash=comment_hash)
-            for article_hash in (self._article_hashes() if hashes else ())
-            for comment_hash in hashes
-        )
-        Tombstone.objects.bulk_create(rows, batch_size=400, ignore_conflicts=True)
+        if hashes:
+            rows = product(self._article_hashes(), hashes)
+            insert_rows(Tombstone, ["article_hash", "comment_hash"], rows, ignore_conflicts=True)
 
     def add(self, comments: Iterable[Candidate]) -> None:
         before = len(self._hashes)

@@ -292,8 +292,9 @@ class ThreadWriter:
         if buried := [*comments, *also]:
             self._tombstones.add(buried)
             self._shared.has_tombstones = True
-        for ids in batched(comment.fields["source_id"] for comment in comments):
-            self._article.comment_aliases.filter(comment_source_id__in=ids).delete()
+        if comments and self._article.pk in self._shared.with_aliases:
+            for ids in batched(comment.fields["source_id"] for comment in comments):
+                self._article.comment_aliases.filter(comment_source_id__in=ids).delete()
         self._delete([comment for comment in comments if not comment.is_removed])
 
     def _delete(self, comments: list[Candidate]) -> None:
