@@ -1,6 +1,7 @@
 """From a corpus to its weighted graph."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from models_core.text.frequency import word_list, zipf_frequency
 from models_core.text.tfidf import document_frequency, idf, tfidf
 from models_core.wordgraph import edges
 from models_core.wordgraph.corpus import Corpus
-from models_core.wordgraph.nodes import Nodes, find_nodes
+from models_core.wordgraph.nodes import Nodes, find_nodes, proper_nouns
 from models_core.wordgraph.settings import Settings
 
 # Raw weights join nearly every pair, so their graph grows with the square of this.
@@ -30,6 +31,7 @@ class Vectors(NamedTuple):
 
     terms: list[str]
     labels: list[str]
+    is_name: np.ndarray  # (terms,)
     idfs: np.ndarray  # (terms,)
     tfidf: sparse.csr_array  # (articles, terms), in rows of unit length
 
@@ -58,7 +60,10 @@ def weigh(corpus: Corpus, nodes: Nodes, idfs: Mapping[str, float] | None = None)
         weights = _term_weights(corpus, nodes.labels, document_frequency(counts))
     else:
         weights = np.array([idfs.get(term, idfs[""]) for term in nodes.terms])
-    return Vectors(nodes.terms, nodes.labels, weights, tfidf(counts.power(_COUNT_DAMPING), weights))
+    names = set(compress(corpus.terms, proper_nouns(corpus)))
+    is_name = np.array([term in names for term in nodes.terms], bool)
+    weighted = tfidf(counts.power(_COUNT_DAMPING), weights)
+    return Vectors(nodes.terms, nodes.labels, is_name, weights, weighted)
 
 
 def build_graph(corpus: Corpus, settings: Settings) -> tuple[WordGraph, Vectors]:
@@ -122,6 +127,7 @@ def join_vectors(parts: Sequence[Vectors], articles: np.ndarray) -> Vectors:
     return Vectors(
         [terms[at] for at in first],
         [labels[at] for at in first],
+        np.concatenate([part.is_name for part in parts])[first],
         np.concatenate([part.idfs for part in parts])[first],
         sparse.csr_array(together, shape=(len(articles), len(first)))[np.argsort(articles)],
     )

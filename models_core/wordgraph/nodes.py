@@ -50,14 +50,19 @@ def _names(corpus: Corpus) -> np.ndarray:
         unknown = [not simplemma.is_known(term, lang=corpus.language) for term in corpus.terms]
     except ValueError:  # Without a dictionary for the language, every word is outside it.
         return np.ones(len(corpus.terms), bool)
+    return np.array(unknown, bool) | proper_nouns(corpus)
+
+
+def proper_nouns(corpus: Corpus) -> np.ndarray:
+    """Which terms are nearly always capitalised inside a sentence, where that marks a name."""
     if corpus.language in _LANGUAGES_THAT_CAPITALISE_NOUNS:
-        return np.array(unknown, bool)
+        return np.zeros(len(corpus.terms), bool)
     capital = np.array([spelling[:1].isupper() for spelling in corpus.spellings])
     spelling = corpus.spelling[_is_mid_sentence(corpus)]
     term = corpus.term_of_spelling[spelling]
     uses = np.bincount(term, minlength=len(corpus.terms))
     capitalised = np.bincount(term, capital[spelling], len(corpus.terms))
-    return np.array(unknown, bool) | (capitalised > _CAPITALISED_SHARE_OF_A_NAME * uses)
+    return capitalised > _CAPITALISED_SHARE_OF_A_NAME * uses
 
 
 def _noun_phrases(corpus: Corpus) -> Nodes:

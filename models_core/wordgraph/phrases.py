@@ -29,7 +29,11 @@ class Collocations:
         size = len(corpus.spellings)
         second = np.flatnonzero(corpus.joined)
         keys = corpus.spelling[second - 1].astype(np.int64) * size + corpus.spelling[second]
-        keys, counts = np.unique(keys, return_counts=True)
+        keys, first, pair_of, counts = np.unique(
+            keys, return_index=True, return_inverse=True, return_counts=True
+        )
+        article = corpus.article[second]
+        in_several_articles = np.bincount(pair_of, article != article[first][pair_of]) > 0
         pairs = np.column_stack(np.divmod(keys, size))
         shares = counts[:, None] / np.bincount(corpus.spelling, minlength=size)[pairs]
         bound = np.flatnonzero((counts > 1) & (shares.max(axis=1) >= _BOUND))
@@ -37,8 +41,10 @@ class Collocations:
         self._partners: dict[tuple[str, int], list[_Partner]] = defaultdict(list)
         for pair in bound[np.argsort(-counts[bound], kind="stable")].tolist():
             mutual = shares[pair].min() >= _BOUND
+            # One article's turn of phrase does not stand for a word that others use differently.
+            least = _LEAST_SHARE if in_several_articles[pair] else _BOUND
             for side, word, partner in ((_AFTER, 0, 1), (_BEFORE, 1, 0)):
-                if shares[pair, word] >= _LEAST_SHARE:
+                if shares[pair, word] >= least:
                     spelling = pairs[pair, partner]
                     term = corpus.terms[corpus.term_of_spelling[spelling]]
                     self._partners[corpus.spellings[pairs[pair, word]], side].append(

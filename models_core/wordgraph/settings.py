@@ -8,9 +8,9 @@ WEIGHTS = ("association", "raw")
 METHODS = ("leiden", "louvain", "cpm")
 
 # Below this fit, an article has only a stray word or two of a lasting topic.
-LEAST_FIT = 0.08
+LEAST_FIT = 0.09
 # Raise it when the same articles would give other topics, so that stored ones are found again.
-VERSION = 3
+VERSION = 4
 
 
 @dataclass(frozen=True)

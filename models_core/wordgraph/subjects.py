@@ -33,9 +33,11 @@ NO_EMBEDDING = np.empty(0, np.float32)
 _PROFILE_WORDS = 50
 # A word that is never among a period's first 50 can still be among those of many periods.
 _WORDS_OF_A_PERIOD = 100
+# People and places come and go within a subject, and one person turns up in many subjects.
+_NAME_WEIGHT = 0.5
 # (articles in all, the cosine from which two profiles are of one subject), interpolated. Among
 # few articles, IDF cannot keep common words out, and unrelated topics are alike.
-_SAME_BY_WORDS = ((30, 100, 300), (0.7, 0.3, 0.2))
+_SAME_BY_WORDS = ((30, 100, 300), (0.7, 0.3, 0.25))
 _SAME_BY_EMBEDDING = 0.53
 _EMBEDDING_WEIGHT = 0.75
 _NEAR_THE_ANCHOR = 0.5
@@ -128,8 +130,8 @@ def weigh_periods(
         recurring = np.flatnonzero(document_frequency(weights) > 1)
         kept = {vectors.terms[number]: round(float(idfs[number]), 2) for number in recurring}
         baseline = Baseline(kept | {"": float(vectors.idfs.max(initial=1))}, mean)
-        centred = _centred(its_embeddings, mean)
-        weighed.append((Articles(vectors._replace(idfs=idfs, tfidf=weights), centred), baseline))
+        reweighed = vectors._replace(idfs=idfs, tfidf=weights)
+        weighed.append((_articles(reweighed, its_embeddings, mean), baseline))
     return weighed
 
 
@@ -145,7 +147,7 @@ def weigh_arrivals(
         corpus = build_corpus([articles[number] for number in numbers], settings.stop_words)
         parts.append(weigh(corpus, find_nodes(corpus, settings.nodes), baseline.idfs))
     vectors = join_vectors(parts, np.concatenate(groups))
-    return Articles(vectors, _centred(embeddings, baseline.embedding))
+    return _articles(vectors, embeddings, baseline.embedding)
 
 
 def find_subjects(
@@ -247,8 +249,11 @@ def _presences(
         if part.profile:
             at = np.array([column[term] for term in part.profile])
             mass = np.array(list(part.profile.values()))
-            # A word that other subjects use as much says less about this one.
-            at = at[np.argsort(-mass * np.sqrt(mass / overall[at]), kind="stable")]
+            # A word says less if other subjects use it as much, or if few articles use it at all.
+            # In one article alone it counts for a little, since that may be all there is.
+            articles = document_frequency(vectors.tfidf[group == number])[at]
+            telling = mass / np.sqrt(overall[at]) * (articles - 0.9) ** 0.75
+            at = at[np.argsort(-telling, kind="stable")]
             terms, labels = [vectors.terms[n] for n in at], [vectors.labels[n] for n in at]
             phrases = graph.collocations.phrases(terms, labels, SHOWN_PHRASES)
             found[number] = Presence(part, int((group == number).sum()), phrases)
@@ -271,6 +276,9 @@ def _stack(embeddings: Sequence[np.ndarray], dimensions: int | None = None) -> n
     return rows
 
 
-def _centred(embeddings: Sequence[np.ndarray], mean: np.ndarray) -> np.ndarray:
+def _articles(vectors: Vectors, embeddings: Sequence[np.ndarray], mean: np.ndarray) -> Articles:
+    """With less weight on names, and embeddings centred on `mean`."""
+    weights = tfidf(vectors.tfidf, np.where(vectors.is_name, _NAME_WEIGHT, 1).astype(np.float32))
     rows = _stack(embeddings, len(mean))
-    return unit_rows((rows - mean) * rows.any(axis=1, keepdims=True))
+    centred = unit_rows((rows - mean) * rows.any(axis=1, keepdims=True))
+    return Articles(vectors._replace(tfidf=weights), centred)

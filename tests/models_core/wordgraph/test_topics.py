@@ -135,6 +135,16 @@ def test_embeddings_join_topics_without_a_shared_word_and_articles_without_one_g
     assert len(set(found)) == 3
 
 
+def test_a_name_counts_half_as_much_as_another_word_but_not_in_german():
+    def ratio(language):
+        articles = [tokenize("x\nzorp Blick gralt.", language), tokenize("x\nwumm", language)] * 60
+        vectors = weighed(find_topics(articles))[0].vectors
+        weights = dict(zip(vectors.labels, vectors.tfidf.toarray()[0], strict=True))
+        return weights["Blick"] / weights["gralt"]
+
+    assert (ratio("en"), ratio("de")) == pytest.approx((0.5, 1))
+
+
 def test_a_word_that_fills_one_period_keeps_the_weight_that_it_had_before():
     _, earlier = weighed(find_topics(tokenized(40)))
     flooded = find_topics(tokenized(120, ["ferry"]))

@@ -66,7 +66,7 @@ def leading_phrases(ranked: Iterable[tuple[int, Sequence[str]]]) -> list[str]:
     weight: dict[str, float] = defaultdict(float)
     for size, phrases in ranked:
         for place, phrase in enumerate(phrases):
-            weight[phrase] += size**0.75 / (place + 2)
+            weight[phrase] += size / (place + 2)
     chosen: list[str] = []
     seen: dict[str, list[str]] = defaultdict(list)
     for phrase in sorted(weight, key=weight.__getitem__, reverse=True):
