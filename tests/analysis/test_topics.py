@@ -2,7 +2,7 @@ import random
 from datetime import date
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import Value
 from django.db.models.functions import Replace
 from django.test.utils import CaptureQueriesContext
@@ -183,18 +183,36 @@ def test_a_month_that_loses_its_articles_takes_its_topics_along(months):
     assert not stages_of_an_update()
 
 
-@pytest.mark.parametrize("commits", range(4))
-def test_an_update_that_is_killed_between_its_transactions_is_finished_by_the_next(commits):
+@pytest.mark.parametrize("commits", range(3))
+def test_an_update_that_is_killed_and_resumed_gives_the_topics_of_an_undisturbed_one(commits):
+    def finished():
+        find_topics_now()
+        topics = Topic.objects.order_by("pk").values_list("label", "words", "colour", "profile")
+        members = ArticleTopic.objects.order_by("pk").values_list("topic__label", "share")
+        return list(topics), list(members)
+
     publish("Ledger", date(2026, 1, 5), ferry=150, school=150)
     publish("Ledger", date(2026, 2, 5), ferry=150, bank=150)
-    allowed = list(range(commits))
+    with transaction.atomic():
+        undisturbed = finished()
+        transaction.set_rollback(True)
+
     with pytest.raises(IndexError):
-        fit.update(silent, allowed.pop)
+        fit.update(silent, list(range(commits)).pop)
+
+    assert finished() == undisturbed
+    assert sorted(topic.members.count() for topic in Topic.objects.all()) == [150, 150, 300]
+
+
+def test_a_name_that_fills_one_article_stays_out_of_its_topics_label():
+    first, *_ = publish("Ledger", ferry=12, school=12, bank=12)
+    text = f"{text_on('ferry', 0) * 4} {'So says Quillfeather. ' * 40}"
+    story = factories.store(factories.article("portrait", title="", text=text), "Ledger")
 
     find_topics_now()
 
-    assert sorted(topic.members.count() for topic in Topic.objects.all()) == [150, 150, 300]
-    assert all(topic.words and topic.profile for topic in Topic.objects.all())
+    assert topic_of(story) == topic_of(first)
+    assert "Quillfeather" not in topic_of(first).words
 
 
 def test_a_named_topic_does_not_follow_its_articles_into_another_subject(articles):

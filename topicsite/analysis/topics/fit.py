@@ -23,7 +23,7 @@ from topicsite.analysis.topics import store
 from topicsite.analysis.topics.labels import site_settings
 from topicsite.analysis.topics.membership import Guard, Membership, apply_rules, pack_fits
 from topicsite.corpus.models import Article, Outlet
-from topicsite.support.bulk import batched, taking_turns
+from topicsite.support.bulk import batched
 from topicsite.support.progress import Progress
 
 # A period is fitted again after this share of new articles, or this number if that is less.
@@ -192,9 +192,7 @@ def _fit(
         period.fitted_among = sum(each.size for each in run)
         if not articles:
             period.idfs = period.embedding = b""
-            store.publish_fit(
-                store.Fitted(period, rows, [], [], []), {}, [], np.empty((0, 0)), guard
-            )
+            store.publish_fit([store.Fitted(period, rows, [], [], [])], [], guard)
             continue
         before = list(period.subtopics.order_by("pk")) if period.pk else []
         found = find_topics(list(articles.values()), settings, [each.terms for each in before])
@@ -234,5 +232,5 @@ def _fit(
     same = recognise(founded, [topic.profile for topic in free])
     known += [free[same[n]] if n in same else Topic(profile=new) for n, new in enumerate(founded)]
     parts = zip(results, subjects.presences, subjects.fits, strict=True)
-    for result, presences, fits in taking_turns(parts):
-        store.publish_fit(result, presences, known, fits, guard)
+    results = [each._replace(presences=presences, fits=fits) for each, presences, fits in parts]
+    store.publish_fit(results, known, guard)

@@ -1,4 +1,4 @@
-"""Writing found topics, in one transaction for each period."""
+"""Writing found topics, in one transaction for each fit."""
 
 import json
 import zlib
@@ -49,50 +49,58 @@ class Fitted(NamedTuple):
     article_ids: list[int]
     subtopics: list[Subtopic]
     assignments: list[int]  # for each article, a position in `subtopics` or -1
+    presences: Mapping[int, "Presence"] = {}  # by position among the fit's topics
+    fits: np.ndarray = np.empty((0, 0))  # (articles, the fit's topics)
 
 
-def publish_fit(
-    fitted: Fitted,
-    presences: Mapping[int, "Presence"],
-    topics: Sequence[Topic],
-    fits: np.ndarray,
-    guard: Guard,
-) -> None:
-    """`presences` and the columns of `fits` go by position in `topics`, some of them new."""
-    period, rules = fitted.period, Rules.of(articles_of(fitted.period))
+def publish_fit(run: Sequence[Fitted], topics: Sequence[Topic], guard: Guard) -> None:
+    """Periods that were fitted together, with their `topics`, some of them new.
+
+    All or none are written: the rest of an interrupted run would get other topics by themselves.
+    """
+    rules = [Rules.of(articles_of(fitted.period)) for fitted in run]
+    sizes: Counter[int] = Counter()
+    for fitted in run:
+        sizes.update({number: each.article_count for number, each in fitted.presences.items()})
     with publishing(guard):
-        period.found, period.rules = timezone.now(), rules.digest
-        period.arrivals, period.is_summed = 0, False
-        period.save()
-        period.days.exclude(day__in=[row.day for row in fitted.days]).delete()
-        _store_days(period, fitted.days)
-
-        _create_topics(topics, presences)
-        period.presences.all().delete()
-        TopicPresence.objects.bulk_create(
-            TopicPresence(
-                topic=topics[number],
-                period=period,
-                article_count=size,
-                phrases=phrases,
-                profile=part.profile,
-                embedding=pack(part.embedding),
-            )
-            for number, (part, size, phrases) in presences.items()
-        )
+        _create_topics(topics, sizes)
+        for fitted, its_rules in zip(run, rules, strict=True):
+            _store_period(fitted, topics, its_rules)
         store_words(current_words(Topic.objects.filter(words=[])))
 
-        period.subtopics.exclude(pk__in=[each.pk for each in fitted.subtopics if each.pk]).delete()
-        for subtopic in fitted.subtopics:
-            subtopic.period = period
-            subtopic.save()
-        subtopic_ids = [*(each.pk for each in fitted.subtopics), None]
-        packed = pack_fits([topic.pk for topic in topics], fits)
-        found = {
-            pk: Membership(its, subtopic_ids[number])
-            for pk, its, number in zip(fitted.article_ids, packed, fitted.assignments, strict=True)
-        }
-        place_subtopics(period, found, store_memberships(found, rules))
+
+def _store_period(fitted: Fitted, topics: Sequence[Topic], rules: Rules) -> None:
+    period = fitted.period
+    period.found, period.rules = timezone.now(), rules.digest
+    period.arrivals, period.is_summed = 0, False
+    period.save()
+    period.days.exclude(day__in=[row.day for row in fitted.days]).delete()
+    _store_days(period, fitted.days)
+
+    period.presences.all().delete()
+    TopicPresence.objects.bulk_create(
+        TopicPresence(
+            topic=topics[number],
+            period=period,
+            article_count=size,
+            phrases=phrases,
+            profile=part.profile,
+            embedding=pack(part.embedding),
+        )
+        for number, (part, size, phrases) in fitted.presences.items()
+    )
+
+    period.subtopics.exclude(pk__in=[each.pk for each in fitted.subtopics if each.pk]).delete()
+    for subtopic in fitted.subtopics:
+        subtopic.period = period
+        subtopic.save()
+    subtopic_ids = [*(each.pk for each in fitted.subtopics), None]
+    packed = pack_fits([topic.pk for topic in topics], fitted.fits)
+    found = {
+        pk: Membership(its, subtopic_ids[number])
+        for pk, its, number in zip(fitted.article_ids, packed, fitted.assignments, strict=True)
+    }
+    place_subtopics(period, found, store_memberships(found, rules))
 
 
 def publish_arrivals(
@@ -122,10 +130,9 @@ def _store_days(period: TopicPeriod, days: Sequence[TopicDay]) -> None:
     )
 
 
-def _create_topics(topics: Sequence[Topic], presences: Mapping[int, "Presence"]) -> None:
+def _create_topics(topics: Sequence[Topic], sizes: Counter[int]) -> None:
     """Largest first, each in the colour that is least used, so that leading topics differ."""
     taken: Counter[int] = Counter()
-    sizes = Counter({number: each.article_count for number, each in presences.items()})
     for number in sorted(range(len(topics)), key=lambda n: (not topics[n].pk, -sizes[n])):
         if not (topic := topics[number]).pk:
             topic.colour = min(range(COLOURS), key=taken.__getitem__)
