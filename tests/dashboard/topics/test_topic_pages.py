@@ -1,6 +1,8 @@
 import networkx
 import pytest
+from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils.html import strip_tags
 
 from tests.dashboard.covered import cover, download, words_on
 from tests.dashboard.labelled import filled_form
@@ -36,6 +38,15 @@ def test_a_topic_that_gains_in_the_last_days_is_rising(news):
     [trend] = topic_coverage(Scope()).rising
 
     assert (trend.topic, trend.earlier_share, trend.recent_share) == (news.school, 2 / 26, 1)
+
+
+def test_a_small_topics_rise_is_not_rounded_away(news):
+    [trend] = topic_coverage(Scope()).rising
+    trend.earlier_share, trend.recent_share = 0.006, 0.014
+
+    shown = render_to_string("topics/rising.html", {"rising": [trend]})
+
+    assert "From 0.6% to 1.4% of articles" in strip_tags(shown)
 
 
 def test_an_empty_site_says_what_to_do(admin_client):

@@ -10,6 +10,7 @@ from django.urls import reverse
 from topicsite.analysis.models.topics import Topic
 from topicsite.analysis.scope import Scope
 from topicsite.dashboard.common import charts
+from topicsite.dashboard.templatetags.formatting import fine_percent
 from topicsite.queries.topics import Proportion, Series
 
 _ROW_HEIGHT = 28
@@ -33,7 +34,7 @@ def share_over_time(topic: Topic, series: Series, scope: Scope) -> dict[str, Any
         [bars],
         height=220,
         xaxis=charts.time_axis(timeline),
-        yaxis={"tickformat": ".0%", "rangemode": "tozero"},
+        yaxis={"tickformat": ".2~%", "rangemode": "tozero"},
     )
 
 
@@ -74,4 +75,4 @@ def share_by_outlet(topic: Topic, outlets: Sequence[Series], scope: Scope) -> di
 
 
 def _counts(step: Proportion) -> str:
-    return f"{step.articles:,} of {step.of_articles:,} articles ({step.share:.0%})"
+    return f"{step.articles:,} of {step.of_articles:,} articles ({fine_percent(step.share)})"
