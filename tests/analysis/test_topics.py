@@ -205,7 +205,7 @@ def test_an_update_that_is_killed_and_resumed_gives_the_topics_of_an_undisturbed
 
 
 def test_a_name_that_fills_one_article_stays_out_of_its_topics_label():
-    first, *_ = publish("Ledger", ferry=12, school=12, bank=12)
+    first, *_ = publish("Ledger", ferry=3, school=12, bank=12)
     text = f"{text_on('ferry', 0) * 4} {'So says Quillfeather. ' * 40}"
     story = factories.store(factories.article("portrait", title="", text=text), "Ledger")
 

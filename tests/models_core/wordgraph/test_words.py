@@ -73,7 +73,7 @@ def test_words_that_go_together_are_shown_as_one_phrase(order):
 
 
 def test_a_phrase_of_one_article_does_not_stand_for_a_word_that_others_use():
-    texts = ["News\nWe met sodden farmers, and more sodden farmers.", *["News\nTwo farmers."] * 5]
+    texts = ["News\nWe met sodden farmers, and more sodden farmers.", *["News\nThe farmers."] * 5]
     collocations = Collocations(build_corpus([tokenize(text) for text in texts]))
 
     assert collocations.phrases(["farmer", "sodden"], ["farmers", "sodden"], 1) == ["farmers"]
