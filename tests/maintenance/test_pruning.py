@@ -2,6 +2,7 @@ import threading
 import time
 from datetime import timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection, transaction
@@ -69,3 +70,15 @@ def test_another_writer_gets_its_turn_between_transactions_that_follow_at_once(t
     else:
         pytest.fail("It was locked out.")
     other.join()
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL queues its writers")
+@pytest.mark.parametrize("seconds", [0.1, 0.3, 0.7])
+def test_a_pause_comes_before_another_writer_has_waited_a_second(monkeypatch, seconds):
+    clock, runs = SimpleNamespace(now=0.0), [0.0]
+    clock.monotonic, clock.sleep = lambda: clock.now, lambda _: runs.append(0.0)
+    monkeypatch.setattr("topicsite.support.bulk.time", clock)
+    for _ in taking_turns(range(30)):
+        clock.now += seconds
+        runs[-1] += seconds
+    assert max(runs) < 0.95
