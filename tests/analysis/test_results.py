@@ -73,7 +73,7 @@ def test_a_value_of_another_shape_is_computed_again():
     StoredResult.objects.filter(pk=scores.key).update(value=other)
     assert scores.latest() == (None, False)
     scores.refresh()
-    assert len(scores.current()) == 3
+    assert len(scores.current().scores) == 3
 
 
 def test_articles_of_other_months_leave_a_graph_up_to_date():
