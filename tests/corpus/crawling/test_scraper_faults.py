@@ -19,6 +19,7 @@ from tests.sample_pages import article_page, as_html, page, paragraphs
 from topicsite.corpus.crawling.scrapes import scrape_outlet, scrape_url
 from topicsite.corpus.crawling.sources import scrape_status
 from topicsite.corpus.models import Article
+from topicsite.support.errors import UserError
 
 pytestmark = pytest.mark.django_db
 
@@ -68,8 +69,12 @@ def scraped(paper):
     def scrape(answer, path="story"):
         paper.items.append(paper.url + path)
         paper.site["/" + path] = answer
-        outlet = scrape_url(paper.url).outlet
-        return Article.objects.first() or scrape_status(outlet).failures[0].problem
+        try:
+            scrape_url(paper.url)
+        except UserError as error:
+            assert not Article.objects.exists()
+            return str(error)
+        return Article.objects.get()
 
     return scrape
 
