@@ -102,7 +102,7 @@ class AutoThemes(ThemeModel):
 
     def _neighbourhood(self, text_count: int) -> int:
         """Smaller for few texts, and no larger than a theme, which it would blur into the next."""
-        size = min(0.6 * np.sqrt(text_count), text_count / max(self.k, 1))
+        size = min(0.85 * np.sqrt(text_count), text_count / max(self.k, 1))
         return int(np.clip(size, 2, self.tuning.neighbours))
 
     def _neighbours(self, features: "Features") -> csr_array:
