@@ -194,6 +194,35 @@ def test_a_thread_that_loses_a_quoted_comment_is_scored_whole_again(few_peers, t
     assert (link_changes(), pipeline.backlog(), encoded) == (1, [[thread.pk]], [])
 
 
+@pytest.mark.parametrize("during_reanalysis", [False, True])
+def test_a_comment_that_loses_its_reply_is_scored_again(few_peers, thread, during_reanalysis):
+    def delete_reply():
+        store_thread(thread, Thread((*comments_of(long_threads()[0]), aside), complete=True))
+
+    aside = comment("aside", "Does anyone have a good recipe for banana bread with walnuts?")
+    reply = comment("reply", "Mash four ripe bananas, add flour, and bake.", parent="aside")
+    store_thread(thread, Thread((aside, reply)))
+    link_changes()
+    assert "side conversation" in exported()["aside"]["reason"]
+    if during_reanalysis:
+        ArticleAnalysis.objects.update(background_number=0)
+        pipeline.link_batch([thread.pk], is_backlog=True, pause=cache(delete_reply))
+    else:
+        delete_reply()
+    assert (link_changes(), pipeline.backlog()) == (1, [])
+    assert "side conversation" not in exported()["aside"]["reason"]
+
+
+def test_a_thread_that_loses_as_many_comments_as_it_gains_is_scored_whole_again(few_peers, thread):
+    comments = comments_of(long_threads()[0])
+    needed = {each.parent for each in comments}
+    needed |= {view.comment.source_id for view in Brief(Article.objects.get()).views}
+    gone = [each for each in comments if each.id not in needed and not each.parent][:13]
+    new = [comment(f"new{number}", f"{NEW} {number}") for number in range(len(gone))]
+    store_thread(thread, Thread((*(c for c in comments if c not in gone), *new), complete=True))
+    assert (link_changes(), pipeline.backlog()) == (1, [[thread.pk]])
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_arriving_one_by_one_gives_the_verdicts_of_arriving_at_once(few_peers, with_encoder, seed):
     """A newcomer's verdict is exact. Of the others, 95% of labels and 90% of sentences agree, with

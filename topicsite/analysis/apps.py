@@ -5,7 +5,8 @@ class AnalysisConfig(AppConfig):
     name = "topicsite.analysis"
 
     def ready(self) -> None:
-        from topicsite.analysis.linking.store import recount
+        from topicsite.analysis.linking.store import outdate_branches, recount
         from topicsite.corpus.storing import parts_deleted
 
         parts_deleted.connect(recount)
+        parts_deleted.connect(outdate_branches)

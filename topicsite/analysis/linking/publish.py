@@ -14,6 +14,7 @@ from topicsite.analysis.linking.store import (
     Entry,
     StoredVerdict,
     lock_articles,
+    outdate_branches,
     refresh_hotspots,
     replace_verdicts,
 )
@@ -114,8 +115,10 @@ def _write(
     if plan.excerpt:
         listed = listed.exclude(kind=Highlight.POINT)
         parts = [comments.filter(pk__in=batch) for batch in batched(verdicts)]
+    deleted = set(verdicts)
     for part in parts:
         present = dict(part.order_by("pk").values_list("pk", "source_id"))
+        deleted -= present.keys()
         # Another job has linked these since. Their points are those of the earlier analysis.
         for later in batched(present.keys() - verdicts.keys()):
             Verdict.objects.filter(pk__in=later).update(point=None, point_rank=None, checksum=None)
@@ -129,6 +132,7 @@ def _write(
         rows = [row for row in highlights if row[0] in present and row[0] in verdicts]
         replace_rows(listed.filter(comment__in=part), _HIGHLIGHT_FIELDS, rows)
         Reversal.objects.filter(analysis=pk, comment__in=part).delete()
+    outdate_branches(plan.stored.parents_of(deleted))
     refresh_hotspots([pk])
 
 

@@ -254,6 +254,12 @@ def outdate_analysis(article_id: int) -> None:
     ArticleAnalysis.objects.filter(pk=article_id).update(revision=0)
 
 
+def outdate_branches(parent_ids: Iterable[int] = (), **signal: Any) -> None:
+    """A comment folds with its replies, so one that has lost a reply is scored again."""
+    for batch in batched(parent_ids):
+        Verdict.objects.filter(pk__in=batch).update(checksum=None)
+
+
 def lock_outlets() -> None:
     """Call it first in a transaction that writes about several articles, to avoid a deadlock.
 

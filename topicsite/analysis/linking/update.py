@@ -1,7 +1,7 @@
 """Links the articles that are due, and publishes each by itself.
 
 A long thread that has gained a few comments is linked as an excerpt: only their branches are
-scored, against the same peers as in the whole thread. Once it has grown by a tenth it joins the
+scored, against the same peers as in the whole thread. Once a tenth of it has changed it joins the
 backlog, to be scored whole from its stored encodings.
 """
 
@@ -33,7 +33,7 @@ logger = logging.getLogger(__name__)
 LINKING = "Tying comments to sentences"
 # With more than this share of a thread, an excerpt would save little.
 _LARGEST_EXCERPT = 0.5
-_SETTLED_GROWTH = 0.1
+_SETTLED_CHANGE = 0.1
 
 
 def link_articles(
@@ -156,7 +156,8 @@ def _as_excerpt(whole: Plan, analysis: ArticleAnalysis) -> Plan:
     if len(changed) > largest:
         return whole
     closest = {point: min(ranked) for point, ranked in sorted(members.items())}
-    is_settled = abs(size - analysis.whole_size) <= _SETTLED_GROWTH * analysis.whole_size
+    turnover = max(abs(size - analysis.whole_size), len(changed))
+    is_settled = turnover <= _SETTLED_CHANGE * analysis.whole_size
     if any("text" in point for point in analysis.points):
         closest = {}  # Only the language model can tell who makes its points.
     else:

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any, Self
 
 from django.db import connection
-from django.db.models import Q
+from django.db.models import OuterRef, Q, Subquery
 
 from scraping import records
 from scraping.placeholders import is_placeholder
@@ -97,9 +97,13 @@ class Threads:
     def flush(self) -> None:
         for batch in batched(self.deleted):
             comments = Comment.objects.filter(pk__in=batch)
-            article_ids = list(comments.values_list("article", flat=True).distinct())
+            parent = Comment.objects.filter(
+                article=OuterRef("article"), source_id=OuterRef("parent_source_id")
+            )
+            rows = list(comments.values_list("article", Subquery(parent.order_by().values("pk"))))
+            article_ids, parent_ids = {pk for pk, _ in rows}, {pk for _, pk in rows if pk}
             comments.only("pk").delete()
-            parts_deleted.send(Comment, article_ids=article_ids)
+            parts_deleted.send(Comment, article_ids=article_ids, parent_ids=parent_ids)
         insert_rows(Comment, ["article", *FIELDS], self.added)
         counts = ((each.revision, each.comment_count, each.pk) for each in self.revised)
         update_rows(Article, ["revision", "comment_count"], counts)
