@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -81,9 +81,13 @@ def _name(
         if lemma[0].isalpha()
     }
     best = sorted(scores, key=lambda lemma: -scores[lemma])[:_WORDS_SHOWN]
-    spellings = display_spellings(
+    spellings = spellings_in((sentence.text for sentence in sentences), language)
+    return tuple(spellings[lemma] for lemma in best)
+
+
+def spellings_in(sentences: Iterable[str], language: str) -> dict[str, str]:
+    return display_spellings(
         (term(word, language), word, 2 if place else 1)  # An opening capital says little.
         for sentence in sentences
-        for place, word in enumerate(words(sentence.text))
+        for place, word in enumerate(words(sentence))
     )
-    return tuple(spellings[lemma] for lemma in best)

@@ -6,14 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from models_core.alignment.background import Background, term_lists, thread_words
+from models_core.alignment.features.topics import COMMENTS_AT_ONCE
+from models_core.alignment.subjects import spellings_in
 from models_core.alignment.thread import Subject, Thread
-from models_core.text.spelling import display_spellings
-from models_core.text.tokens import term, words
 
 _MOST_TOPICS = 6
 _WORDS_SHOWN = 4
-# As in the classifier: thousands of comments would outweigh the article's own words.
-_COMMENTS_AT_ONCE = 100
 
 
 class TopicView(NamedTuple):
@@ -32,8 +30,8 @@ def topic_view(thread: Thread, background: Background) -> TopicView:
     article = term_lists(thread.sentences, language)
     comments = term_lists((comment.text for comment in thread.comments), language)
     parts = [
-        thread_words(background.vocabulary, article, comments[at : at + _COMMENTS_AT_ONCE])
-        for at in range(0, len(comments), _COMMENTS_AT_ONCE)
+        thread_words(background.vocabulary, article, comments[at : at + COMMENTS_AT_ONCE])
+        for at in range(0, len(comments), COMMENTS_AT_ONCE)
     ]
     posteriors = list(model.transform(parts))
     of_sentences = np.mean([each.sentence_topics for each in posteriors], axis=0)
@@ -46,11 +44,7 @@ def topic_view(thread: Thread, background: Background) -> TopicView:
         np.where(table.any(axis=1), table.argmax(axis=1), -1)
         for table in (of_sentences, of_comments)
     )
-    spellings = display_spellings(
-        (term(word, language), word, 2 if place else 1)  # An opening capital says little.
-        for sentence in thread.sentences
-        for place, word in enumerate(words(sentence))
-    )
+    spellings = spellings_in(thread.sentences, language)
     index, topics = background.vocabulary.index, []
     for topic, _ in Counter(sentence_topics[sentence_topics >= 0]).most_common(_MOST_TOPICS):
         sentences = np.flatnonzero(sentence_topics == topic).tolist()

@@ -10,7 +10,7 @@ from models_core.alignment.tokenized import Tokenized
 
 _SWEEPS = 40
 # Thousands of comments would outweigh the article's own words, so a long thread goes in by parts.
-_COMMENTS_AT_ONCE = 100
+COMMENTS_AT_ONCE = 100
 
 
 class TopicFeatures:
@@ -32,9 +32,9 @@ class TopicFeatures:
             comment_terms = list(map(list, rows))
             threads = [
                 thread_words(
-                    background.vocabulary, article, comment_terms[at : at + _COMMENTS_AT_ONCE]
+                    background.vocabulary, article, comment_terms[at : at + COMMENTS_AT_ONCE]
                 )
-                for at in range(0, len(comment_terms), _COMMENTS_AT_ONCE)
+                for at in range(0, len(comment_terms), COMMENTS_AT_ONCE)
             ]
             self.parts = list(model.transform(threads, sweeps=_SWEEPS))
 
@@ -42,7 +42,7 @@ class TopicFeatures:
         """Nothing, if the background has no topics."""
         if not self.parts:
             return CommentFeatures({}, {})
-        part, row = divmod(self.rows[comment], _COMMENTS_AT_ONCE)
+        part, row = divmod(self.rows[comment], COMMENTS_AT_ONCE)
         posterior = self.parts[part]
         topics, selected = posterior.comment_topics[row], posterior.selectors[row]
         products = posterior.sentence_topics @ topics
