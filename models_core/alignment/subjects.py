@@ -87,7 +87,8 @@ def _name(
 
 def spellings_in(sentences: Iterable[str], language: str) -> dict[str, str]:
     return display_spellings(
-        (term(word, language), word, 2 if place else 1)  # An opening capital says little.
+        (lemma, word, 2 if place else 1)  # An opening capital says little.
         for sentence in sentences
         for place, word in enumerate(words(sentence))
+        if (lemma := term(word, language))
     )
