@@ -13,9 +13,10 @@ from django.db.models.functions import Cast, Coalesce, RowNumber
 
 from models_core.periods import Timeline, even_totals
 from models_core.statistics import rises
-from topicsite.analysis.models.topics import ArticleTopic, Subtopic, Topic
+from topicsite.analysis.models.topics import ArticleTopic, Subtopic, Topic, TopicPeriod
 from topicsite.analysis.scope import Scope
 from topicsite.queries.exports import Row, Table
+from topicsite.support.paging import unindexed
 
 _STEPS_OF_THE_TOTAL, _STEPS_BY_OUTLET = 60, 16
 _COMMENT_BITS = 28
@@ -176,17 +177,19 @@ def topic_coverage(scope: Scope) -> TopicCoverage:
 
 
 def _subtopics(scope: Scope, topic_ids: Collection[int]) -> QuerySet[Subtopic]:
-    return Subtopic.objects.filter(
-        topic__in=topic_ids,
-        period__last_day__gte=scope.start or date.min,
-        period__first_day__lte=scope.end or date.max,
-    ).defer("terms", "signature")
+    periods = TopicPeriod.objects.filter(
+        last_day__gte=scope.start or date.min, first_day__lte=scope.end or date.max
+    )
+    # As a subquery, which is checked before any costlier condition. A join may come after.
+    subtopics = Subtopic.objects.filter(topic__in=topic_ids, period__in=periods)
+    return subtopics.defer("terms", "signature")
 
 
 def add_subtopics(trends: Iterable[TopicTrend], scope: Scope, most: int) -> None:
     """Gives each its largest subtopics that have an article in the scope."""
     by_id = {trend.topic.pk: trend for trend in trends}
-    members = ArticleTopic.objects.filter(subtopic=OuterRef("pk"), topic=OuterRef("topic"))
+    members = ArticleTopic.objects.alias(own_topic=unindexed("topic"))
+    members = members.filter(subtopic=OuterRef("pk"), own_topic=OuterRef("topic"))
     place = Window(RowNumber(), partition_by="topic", order_by=["-article_count", "pk"])
     present = _subtopics(scope, list(by_id)).filter(
         Exists(members.filter(scope.condition("article")))

@@ -86,17 +86,13 @@ def latest_matches(
     span = _FIRST_WINDOW if is_common else high
     ids: list[int] = []
     while high >= low and len(ids) < most:
-        # Once that is cheaper than the next window, see whether the records lie close together.
-        if (
-            not low
-            and is_common
-            and span > _FIRST_WINDOW
-            and (own := _key_range(records, 2 * span))
-        ):
-            low, high, span = own[0], min(high, own[1]), _FIRST_WINDOW
         window = matching(records, text, (max(low, high - span), high))
-        ids += window.order_by("-pk").values_list("pk", flat=True)[: most - len(ids)]
+        found = list(window.order_by("-pk").values_list("pk", flat=True)[: most - len(ids)])
+        ids += found
         high, span = high - span - 1, 4 * span
+        # A common word that is missing here suggests that the records lie together elsewhere.
+        if is_common and not found and not low and (own := _key_range(records, 2 * span)):
+            low, high, span = own[0], min(high, own[1]), _FIRST_WINDOW
     return ids
 
 
