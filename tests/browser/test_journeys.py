@@ -123,7 +123,8 @@ def test_the_margin_and_the_report_follow_the_strictness(page):
 def test_the_theme_lab_says_which_comments_its_form_will_use(staff_page):
     page = staff_page
     page.goto("/themes/lab/")
-    page.get_by_label("Seed").fill("7")
+    page.get_by_label("Seed").press("ControlOrMeta+a")
+    page.keyboard.type("7")
     page.locator("main .picker summary").click()
     page.get_by_label("The Hedgerow Post").check()
     expect(page.locator("#chosen")).to_contain_text("at The Hedgerow Post")
@@ -169,6 +170,7 @@ def test_a_researcher_names_a_group_and_asks_how_it_words_a_subject(staff_page):
     for name in ("The Hedgerow Post", "The Kelmouth Lantern"):
         page.get_by_label(name, exact=True).check()
     page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("status")).to_contain_text("Saved.")
     page.goto("/compare/")
     page.locator("[name=first]").select_option(label="Town and country")
     page.get_by_label("on (optional)").fill("council")

@@ -17,11 +17,9 @@ from topicsite.analysis import stories
 from topicsite.analysis.linking import due, feedback
 from topicsite.analysis.linking.linkers import fit_due_backgrounds
 from topicsite.analysis.topics import fit as topics
-from topicsite.support.progress import Progress, silent
+from topicsite.support.progress import Guard, Progress, silent
 
 logger = logging.getLogger(__name__)
-
-Guard = Callable[[], None]
 
 
 def _nothing() -> None:

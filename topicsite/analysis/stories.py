@@ -28,7 +28,7 @@ from topicsite.analysis.models.stories import (
 )
 from topicsite.corpus.models import Article, Outlet
 from topicsite.support.bulk import batched, insert_rows
-from topicsite.support.progress import Progress
+from topicsite.support.progress import Guard, Progress
 
 if TYPE_CHECKING:
     from models_core.stories.contrast import Background
@@ -48,8 +48,6 @@ _DESCRIPTION = [
     *("title", "distinctive_words", "fingerprint", "language", "first_day", "last_day"),
     *("outlet_count", "article_count", "comment_count"),
 ]
-
-Guard = Callable[[], None]
 
 
 class ArticleState(NamedTuple):

@@ -21,10 +21,10 @@ from topicsite.analysis.models.topics import Subtopic, Topic, TopicDay, TopicPer
 from topicsite.analysis.results import digest
 from topicsite.analysis.topics import store
 from topicsite.analysis.topics.labels import site_settings
-from topicsite.analysis.topics.membership import Guard, Membership, apply_rules, pack_fits
+from topicsite.analysis.topics.membership import Membership, apply_rules, pack_fits
 from topicsite.corpus.models import Article, Outlet
 from topicsite.support.bulk import batched
-from topicsite.support.progress import Progress
+from topicsite.support.progress import Guard, Progress
 
 # A period is fitted again after this share of new articles, or this number if that is less.
 _REFIT_SHARE, _REFIT_ARTICLES = 0.05, 100

@@ -1,7 +1,7 @@
 """Each article's topic: what the model found, under the users' merges, hidings and queries."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -24,8 +24,8 @@ from topicsite.analysis.results import digest
 from topicsite.corpus.models import Article
 from topicsite.corpus.search import matching
 from topicsite.support.bulk import batched, insert_rows, taking_turns
+from topicsite.support.progress import Guard
 
-Guard = Callable[[], None]
 _FIT = np.dtype([("topic", "<i4"), ("score", "<f2")])
 _FITS_KEPT = 8  # More than a mix holds, since some may be hidden or merged.
 _COLUMNS = ["article", "topic", "subtopic", "is_dated", "share", "mix", "fits"]
