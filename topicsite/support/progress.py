@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 Progress = Callable[[str, int, int], None]
 """Called with (stage, done, total); total is 0 if unknown. It may raise to cancel the work."""
+
 Guard = Callable[[], None]
 """Called last in a transaction. It raises if the job has lost the right to store results."""
 

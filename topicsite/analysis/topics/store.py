@@ -23,7 +23,6 @@ from topicsite.analysis.models.topics import (
 )
 from topicsite.analysis.topics.labels import current_words, store_words
 from topicsite.analysis.topics.membership import (
-    Guard,
     Membership,
     Rules,
     articles_of,
@@ -34,6 +33,7 @@ from topicsite.analysis.topics.membership import (
     unguarded,
 )
 from topicsite.corpus.models import Article
+from topicsite.support.progress import Guard
 
 if TYPE_CHECKING:
     from models_core.wordgraph.subjects import Baseline, Presence, Subject
