@@ -250,7 +250,7 @@ def test_publishing_does_not_deadlock_with_a_scrape_of_the_same_articles(corpus)
 
     analyze()
     store(article("new", [comment()]))
-    store_thread(corpus[0], Thread((comment("c2"),)))
+    store_thread(corpus[0], Thread((comment("c2", "And who asked the islanders?"),)))
     [batch] = pipeline.begin()
     is_scraping = Event()
     with ThreadPoolExecutor() as pool:

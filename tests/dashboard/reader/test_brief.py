@@ -105,7 +105,8 @@ def the(key):
 
 
 def exported(field):
-    return {row["id"]: row[field] for row in comment_rows(Comment.objects.all()) if row[field]}
+    rows = comment_rows(Comment.objects.order_by("pk"))
+    return {row["id"]: row[field] for row in rows if row[field]}
 
 
 def post_mark(client, key, state, kind="question", query=""):
