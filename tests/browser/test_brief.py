@@ -2,9 +2,12 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.demo import BINS, address_of, saved_rows
+
+pytestmark = pytest.mark.long
 
 
 def test_a_view_opens_in_place_and_leads_to_its_passage_and_back(page):

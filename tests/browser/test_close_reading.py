@@ -3,6 +3,7 @@
 import json
 from contextlib import closing
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -10,6 +11,8 @@ from tests.browser.demo import sign_in
 from tests.factories import FERRY
 from tests.language_model import CLAIM, POINTS, LanguageModel
 from tests.operations.installation import Installation
+
+pytestmark = pytest.mark.long
 
 # Fictional and model-written.
 OPINIONS = ["A bicycle should ride free", "The island needs its boat", "A waste of my tax"]

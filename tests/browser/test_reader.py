@@ -10,6 +10,8 @@ from tests import factories
 from tests.dashboard.labelled import general, labelled_article, off_topic, specific
 from topicsite.analysis.models.corrections import Correction
 
+pytestmark = pytest.mark.long
+
 TEXT = "\n\n".join(f"Crossing number {n} was cancelled because of the weather." for n in range(40))
 LATE_EVENING = datetime(2026, 3, 1, 23, 30, tzinfo=timezone(timedelta(hours=-5)))
 PHONE = {"width": 375, "height": 700}

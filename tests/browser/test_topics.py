@@ -1,4 +1,7 @@
+import pytest
 from playwright.sync_api import expect
+
+pytestmark = pytest.mark.long
 
 
 def test_the_word_graph_follows_its_method_at_once_and_its_dates_on_show(page):

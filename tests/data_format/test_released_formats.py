@@ -30,6 +30,8 @@ from topicsite.queries.brief import Brief
 from topicsite.queries.stories import ranked_stories
 from topicsite.storage import SQLITE_FILE
 
+pytestmark = pytest.mark.long
+
 RELEASES = [path.parent for path in Path(__file__).parent.glob("*/contents.json")]
 
 

@@ -15,6 +15,8 @@ from topicsite.jobs.queue import cancel, enqueue
 from topicsite.jobs.registry import ANALYSIS, INTAKE
 from topicsite.jobs.runner import run_job
 
+pytestmark = pytest.mark.long
+
 WORKER = """
 import ctypes, os, sys, time
 from pathlib import Path

@@ -13,6 +13,8 @@ from scraping.files.scratch import remove_abandoned, scratch_folder
 from tests.factories import FERRY, QUOTING
 from tests.workers import wait_until
 
+pytestmark = pytest.mark.long
+
 # Runs a command that signals itself once a scratch file is there, just before `function` is called.
 STOPPED = """
 import importlib, os, sys

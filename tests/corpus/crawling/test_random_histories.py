@@ -36,6 +36,8 @@ from topicsite.corpus.storing.outlets import rename_outlet
 from topicsite.jobs.runner import run_here
 from topicsite.support.progress import silent
 
+pytestmark = pytest.mark.long
+
 NAMES = ["Ann", "Bob", "Cy", "Dee", "Eli", "Flo"]
 COLUMNS = ["article_url", "id", "author", "published", "text"]
 STEPS = 36
