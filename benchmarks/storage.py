@@ -32,8 +32,9 @@ def disk_use() -> Iterator[list[object]]:
     from topicsite.corpus.models import Article, Comment
 
     sql = (
-        "SELECT tbl_name, type = 'index', pgsize FROM dbstat JOIN sqlite_master USING (name) "
-        "WHERE aggregate = TRUE"
+        # From the number of pages, since dbstat's sum of their sizes overflows at 2 GiB.
+        "SELECT tbl_name, type = 'index', pageno * page_size FROM pragma_page_size, dbstat "
+        "JOIN sqlite_master USING (name) WHERE aggregate = TRUE"
         if connection.vendor == "sqlite"
         else "SELECT relname, false, pg_table_size(relid) FROM pg_stat_user_tables UNION ALL "
         "SELECT relname, true, pg_indexes_size(relid) FROM pg_stat_user_tables"
